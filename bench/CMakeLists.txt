@@ -1,0 +1,20 @@
+# *.cpp and */*.cpp register engines. */plain*.c are the baselines, built as fast as the compiler can make them.
+# */ozz*.cpp, */nvcloth*.cpp and */bullet*.cpp are built only where that peer is found.
+enable_language(CXX)
+find_package(benchmark REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp */*.c)
+list(FILTER sources EXCLUDE REGEX "/(ozz|nvcloth|bullet)[^/]*\\.cpp$")
+add_executable(billow_bench ${sources})
+billow_set_flags(billow_bench)
+set_target_properties(billow_bench PROPERTIES CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON)
+target_include_directories(billow_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(billow_bench PRIVATE billow_scenes benchmark::benchmark $<TARGET_NAME_IF_EXISTS:billow_import>)
+
+file(GLOB baselines CONFIGURE_DEPENDS */plain*.c)
+set_source_files_properties(${baselines} PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")
+
+file(GLOB peers CONFIGURE_DEPENDS peers/*.cmake)
+foreach(peer ${peers})
+    include(${peer})
+endforeach()

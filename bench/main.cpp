@@ -1,0 +1,158 @@
+// Hands the engines to Google Benchmark, each behind a check of its output.
+#include "bench.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include <cmath>
+#include <cstdio>
+#include <deque>
+#include <set>
+#include <stdexcept>
+
+namespace bench {
+namespace {
+
+struct Suite {
+    std::vector<void (*)()> registrations;
+    std::deque<Entry> entries;
+    std::map<std::string, Factory> billow_engines;
+    std::vector<std::string> arguments;
+    std::set<std::string> options_read;
+    std::set<std::string> checked;
+    bool failed = false;
+};
+
+Suite& suite() {
+    static Suite instance;
+    return instance;
+}
+
+std::vector<float> result_after(const Factory& make, size_t count, int frames) {
+    const std::unique_ptr<Engine> engine = make(count);
+    for (int i = 0; i < frames; i++) {
+        engine->iterate();
+    }
+    return engine->result();
+}
+
+void check_output(const Entry& entry, size_t count) {
+    const Check& check = entry.check;
+    const Factory& reference = check.reference ? check.reference : suite().billow_engines.at(entry.workload);
+    const std::vector<float> expected = result_after(reference, count, check.frames);
+    const std::vector<float> got = result_after(entry.make, count, check.frames);
+    if (got.empty() || got.size() != expected.size()) {
+        throw std::runtime_error("the engines give " + std::to_string(got.size()) + " and " +
+                                 std::to_string(expected.size()) + " values");
+    }
+    for (size_t i = 0; i < got.size(); i++) {
+        if (!(std::fabs(got[i] - expected[i]) <= check.tolerance)) {
+            throw std::runtime_error("value " + std::to_string(i) + " is " + std::to_string(got[i]) + ", not " +
+                                     std::to_string(expected[i]));
+        }
+    }
+}
+
+void time_engine(benchmark::State& state, const Entry& entry, size_t count) {
+    const std::unique_ptr<Engine> engine = entry.make(count);
+    engine->iterate();
+    while (state.KeepRunning()) {
+        engine->iterate();
+        benchmark::ClobberMemory();
+    }
+    using Counter = benchmark::Counter;
+    state.counters["per_item"] = Counter(engine->items(), Counter::kIsIterationInvariantRate | Counter::kInvert);
+    for (const auto& [name, value] : engine->counters()) {
+        state.counters[name] = value;
+    }
+}
+
+void register_entry(const Entry& entry, size_t count) {
+    const std::string name = entry.workload + "/" + entry.engine + "/" + std::to_string(count);
+    const auto run = [&entry, count, name](benchmark::State& state) {
+        try {
+            if (entry.check.enabled && suite().checked.count(name) == 0) {
+                check_output(entry, count);
+                suite().checked.insert(name);
+            }
+            time_engine(state, entry, count);
+        } catch (const std::exception& failure) {
+            suite().failed = true;
+            state.SkipWithError(failure.what());
+        }
+    };
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark owns what it registers.
+    benchmark::RegisterBenchmark(name.c_str(), run)->Unit(benchmark::kMicrosecond);
+}
+
+bool all_options_are_known() {
+    for (const std::string& argument : suite().arguments) {
+        if (suite().options_read.count(argument.substr(0, argument.find('=') + 1)) == 0) {
+            std::fprintf(stderr, "billow_bench: unknown option %s\n", argument.c_str());
+            return false;
+        }
+    }
+    return true;
+}
+
+} // namespace
+
+void add(Entry entry) {
+    suite().entries.push_back(std::move(entry));
+}
+
+void add_billow(const std::string& workload, const std::vector<size_t>& counts, const BillowFactory& make) {
+    const auto on = [make](blw_backend backend) -> Factory {
+        return [make, backend](size_t count) { return make(blw_context{{}, backend}, count); };
+    };
+    suite().billow_engines[workload] = on(BLW_BACKEND_BEST);
+    add({workload, "billow", counts, on(BLW_BACKEND_BEST), {.reference = on(BLW_BACKEND_SCALAR)}});
+    for (const blw_backend backend : {BLW_BACKEND_SSE2, BLW_BACKEND_NEON, BLW_BACKEND_SCALAR}) {
+        if (blw_backend_is_available(backend)) {
+            add({workload, std::string("billow_") + blw_backend_name(backend), counts, on(backend), {}});
+        }
+    }
+}
+
+Registration::Registration(void (*add_entries)()) noexcept {
+    suite().registrations.push_back(add_entries);
+}
+
+std::string option(const std::string& name) {
+    const std::string prefix = "--" + name + "=";
+    suite().options_read.insert(prefix);
+    for (const std::string& argument : suite().arguments) {
+        if (argument.starts_with(prefix)) {
+            return argument.substr(prefix.size());
+        }
+    }
+    return "";
+}
+
+void require(blw_result result, const blw_error& error) {
+    if (result != BLW_OK) {
+        throw std::runtime_error(error.message);
+    }
+}
+
+} // namespace bench
+
+int main(int argc, char** argv) {
+    benchmark::Initialize(&argc, argv);
+    bench::Suite& suite = bench::suite();
+    suite.arguments.assign(argv + 1, argv + argc);
+    for (const auto add_entries : suite.registrations) {
+        add_entries();
+    }
+    if (!bench::all_options_are_known()) {
+        return 2;
+    }
+    for (const bench::Entry& entry : suite.entries) {
+        for (const size_t count : entry.counts) {
+            bench::register_entry(entry, count);
+        }
+    }
+    benchmark::AddCustomContext("billow_backend", blw_backend_name(blw_backend_best()));
+    const size_t matched = benchmark::RunSpecifiedBenchmarks();
+    benchmark::Shutdown();
+    return suite.failed || matched == 0 ? 1 : 0;
+}

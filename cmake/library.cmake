@@ -1,0 +1,50 @@
+# The core library: the kernels once a tier, and the scalar code around them.
+set(billow_areas core ease timeline sprite pose verlet cloth coroutine generator play)
+list(TRANSFORM billow_areas REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/src/\\1/*.c" OUTPUT_VARIABLE billow_patterns)
+file(GLOB billow_sources CONFIGURE_DEPENDS ${billow_patterns})
+file(GLOB billow_kernel_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/simd/*.c)
+
+add_library(billow ${billow_sources})
+add_library(billow::billow ALIAS billow)
+billow_set_flags(billow)
+set_target_properties(billow PROPERTIES
+    POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_include_directories(billow
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(billow SYSTEM PRIVATE ${BILLOW_XXHASH_DIR})
+target_compile_definitions(billow PRIVATE BLW_BUILDING_CORE PUBLIC $<$<BOOL:${BUILD_SHARED_LIBS}>:BLW_SHARED>)
+if(UNIX)
+    target_link_libraries(billow PRIVATE m)
+endif()
+
+function(billow_add_tier tier)
+    string(TOUPPER ${tier} upper)
+    add_library(billow_${tier} OBJECT ${billow_kernel_sources})
+    billow_set_flags(billow_${tier})
+    set_target_properties(billow_${tier} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_include_directories(billow_${tier} PRIVATE ${PROJECT_SOURCE_DIR})
+    target_include_directories(billow_${tier} SYSTEM PRIVATE ${BILLOW_SIMDE_DIR})
+    target_compile_definitions(billow_${tier} PRIVATE BLWI_BUILD_${upper})
+    target_compile_options(billow_${tier} PRIVATE ${ARGN})
+    target_sources(billow PRIVATE $<TARGET_OBJECTS:billow_${tier}>)
+endfunction()
+
+if(billow_kernel_sources)
+include(CheckSymbolExists)
+if(MSVC)
+    check_symbol_exists(_M_X64 "" BILLOW_TARGETS_X86_64)
+    set(billow_avx2_flags /arch:AVX2)
+else()
+    check_symbol_exists(__x86_64__ "" BILLOW_TARGETS_X86_64)
+    set(billow_avx2_flags -mavx2 -mbmi -mbmi2)
+    # The reference stays one lane wide.
+    set(billow_scalar_flags -fno-tree-vectorize -fno-tree-slp-vectorize)
+endif()
+
+billow_add_tier(scalar ${billow_scalar_flags})
+billow_add_tier(v128)
+if(BILLOW_TARGETS_X86_64)
+    billow_add_tier(avx2 ${billow_avx2_flags})
+endif()
+endif()

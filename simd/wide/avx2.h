@@ -1,0 +1,130 @@
+/* Eight lanes of AVX2. scalar.h says what each operation means. */
+#ifndef BLWI_WIDE_AVX2_H
+#define BLWI_WIDE_AVX2_H
+
+#include <simde/x86/avx2.h>
+
+enum {
+    WIDE = 8,
+    WIDE_QUADS = 2
+};
+
+typedef simde__m256 wf;
+typedef simde__m256i wi;
+
+WIDE_INLINE wi wf_bits(wf a) { return simde_mm256_castps_si256(a); }
+WIDE_INLINE wf wf_from_bits(wi bits) { return simde_mm256_castsi256_ps(bits); }
+
+WIDE_INLINE wi wi_set(int32_t value) { return simde_mm256_set1_epi32(value); }
+WIDE_INLINE wi wi_load(const void* from) { return simde_mm256_loadu_si256(from); }
+WIDE_INLINE void wi_store(void* to, wi a) { simde_mm256_storeu_si256(to, a); }
+WIDE_INLINE wi wi_add(wi a, wi b) { return simde_mm256_add_epi32(a, b); }
+WIDE_INLINE wi wi_sub(wi a, wi b) { return simde_mm256_sub_epi32(a, b); }
+WIDE_INLINE wi wi_and(wi a, wi b) { return simde_mm256_and_si256(a, b); }
+WIDE_INLINE wi wi_or(wi a, wi b) { return simde_mm256_or_si256(a, b); }
+WIDE_INLINE wi wi_xor(wi a, wi b) { return simde_mm256_xor_si256(a, b); }
+WIDE_INLINE wi wi_equal(wi a, wi b) { return simde_mm256_cmpeq_epi32(a, b); }
+WIDE_INLINE wi wi_greater(wi a, wi b) { return simde_mm256_cmpgt_epi32(a, b); }
+WIDE_INLINE wi wi_and_not(wi a, wi b) { return simde_mm256_andnot_si256(b, a); }
+WIDE_INLINE wi wi_shift_left(wi a, int bits) { return simde_mm256_sllv_epi32(a, wi_set(bits)); }
+WIDE_INLINE wi wi_shift_right(wi a, int bits) { return simde_mm256_srlv_epi32(a, wi_set(bits)); }
+WIDE_INLINE wi wi_mask(bool condition) { return wi_set(condition ? -1 : 0); }
+WIDE_INLINE wi wi_is_negative(wi a) { return simde_mm256_srai_epi32(a, 31); }
+WIDE_INLINE wi wi_select(wi mask, wi yes, wi no) { return simde_mm256_blendv_epi8(no, yes, mask); }
+WIDE_INLINE wi wi_min(wi a, wi b) { return simde_mm256_min_epi32(a, b); }
+WIDE_INLINE wi wi_max(wi a, wi b) { return simde_mm256_max_epi32(a, b); }
+WIDE_INLINE bool wi_any(wi mask) { return simde_mm256_movemask_ps(wf_from_bits(mask)) != 0; }
+
+WIDE_INLINE wi wi_broadcast(const void* from) {
+    int32_t value;
+    memcpy(&value, from, sizeof value);
+    return wi_set(value);
+}
+
+/* Broadcasts and blends, which beat the gather instruction on most CPUs. */
+WIDE_INLINE wi wi_load_lanes(const void* const lanes[WIDE]) {
+    const wi a = simde_mm256_blend_epi32(wi_broadcast(lanes[0]), wi_broadcast(lanes[1]), 0x02);
+    const wi b = simde_mm256_blend_epi32(wi_broadcast(lanes[2]), wi_broadcast(lanes[3]), 0x08);
+    const wi c = simde_mm256_blend_epi32(wi_broadcast(lanes[4]), wi_broadcast(lanes[5]), 0x20);
+    const wi d = simde_mm256_blend_epi32(wi_broadcast(lanes[6]), wi_broadcast(lanes[7]), 0x80);
+    return simde_mm256_blend_epi32(simde_mm256_blend_epi32(a, b, 0x0C), simde_mm256_blend_epi32(c, d, 0xC0), 0xF0);
+}
+
+WIDE_INLINE wf wf_set(float value) { return simde_mm256_set1_ps(value); }
+WIDE_INLINE wf wf_load(const void* from) { return simde_mm256_loadu_ps(from); }
+WIDE_INLINE void wf_store(void* to, wf a) { simde_mm256_storeu_ps(to, a); }
+WIDE_INLINE wf wf_add(wf a, wf b) { return simde_mm256_add_ps(a, b); }
+WIDE_INLINE wf wf_sub(wf a, wf b) { return simde_mm256_sub_ps(a, b); }
+WIDE_INLINE wf wf_mul(wf a, wf b) { return simde_mm256_mul_ps(a, b); }
+WIDE_INLINE wf wf_div(wf a, wf b) { return simde_mm256_div_ps(a, b); }
+WIDE_INLINE wf wf_sqrt(wf a) { return simde_mm256_sqrt_ps(a); }
+WIDE_INLINE wi wf_less(wf a, wf b) { return wf_bits(simde_mm256_cmp_ps(a, b, SIMDE_CMP_LT_OQ)); }
+WIDE_INLINE wi wf_less_equal(wf a, wf b) { return wf_bits(simde_mm256_cmp_ps(a, b, SIMDE_CMP_LE_OQ)); }
+WIDE_INLINE wi wf_equal(wf a, wf b) { return wf_bits(simde_mm256_cmp_ps(a, b, SIMDE_CMP_EQ_OQ)); }
+WIDE_INLINE wf wf_select(wi mask, wf yes, wf no) { return simde_mm256_blendv_ps(no, yes, wf_from_bits(mask)); }
+WIDE_INLINE wf wf_from_int(wi a) { return simde_mm256_cvtepi32_ps(a); }
+WIDE_INLINE wi wf_truncate(wf a) { return simde_mm256_cvttps_epi32(a); }
+WIDE_INLINE wf wf_min(wf a, wf b) { return simde_mm256_min_ps(a, b); }
+WIDE_INLINE wf wf_max(wf a, wf b) { return simde_mm256_max_ps(a, b); }
+
+typedef wf wq;
+
+WIDE_INLINE wq wq_load_pair(const float* low, const float* high) {
+    return simde_mm256_insertf128_ps(simde_mm256_castps128_ps256(simde_mm_loadu_ps(low)), simde_mm_loadu_ps(high), 1);
+}
+
+WIDE_INLINE void wq_store_pair(float* low, float* high, wq a) {
+    simde_mm_storeu_ps(low, simde_mm256_castps256_ps128(a));
+    simde_mm_storeu_ps(high, simde_mm256_extractf128_ps(a, 1));
+}
+
+WIDE_INLINE wq wq_load_rows(const float* const rows[WIDE_QUADS]) { return wq_load_pair(rows[0], rows[1]); }
+WIDE_INLINE void wq_store_rows(float* const rows[WIDE_QUADS], wq a) { wq_store_pair(rows[0], rows[1], a); }
+WIDE_INLINE wq wq_set(float x, float y, float z, float w) { return simde_mm256_setr_ps(x, y, z, w, x, y, z, w); }
+WIDE_INLINE wq wq_load(const float* from) { return wf_load(from); }
+WIDE_INLINE void wq_store(float* to, wq a) { wf_store(to, a); }
+WIDE_INLINE wq wq_add(wq a, wq b) { return wf_add(a, b); }
+WIDE_INLINE wq wq_sub(wq a, wq b) { return wf_sub(a, b); }
+WIDE_INLINE wq wq_mul(wq a, wq b) { return wf_mul(a, b); }
+#define WQ_SHUFFLE(a, x, y, z, w) wf_from_bits(simde_mm256_shuffle_epi32(wf_bits(a), SIMDE_MM_SHUFFLE(w, z, y, x)))
+
+/* Transposes each 4 x 4 square of rows. */
+WIDE_INLINE void wq_transpose(const wq in[4], wq out[4]) {
+    const wq low01 = simde_mm256_unpacklo_ps(in[0], in[1]);
+    const wq low23 = simde_mm256_unpacklo_ps(in[2], in[3]);
+    const wq high01 = simde_mm256_unpackhi_ps(in[0], in[1]);
+    const wq high23 = simde_mm256_unpackhi_ps(in[2], in[3]);
+    out[0] = simde_mm256_shuffle_ps(low01, low23, 0x44);
+    out[1] = simde_mm256_shuffle_ps(low01, low23, 0xEE);
+    out[2] = simde_mm256_shuffle_ps(high01, high23, 0x44);
+    out[3] = simde_mm256_shuffle_ps(high01, high23, 0xEE);
+}
+
+WIDE_INLINE void wf_load_rows(const float* const rows[WIDE], wf columns[4]) {
+    const wq quads[4] = {wq_load_pair(rows[0], rows[4]), wq_load_pair(rows[1], rows[5]), wq_load_pair(rows[2], rows[6]),
+                         wq_load_pair(rows[3], rows[7])};
+    wq_transpose(quads, columns);
+}
+
+WIDE_INLINE void wf_store_rows(float* const rows[WIDE], const wf columns[4]) {
+    wq quads[4];
+    wq_transpose(columns, quads);
+    WIDE_UNROLL
+    for (int i = 0; i < 4; i++) {
+        wq_store_pair(rows[i], rows[i + 4], quads[i]);
+    }
+}
+
+WIDE_INLINE void wf_transpose(wf square[WIDE]) {
+    wq top[4];
+    wq bottom[4];
+    wq_transpose(square, top);
+    wq_transpose(square + 4, bottom);
+    WIDE_UNROLL
+    for (int i = 0; i < 4; i++) {
+        square[i] = simde_mm256_insertf128_ps(top[i], simde_mm256_castps256_ps128(bottom[i]), 1);
+        square[i + 4] = simde_mm256_permute2f128_ps(top[i], bottom[i], 0x31);
+    }
+}
+
+#endif

@@ -1,0 +1,120 @@
+/* One lane in plain C: the meaning of every operation, and the reference for the other tiers. */
+#ifndef BLWI_WIDE_SCALAR_H
+#define BLWI_WIDE_SCALAR_H
+
+#include <math.h>
+
+enum {
+    WIDE = 1,
+    WIDE_QUADS = 1
+};
+
+typedef float wf;
+typedef uint32_t wi;
+
+WIDE_INLINE wi wf_bits(wf a) {
+    wi bits;
+    memcpy(&bits, &a, sizeof bits);
+    return bits;
+}
+WIDE_INLINE wf wf_from_bits(wi bits) {
+    wf a;
+    memcpy(&a, &bits, sizeof a);
+    return a;
+}
+
+WIDE_INLINE wi wi_set(int32_t value) { return (wi)value; }
+WIDE_INLINE wi wi_load(const void* from) {
+    wi a;
+    memcpy(&a, from, sizeof a);
+    return a;
+}
+WIDE_INLINE void wi_store(void* to, wi a) { memcpy(to, &a, sizeof a); }
+WIDE_INLINE wi wi_add(wi a, wi b) { return a + b; }
+WIDE_INLINE wi wi_sub(wi a, wi b) { return a - b; }
+WIDE_INLINE wi wi_and(wi a, wi b) { return a & b; }
+WIDE_INLINE wi wi_and_not(wi a, wi b) { return a & ~b; }
+WIDE_INLINE wi wi_or(wi a, wi b) { return a | b; }
+WIDE_INLINE wi wi_xor(wi a, wi b) { return a ^ b; }
+WIDE_INLINE wi wi_shift_left(wi a, int bits) { return a << bits; }
+WIDE_INLINE wi wi_shift_right(wi a, int bits) { return a >> bits; }
+WIDE_INLINE wi wi_mask(bool condition) { return condition ? UINT32_MAX : 0; }
+WIDE_INLINE wi wi_equal(wi a, wi b) { return wi_mask(a == b); }
+
+/* Order is signed. */
+WIDE_INLINE wi wi_greater(wi a, wi b) { return wi_mask((int32_t)a > (int32_t)b); }
+WIDE_INLINE wi wi_is_negative(wi a) { return wi_mask((int32_t)a < 0); }
+WIDE_INLINE wi wi_min(wi a, wi b) { return (int32_t)a < (int32_t)b ? a : b; }
+WIDE_INLINE wi wi_max(wi a, wi b) { return (int32_t)a > (int32_t)b ? a : b; }
+WIDE_INLINE wi wi_select(wi mask, wi yes, wi no) { return (mask & yes) | (~mask & no); }
+WIDE_INLINE bool wi_any(wi mask) { return mask != 0; }
+
+/* Lane i is the 32 bits at lanes[i]. */
+WIDE_INLINE wi wi_load_lanes(const void* const lanes[WIDE]) { return wi_load(lanes[0]); }
+
+WIDE_INLINE wf wf_set(float value) { return value; }
+WIDE_INLINE wf wf_load(const void* from) {
+    wf a;
+    memcpy(&a, from, sizeof a);
+    return a;
+}
+WIDE_INLINE void wf_store(void* to, wf a) { memcpy(to, &a, sizeof a); }
+WIDE_INLINE wf wf_add(wf a, wf b) { return a + b; }
+WIDE_INLINE wf wf_sub(wf a, wf b) { return a - b; }
+WIDE_INLINE wf wf_mul(wf a, wf b) { return a * b; }
+WIDE_INLINE wf wf_div(wf a, wf b) { return a / b; }
+WIDE_INLINE wf wf_sqrt(wf a) { return sqrtf(a); }
+WIDE_INLINE wf wf_min(wf a, wf b) { return a < b ? a : b; }
+WIDE_INLINE wf wf_max(wf a, wf b) { return a > b ? a : b; }
+WIDE_INLINE wi wf_less(wf a, wf b) { return wi_mask(a < b); }
+WIDE_INLINE wi wf_less_equal(wf a, wf b) { return wi_mask(a <= b); }
+WIDE_INLINE wi wf_equal(wf a, wf b) { return wi_mask(a == b); }
+WIDE_INLINE wf wf_select(wi mask, wf yes, wf no) { return mask != 0 ? yes : no; }
+WIDE_INLINE wf wf_from_int(wi a) { return (float)(int32_t)a; }
+
+/* Every lane must be within the range of an int32_t: CPUs disagree outside it. wf_to_int is the checked form. */
+WIDE_INLINE wi wf_truncate(wf a) { return (wi)(int32_t)a; }
+
+/* A transpose: lane i of columns[k] is float k of the four at rows[i]. */
+WIDE_INLINE void wf_load_rows(const float* const rows[WIDE], wf columns[4]) {
+    memcpy(columns, rows[0], 4 * sizeof(wf));
+}
+WIDE_INLINE void wf_store_rows(float* const rows[WIDE], const wf columns[4]) {
+    memcpy(rows[0], columns, 4 * sizeof(wf));
+}
+
+/* Swaps lanes with vectors, in place. */
+WIDE_INLINE void wf_transpose(wf square[WIDE]) { (void)square; }
+
+typedef struct wq {
+    float at[4];
+} wq;
+
+/* Row i is the four floats at rows[i]. */
+WIDE_INLINE wq wq_load_rows(const float* const rows[WIDE_QUADS]) {
+    wq a;
+    memcpy(&a, rows[0], sizeof a);
+    return a;
+}
+WIDE_INLINE void wq_store_rows(float* const rows[WIDE_QUADS], wq a) { memcpy(rows[0], &a, sizeof a); }
+
+/* The rows lie one after another. */
+WIDE_INLINE wq wq_load(const float* from) { return wq_load_rows(&from); }
+WIDE_INLINE void wq_store(float* to, wq a) { wq_store_rows(&to, a); }
+
+WIDE_INLINE wq wq_set(float x, float y, float z, float w) { return (wq){{x, y, z, w}}; }
+WIDE_INLINE wq wq_add(wq a, wq b) {
+    return wq_set(a.at[0] + b.at[0], a.at[1] + b.at[1], a.at[2] + b.at[2], a.at[3] + b.at[3]);
+}
+WIDE_INLINE wq wq_sub(wq a, wq b) {
+    return wq_set(a.at[0] - b.at[0], a.at[1] - b.at[1], a.at[2] - b.at[2], a.at[3] - b.at[3]);
+}
+WIDE_INLINE wq wq_mul(wq a, wq b) {
+    return wq_set(a.at[0] * b.at[0], a.at[1] * b.at[1], a.at[2] * b.at[2], a.at[3] * b.at[3]);
+}
+
+/* Within each row, picks elements by constant index. */
+WIDE_INLINE wq wq_pick(wq a, int x, int y, int z, int w) { return wq_set(a.at[x], a.at[y], a.at[z], a.at[w]); }
+#define WQ_SHUFFLE(a, x, y, z, w) wq_pick(a, x, y, z, w)
+
+#endif

@@ -1,0 +1,124 @@
+/* Four lanes, by the SSE2 names that SIMDe maps well to NEON and WebAssembly. scalar.h says what each operation
+ * means. */
+#ifndef BLWI_WIDE_V128_H
+#define BLWI_WIDE_V128_H
+
+#include <simde/x86/sse2.h>
+
+enum {
+    WIDE = 4,
+    WIDE_QUADS = 1
+};
+
+typedef simde__m128 wf;
+typedef simde__m128i wi;
+
+WIDE_INLINE wi wf_bits(wf a) { return simde_mm_castps_si128(a); }
+WIDE_INLINE wf wf_from_bits(wi bits) { return simde_mm_castsi128_ps(bits); }
+
+WIDE_INLINE wi wi_set(int32_t value) { return simde_mm_set1_epi32(value); }
+WIDE_INLINE wi wi_load(const void* from) { return simde_mm_loadu_si128(from); }
+WIDE_INLINE void wi_store(void* to, wi a) { simde_mm_storeu_si128(to, a); }
+WIDE_INLINE wi wi_add(wi a, wi b) { return simde_mm_add_epi32(a, b); }
+WIDE_INLINE wi wi_sub(wi a, wi b) { return simde_mm_sub_epi32(a, b); }
+WIDE_INLINE wi wi_and(wi a, wi b) { return simde_mm_and_si128(a, b); }
+WIDE_INLINE wi wi_or(wi a, wi b) { return simde_mm_or_si128(a, b); }
+WIDE_INLINE wi wi_xor(wi a, wi b) { return simde_mm_xor_si128(a, b); }
+WIDE_INLINE wi wi_equal(wi a, wi b) { return simde_mm_cmpeq_epi32(a, b); }
+WIDE_INLINE wi wi_greater(wi a, wi b) { return simde_mm_cmpgt_epi32(a, b); }
+WIDE_INLINE wi wi_and_not(wi a, wi b) { return simde_mm_andnot_si128(b, a); }
+WIDE_INLINE wi wi_shift_left(wi a, int bits) { return simde_mm_sll_epi32(a, simde_mm_cvtsi32_si128(bits)); }
+WIDE_INLINE wi wi_shift_right(wi a, int bits) { return simde_mm_srl_epi32(a, simde_mm_cvtsi32_si128(bits)); }
+WIDE_INLINE wi wi_mask(bool condition) { return wi_set(condition ? -1 : 0); }
+WIDE_INLINE wi wi_is_negative(wi a) { return simde_mm_srai_epi32(a, 31); }
+WIDE_INLINE wi wi_select(wi mask, wi yes, wi no) { return wi_or(wi_and(yes, mask), wi_and_not(no, mask)); }
+WIDE_INLINE wi wi_min(wi a, wi b) { return wi_select(wi_greater(a, b), b, a); }
+WIDE_INLINE wi wi_max(wi a, wi b) { return wi_select(wi_greater(a, b), a, b); }
+
+WIDE_INLINE bool wi_any(wi mask) {
+#if BLWI_X86_64
+    return simde_mm_movemask_ps(wf_from_bits(mask)) != 0;
+#else
+    /* Elsewhere a move-mask takes tens of instructions. */
+    uint64_t halves[2];
+    wi_store(halves, mask);
+    return (halves[0] | halves[1]) != 0;
+#endif
+}
+
+WIDE_INLINE wi wi_load_first(const void* from) {
+    int32_t value;
+    memcpy(&value, from, sizeof value);
+    return simde_mm_cvtsi32_si128(value);
+}
+
+WIDE_INLINE wi wi_load_lanes(const void* const lanes[WIDE]) {
+    return simde_mm_unpacklo_epi64(simde_mm_unpacklo_epi32(wi_load_first(lanes[0]), wi_load_first(lanes[1])),
+                                   simde_mm_unpacklo_epi32(wi_load_first(lanes[2]), wi_load_first(lanes[3])));
+}
+
+WIDE_INLINE wf wf_set(float value) { return simde_mm_set1_ps(value); }
+WIDE_INLINE wf wf_load(const void* from) { return simde_mm_loadu_ps(from); }
+WIDE_INLINE void wf_store(void* to, wf a) { simde_mm_storeu_ps(to, a); }
+WIDE_INLINE wf wf_add(wf a, wf b) { return simde_mm_add_ps(a, b); }
+WIDE_INLINE wf wf_sub(wf a, wf b) { return simde_mm_sub_ps(a, b); }
+WIDE_INLINE wf wf_mul(wf a, wf b) { return simde_mm_mul_ps(a, b); }
+WIDE_INLINE wf wf_div(wf a, wf b) { return simde_mm_div_ps(a, b); }
+WIDE_INLINE wf wf_sqrt(wf a) { return simde_mm_sqrt_ps(a); }
+WIDE_INLINE wi wf_less(wf a, wf b) { return wf_bits(simde_mm_cmplt_ps(a, b)); }
+WIDE_INLINE wi wf_less_equal(wf a, wf b) { return wf_bits(simde_mm_cmple_ps(a, b)); }
+WIDE_INLINE wi wf_equal(wf a, wf b) { return wf_bits(simde_mm_cmpeq_ps(a, b)); }
+WIDE_INLINE wf wf_select(wi mask, wf yes, wf no) { return wf_from_bits(wi_select(mask, wf_bits(yes), wf_bits(no))); }
+WIDE_INLINE wf wf_from_int(wi a) { return simde_mm_cvtepi32_ps(a); }
+WIDE_INLINE wi wf_truncate(wf a) { return simde_mm_cvttps_epi32(a); }
+
+#if BLWI_X86_64
+WIDE_INLINE wf wf_min(wf a, wf b) { return simde_mm_min_ps(a, b); }
+WIDE_INLINE wf wf_max(wf a, wf b) { return simde_mm_max_ps(a, b); }
+#else
+/* The native minimum and maximum treat NaN and signed zero in their own ways. */
+WIDE_INLINE wf wf_min(wf a, wf b) { return wf_select(wf_less(a, b), a, b); }
+WIDE_INLINE wf wf_max(wf a, wf b) { return wf_select(wf_less(b, a), a, b); }
+#endif
+
+typedef wf wq;
+
+WIDE_INLINE wq wq_load_rows(const float* const rows[WIDE_QUADS]) { return wf_load(rows[0]); }
+WIDE_INLINE void wq_store_rows(float* const rows[WIDE_QUADS], wq a) { wf_store(rows[0], a); }
+WIDE_INLINE wq wq_set(float x, float y, float z, float w) { return simde_mm_setr_ps(x, y, z, w); }
+WIDE_INLINE wq wq_load(const float* from) { return wf_load(from); }
+WIDE_INLINE void wq_store(float* to, wq a) { wf_store(to, a); }
+WIDE_INLINE wq wq_add(wq a, wq b) { return wf_add(a, b); }
+WIDE_INLINE wq wq_sub(wq a, wq b) { return wf_sub(a, b); }
+WIDE_INLINE wq wq_mul(wq a, wq b) { return wf_mul(a, b); }
+#define WQ_SHUFFLE(a, x, y, z, w) wf_from_bits(simde_mm_shuffle_epi32(wf_bits(a), SIMDE_MM_SHUFFLE(w, z, y, x)))
+
+/* Transposes each 4 x 4 square of rows. */
+WIDE_INLINE void wq_transpose(const wq in[4], wq out[4]) {
+    const wq low01 = simde_mm_unpacklo_ps(in[0], in[1]);
+    const wq low23 = simde_mm_unpacklo_ps(in[2], in[3]);
+    const wq high01 = simde_mm_unpackhi_ps(in[0], in[1]);
+    const wq high23 = simde_mm_unpackhi_ps(in[2], in[3]);
+    out[0] = simde_mm_shuffle_ps(low01, low23, 0x44);
+    out[1] = simde_mm_shuffle_ps(low01, low23, 0xEE);
+    out[2] = simde_mm_shuffle_ps(high01, high23, 0x44);
+    out[3] = simde_mm_shuffle_ps(high01, high23, 0xEE);
+}
+
+WIDE_INLINE void wf_load_rows(const float* const rows[WIDE], wf columns[4]) {
+    const wq quads[4] = {wf_load(rows[0]), wf_load(rows[1]), wf_load(rows[2]), wf_load(rows[3])};
+    wq_transpose(quads, columns);
+}
+
+WIDE_INLINE void wf_store_rows(float* const rows[WIDE], const wf columns[4]) {
+    wq quads[4];
+    wq_transpose(columns, quads);
+    WIDE_UNROLL
+    for (int i = 0; i < 4; i++) {
+        wf_store(rows[i], quads[i]);
+    }
+}
+
+WIDE_INLINE void wf_transpose(wf square[WIDE]) { wq_transpose(square, square); }
+
+#endif

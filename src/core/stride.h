@@ -1,0 +1,27 @@
+/* The callers' strided arrays: one check, and one meaning for a stride of 0 or BLW_SAME. */
+#ifndef BLWI_STRIDE_H
+#define BLWI_STRIDE_H
+
+#include "billow/base.h"
+
+typedef struct blwi_strided {
+    const char* name; /* The field, for messages. */
+    const void* data;
+    size_t stride; /* As the caller gave it. */
+    size_t size;   /* Of one element. */
+    size_t alignment;
+    bool is_output;
+} blwi_strided;
+
+/* The bytes from one element to the next. */
+static inline size_t blwi_stride_bytes(size_t stride, size_t element_size) {
+    if (stride == BLW_SAME) {
+        return 0;
+    }
+    return stride != 0 ? stride : element_size;
+}
+
+/* Checks that elements first to first + count - 1 can be addressed. An empty range needs no data. */
+blw_result blwi_strided_check(blwi_strided array, size_t first, size_t count, blw_error* error);
+
+#endif
