@@ -15,6 +15,9 @@ target_include_directories(billow_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR
 target_compile_definitions(billow_test_support PUBLIC _POSIX_C_SOURCE=200809L)
 target_link_libraries(billow_test_support PUBLIC billow_scenes PkgConfig::CMOCKA Threads::Threads)
 
+# The programs named test_threads, which also run under ThreadSanitizer.
+add_custom_target(thread_tests)
+
 # Adds the present area's tests. Further arguments are libraries that they need.
 function(billow_add_tests area)
     set(folder ${PROJECT_SOURCE_DIR}/tests/${area})
@@ -38,6 +41,9 @@ function(billow_add_tests area)
             CXX_STANDARD 17 RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
         target_link_libraries(${area}_${stem} PRIVATE ${libraries})
         add_dependencies(${area}_tests ${area}_${stem})
+        if(name STREQUAL "threads")
+            add_dependencies(thread_tests ${area}_${stem})
+        endif()
         add_test(NAME ${area}/${name} COMMAND ${area}_${stem})
     endforeach()
 endfunction()

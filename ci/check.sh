@@ -1,0 +1,100 @@
+#!/usr/bin/env bash
+# All that CI does. With arguments, runs only the stages that they name. Each stage installs what it needs.
+# shellcheck source=ci/common.sh
+source "$(dirname "$0")/common.sh"
+
+stages=(format scripts headers release reference sanitize threads tidy)
+clang_packages=(clang libclang-rt-14-dev)
+
+# Lists the project's files that match the patterns, each ended by a zero byte.
+project_files() {
+    local pattern
+    for pattern in "$@"; do
+        find .ci bench ci examples include simd src tests -type f -name "$pattern" -print0
+    done
+}
+
+build_release() {
+    configure_release -DBILLOW_WERROR=ON
+    quietly cmake --build --preset release "$@"
+}
+
+stage_format() {
+    need_packages clang-format-14
+    project_files '*.[ch]' '*.[ch]pp' | xargs -0 clang-format-14 --dry-run --Werror
+}
+
+stage_scripts() {
+    need_packages shellcheck mypy
+    project_files '*.sh' run | xargs -0 shellcheck --external-sources
+    project_files '*.py' | xargs -0 --no-run-if-empty mypy --strict --cache-dir build/mypy
+}
+
+# Each public header compiles alone, and twice over, as C and as C++.
+stage_headers() {
+    need_packages build-essential clang
+    local header compiler
+    for header in include/billow/*.h; do
+        for compiler in 'gcc -xc -std=c11' 'clang -xc -std=c11' 'g++ -xc++ -std=c++17' 'clang++ -xc++ -std=c++17'; do
+            printf '#include <%s>\n' "${header#include/}" "${header#include/}" |
+                $compiler -Iinclude -fsyntax-only -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -
+        done
+    done
+}
+
+stage_release() {
+    build_release
+    ctest --preset release --no-tests=error
+}
+
+# Other people's files are not in this repository, so the program that checks the command against them comes from
+# outside too. It takes the command's path.
+stage_reference() {
+    if [[ -z ${BILLOW_REFERENCE_CHECK:-} ]]; then
+        echo "Skipped: BILLOW_REFERENCE_CHECK names no Python program."
+        return
+    fi
+    need_packages python3
+    build_release --target billow_command
+    python3 "$BILLOW_REFERENCE_CHECK" build/release/billow
+}
+
+# The release stage has gcc, so this one has clang: each compiler builds and runs every test once.
+stage_sanitize() {
+    need_packages "${release_packages[@]}" "${clang_packages[@]}"
+    CC=clang CXX=clang++ quietly cmake --preset sanitize -B build/check/sanitize -DBILLOW_WERROR=ON
+    quietly cmake --build build/check/sanitize
+    ctest --test-dir build/check/sanitize --output-on-failure --no-tests=error
+}
+
+stage_threads() {
+    need_packages "${release_packages[@]}"
+    quietly cmake --preset threads
+    quietly cmake --build --preset threads
+    # ThreadSanitizer cannot map its shadow memory under the widest address randomisation.
+    local launcher=(setarch --addr-no-randomize)
+    "${launcher[@]}" true 2>/dev/null || launcher=()
+    "${launcher[@]}" ctest --preset threads --no-tests=error
+}
+
+stage_tidy() {
+    need_packages clang-tidy-14 python3
+    configure_release -DBILLOW_WERROR=ON
+    quietly run-clang-tidy-14 -p build/release -j "$CMAKE_BUILD_PARALLEL_LEVEL" -quiet
+}
+
+for stage in "$@"; do
+    if [[ " ${stages[*]} " != *" $stage "* ]]; then
+        echo "usage: ci/check.sh [STAGE...], where the stages are: ${stages[*]}" >&2
+        exit 2
+    fi
+done
+(($# > 0)) || set -- "${stages[@]}"
+
+for stage in "$@"; do
+    echo "== $stage"
+    started=$SECONDS
+    "stage_$stage"
+    echo "== $stage took $((SECONDS - started)) s"
+done
+echo "No stage failed, in $SECONDS s."

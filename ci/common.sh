@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# Sourced by the scripts in this folder: strict mode, the repository as working directory, and their set-up.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Ninja would run two more jobs than there are cores.
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
+export CTEST_PARALLEL_LEVEL=$CMAKE_BUILD_PARALLEL_LEVEL
+
+core_packages=(build-essential cmake ninja-build pkg-config libsimde-dev libxxhash-dev)
+release_packages=("${core_packages[@]}" libjansson-dev libcairo2-dev libcgif-dev fonts-dejavu-core
+    libcmocka-dev libbenchmark-dev libbullet-dev)
+
+fail() {
+    echo "${0##*/}: $*" >&2
+    exit 1
+}
+
+# Installs those of the named Debian packages that are missing. Where it cannot, it names them and goes on, since
+# their contents may be there under other names.
+need_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This needs your system's equivalents of these Debian packages: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    if ((EUID != 0)); then
+        as_root=(sudo)
+        [[ -t 0 ]] || as_root+=(--non-interactive)
+    fi
+    echo "Installing ${missing[*]}" >&2
+    if ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive sh -c \
+        'apt-get -qq update; apt-get -qq install --no-install-recommends "$@"' sh "${missing[@]}" >&2; then
+        echo "Could not install them. As root, run: apt-get install ${missing[*]}" >&2
+    fi
+}
+
+# Runs a command, and shows its output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        echo "$output" >&2
+        fail "this failed: $*"
+    }
+}
+
+# Configures build/release. The arguments go to CMake.
+configure_release() {
+    need_packages "${release_packages[@]}"
+    quietly cmake --preset release "$@"
+}
