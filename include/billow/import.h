@@ -1,0 +1,140 @@
+/* Reading glTF, GLB, Aseprite and TexturePacker files. This is the optional library billow::import.
+ *
+ * An asset is a file's authoring data, checked and decoded. Bake from it what you need, then destroy it: nothing that
+ * is made from an asset depends on it.
+ *
+ *     blw_asset* asset;
+ *     blw_timeline* timeline;
+ *     if (blw_asset_create(NULL, &(blw_asset_desc){.path = "Fox.glb"}, &asset, &error) != BLW_OK ||
+ *         blw_timeline_bake(blw_asset_builder(asset), &timeline, &error) != BLW_OK) puts(error.message);
+ *     blw_asset_destroy(asset);
+ *
+ * Nodes, skins, clips and frames keep the indices that they have in the file. Names are UTF-8, may be empty or
+ * repeated, and live as long as the asset.
+ *
+ * While blw_asset_create runs, the JSON parser (Jansson) takes memory from its own allocator and not the context's:
+ * up to about 300 bytes for each JSON value. */
+#ifndef BILLOW_IMPORT_H
+#define BILLOW_IMPORT_H
+
+#include "billow/timeline_builder.h"
+
+#if defined(_WIN32) && defined(BLW_SHARED) && defined(BLW_BUILDING_IMPORT)
+#define BLW_IMPORT_API __declspec(dllexport)
+#else
+#define BLW_IMPORT_API BLW_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct blw_asset blw_asset;
+
+/* Found from a file's content, never from its name. */
+typedef enum blw_asset_kind {
+    BLW_ASSET_GLTF = 0, /* .gltf or .glb: nodes, skins and a timeline builder. */
+    BLW_ASSET_ASEPRITE, /* A sprite sheet: frames and sprite clips. */
+    BLW_ASSET_TEXTURE_PACKER
+} blw_asset_kind;
+
+/* Each is checked before the memory is taken, and going past one is BLW_ERROR_LIMIT. 0 is the default given here. */
+typedef struct blw_import_limits {
+    size_t max_file_bytes;  /* The file and those that it refers to, together. 256 MiB. */
+    size_t max_depth;       /* Nesting of JSON arrays and objects, which the parser bounds at 2,048. 64. */
+    size_t max_json_values; /* 2^21. */
+    size_t max_nodes;       /* 65,536. */
+    size_t max_clips;       /* 65,536, which is also the most that Billow can bake. */
+    size_t max_frames;      /* In a sheet. 65,536. */
+
+    /* The numbers in all keys and inverse bind matrices, or the frames in all of a sheet's clips. What the file
+     * stores once and uses twice counts twice, so a small file cannot ask for great memory. 2^24. */
+    size_t max_numbers;
+
+    size_t max_baked_bytes; /* Of the timeline that blw_asset_builder bakes. 256 MiB. */
+} blw_import_limits;
+
+/* Supplies a file that the asset refers to: a glTF buffer, or another sheet of a multi-pack. `uri` is as the asset
+ * gives it, with a glTF's %-escapes decoded. It is NOT checked: it may be absolute or hold "..". Data URIs never come
+ * here. The bytes must last until blw_asset_create returns. `error` is never NULL, and may be left alone. */
+typedef blw_result blw_asset_reader(const char* uri, const void** data, size_t* size, void* user, blw_error* error);
+
+typedef struct blw_asset_desc {
+    /* Give a path (UTF-8), or the file's bytes. With both, the path only says where neighbouring files are. */
+    const char* path;
+    const void* data;
+    size_t size;
+
+    /* With no reader, a file may refer only to files under its own folder, once links are followed. */
+    blw_asset_reader* reader;
+    void* reader_user;
+
+    double frame_rate; /* Frames a second, for a sheet's frames that have no duration. 0 is 10. */
+    blw_import_limits limits;
+} blw_asset_desc;
+
+typedef struct blw_node_info {
+    const char* name;   /* NULL if there is no such node. */
+    uint32_t parent;    /* BLW_NONE for a root. */
+    blw_transform rest; /* A node's matrix is taken apart into this. */
+
+    /* The tracks that animate the node, or BLW_NONE where no clip does. Their defaults are the node's own values.
+     * They are named by JSON pointer, as "/nodes/3/rotation". */
+    blw_track translation; /* A vec3. */
+    blw_track rotation;    /* A quaternion. */
+    blw_track scale;       /* A vec3. */
+    blw_track weights;     /* A float array, with one for each morph target. */
+} blw_node_info;
+
+/* Where a sprite's picture is. Sizes and positions are in pixels, from the top left. */
+typedef struct blw_sheet_frame {
+    const char* name;  /* NULL if there is no such frame. */
+    const char* image; /* The picture's file name as the sheet gives it, unchecked. Empty if it gives none. */
+
+    /* The rectangle in the picture. The size is the upright sprite's: a rotated one lies in the picture turned 90
+     * degrees clockwise, where it is `height` wide and `width` high. */
+    int32_t x, y, width, height;
+    bool rotated;
+
+    /* Where that rectangle lies in the sprite as it was drawn, before its clear border was trimmed. */
+    bool trimmed;
+    int32_t trim_x, trim_y;
+    int32_t source_width, source_height;
+
+    blw_vec2 pivot;    /* As a fraction of the source size. (0, 0) if the sheet gives none. */
+    blw_time duration; /* Its own, or that of blw_asset_desc.frame_rate. */
+} blw_sheet_frame;
+
+/* The limits that zeros stand for. */
+BLW_IMPORT_API blw_import_limits blw_import_limits_defaults(void);
+
+BLW_IMPORT_API blw_result blw_asset_create(const blw_context* context, const blw_asset_desc* desc, blw_asset** asset,
+                                           blw_error* error);
+BLW_IMPORT_API void blw_asset_destroy(blw_asset* asset);
+
+BLW_IMPORT_API blw_asset_kind blw_asset_get_kind(const blw_asset* asset);
+
+/* A glTF's animations as clips, ready for blw_timeline_bake. Add events, tracks or clips of your own first, if you
+ * like. The builder belongs to the asset. NULL for a sheet. */
+BLW_IMPORT_API blw_timeline_builder* blw_asset_builder(blw_asset* asset);
+
+BLW_IMPORT_API uint32_t blw_asset_node_count(const blw_asset* asset);
+BLW_IMPORT_API blw_node_info blw_asset_node_info(const blw_asset* asset, uint32_t node);
+
+/* The first node with the name, or BLW_NONE. */
+BLW_IMPORT_API uint32_t blw_asset_find_node(const blw_asset* asset, const char* name);
+
+BLW_IMPORT_API uint32_t blw_asset_skin_count(const blw_asset* asset);
+
+/* A multi-pack sheet whose animations need its related sheets has their frames too, after its own. */
+BLW_IMPORT_API uint32_t blw_asset_frame_count(const blw_asset* asset);
+BLW_IMPORT_API blw_sheet_frame blw_asset_frame(const blw_asset* asset, uint32_t frame);
+
+/* The first frame with the name, or BLW_NONE. */
+BLW_IMPORT_API uint32_t blw_asset_find_frame(const blw_asset* asset, const char* name);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
