@@ -1,0 +1,163 @@
+/* From layers of clips to matrices, for many characters that share a skeleton.
+ *
+ *     blw_layer walk = {.clips = clips, .batch = {.started = started, .clip = walking, .wrap = BLW_LOOP}};
+ *     blw_crowd crowd = {.skeleton = skeleton, .now = now, .count = 1000, .layers = &walk, .layer_count = 1,
+ *                        .scratch = scratch, .scratch_size = blw_crowd_scratch_size(skeleton, 1)};
+ *     blw_matrix_output out = {.skin = skin, .data = palettes};
+ *     blw_crowd_animate(&crowd, &out, 1, &error);
+ *
+ * A crowd is only a description: it has no state, and no call here allocates. blw_crowd_animate runs every stage while
+ * a few characters are in cache. To step in between, for IK or a ragdoll, call the stages yourself:
+ * blw_pose_clips_sample, blw_crowd_blend, blw_crowd_animate on a layer of poses, and blw_skin_apply. The bits are the
+ * same either way. Matrices are computed eight characters at a time, so give ranges of at least that many. */
+#ifndef BILLOW_CROWD_H
+#define BILLOW_CROWD_H
+
+#include "billow/pose_clips.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    BLW_MAX_LAYERS = 64
+};
+
+/* The blend layers are averaged first. The others then apply to the result, in their order. Rotations are mixed as
+ * a normalised sum, the short way. A joint whose weight in a layer is 0 keeps its bits. */
+typedef enum blw_layer_mode {
+    BLW_LAYER_BLEND = 0, /* Only the ratios of the weights count. Where they are all 0, a joint is at rest. */
+    BLW_LAYER_OVERRIDE,  /* Moves towards this layer by its weight, and replaces the joint at 1 or more. */
+    BLW_LAYER_ADD        /* Adds the layer's difference from its reference pose, times its weight. */
+} blw_layer_mode;
+
+/* A weight that goes evenly from one value to another. On an override layer, a fade from 0 to 1 is a crossfade. */
+typedef struct blw_fade {
+    blw_time started;
+    blw_time duration; /* With 0 or less, it jumps. */
+    float from;
+    float to;
+} blw_fade;
+
+/* A joint's weight in a layer is the product of the character's weight, its fade and the joint's mask. Each is
+ * optional, and must be finite and not negative. Weight times fade counts as 0 under 1e-6 and as 1e6 over that, and a
+ * mask as 0 under 1e-6. A layer that has no effect on a character is not sampled for it. */
+typedef struct blw_layer {
+    /* Give clips and a batch, whose `now`, `first` and `count` are replaced by the crowd's... */
+    const blw_pose_clips* clips;
+    blw_batch batch;
+
+    /* ...or a pose for each character. */
+    const blw_joint_group* poses;
+    size_t poses_stride;
+
+    blw_layer_mode mode;
+    const float* weights;
+    size_t weights_stride;
+    const blw_fade* fades;
+    size_t fades_stride;
+    const float* mask;                /* From 0 to 1 for each joint. See blw_skeleton_mask_branch. */
+    const blw_joint_group* reference; /* One pose, for BLW_LAYER_ADD. NULL is the rest pose. */
+} blw_layer;
+
+/* The parts of a root joint's movement, along and about the axes of model space. One turn alone is the twist about
+ * that axis, and two are all but the twist about the third. */
+enum {
+    BLW_ROOT_MOVE_X = 1 << 0,
+    BLW_ROOT_MOVE_Y = 1 << 1,
+    BLW_ROOT_MOVE_Z = 1 << 2,
+    BLW_ROOT_TURN_X = 1 << 3,
+    BLW_ROOT_TURN_Y = 1 << 4,
+    BLW_ROOT_TURN_Z = 1 << 5,
+    BLW_ROOT_ALL = (1 << 6) - 1
+};
+
+typedef struct blw_crowd {
+    const blw_skeleton* skeleton; /* Its context chooses the backend. */
+    blw_time now;
+
+    /* The range: characters first to first + count - 1 of every input and output array. */
+    size_t first;
+    size_t count;
+
+    const blw_layer* layers;
+    size_t layer_count; /* Up to BLW_MAX_LAYERS. With none, every character is at rest. */
+
+    /* These BLW_ROOT_* parts of the joint's movement are taken out of the blend and override layers' clips, which then
+     * stay as they are at the clip's start. blw_crowd_root_motion gives them. The joint's ancestors count as at rest.
+     */
+    blw_joint root;
+    uint32_t root_axes;
+
+    /* Where each character stands, which puts its matrices in world space. NULL leaves them in model space. */
+    const blw_transform* placements;
+    size_t placements_stride;
+
+    /* At least blw_crowd_scratch_size bytes, at any alignment. Calls that run at once each need their own. */
+    void* scratch;
+    size_t scratch_size;
+} blw_crowd;
+
+/* Where matrices go: character i's matrix k is at data + i * stride + k * matrix_stride. Outputs overlap neither each
+ * other nor the inputs. */
+typedef struct blw_matrix_output {
+    /* A skin gives its skinning matrices, and a list of joints their own matrices. Neither gives every joint's. */
+    const blw_skin* skin;
+    const blw_joint* joints;
+    size_t joint_count;
+
+    blw_matrix_layout layout;
+    float* data;
+    size_t size; /* The bytes at `data`, to have the range checked against them. 0 checks nothing. */
+    size_t stride;
+    size_t matrix_stride;
+} blw_matrix_output;
+
+/* Matrices of every joint, as a blw_matrix_output with neither skin nor joints wrote them. */
+typedef struct blw_matrix_input {
+    blw_matrix_layout layout;
+    const float* data;
+    size_t stride;
+    size_t matrix_stride;
+} blw_matrix_input;
+
+/* Enough for any call on a crowd with up to this many layers, however many characters it has. */
+BLW_API size_t blw_crowd_scratch_size(const blw_skeleton* skeleton, size_t layer_count);
+
+/* Samples and blends the layers, and writes each output's matrices.
+ *
+ * Only the joints that the outputs name, and their ancestors, are evaluated. So a socket query is this call with a
+ * list of joints, at any `now`, and it gives the bits that the whole pose would. */
+BLW_API blw_result blw_crowd_animate(const blw_crowd* crowd, const blw_matrix_output* outputs, size_t output_count,
+                                     blw_error* error);
+
+/* Samples and blends the layers, and writes each character's pose. `poses` may be the very array of a layer. */
+BLW_API blw_result blw_crowd_blend(const blw_crowd* crowd, blw_joint_group* poses, size_t poses_stride,
+                                   blw_error* error);
+
+/* Writes how far each character moves and turns from `since` to crowd->now, in its own space at `since` and with a
+ * scale of 1. Whole loops count, and slices of an interval add up to it.
+ *
+ * The blend and override layers' clips are mixed by the root joint's weights at crowd->now. Layers of poses have no
+ * part in it. Batches must be made of starts or playheads. */
+BLW_API blw_result blw_crowd_root_motion(const blw_crowd* crowd, blw_time since, blw_transform* motions,
+                                         size_t motions_stride, blw_error* error);
+
+/* Turns joints' matrices into those of output->skin, for characters first to first + count - 1. */
+BLW_API blw_result blw_skin_apply(const blw_matrix_input* joints, const blw_matrix_output* output, size_t first,
+                                  size_t count, blw_error* error);
+
+/* A placement after a root motion. */
+BLW_API blw_transform blw_placement_advance(blw_transform placement, blw_transform motion);
+
+/* `from` until the fade starts, and exactly `to` once it is over. */
+BLW_API float blw_fade_weight(blw_fade fade, blw_time now);
+
+/* The fade that has the same weight now, and reaches `to` after `duration`. */
+BLW_API blw_fade blw_fade_towards(blw_fade fade, blw_time now, float to, blw_time duration);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
