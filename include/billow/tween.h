@@ -1,0 +1,160 @@
+/* Tweens: move values from where they are to where they should be.
+ *
+ *     blw_tween_desc slide = {.target = {.destination = blw_address(&menu.x), .to = &(float){40}},
+ *                             .duration = blw_seconds(0.3), .easing = &blw_ease_out, .auto_release = true};
+ *     blw_tween_start(pool, driver, &slide, NULL, &error);
+ *     blw_driver_step(driver, frame_time, &error);   (each frame)
+ *
+ * Tweens and sequences (sequence.h) live in a pool. Keep a pool and a driver for each clock, so that a menu can move
+ * while the game is paused. Only creating a pool allocates.
+ *
+ * Values. They depend on the tween's own time alone, however that was sliced into steps. They hold their starts
+ * during the delay, follow the easing to within 1e-5 of their range, and are exact at both ends.
+ *
+ * Claims. Playing claims every float, int and rotation that the tween moves, and only the latest claimant in the pool
+ * writes it. The loser runs on with what it has left: a tween of `position.x` takes x alone from a tween of
+ * `position`. Stopping or releasing frees a tween's claims, and finishing does not. An address and a resolver that
+ * leads to it count as different destinations.
+ *
+ * Every call here that takes a blw_tween takes a sequence too. */
+#ifndef BILLOW_TWEEN_H
+#define BILLOW_TWEEN_H
+
+#include "billow/destination.h"
+#include "billow/driver.h"
+#include "billow/timeline.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct blw_easing blw_easing; /* See ease.h. */
+typedef struct blw_tween_pool blw_tween_pool;
+
+typedef struct blw_tween {
+    uint64_t id;
+} blw_tween;
+
+/* As a number of plays: never finish. */
+#define BLW_TWEEN_ENDLESS UINT32_MAX
+
+/* May create, play, stop and release anything, its own tween included. It must not destroy the pool. */
+typedef void blw_tween_callback(blw_tween_pool* pool, blw_tween tween, void* user);
+
+/* Each is at most 2^24. */
+typedef struct blw_tween_pool_desc {
+    uint32_t capacity;         /* Tweens, sequences and markers. 0 is 1,024. */
+    uint32_t channel_capacity; /* Floats, ints and rotations moved: a vec3 takes three. 0 is four a tween. */
+    uint32_t easing_capacity;  /* Distinct easings in use at once. 0 is 64. */
+    uint32_t piece_capacity;   /* Their polynomial pieces: ease-in-out takes about 3, steps(n) n. 0 is 16 an easing. */
+} blw_tween_pool_desc;
+
+/* One value to move. Floats lie within +-1e30, and a rotation is not zero. */
+typedef struct blw_tween_target {
+    blw_destination destination;
+    blw_value_type type; /* Any but discrete. An int may be any int32_t, and an overshoot saturates. */
+    size_t size;         /* Bytes in the value, up to 65,536. Needed for a float array only. */
+    const void* to;
+
+    /* NULL is what the destination holds when the tween is first played or sought. If that is not a valid value, as
+     * NaN, the end value stands in for it. */
+    const void* from;
+} blw_tween_target;
+
+typedef struct blw_tween_desc {
+    /* One target, or an array of them. With none, the tween only takes time and calls back. */
+    blw_tween_target target;
+    const blw_tween_target* targets;
+    size_t target_count;
+
+    /* NULL is linear. An easing is fitted when the pool first meets it. One with your own function is called, and
+     * fitted again, during each create and never after. */
+    const blw_easing* easing;
+
+    blw_time duration; /* Of one play. With 0, the end values are set once the delay is over. */
+    blw_time delay;    /* Before the first play only. The delay and the plays together are under 2^48 ticks. */
+    uint32_t plays;    /* 0 is one play, or two with yoyo. An endless tween needs a duration. */
+    bool yoyo;         /* Every second play runs backwards in time. */
+    float speed;       /* From 1e-6 to 1e6. It scales the delay too. 0 is 1. */
+
+    bool auto_release;               /* Releases the tween when it is stopped, or finishes and is not restarted. */
+    blw_tween_callback* on_complete; /* Called on finishing, once the end values are written. Not on a stop. */
+    void* user;
+} blw_tween_desc;
+
+/* A NULL desc is the defaults. */
+BLW_API blw_result blw_tween_pool_create(const blw_context* context, const blw_tween_pool_desc* desc,
+                                         blw_tween_pool** pool, blw_error* error);
+
+/* Calls nothing back. No driver may advance the pool's tweens afterwards. */
+BLW_API void blw_tween_pool_destroy(blw_tween_pool* pool);
+
+/* The tweens, sequences and markers that have not been released. */
+BLW_API size_t blw_tween_pool_count(const blw_tween_pool* pool);
+
+/* Makes an idle tween, which lives until it is released. */
+BLW_API blw_result blw_tween_create(blw_tween_pool* pool, const blw_tween_desc* desc, blw_tween* tween,
+                                    blw_error* error);
+
+/* Creates, plays and tracks in one call. `tween` may be NULL if the desc has auto_release. */
+BLW_API blw_result blw_tween_start(blw_tween_pool* pool, blw_driver* driver, const blw_tween_desc* desc,
+                                   blw_tween* tween, blw_error* error);
+
+/* The tween as a player, for blw_driver_track. */
+BLW_API blw_player blw_tween_player(blw_tween_pool* pool, blw_tween tween);
+
+/* Starts an idle tween: captures its start values and claims its destinations. The first advance writes them. In any
+ * other state it does nothing.
+ *
+ * This and the next four give BLW_ERROR_NOT_FOUND for a stale handle, and BLW_ERROR_STATE for an item of a sequence,
+ * which only its sequence moves. */
+BLW_API blw_result blw_tween_play(blw_tween_pool* pool, blw_tween tween, blw_error* error);
+
+/* Runs from time 0 again, from any state, with the same start values and new claims. Called from the tween's own
+ * completion callback it keeps the part of the step that was left over, so that repeating it does not drift. A driver
+ * that has dropped the tween must track it again. */
+BLW_API blw_result blw_tween_restart(blw_tween_pool* pool, blw_tween tween, blw_error* error);
+
+/* Moves a running tween on by `step`, which is not negative, without a driver. Not from its own callbacks. */
+BLW_API blw_result blw_tween_advance(blw_tween_pool* pool, blw_tween tween, blw_time step, blw_error* error);
+
+/* Goes to a time, clamped to the tween's length, and writes the values there, except those that another tween has
+ * claimed. It works in every state, leaves the state as it is, and calls nothing back. */
+BLW_API blw_result blw_tween_seek(blw_tween_pool* pool, blw_tween tween, blw_time time, blw_error* error);
+
+/* Goes on from the same place at another speed: 0, or from 1e-6 to 1e6. */
+BLW_API blw_result blw_tween_set_speed(blw_tween_pool* pool, blw_tween tween, float speed, blw_error* error);
+
+/* These four return whether they did anything: not for a stale handle, an item of a sequence, or the wrong state.
+ * Destinations keep the last value written. */
+BLW_API bool blw_tween_pause(blw_tween_pool* pool, blw_tween tween);
+BLW_API bool blw_tween_resume(blw_tween_pool* pool, blw_tween tween);
+BLW_API bool blw_tween_stop(blw_tween_pool* pool, blw_tween tween);
+BLW_API bool blw_tween_release(blw_tween_pool* pool, blw_tween tween);
+
+/* An item of a sequence has the state of its sequence. */
+BLW_API blw_player_state blw_tween_state(const blw_tween_pool* pool, blw_tween tween);
+
+/* The tween's own time, which counts the delay and every play, from 0 to its length. */
+BLW_API blw_time blw_tween_time(const blw_tween_pool* pool, blw_tween tween);
+
+/* The delay and all the plays, at speed 1. INT64_MAX if endless. */
+BLW_API blw_time blw_tween_length(const blw_tween_pool* pool, blw_tween tween);
+
+BLW_API float blw_tween_speed(const blw_tween_pool* pool, blw_tween tween);
+
+/* The tween, or the outermost sequence, that holds the claim on a destination's first component. Zero if none. */
+BLW_API blw_tween blw_tween_claimant(const blw_tween_pool* pool, blw_destination destination, blw_value_type type);
+
+/* A snapshot has every tween, sequence and claim, and not the destinations' contents. Save the driver with it. Saving
+ * and restoring from one of the pool's callbacks are errors. */
+BLW_API size_t blw_tween_pool_snapshot_size(const blw_tween_pool* pool);
+BLW_API blw_result blw_tween_pool_save(const blw_tween_pool* pool, void* buffer, size_t size, blw_error* error);
+BLW_API blw_result blw_tween_pool_restore(blw_tween_pool* pool, const void* buffer, size_t size, blw_error* error);
+BLW_API uint64_t blw_tween_pool_hash(const blw_tween_pool* pool);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
