@@ -3,7 +3,7 @@
  *   wf   WIDE floats: 1, 4 or 8.
  *   wi   WIDE 32-bit integers. A comparison gives a wi whose lanes are all ones or all zeros: a mask.
  *   wq   WIDE_QUADS rows of four floats, for work along a row, as on a matrix or a quaternion.
- *   wd   WIDE doubles, whose bits also serve as 64-bit integers.
+ *   wd   WIDE doubles, whose bits also serve as 64-bit integers. Include wide/doubles.h for it.
  *
  * Every operation gives the same bits in every tier. There is no fused multiply-add and no estimate. wf_min(a, b) is
  * a < b ? a : b, and wf_max(a, b) is a > b ? a : b, so NaN gives b. A NaN's own bits may differ between CPUs, so

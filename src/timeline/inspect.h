@@ -1,0 +1,26 @@
+/* What the library's other areas may know of a baked timeline. Tracks and clips must exist. */
+#ifndef BLWI_INSPECT_H
+#define BLWI_INSPECT_H
+
+#include "billow/timeline.h"
+#include "timeline/crossing.h"
+#include "timeline/playhead.h"
+
+/* A track in a clip is a run of polynomial pieces, and can jump or kink only where one begins. Piece i begins at the
+ * tick starts[i] << shift. The first begins at 0 and the last is flat, so a constant track has one piece. */
+typedef struct blwi_breakpoints {
+    const uint32_t* starts;
+    size_t count;
+    unsigned shift;
+    bool curved; /* If not, every piece is straight; a rotation is then normalised after the blend. */
+} blwi_breakpoints;
+
+blwi_breakpoints blwi_timeline_breakpoints(const blw_timeline* timeline, blw_clip clip, blw_track track);
+
+/* A clip's events, sorted. */
+const blwi_mark* blwi_timeline_marks(const blw_timeline* timeline, blw_clip clip, size_t* count);
+
+const blwi_clip_set* blwi_timeline_clips(const blw_timeline* timeline);
+const blw_context* blwi_timeline_context(const blw_timeline* timeline);
+
+#endif
