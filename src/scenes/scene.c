@@ -24,6 +24,26 @@ const scene_type* scene_find(const char* name) {
     return NULL;
 }
 
+size_t scene_type_part_count(const scene_type* type) {
+    size_t count = 1;
+    while (count < SCENE_MAX_PARTS && type->parts[count].step != NULL) {
+        count++;
+    }
+    return count;
+}
+
+scene_part scene_type_part(const scene_type* type, size_t index) {
+    return type->step != NULL ? (scene_part){type->name, type->step} : type->parts[index];
+}
+
+blw_result scene_type_step(const scene_type* type, void* scene, blw_error* error) {
+    blw_result result = BLW_OK;
+    for (size_t i = 0; result == BLW_OK && i < scene_type_part_count(type); i++) {
+        result = scene_type_part(type, i).step(scene, error);
+    }
+    return result;
+}
+
 blw_result scene_out_of_memory(blw_error* error) {
     if (error != NULL) {
         *error = (blw_error){BLW_ERROR_MEMORY, "out of memory for the scene's entities"};

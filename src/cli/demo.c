@@ -1,0 +1,154 @@
+/* billow demo: runs a scene, times its steps, and films it. Only this file reads a clock. */
+#include "cli/commands.h"
+#include "cli/gif.h"
+#include "cli/progress.h"
+#include "cli/raster.h"
+#include "cli/text.h"
+#include "scenes/scene.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    FRAMES_PER_PICTURE = BLW_TICKS_PER_SECOND / SCENE_STEP / GIF_RATE
+};
+
+typedef struct demo {
+    const scene_type* type;
+    void* scene;
+    size_t entities;
+    size_t frames;
+    size_t parts;
+    double* costs; /* Seconds: a row of `frames` for each part, and one more for the whole step. */
+
+    /* NULL unless the demo is filmed. */
+    gif* film;
+    raster* picture;
+    uint32_t* colours;
+} demo;
+
+static double clock_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static blw_result timed_step(const demo* run, size_t frame, blw_error* error) {
+    blw_result result = BLW_OK;
+    for (size_t i = 0; result == BLW_OK && i < run->parts; i++) {
+        const scene_part part = scene_type_part(run->type, i);
+        const double started = clock_seconds();
+        result = part.step(run->scene, error);
+        const double cost = clock_seconds() - started;
+        run->costs[i * run->frames + frame] = cost;
+        run->costs[run->parts * run->frames + frame] += cost;
+    }
+    return result;
+}
+
+static status film_frame(const demo* run) {
+    run->type->draw(run->scene, raster_begin(run->picture));
+    return raster_read(run->picture, run->colours) ? gif_add(run->film, run->colours) : OUT_OF_MEMORY();
+}
+
+static status run_frames(const demo* run) {
+    progress bar = progress_begin(isatty(STDERR_FILENO) ? stderr : NULL, run->frames, clock_seconds());
+    blw_error error;
+    blw_result stepped = BLW_OK;
+    status filmed = STATUS_OK;
+    for (size_t frame = 0; frame < run->frames && stepped == BLW_OK && filmed == STATUS_OK; frame++) {
+        stepped = timed_step(run, frame, &error);
+        if (stepped == BLW_OK && run->film != NULL && frame % FRAMES_PER_PICTURE == 0) {
+            filmed = film_frame(run);
+        }
+        progress_update(&bar, frame + 1, clock_seconds());
+    }
+    progress_erase(&bar);
+    return filmed != STATUS_OK ? filmed : status_of(stepped, &error);
+}
+
+static status film_frames(demo* run, const char* path) {
+    run->picture = raster_create();
+    run->colours = malloc(RASTER_PIXELS * sizeof *run->colours);
+    if (run->picture == NULL || run->colours == NULL) {
+        return OUT_OF_MEMORY();
+    }
+    TRY(gif_open(path, &run->film));
+    return gif_close(run->film, run_frames(run));
+}
+
+static int compare_costs(const void* left, const void* right) {
+    const double a = *(const double*)left;
+    const double b = *(const double*)right;
+    return (a > b) - (a < b);
+}
+
+/* The median, since other programs' interruptions would swamp a mean. */
+static double typical_cost(const demo* run, size_t row) {
+    double* costs = run->costs + row * run->frames;
+    qsort(costs, run->frames, sizeof *costs, compare_costs);
+    return costs[run->frames / 2];
+}
+
+static status print_results(const demo* run, const options* given) {
+    char line[256] = "";
+    blw_error error;
+    if (run->type->report != NULL) {
+        TRY(status_of(run->type->report(run->scene, line, sizeof line, &error), &error));
+    }
+    const blw_backend backend =
+        given->context.backend != BLW_BACKEND_BEST ? given->context.backend : blw_backend_best();
+    const double cost = typical_cost(run, run->parts);
+    printf("scene %s\nbackend %s\nentities %zu\nframes %zu\n", run->type->name, blw_backend_name(backend),
+           run->entities, run->frames);
+    printf("cost %.4f ms per frame (median), %.2f ns per entity\n", cost * 1e3, cost * 1e9 / (double)run->entities);
+    for (size_t i = 0; run->parts > 1 && i < run->parts; i++) {
+        printf("  %-12s %.4f ms\n", scene_type_part(run->type, i).name, typical_cost(run, i) * 1e3);
+    }
+    if (line[0] != '\0') {
+        puts(line);
+    }
+    if (given->output != NULL) {
+        printf("wrote %s\n", text_printable(given->output, line, sizeof line));
+    }
+    printf("hash %016" PRIx64 "\n", run->type->hash(run->scene));
+    return STATUS_OK;
+}
+
+static status play(demo* run, const options* given) {
+    run->frames = given->frames > 0 ? given->frames : run->type->default_frames;
+    run->parts = scene_type_part_count(run->type);
+    run->costs = calloc((run->parts + 1) * run->frames, sizeof *run->costs);
+    if (run->costs == NULL) {
+        return OUT_OF_MEMORY();
+    }
+    TRY(given->output != NULL ? film_frames(run, given->output) : run_frames(run));
+    return print_results(run, given);
+}
+
+static status create_scene(demo* run, const options* given) {
+    const char* name = given->subject != NULL ? given->subject : "timelines";
+    run->type = scene_find(name);
+    if (run->type == NULL) {
+        return BAD_INPUT("no scene or file is named \"%s\"; billow --help lists the scenes", name);
+    }
+    blw_error error;
+    run->entities = given->entities > 0 ? given->entities : run->type->default_entities;
+    return status_of(run->type->create(&given->context, run->entities, &run->scene, &error), &error);
+}
+
+status demo_command(const options* given) {
+    if (given->output != NULL && !text_ends_with(given->output, ".gif")) {
+        return BAD_USAGE("demo writes a GIF, so the name after -o must end in .gif");
+    }
+    demo run = {0};
+    TRY(create_scene(&run, given));
+    const status result = play(&run, given);
+    run.type->destroy(run.scene);
+    raster_destroy(run.picture);
+    free(run.colours);
+    free(run.costs);
+    return result;
+}

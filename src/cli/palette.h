@@ -1,0 +1,35 @@
+/* Choosing a GIF's colours. There is no dithering: flat areas stay flat, and so compress well and do not shimmer. */
+#ifndef CLI_PALETTE_H
+#define CLI_PALETTE_H
+
+#include <stdint.h>
+
+enum {
+    PALETTE_SHADES = 1 << 16,
+    PALETTE_MAX_COLOURS = 255 /* The encoder needs one more index, for pixels that do not change. */
+};
+
+/* A cell of the colour cube: 5 bits of red, 6 of green and 5 of blue. */
+typedef uint16_t shade;
+
+/* A zeroed one has seen nothing. */
+typedef struct palette {
+    struct palette_cell {
+        uint64_t pixels;
+        uint32_t colour; /* The one that most of the cell's pixels have, if there is such a one. */
+        uint32_t lead;   /* By how many votes. */
+        float distance;  /* Squared, to the nearest chosen colour. */
+    } cells[PALETTE_SHADES];
+
+    /* Set by palette_choose. */
+    uint16_t colour_count;
+    uint8_t colours[PALETTE_MAX_COLOURS][3];
+    uint8_t index_of[PALETTE_SHADES];
+} palette;
+
+/* Counts a pixel of the colour 0xRRGGBB. */
+shade palette_see(palette* self, uint32_t colour);
+
+void palette_choose(palette* self);
+
+#endif

@@ -1,0 +1,29 @@
+/* The canvas that scenes draw on, in memory. */
+#ifndef CLI_RASTER_H
+#define CLI_RASTER_H
+
+#include "scenes/canvas.h"
+
+#include <cairo.h>
+#include <stdbool.h>
+
+enum {
+    RASTER_PIXELS = CANVAS_WIDTH * CANVAS_HEIGHT
+};
+
+typedef struct raster raster;
+
+/* NULL if memory ran out. */
+raster* raster_create(void);
+void raster_destroy(raster* picture);
+
+/* Starts a frame. */
+canvas* raster_begin(raster* picture);
+
+/* Writes RASTER_PIXELS colours, row by row. False if cairo failed at any time. */
+bool raster_read(raster* picture, uint32_t* colours);
+
+/* `colour` is 0xRRGGBB. */
+void set_cairo_colour(cairo_t* cairo, uint32_t colour);
+
+#endif
