@@ -1,0 +1,245 @@
+/* Cloth batches: thousands of capes, flags or ropes of one shape, stepped at once. The solver is Verlet integration
+ * with compliant position constraints (XPBD) in substeps, and is stable at any setting.
+ *
+ * An instance keeps one slot for life, and element i of every array that you pass belongs to slot i, whatever the
+ * range. Calls on disjoint ranges may run at once if each begins at a multiple of BLW_CLOTH_BLOCK.
+ *
+ * An instance is simulated around its own origin, so it is as precise far out as near the world's. "Its own space"
+ * is that of its position and rotation. Units are metres, kilograms and seconds. */
+#ifndef BILLOW_CLOTH_H
+#define BILLOW_CLOTH_H
+
+#include "billow/cloth_shape.h"
+#include "billow/debug.h"
+#include "billow/time.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The same on every backend. */
+#define BLW_CLOTH_BLOCK 8
+
+#define BLW_CLOTH_MAX_COLLIDERS 256
+#define BLW_CLOTH_MAX_SUBSTEPS 1024
+
+typedef struct blw_cloth_batch blw_cloth_batch;
+
+typedef struct blw_cloth_batch_desc {
+    const blw_cloth_shape* shape; /* Kept: it must outlive the batch. */
+    size_t capacity;              /* Slots. They start empty. */
+    size_t max_colliders;         /* For each instance. */
+} blw_cloth_batch_desc;
+
+BLW_API blw_result blw_cloth_batch_create(const blw_context* context, const blw_cloth_batch_desc* desc,
+                                          blw_cloth_batch** batch, blw_error* error);
+BLW_API void blw_cloth_batch_destroy(blw_cloth_batch* batch);
+
+/* Grows to at least `capacity` slots. Earlier snapshots can then be restored as ranges only. */
+BLW_API blw_result blw_cloth_batch_reserve(blw_cloth_batch* batch, size_t capacity, blw_error* error);
+BLW_API size_t blw_cloth_batch_capacity(const blw_cloth_batch* batch);
+
+/* Instances */
+
+typedef struct blw_cloth_placement {
+    blw_vec3 position;
+    blw_quat rotation; /* Normalised for you. All zeros is no rotation. */
+} blw_cloth_placement;
+
+typedef enum blw_cloth_status {
+    BLW_CLOTH_EMPTY = 0,
+    BLW_CLOTH_AWAKE,
+    BLW_CLOTH_ASLEEP,
+    BLW_CLOTH_FAULTED /* It was given a bad input, and keeps its last good shape until it is reset. */
+} blw_cloth_status;
+
+/* Puts an instance at rest in the lowest empty slot. `placement` and `slot` may be NULL. Its first step is a teleport,
+ * and also lays it in its animated pose. */
+BLW_API blw_result blw_cloth_add(blw_cloth_batch* batch, const blw_cloth_placement* placement, size_t* slot,
+                                 blw_error* error);
+
+/* Puts a fresh instance in a slot of your choice, in place of whatever is there. */
+BLW_API blw_result blw_cloth_reset(blw_cloth_batch* batch, size_t slot, const blw_cloth_placement* placement,
+                                   blw_error* error);
+
+BLW_API void blw_cloth_remove(blw_cloth_batch* batch, size_t slot);
+
+/* A sleeper keeps its shape and reads no input, and a block of sleepers costs nothing to step. The first step after
+ * waking is a teleport. */
+BLW_API void blw_cloth_sleep(blw_cloth_batch* batch, size_t slot);
+BLW_API void blw_cloth_wake(blw_cloth_batch* batch, size_t slot);
+
+/* The next step carries the cloth to its new position and rotation, and it feels nothing of the jump. */
+BLW_API void blw_cloth_teleport(blw_cloth_batch* batch, size_t slot);
+
+BLW_API blw_cloth_status blw_cloth_get_status(const blw_cloth_batch* batch, size_t slot);
+
+/* BLW_ERROR_STATE for a faulted instance, with a message that names the input. */
+BLW_API blw_result blw_cloth_check(const blw_cloth_batch* batch, size_t slot, blw_error* error);
+
+/* The unpinned vertex nearest a point in the world and within `radius`, the lowest on a tie. Else BLW_NONE. */
+BLW_API uint32_t blw_cloth_pick(const blw_cloth_batch* batch, size_t slot, blw_vec3 point, float radius);
+
+/* Holds an unpinned vertex at a point in the world, as far as its tether, limits and colliders allow. Call it again
+ * to drag. An instance has one grab. */
+BLW_API blw_result blw_cloth_grab(blw_cloth_batch* batch, size_t slot, uint32_t vertex, blw_vec3 target,
+                                  blw_error* error);
+BLW_API void blw_cloth_release(blw_cloth_batch* batch, size_t slot);
+
+/* Output */
+
+typedef enum blw_cloth_space {
+    BLW_CLOTH_OWN_SPACE = 0,
+    BLW_CLOTH_WORLD_SPACE
+} blw_cloth_space;
+
+typedef struct blw_cloth_bounds {
+    blw_vec3 min, max;
+} blw_cloth_bounds;
+
+/* Each array is optional. Nothing is written for an empty slot. */
+typedef struct blw_cloth_output {
+    blw_cloth_space space;
+    blw_vec3* positions;    /* Of slot 0's first vertex. */
+    blw_vec3* normals;      /* Of unit length, and smooth across welded vertices. */
+    size_t vertex_stride;   /* From one vertex to the next, in both arrays. */
+    size_t instance_stride; /* From one slot's first vertex to the next slot's. 0 is right after its last. */
+    blw_cloth_bounds* bounds;
+    size_t bounds_stride;
+} blw_cloth_output;
+
+/* Writes a range as it was `alpha` of the way through its last step: from 0 to 1, as a clock reports it. */
+BLW_API blw_result blw_cloth_batch_write(const blw_cloth_batch* batch, const blw_cloth_output* output, float alpha,
+                                         size_t first, size_t count, blw_error* error);
+
+typedef struct blw_cloth_measures {
+    float mean_strain, peak_strain; /* Of the stretch links: length / rest - 1, or 0 where they are slack. */
+    float peak_speed;               /* Relative to the instance's origin, over the last step. */
+} blw_cloth_measures;
+
+BLW_API blw_cloth_measures blw_cloth_measure(const blw_cloth_batch* batch, size_t slot);
+
+/* Lists one instance's stretch links and particles, in the world. */
+BLW_API blw_result blw_cloth_debug(const blw_cloth_batch* batch, size_t slot, const blw_debug_desc* desc, size_t* count,
+                                   blw_error* error);
+
+/* Stepping */
+
+/* Start from blw_cloth_settings_defaults(). No number may be negative or above 1e9, but gravity's may be negative. */
+typedef struct blw_cloth_settings {
+    uint32_t substeps; /* 4. Each makes one pass over the links: twice as many are four times as stiff. */
+    blw_vec3 gravity;  /* (0, -9.81, 0), in the world. */
+    float damping;     /* 0.5. Speed relative to the instance's origin falls by exp(-damping * seconds). */
+
+    /* Metres that a link gives for each newton. 0 is as stiff as the substeps allow. */
+    float stretch_compliance; /* 0 */
+    float shear_compliance;   /* 0.02 */
+    float bend_compliance;    /* 0.5 */
+    float tether_slack;       /* 0. Tethers are longer by this share, to let a soft cloth stretch. */
+
+    /* The air acts in the steps that are given winds. */
+    float air_density; /* 1.2 */
+    float drag;        /* 1. The coefficient along the flow, of cloth that faces it. */
+    float lift;        /* 1. The coefficient across the flow, of cloth at an angle to it. */
+    float skin_drag;   /* 0.03. The coefficient along the flow at any angle. */
+
+    float thickness; /* 0.005. How far particles stay from colliders. */
+
+    /* How much of its instance's motion the cloth feels: from 0, carried along, to 1, left behind. */
+    float linear_inertia;    /* 1 */
+    float angular_inertia;   /* 1 */
+    float teleport_distance; /* 0, for never. An instance that moves further in one step has teleported. */
+} blw_cloth_settings;
+
+BLW_API blw_cloth_settings blw_cloth_settings_defaults(void);
+
+typedef enum blw_cloth_collider_kind {
+    BLW_CLOTH_NO_COLLIDER = 0,
+    BLW_CLOTH_SPHERE,  /* Around a. */
+    BLW_CLOTH_CAPSULE, /* Around the segment from a to b. */
+    BLW_CLOTH_PLANE    /* Through a. The cloth stays on the side that its normal, b, points to. */
+} blw_cloth_collider_kind;
+
+typedef enum blw_cloth_mount {
+    BLW_CLOTH_ON_INSTANCE = 0, /* a and b are in the instance's own space. */
+    BLW_CLOTH_ON_WORLD,
+    BLW_CLOTH_ON_BONES /* joint_a's matrix multiplies a, and joint_b's a capsule's b. */
+} blw_cloth_mount;
+
+/* Through a step, a collider moves evenly from where the one with its index and kind was in the step before. */
+typedef struct blw_cloth_collider {
+    blw_cloth_collider_kind kind;
+    blw_cloth_mount mount;
+    blw_vec3 a, b;
+    uint32_t joint_a, joint_b;
+    float radius;
+    float friction; /* Coulomb's coefficient: cloth holds on a slope of up to this gradient. */
+} blw_cloth_collider;
+
+/* Every array is optional, and gives the state at the end of the step. Each stride is from one slot to the next.
+ *
+ * A vertex's animated position is the first that there is of: its pin target, its entry in animated_positions, where
+ * its bones put it, and where it is in the shape. Pins move evenly to theirs, and limits are measured from theirs.
+ *
+ * If a number that an instance reads is NaN or beyond +-1e9, or one of its colliders is invalid, that instance is
+ * faulted. The call still succeeds, and no other instance changes by a bit. */
+typedef struct blw_cloth_step_desc {
+    blw_time duration;                  /* Positive. It may vary. A substep simulates at most a second. */
+    const blw_cloth_settings* settings; /* NULL is the defaults. */
+
+    const blw_vec3* positions; /* In the world. Without them, instances stay where they are. */
+    size_t positions_stride;
+    const blw_quat* rotations; /* Likewise. */
+    size_t rotations_stride;
+    const blw_vec3* winds; /* The air's velocity in the world. Without them there is no air: zero is still air. */
+    size_t winds_stride;
+
+    blw_cloth_space space; /* Of the bones, pin targets and animated vertices. */
+
+    const float* bones; /* bone_count matrices for each slot. */
+    size_t bones_stride;
+    size_t bone_count;
+    size_t bone_matrix_stride; /* From one joint's matrix to the next. */
+    blw_matrix_layout bone_layout;
+
+    const blw_vec3* pin_targets; /* One for each pin of each slot. */
+    size_t pin_targets_stride;
+
+    const blw_vec3* animated_positions; /* One for each vertex of each slot. */
+    const blw_vec3* animated_normals;   /* Backstops need them beside animated_positions. */
+    size_t animated_stride;
+    size_t animated_vertex_stride; /* From one vertex to the next, in both arrays. */
+
+    const blw_cloth_collider* colliders; /* collider_count for each slot. */
+    size_t colliders_stride;
+    size_t collider_count;
+
+    const blw_cloth_output* output; /* Written at an alpha of 1, while each block is still in the cache. */
+    size_t* fault_count;            /* Receives how many instances of the range are faulted after the step. */
+} blw_cloth_step_desc;
+
+/* Steps the instances that are awake in a range. It allocates nothing. */
+BLW_API blw_result blw_cloth_batch_step(blw_cloth_batch* batch, const blw_cloth_step_desc* desc, size_t first,
+                                        size_t count, blw_error* error);
+
+/* Rollback */
+
+BLW_API size_t blw_cloth_batch_snapshot_size(const blw_cloth_batch* batch);
+BLW_API blw_result blw_cloth_batch_save(const blw_cloth_batch* batch, void* buffer, size_t size, blw_error* error);
+BLW_API blw_result blw_cloth_batch_restore(blw_cloth_batch* batch, const void* buffer, size_t size, blw_error* error);
+BLW_API uint64_t blw_cloth_batch_hash(const blw_cloth_batch* batch);
+
+/* The same for a range of slots; whole blocks are the fastest. A snapshot restores the range that it saved. For a
+ * range that passes the capacity, the size and the hash are 0. */
+BLW_API size_t blw_cloth_batch_range_snapshot_size(const blw_cloth_batch* batch, size_t first, size_t count);
+BLW_API blw_result blw_cloth_batch_save_range(const blw_cloth_batch* batch, size_t first, size_t count, void* buffer,
+                                              size_t size, blw_error* error);
+BLW_API blw_result blw_cloth_batch_restore_range(blw_cloth_batch* batch, size_t first, size_t count, const void* buffer,
+                                                 size_t size, blw_error* error);
+BLW_API uint64_t blw_cloth_batch_hash_range(const blw_cloth_batch* batch, size_t first, size_t count);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
