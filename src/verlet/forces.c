@@ -1,0 +1,172 @@
+/* Named forces with state. Each particle has a list of its own, and the bulk forces have one. */
+#include "verlet/system.h"
+
+#include <string.h>
+
+bool blwi_verlet_reserve_forces(blw_verlet* verlet, uint32_t capacity) {
+    const size_t stride = blwi_verlet_state_stride(verlet);
+    const size_t extra = capacity - verlet->force_pool.capacity;
+    if (extra > SIZE_MAX / (stride + 1) || !BLWI_ARRAY_RESERVE(&verlet->context, &verlet->forces, extra) ||
+        !BLWI_ARRAY_RESERVE(&verlet->context, &verlet->force_states, extra * stride) ||
+        !blwi_pool_reserve(&verlet->context, &verlet->force_pool, capacity)) {
+        return false;
+    }
+    verlet->forces.count += extra;
+    verlet->force_states.count += extra * stride;
+    return true;
+}
+
+unsigned char* blwi_verlet_force_state(const blw_verlet* verlet, uint32_t slot) {
+    const size_t stride = blwi_verlet_state_stride(verlet);
+    return stride > 0 ? verlet->force_states.items + slot * stride : NULL;
+}
+
+static uint64_t key_of(const char* name) {
+    return blw_hash(0, name, strlen(name));
+}
+
+static uint32_t* list_of(blw_verlet* verlet, uint32_t particle) {
+    return particle != BLW_NONE ? &verlet->extras[particle].first_force : &verlet->first_bulk_force;
+}
+
+static uint32_t find_force(const blw_verlet* verlet, uint32_t particle, const char* name) {
+    const uint64_t key = key_of(name);
+    uint32_t slot = particle != BLW_NONE ? verlet->extras[particle].first_force : verlet->first_bulk_force;
+    while (slot != BLW_NONE && verlet->forces.items[slot].name != key) {
+        slot = verlet->forces.items[slot].next;
+    }
+    return slot;
+}
+
+/* What points at the slot. For BLW_NONE, that is the list's end. */
+static uint32_t* link_to(blw_verlet* verlet, uint32_t particle, uint32_t slot) {
+    uint32_t* link = list_of(verlet, particle);
+    while (*link != slot) {
+        link = &verlet->forces.items[*link].next;
+    }
+    return link;
+}
+
+static void drop(blw_verlet* verlet, uint32_t slot) {
+    const blwi_verlet_force* force = &verlet->forces.items[slot];
+    *link_to(verlet, force->particle, slot) = force->next;
+    blwi_pool_give_back(&verlet->force_pool, slot);
+}
+
+static blw_result check_force(const blw_verlet* verlet, const blw_verlet_force_desc* desc, blw_error* error) {
+    BLWI_TRY(blwi_verlet_check_idle(verlet, error));
+    BLWI_REQUIRE(desc != NULL, error, "the force desc is NULL");
+    BLWI_REQUIRE(desc->name != NULL && desc->name[0] != '\0', error, "a force needs a name");
+    BLWI_REQUIRE((desc->function != NULL) != (desc->bulk_function != NULL), error,
+                 "give exactly one of function and bulk_function");
+    BLWI_REQUIRE(desc->state_size <= verlet->force_state_size, error,
+                 "state_size is %zu, and the system's force_state_size is %zu", desc->state_size,
+                 verlet->force_state_size);
+    BLWI_REQUIRE(desc->hashed_size <= desc->state_size, error, "hashed_size is %zu, more than the state_size of %zu",
+                 desc->hashed_size, desc->state_size);
+    return desc->function != NULL ? blwi_verlet_check_particle(verlet, desc->particle, "particle", error) : BLW_OK;
+}
+
+static void copy_state(blw_verlet* verlet, uint32_t slot, const blw_verlet_force_desc* desc) {
+    unsigned char* state = blwi_verlet_force_state(verlet, slot);
+    if (state == NULL) {
+        return;
+    }
+    memset(state, 0, verlet->force_state_size);
+    if (desc->state != NULL) {
+        memcpy(state, desc->state, desc->state_size);
+    }
+}
+
+blw_result blw_verlet_set_force(blw_verlet* verlet, const blw_verlet_force_desc* desc, blw_error* error) {
+    BLWI_TRY(check_force(verlet, desc, error));
+    const uint32_t particle = desc->function != NULL ? desc->particle : BLW_NONE;
+    uint32_t slot = find_force(verlet, particle, desc->name);
+    const uint32_t next = slot != BLW_NONE ? verlet->forces.items[slot].next : BLW_NONE;
+    if (slot == BLW_NONE) {
+        if (!blwi_verlet_reserve_forces(verlet, blwi_verlet_room_for_one_more(&verlet->force_pool))) {
+            return BLWI_FAIL_MEMORY(error, "a force");
+        }
+        slot = blwi_pool_take(&verlet->force_pool);
+        *link_to(verlet, particle, BLW_NONE) = slot;
+    }
+    verlet->forces.items[slot] = (blwi_verlet_force){.name = key_of(desc->name),
+                                                     .particle = particle,
+                                                     .next = next,
+                                                     .hashed_size = (uint32_t)desc->hashed_size,
+                                                     .function = desc->function,
+                                                     .bulk_function = desc->bulk_function,
+                                                     .user = desc->user};
+    copy_state(verlet, slot, desc);
+    return BLW_OK;
+}
+
+blw_result blw_verlet_remove_force(blw_verlet* verlet, uint32_t particle, const char* name, blw_error* error) {
+    BLWI_TRY(particle != BLW_NONE ? blwi_verlet_check_particle(verlet, particle, "particle", error)
+                                  : blwi_verlet_check_idle(verlet, error));
+    BLWI_REQUIRE(name != NULL, error, "name is NULL");
+    const uint32_t slot = find_force(verlet, particle, name);
+    if (slot == BLW_NONE) {
+        return BLWI_FAIL(error, BLW_ERROR_NOT_FOUND, "no %s is named \"%s\"",
+                         particle != BLW_NONE ? "force on this particle" : "bulk force", name);
+    }
+    drop(verlet, slot);
+    return BLW_OK;
+}
+
+bool blw_verlet_has_force(const blw_verlet* verlet, uint32_t particle, const char* name) {
+    return name != NULL && (particle < verlet->count || particle == BLW_NONE) &&
+           find_force(verlet, particle, name) != BLW_NONE;
+}
+
+static void run_force(blw_verlet* verlet, uint32_t slot) {
+    blwi_verlet_force* force = &verlet->forces.items[slot];
+    if (!force->has_started) {
+        force->has_started = true;
+        return;
+    }
+    const blw_verlet_force_input input = {blw_verlet_get_particle(verlet, force->particle), force->particle,
+                                          blwi_verlet_step_seconds(verlet), force->user};
+    blw_vec3 value = {0};
+    if (force->function(blwi_verlet_force_state(verlet, slot), &input, &value)) {
+        blwi_verlet_add_force(verlet, force->particle, value);
+    } else {
+        drop(verlet, slot);
+    }
+}
+
+void blwi_verlet_run_forces(blw_verlet* verlet) {
+    for (uint32_t slot = 0; slot < verlet->force_pool.touched; slot++) {
+        if (blwi_pool_is_taken(&verlet->force_pool, slot) && verlet->forces.items[slot].function != NULL) {
+            run_force(verlet, slot);
+        }
+    }
+}
+
+static blw_verlet_bulk_input bulk_input(const blw_verlet* verlet) {
+    const blwi_verlet_store* store = &verlet->store;
+    blw_verlet_bulk_input input = {
+        .inverse_mass = store->inverse_mass, .count = verlet->count, .step_seconds = blwi_verlet_step_seconds(verlet)};
+    for (size_t axis = 0; axis < 3; axis++) {
+        input.position[axis] = store->position + axis * store->spacing;
+        input.previous[axis] = store->previous + axis * store->spacing;
+        input.force[axis] = store->force + axis * store->spacing;
+    }
+    return input;
+}
+
+void blwi_verlet_run_bulk_forces(blw_verlet* verlet) {
+    if (verlet->first_bulk_force == BLW_NONE) {
+        return;
+    }
+    blw_verlet_bulk_input input = bulk_input(verlet);
+    for (uint32_t slot = verlet->first_bulk_force; slot != BLW_NONE; slot = verlet->forces.items[slot].next) {
+        input.user = verlet->forces.items[slot].user;
+        if (!verlet->forces.items[slot].bulk_function(blwi_verlet_force_state(verlet, slot), &input)) {
+            drop(verlet, slot);
+        }
+    }
+    for (size_t block = 0; block < blwi_verlet_blocks_for(verlet->count); block++) {
+        verlet->store.blocks[block].is_pushed = true;
+    }
+}

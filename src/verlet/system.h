@@ -1,0 +1,160 @@
+/* A spring system's insides, and the checks that its calls share. */
+#ifndef BLWI_VERLET_SYSTEM_H
+#define BLWI_VERLET_SYSTEM_H
+
+#include "billow/verlet_forces.h"
+#include "core/array.h"
+#include "core/error.h"
+#include "core/pool.h"
+#include "simd/verlet_kernels.h"
+
+#include <math.h>
+
+typedef enum blwi_verlet_phase {
+    BLWI_VERLET_IDLE,
+    BLWI_VERLET_IN_CALLBACK,
+    BLWI_VERLET_STEP_OPEN
+} blwi_verlet_phase;
+
+/* What a step does not read of a particle. */
+typedef struct blwi_verlet_extra {
+    float free_inverse_mass; /* What unpinning restores. */
+    uint32_t first_force;    /* A slot of the force pool, or BLW_NONE. */
+} blwi_verlet_extra;
+
+typedef struct blwi_verlet_force {
+    uint64_t name;     /* Hashed, so that a rollback has no text to take back. */
+    uint32_t particle; /* BLW_NONE for a bulk force. */
+    uint32_t next;     /* Among that particle's forces, or among the bulk ones. */
+    uint32_t hashed_size;
+    uint32_t has_started;
+
+    /* The state hash stops here. */
+    blw_verlet_force_function* function;
+    blw_verlet_bulk_function* bulk_function;
+    void* user;
+} blwi_verlet_force;
+
+/* Hashed whole, so it has no padding. */
+typedef struct blwi_verlet_controller {
+    blw_verlet_gains gains;
+    float target[3];
+    double summed_error[3];
+    double previous_error[3];
+    uint32_t particle;
+    uint32_t has_started;
+} blwi_verlet_controller;
+
+/* No capacity ever shrinks, which is why a restore needs no memory. */
+struct blw_verlet {
+    blw_context context;
+    const blwi_verlet_kernels* kernels;
+    blwi_verlet_phase phase;
+    blw_verlet_settings settings;
+
+    uint32_t count;
+    uint32_t capacity; /* Whole blocks. */
+    blwi_verlet_store store;
+    float* floats; /* The allocation behind the store's vectors. */
+    blwi_verlet_extra* extras;
+    bool* is_stepped; /* Of each block: by a range of the open step. */
+
+    /* These arrays are indexed by their pool's slots, and their counts equal its capacity. */
+    blwi_pool force_pool;
+    BLWI_ARRAY(blwi_verlet_force) forces;
+    BLWI_ARRAY(unsigned char) force_states;
+    size_t force_state_size;
+    uint32_t first_bulk_force;
+
+    blwi_pool grab_pool;
+    BLWI_ARRAY(blwi_verlet_controller) controllers;
+};
+
+/* system.c. The checks name `field` in their errors. */
+blw_result blwi_verlet_check_idle(const blw_verlet* verlet, blw_error* error);
+blw_result blwi_verlet_check_particle(const blw_verlet* verlet, uint32_t particle, const char* field, blw_error* error);
+blw_result blwi_verlet_check_range(const blw_verlet* verlet, size_t first, size_t count, blw_error* error);
+blw_result blwi_verlet_check_vector(blw_vec3 vector, const char* field, blw_error* error);
+blw_result blwi_verlet_check_amount(float amount, const char* field, blw_error* error);
+blw_result blwi_verlet_check_mass(float mass, blw_error* error);
+
+/* particles.c. An append needs reserved room and a checked desc. */
+blw_result blwi_verlet_reserve_particles(blw_verlet* verlet, uint64_t extra, blw_error* error);
+void blwi_verlet_free_particles(const blw_verlet* verlet);
+uint32_t blwi_verlet_append(blw_verlet* verlet, const blw_verlet_particle_desc* desc);
+void blwi_verlet_rescale_velocities(blw_verlet* verlet, float ratio);
+void blwi_verlet_add_force(blw_verlet* verlet, uint32_t particle, blw_vec3 force);
+
+/* springs.c */
+typedef struct blwi_verlet_spring {
+    uint32_t neighbour; /* The owner itself if the slot is free. */
+    float rest_length;
+    float stiffness;
+} blwi_verlet_spring;
+
+blwi_verlet_spring blwi_verlet_get_slot(const blw_verlet* verlet, uint32_t owner, int slot);
+void blwi_verlet_set_slot(blw_verlet* verlet, uint32_t owner, int slot, blwi_verlet_spring spring);
+
+/* True for exactly one of the slots that join a pair. */
+bool blwi_verlet_slot_is_link(const blw_verlet* verlet, uint32_t owner, int slot);
+
+/* forces.c and grabs.c. A reserve is false, with nothing lost, if memory ran out. */
+bool blwi_verlet_reserve_forces(blw_verlet* verlet, uint32_t capacity);
+bool blwi_verlet_reserve_grabs(blw_verlet* verlet, uint32_t capacity);
+unsigned char* blwi_verlet_force_state(const blw_verlet* verlet, uint32_t slot); /* NULL if forces have none. */
+void blwi_verlet_run_forces(blw_verlet* verlet);
+void blwi_verlet_run_bulk_forces(blw_verlet* verlet);
+void blwi_verlet_run_grabs(blw_verlet* verlet);
+
+/* The capacity that leaves a pool a free slot. */
+static inline uint32_t blwi_verlet_room_for_one_more(const blwi_pool* pool) {
+    if (pool->live < pool->capacity) {
+        return pool->capacity;
+    }
+    return pool->capacity < UINT32_MAX / 2 ? 2 * pool->capacity + 1 : UINT32_MAX;
+}
+
+static inline size_t blwi_verlet_blocks_for(size_t particles) {
+    return (particles + BLWI_MAX_LANES - 1) / BLWI_MAX_LANES;
+}
+
+static inline float blwi_verlet_step_seconds(const blw_verlet* verlet) {
+    return (float)blw_to_seconds(verlet->settings.step);
+}
+
+/* From one force's state to the next. */
+static inline size_t blwi_verlet_state_stride(const blw_verlet* verlet) {
+    const size_t alignment = 16;
+    return (verlet->force_state_size / alignment + (verlet->force_state_size % alignment != 0)) * alignment;
+}
+
+/* What would be a denormal, or soon make one, is 0: hosts differ in whether they flush them. */
+static inline float blwi_verlet_tidy(float value) {
+    return fabsf(value) < 1e-30f ? 0.0f : value;
+}
+
+static inline blw_vec3 blwi_verlet_tidy_vector(blw_vec3 vector) {
+    return (blw_vec3){blwi_verlet_tidy(vector.x), blwi_verlet_tidy(vector.y), blwi_verlet_tidy(vector.z)};
+}
+
+/* CPUs differ in the NaN that they make. */
+static inline float blwi_verlet_one_nan(float value) {
+    return isnan(value) ? NAN : value;
+}
+
+static inline blw_vec3 blwi_verlet_load(const blw_verlet* verlet, const float* vectors, uint32_t particle) {
+    const size_t spacing = verlet->store.spacing;
+    return (blw_vec3){blwi_verlet_one_nan(vectors[particle]), blwi_verlet_one_nan(vectors[particle + spacing]),
+                      blwi_verlet_one_nan(vectors[particle + 2 * spacing])};
+}
+
+static inline blw_vec3 blwi_verlet_position(const blw_verlet* verlet, uint32_t particle) {
+    return blwi_verlet_load(verlet, verlet->store.position, particle);
+}
+
+static inline double blwi_verlet_distance_squared(blw_vec3 a, blw_vec3 b) {
+    const double span[3] = {(double)a.x - b.x, (double)a.y - b.y, (double)a.z - b.z};
+    return span[0] * span[0] + span[1] * span[1] + span[2] * span[2];
+}
+
+#endif
