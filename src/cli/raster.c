@@ -14,9 +14,23 @@ enum {
 
 struct raster {
     canvas base;
-    cairo_surface_t* surface;
     cairo_t* cairo;
 };
+
+cairo_t* create_cairo(int width, int height) {
+    cairo_surface_t* surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
+    cairo_t* cairo = cairo_create(surface);
+    cairo_surface_destroy(surface);
+    cairo_set_line_join(cairo, CAIRO_LINE_JOIN_ROUND);
+    cairo_select_font_face(cairo, "sans-serif", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
+
+    /* A desktop's own setting may be for the stripes of its screen, which would fringe the letters in a file. */
+    cairo_font_options_t* font = cairo_font_options_create();
+    cairo_font_options_set_antialias(font, CAIRO_ANTIALIAS_GRAY);
+    cairo_set_font_options(cairo, font);
+    cairo_font_options_destroy(font);
+    return cairo;
+}
 
 void set_cairo_colour(cairo_t* cairo, uint32_t colour) {
     cairo_set_source_rgb(cairo, (colour >> 16 & 0xFF) / 255.0, (colour >> 8 & 0xFF) / 255.0, (colour & 0xFF) / 255.0);
@@ -81,18 +95,15 @@ raster* raster_create(void) {
         return NULL;
     }
     picture->base = (canvas){draw_line, draw_dot, draw_polygon, draw_text};
-    picture->surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, CANVAS_WIDTH * SCALE, CANVAS_HEIGHT * SCALE);
-    picture->cairo = cairo_create(picture->surface);
+    picture->cairo = create_cairo(CANVAS_WIDTH * SCALE, CANVAS_HEIGHT * SCALE);
     cairo_scale(picture->cairo, SCALE, SCALE);
     cairo_set_line_cap(picture->cairo, CAIRO_LINE_CAP_ROUND);
-    cairo_select_font_face(picture->cairo, "sans-serif", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
     return picture;
 }
 
 void raster_destroy(raster* picture) {
     if (picture != NULL) {
         cairo_destroy(picture->cairo);
-        cairo_surface_destroy(picture->surface);
         free(picture);
     }
 }
@@ -117,9 +128,10 @@ bool raster_read(raster* picture, uint32_t* colours) {
     if (cairo_status(picture->cairo) != CAIRO_STATUS_SUCCESS) {
         return false;
     }
-    cairo_surface_flush(picture->surface);
-    const uint32_t* pixels = (const uint32_t*)cairo_image_surface_get_data(picture->surface);
-    const size_t row = (size_t)cairo_image_surface_get_stride(picture->surface) / sizeof *pixels;
+    cairo_surface_t* surface = cairo_get_target(picture->cairo);
+    cairo_surface_flush(surface);
+    const uint32_t* pixels = (const uint32_t*)cairo_image_surface_get_data(surface);
+    const size_t row = (size_t)cairo_image_surface_get_stride(surface) / sizeof *pixels;
     for (size_t y = 0; y < CANVAS_HEIGHT; y++) {
         for (size_t x = 0; x < CANVAS_WIDTH; x++) {
             const uint32_t* upper = pixels + (y * row + x) * SCALE;

@@ -23,6 +23,9 @@ canvas* raster_begin(raster* picture);
 /* Writes RASTER_PIXELS colours, row by row. False if cairo failed at any time. */
 bool raster_read(raster* picture, uint32_t* colours);
 
+/* On an image of its own. Cairo keeps any failure in the object. */
+cairo_t* create_cairo(int width, int height);
+
 /* `colour` is 0xRRGGBB. */
 void set_cairo_colour(cairo_t* cairo, uint32_t colour);
 

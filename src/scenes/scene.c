@@ -1,5 +1,6 @@
 #include "scenes/scene.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define SCENE(name) extern const scene_type name;
@@ -42,6 +43,12 @@ blw_result scene_type_step(const scene_type* type, void* scene, blw_error* error
         result = scene_type_part(type, i).step(scene, error);
     }
     return result;
+}
+
+void scene_draw_caption(canvas* target, size_t drawn, size_t count, const char* things) {
+    char caption[96];
+    snprintf(caption, sizeof caption, "%zu of %zu %s", drawn, count, things);
+    target->text(target, (blw_vec2){12, CANVAS_HEIGHT - 10}, 11, caption, 0x7D8799);
 }
 
 blw_result scene_out_of_memory(blw_error* error) {

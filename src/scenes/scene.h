@@ -60,6 +60,9 @@ const scene_type* scene_at(size_t index);
 /* NULL if no scene has the name. */
 const scene_type* scene_find(const char* name);
 
+/* Writes "12 of 1000 characters" at the foot of the picture, for a scene that draws only some. */
+void scene_draw_caption(canvas* target, size_t drawn, size_t count, const char* things);
+
 /* Fills the error, which may be NULL, for a scene whose own allocation failed. */
 blw_result scene_out_of_memory(blw_error* error);
 
