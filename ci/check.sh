@@ -3,7 +3,6 @@
 # shellcheck source=ci/common.sh
 source "$(dirname "$0")/common.sh"
 
-stages=(format scripts headers release reference sanitize threads tidy)
 clang_packages=(clang libclang-rt-14-dev)
 
 # Lists the project's files that match the patterns, each ended by a zero byte.
@@ -59,6 +58,14 @@ stage_reference() {
     python3 "$BILLOW_REFERENCE_CHECK" build/release/billow
 }
 
+stage_package() {
+    ci/package.sh
+}
+
+stage_cross() {
+    ci/cross.sh
+}
+
 # The release stage has gcc, so this one has clang: each compiler builds and runs every test once.
 stage_sanitize() {
     need_packages "${release_packages[@]}" "${clang_packages[@]}"
@@ -83,18 +90,4 @@ stage_tidy() {
     quietly run-clang-tidy-14 -p build/release -j "$CMAKE_BUILD_PARALLEL_LEVEL" -quiet
 }
 
-for stage in "$@"; do
-    if [[ " ${stages[*]} " != *" $stage "* ]]; then
-        echo "usage: ci/check.sh [STAGE...], where the stages are: ${stages[*]}" >&2
-        exit 2
-    fi
-done
-(($# > 0)) || set -- "${stages[@]}"
-
-for stage in "$@"; do
-    echo "== $stage"
-    started=$SECONDS
-    "stage_$stage"
-    echo "== $stage took $((SECONDS - started)) s"
-done
-echo "No stage failed, in $SECONDS s."
+run_steps stage 'format scripts headers release reference package cross sanitize threads tidy' "$@"

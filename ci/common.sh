@@ -53,3 +53,23 @@ configure_release() {
     need_packages "${release_packages[@]}"
     quietly cmake --preset release "$@"
 }
+
+# run_steps KIND 'NAME...' [NAME...] calls the function KIND_NAME for each name given, or else for all, and times it.
+run_steps() {
+    local kind=$1 known=$2 step started steps
+    shift 2
+    read -ra steps <<<"${*:-$known}"
+    for step in "${steps[@]}"; do
+        if [[ " $known " != *" $step "* ]]; then
+            echo "usage: $0 [${kind^^}...], where each is one of: $known" >&2
+            exit 2
+        fi
+    done
+    for step in "${steps[@]}"; do
+        echo "== $kind $step"
+        started=$SECONDS
+        "${kind}_$step"
+        echo "== $kind $step took $((SECONDS - started)) s"
+    done
+    echo "No $kind failed, in $SECONDS s."
+}

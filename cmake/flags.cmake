@@ -1,14 +1,31 @@
-# The flags of Billow's own targets. None of them reaches a user's code.
+include(CheckCSourceCompiles)
+
+# Sets `result` to whether a preprocessor condition holds for the target. CMAKE_SYSTEM_PROCESSOR misses flags as -m32.
+function(billow_check_target result condition)
+    set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+    set(CMAKE_REQUIRED_QUIET ON)
+    check_c_source_compiles("#if !(${condition})\n#error\n#endif\nint holds;" ${result})
+endfunction()
+
+billow_check_target(BILLOW_TARGETS_X87 "defined(__i386__)")
+billow_check_target(BILLOW_TARGETS_WASM "defined(__wasm__)")
+
+# The flags of Billow's own targets. None of them reaches a user's code. A fused or reordered operation would change
+# the bits, as would the x87's wide registers, so these overrule whatever a parent project sets.
 function(billow_set_flags target)
     set_target_properties(${target} PROPERTIES
         C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF
-        C_VISIBILITY_PRESET hidden)
+        C_VISIBILITY_PRESET hidden
+        UNITY_BUILD OFF) # Files share the names of static functions.
     if(MSVC)
-        target_compile_options(${target} PRIVATE /W3 /fp:precise $<$<BOOL:${BILLOW_WERROR}>:/WX>)
+        target_compile_options(${target} PRIVATE
+            /fp:precise $<$<C_COMPILER_ID:Clang>:/clang:-ffp-contract=off>
+            /W3 $<$<BOOL:${BILLOW_WERROR}>:/WX>)
     else()
-        # A fused or reordered operation would change the bits, whatever flags a parent project sets.
         target_compile_options(${target} PRIVATE
             -fno-fast-math -ffp-contract=off -fno-math-errno
+            "$<$<BOOL:${BILLOW_TARGETS_X87}>:-msse2;-mfpmath=sse>"
+            $<$<AND:$<BOOL:${BILLOW_TARGETS_WASM}>,$<BOOL:${BILLOW_WASM_SIMD}>>:-msimd128>
             -Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${BILLOW_WERROR}>:-Werror>)
     endif()
 endfunction()

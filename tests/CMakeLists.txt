@@ -49,7 +49,7 @@ function(billow_add_tests area)
 endfunction()
 
 file(GLOB areas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
-list(REMOVE_ITEM areas support consumer)
+list(REMOVE_ITEM areas support consumer golden)
 foreach(area ${areas})
     if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${area}/CMakeLists.txt)
         add_subdirectory(${area})

@@ -1,0 +1,79 @@
+#!/usr/bin/env bash
+# Gets the golden hashes from every platform that can be run here, and builds for Windows. With arguments, runs only
+# the targets that they name. The host is x86-64.
+# shellcheck source=ci/common.sh
+source "$(dirname "$0")/common.sh"
+
+work=build/check/cross
+
+# Builds the core library and billow_golden in the named folder. The other arguments go to CMake.
+build_golden() {
+    local tree=$work/$1
+    shift
+    quietly cmake -S . -B "$tree" -G Ninja -DBILLOW_CORE_ONLY=ON -DBILLOW_BUILD_GOLDEN=ON -DBILLOW_WERROR=ON "$@"
+    quietly cmake --build "$tree"
+}
+
+# In each kernel's object, instructions that match the first pattern must far outnumber those that match the second.
+# SIMDe falls back to loops over lanes where it lacks a mapping, and nothing else would show that.
+check_vector_code() {
+    local object listing vector scalar
+    for object in "$work/$1"/CMakeFiles/billow_v128.dir/simd/*.c.o*; do
+        [[ $object != *.d ]] || continue
+        listing=$(llvm-objdump-14 --disassemble --no-show-raw-insn "$object")
+        vector=$(grep -cE "$2" <<<"$listing" || true)
+        scalar=$(grep -cE "$3" <<<"$listing" || true)
+        printf '  %-28s %5d vector and %4d scalar arithmetic instructions\n' "${object##*/}" "$vector" "$scalar"
+        ((vector > 2 * scalar)) || fail "$object is not vector code"
+    done
+}
+
+target_gcc() {
+    need_packages qemu-user
+    configure_release -DBILLOW_WERROR=ON
+    quietly cmake --build --preset release --target billow_golden
+    build/release/billow_golden
+    echo "The same program on a CPU without AVX:"
+    qemu-x86_64 -cpu Nehalem build/release/billow_golden sse2
+}
+
+# With the flags of a parent project that wants speed at any price, which Billow's own must overrule.
+target_clang() {
+    need_packages clang
+    CC=clang build_golden clang -DCMAKE_C_FLAGS='-march=native -ffp-contract=fast -ffast-math'
+    "$work/clang/billow_golden"
+}
+
+target_aarch64() {
+    need_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user llvm-14
+    build_golden aarch64 --toolchain "$PWD/cmake/toolchains/aarch64.cmake"
+    qemu-aarch64 -L /usr/aarch64-linux-gnu "$work/aarch64/billow_golden" neon
+    check_vector_code aarch64 '\sf?(add|sub|mul|div|sqrt)\s+v[0-9]+\.(4s|2d)' '\sf(add|sub|mul|div|sqrt)\s+[sd][0-9]'
+}
+
+target_wasm() {
+    need_packages clang-14 lld-14 llvm-14 wasi-libc libclang-rt-14-dev-wasm32
+    command -v node >/dev/null || need_packages nodejs
+    build_golden wasm --toolchain "$PWD/cmake/toolchains/wasi.cmake"
+    node --no-warnings --experimental-wasi-unstable-preview1 ci/run_wasi.mjs "$work/wasm/billow_golden" wasm128
+    check_vector_code wasm '\s([fi]32x4|[fi]64x2)\.(add|sub|mul|div|sqrt)' '\sf(32|64)\.(add|sub|mul|div|sqrt)'
+}
+
+# MSVC is not to be had here. So gcc refuses extensions of the syntax, and a search of the lines that MSVC would see
+# finds the reserved words that gcc lets through, and the optional parts of C11.
+target_windows() {
+    need_packages gcc-mingw-w64-x86-64-win32 unifdef
+    build_golden windows --toolchain "$PWD/cmake/toolchains/mingw.cmake" -DBUILD_SHARED_LIBS=ON \
+        -DCMAKE_C_FLAGS='-pedantic-errors -Wvla'
+    local file found
+    local lacking='__(attribute|builtin|int128|typeof|asm|extension|auto_type|thread|alignof|atomic|sync)|_Atomic|_Complex'
+    lacking+='|\[static |aligned_alloc|max_align_t|<(stdatomic|threads|complex|unistd|strings|pthread|alloca|sys/\w+)\.h>'
+    while read -r file; do
+        found=$(unifdef -x2 -k -D_MSC_VER=1930 -D_WIN32 -U__GNUC__ -U__clang__ "$file" | grep -E "$lacking") || continue
+        fail "$file uses what MSVC lacks: $found"
+    done < <(find include simd src -name '*.[ch]' ! -path 'src/cli/*' ! -path 'src/import/*')
+    echo "billow.dll and a program that uses it were built, and not run"
+}
+
+need_packages "${core_packages[@]}"
+run_steps target 'gcc clang aarch64 wasm windows' "$@"

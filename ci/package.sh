@@ -1,0 +1,104 @@
+#!/usr/bin/env bash
+# Uses Billow in each way that a user can, and checks what its libraries export, import and hold.
+# shellcheck source=ci/common.sh
+source "$(dirname "$0")/common.sh"
+
+work=$PWD/build/check/package
+
+# Builds and runs tests/consumer in the named folder. The other arguments go to CMake.
+consume() {
+    local tree=$work/$1
+    shift
+    quietly cmake -S tests/consumer -B "$tree" -G Ninja "$@"
+    quietly cmake --build "$tree"
+    quietly ctest --test-dir "$tree" --output-on-failure --no-tests=error
+}
+
+# Installs a build tree and moves the prefix, and then uses it through CMake, pkg-config and the command.
+check_installed() {
+    local kind=$1 tree=$2 prefix=$work/$1-prefix program flags
+    rm -rf "$prefix" "$work/$kind-user"
+    quietly cmake --install "$tree" --prefix "$prefix-first"
+    mv "$prefix-first" "$prefix"
+    consume "$kind-user" -DBILLOW_FROM=package -DCMAKE_PREFIX_PATH="$prefix"
+
+    local libraries
+    libraries=$(dirname "$(find "$prefix" -name pkgconfig)")
+    for program in uses_core:billow uses_import:billow-import; do
+        flags=$(PKG_CONFIG_PATH=$libraries/pkgconfig pkg-config --cflags --libs "${program#*:}")
+        xargs cc "tests/consumer/${program%:*}.c" -o "$work/$kind-user/plain" <<<"$flags"
+        LD_LIBRARY_PATH=$libraries "$work/$kind-user/plain"
+    done
+    quietly "$prefix/bin/billow" demo --frames 1
+    echo "$kind: find_package, pkg-config and the command work from a moved prefix"
+}
+
+# Fails with the message if the text is not empty.
+expect_none() {
+    [[ -z $2 ]] || fail "$1:"$'\n'"$2"
+}
+
+symbols() {
+    nm --format=just-symbols --without-symbol-versions "$@" | sort -u
+}
+
+# The names that the headers mark for export.
+declared() {
+    cat "$@" | sed -nE '/^BLW_(IMPORT_)?API /{:more; /;/!{N; bmore}; s/\n/ /g; s/\(.*//; s/.* extern const \w+//; t all
+        :all; /^BLW_/s/.*[ *]//; p}' | grep -oE 'blw_\w+' | sort -u
+}
+
+check_exports() {
+    local headers
+    mapfile -t headers < <(find include/billow -name '*.h' ! -name import.h)
+    expect_none "the headers (<) and libbillow.so (>) differ" \
+        "$(diff <(declared "${headers[@]}") <(symbols -D --defined-only "$work/shared/libbillow.so"))"
+    expect_none "import.h (<) and libbillow_import.so (>) differ" \
+        "$(diff <(declared include/billow/import.h) <(symbols -D --defined-only "$work"/shared/src/import/libbillow_import.so))"
+    expect_none "these names in the static libraries could clash with a user's" \
+        "$(symbols --extern-only --defined-only "${archives[@]}" | grep -vE '^blwi?_|^$|:$')"
+    echo "exports: exactly the API"
+}
+
+# Constant tables that hold pointers lie in .data.rel.ro, which is read-only once loaded.
+check_no_writable_global() {
+    expect_none "these hold writable globals" "$(size -A "${archives[@]}" | awk '
+        / \(ex / { object = $1 }
+        $1 ~ /^\.t?(data|bss)/ && $1 !~ /^\.data\.rel\.ro/ && $2 > 0 { print object, $1 }')"
+    echo "globals: none is writable"
+}
+
+# A list of what is allowed also keeps out printing, abort, clocks and threads. The maths here is IEEE-exact.
+check_imports() {
+    local runtime='malloc|free|qsort|v?snprintf|mem(chr|cmp|cpy|move|set)|str(chr|cmp|cspn|len|ncmp|rchr|spn|str)'
+    local exact='(sqrt|fabs|floor|ceil|trunc|l?l?round|l?l?rint|nearbyint|fmod|fmin|fmax|ldexp|frexp|nextafter|copysign)f?'
+    local toolchain='_ITM_.*|__gmon_start__|__cxa_finalize|__stack_chk_fail'
+    expect_none "the core library imports these, which may differ between platforms or disturb the host" \
+        "$(symbols -D --undefined-only "$work/shared/libbillow.so" | grep -vxE "(__)?($runtime)(_chk)?|$exact|$toolchain")"
+    echo "imports: no transcendental, and nothing that prints, aborts or reads a clock"
+}
+
+configure_release -DBILLOW_WERROR=ON
+quietly cmake --build --preset release --target billow_command
+archives=(build/release/libbillow.a build/release/src/import/libbillow_import.a)
+check_installed static build/release
+
+quietly cmake -S . -B "$work/shared" -G Ninja -DBUILD_SHARED_LIBS=ON -DBILLOW_WERROR=ON
+quietly cmake --build "$work/shared"
+quietly ctest --test-dir "$work/shared" --output-on-failure --no-tests=error
+check_installed shared "$work/shared"
+
+check_exports
+check_no_writable_global
+check_imports
+
+consume subdirectory -DBILLOW_FROM=subdirectory -DBILLOW_BUILD_IMPORT=ON
+echo "add_subdirectory works"
+
+# With the system's headers hidden, Billow turns to FetchContent, which is given copies so as to need no network.
+mkdir -p "$work/downloads"
+cp -ru /usr/include/simde /usr/include/xxhash.h "$work/downloads"
+consume fetch -DBILLOW_FROM=fetch -DCMAKE_IGNORE_PATH='/usr/include;/usr/local/include' -DFETCHCONTENT_FULLY_DISCONNECTED=ON \
+    -DFETCHCONTENT_SOURCE_DIR_BILLOW_{SIMDE,XXHASH}="$work/downloads"
+grep -qF "$work/downloads" "$work/fetch/build.ninja" || fail "the fetched headers were not used"
+echo "FetchContent works, for Billow and for its own dependencies"
