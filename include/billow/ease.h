@@ -164,8 +164,9 @@ BLW_API blw_result blw_easing_find(const char* name, blw_easing* easing, blw_err
 BLW_API const char* blw_easing_name(size_t index);
 
 /* Reads a name, a CSS easing function, or any curve above but a custom one, as "flipped(steps(4, jump-both))". The
- * locale plays no part. Fails with BLW_ERROR_NOT_FOUND for a name and BLW_ERROR_FORMAT for all else that is wrong
- * with the text. The result owns its points and parts, so a copy of it is good until it is destroyed. */
+ * locale plays no part. Fails with BLW_ERROR_NOT_FOUND for an unknown name, BLW_ERROR_LIMIT for too many parts, and
+ * BLW_ERROR_FORMAT for any other fault of the text. The result owns its points and parts, so a copy of it is good until
+ * it is destroyed. */
 BLW_API blw_result blw_easing_parse(const blw_context* context, const char* text, blw_easing** easing,
                                     blw_error* error);
 
