@@ -67,7 +67,7 @@ struct blw_coroutine {
 /* Waits for the step that notices the future's completion, unless one has. A failed future fails this coroutine. */
 #define BLW_AWAIT_FUTURE(co, future) BLW_SUSPEND(co, blw_yield_to_future(co, future))
 
-/* Runs a nested body to its end. Entering and leaving cost no step. Its state is NULL, or a copy of the value, as in
+/* Runs a nested body to its end. Entering and leaving cost no step. Its state is empty, or a copy of the value, as in
  * BLW_CALL_WITH(co, speak, (speech){.text = "Halt!"}). For a result, pass a pointer into the caller's state. */
 #define BLW_CALL(co, body) BLW_SUSPEND(co, blw_yield_to_body(co, body, NULL, 0))
 #define BLW_CALL_WITH(co, body, ...) \

@@ -1,0 +1,28 @@
+/* Finding a set bit. */
+#ifndef BLWI_BITS_H
+#define BLWI_BITS_H
+
+#include <stdint.h>
+
+#if defined(_MSC_VER) && defined(_WIN64)
+#include <intrin.h>
+#endif
+
+/* The index of the lowest set bit. `bits` is not 0. */
+static inline uint32_t blwi_lowest_bit(uint64_t bits) {
+#if defined(__GNUC__)
+    return (uint32_t)__builtin_ctzll(bits);
+#elif defined(_MSC_VER) && defined(_WIN64)
+    unsigned long index = 0;
+    _BitScanForward64(&index, bits);
+    return index;
+#else
+    uint32_t index = 0;
+    while ((bits >> index & 1U) == 0) {
+        index++;
+    }
+    return index;
+#endif
+}
+
+#endif

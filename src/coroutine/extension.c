@@ -1,0 +1,76 @@
+#include "coroutine/extension.h"
+
+#include "core/error.h"
+#include "coroutine/task.h"
+
+blw_result blwi_scheduler_attach(blw_scheduler* scheduler, const blwi_extension* extension, uint32_t* id,
+                                 blw_error* error) {
+    if (blwi_scheduler_is_busy(scheduler)) {
+        return BLWI_FAIL(error, BLW_ERROR_STATE, "nothing can join the scheduler inside a step or a callback");
+    }
+    for (uint32_t i = 0; i < BLWI_MAX_EXTENSIONS; i++) {
+        if (scheduler->extensions[i].step == NULL) {
+            scheduler->extensions[i] = *extension;
+            scheduler->extension_changes++;
+            *id = i;
+            return BLW_OK;
+        }
+    }
+    return BLWI_FAIL(error, BLW_ERROR_FULL, "the scheduler is full: at most %d objects can run on it",
+                     BLWI_MAX_EXTENSIONS);
+}
+
+static bool belongs_to(const blwi_task* task, uint32_t id) {
+    return task->phase != BLWI_RETIRED && blwi_has_flag(task, BLWI_IS_BODILESS) && task->program == id;
+}
+
+void blwi_scheduler_detach(blw_scheduler* scheduler, uint32_t id) {
+    for (uint32_t slot = 0; slot < scheduler->pool.touched; slot++) {
+        if (belongs_to(&scheduler->tasks[slot], id)) {
+            scheduler->tasks[slot].cause = BLW_CAUSE_STOP;
+            blwi_task_retire(scheduler, slot, NULL, scheduler->ledger.now);
+        }
+    }
+    scheduler->extensions[id] = (blwi_extension){0};
+    scheduler->extension_changes++;
+}
+
+bool blwi_scheduler_is_busy(const blw_scheduler* scheduler) {
+    return scheduler->open_calls > 0;
+}
+
+const blw_context* blwi_scheduler_context(const blw_scheduler* scheduler) {
+    return &scheduler->context;
+}
+
+blw_result blwi_task_open(blw_scheduler* scheduler, uint32_t id, uint64_t owner, uint32_t key, blw_task* out,
+                          blw_error* error) {
+    BLWI_TRY(blwi_task_check_room(scheduler, error));
+    const uint32_t slot = blwi_task_take(scheduler, owner);
+    blwi_task* task = &scheduler->tasks[slot];
+    blwi_set_flag(task, BLWI_IS_BODILESS, true);
+    task->program = (uint8_t)id;
+    task->position = key;
+    out->id = blwi_pool_handle(&scheduler->pool, slot);
+    return BLW_OK;
+}
+
+uint32_t blwi_task_key(const blw_scheduler* scheduler, uint32_t id, blw_task task) {
+    const uint32_t slot = blwi_task_find_live(scheduler, task);
+    return slot != BLW_NONE && belongs_to(&scheduler->tasks[slot], id) ? scheduler->tasks[slot].position : BLW_NONE;
+}
+
+void blwi_task_set_key(blw_scheduler* scheduler, blw_task task, uint32_t key) {
+    const uint32_t slot = blwi_task_find_live(scheduler, task);
+    if (slot != BLW_NONE) {
+        scheduler->tasks[slot].position = key;
+    }
+}
+
+void blwi_task_finish(blw_scheduler* scheduler, blw_task task, blw_time time) {
+    const uint32_t slot = blwi_task_find_live(scheduler, task);
+    if (slot != BLW_NONE) {
+        scheduler->tasks[slot].cause = BLW_CAUSE_FINISH;
+        blwi_task_retire(scheduler, slot, NULL, time);
+    }
+}

@@ -1,0 +1,98 @@
+/* Saving, restoring and hashing a scheduler. */
+#include "core/error.h"
+#include "coroutine/stack.h"
+
+static void walk(blwi_snapshot* snapshot, void* object) {
+    blw_scheduler* scheduler = object;
+    BLWI_SNAPSHOT_VALUE(snapshot, scheduler->ledger);
+    blwi_pool_walk(snapshot, &scheduler->pool);
+    blwi_snapshot_field(snapshot, scheduler->tasks, scheduler->pool.touched * sizeof *scheduler->tasks);
+    blwi_order_walk(snapshot, &scheduler->order);
+    blwi_arena_walk(snapshot, &scheduler->arena);
+    blwi_snapshot_field(snapshot, scheduler->owners.lists, scheduler->owners.count * sizeof(uint32_t));
+    blwi_snapshot_field(snapshot, scheduler->names.lists, scheduler->names.count * sizeof(uint32_t));
+    for (uint32_t i = 0; i < BLWI_MAX_EXTENSIONS; i++) {
+        if (scheduler->extensions[i].step != NULL) {
+            scheduler->extensions[i].walk(snapshot, scheduler->extensions[i].self);
+        }
+    }
+}
+
+/* States may point into each other, so the arena's address is part of the identity. */
+static blwi_snapshot_subject subject_of(const blw_scheduler* scheduler) {
+    const uint64_t layout[] = {(uintptr_t)scheduler,    (uintptr_t)scheduler->arena.bytes,
+                               scheduler->arena.end,    scheduler->desc.capacity,
+                               scheduler->desc.history, scheduler->extension_changes};
+    return (blwi_snapshot_subject){"scheduler", blw_hash(0, layout, sizeof layout), walk, scheduler};
+}
+
+static blw_result check_idle(const blw_scheduler* scheduler, const char* verb, blw_error* error) {
+    BLWI_REQUIRE(scheduler != NULL, error, "scheduler is NULL");
+    if (blwi_scheduler_is_busy(scheduler)) {
+        return BLWI_FAIL(error, BLW_ERROR_STATE, "the scheduler cannot %s inside a step or a callback", verb);
+    }
+    return BLW_OK;
+}
+
+size_t blw_scheduler_snapshot_size(const blw_scheduler* scheduler) {
+    return blwi_snapshot_size(subject_of(scheduler));
+}
+
+blw_result blw_scheduler_save(const blw_scheduler* scheduler, void* buffer, size_t size, blw_error* error) {
+    BLWI_TRY(check_idle(scheduler, "save", error));
+    return blwi_snapshot_save(subject_of(scheduler), buffer, size, error);
+}
+
+blw_result blw_scheduler_restore(blw_scheduler* scheduler, const void* buffer, size_t size, blw_error* error) {
+    BLWI_TRY(check_idle(scheduler, "restore", error));
+    return blwi_snapshot_restore(subject_of(scheduler), buffer, size, error);
+}
+
+/* Offsets and sizes in the arena follow the width of a pointer, so they stay out. */
+static uint64_t hash_stack(uint64_t hash, const blw_scheduler* scheduler, uint32_t top) {
+    for (uint32_t offset = top; offset != 0;) {
+        const blwi_frame* frame = blwi_frame_at(scheduler, offset);
+        hash = blw_hash(hash + (uint64_t)blwi_frame_kind_of(frame), frame + 1, frame->hashed_size);
+        offset = frame->below;
+    }
+    return hash;
+}
+
+static uint64_t what_is_awaited(const blwi_task* task) {
+    if (task->wait == BLWI_WAIT_TASK || task->wait == BLWI_WAIT_CHILD) {
+        return task->awaited.slot;
+    }
+    return task->awaited_cause != BLW_CAUSE_NONE ? (uint64_t)task->awaited.end_time : 0;
+}
+
+static uint64_t hash_task(uint64_t seed, const blw_scheduler* scheduler, const blwi_task* task) {
+    if (task->phase == BLWI_RETIRED) {
+        const uint64_t outcome[] = {task->cause, (uint64_t)task->awaited.end_time, task->queue_links.next};
+        return blw_hash(seed, outcome, sizeof outcome);
+    }
+    const uint8_t small[sizeof(uint64_t)] = {task->program, task->phase, task->wait,
+                                             task->flags,   task->cause, task->awaited_cause};
+    const bool is_ordered = task->top != 0 && task->position != BLW_NONE;
+    const uint64_t fields[] = {task->owner,
+                               task->life.first_step,
+                               task->position,
+                               what_is_awaited(task),
+                               task->wait == BLWI_WAIT_DUE ? task->queue_links.next : 0,
+                               is_ordered ? (uint64_t)scheduler->order.wake_times[task->position] : 0,
+                               task->extras != 0 ? blwi_extras_of(scheduler, task)->name : 0};
+    return hash_stack(blw_hash(blw_hash(seed, small, sizeof small), fields, sizeof fields), scheduler, task->top);
+}
+
+uint64_t blw_scheduler_hash(const blw_scheduler* scheduler) {
+    const uint64_t clock[] = {(uint64_t)scheduler->ledger.now, scheduler->ledger.step_count};
+    uint64_t hash = blwi_pool_hash(blw_hash(0, clock, sizeof clock), &scheduler->pool);
+    for (uint32_t slot = 0; slot < scheduler->pool.touched; slot++) {
+        hash = hash_task(hash, scheduler, &scheduler->tasks[slot]);
+    }
+    for (uint32_t i = 0; i < BLWI_MAX_EXTENSIONS; i++) {
+        if (scheduler->extensions[i].step != NULL) {
+            hash = scheduler->extensions[i].hash(hash, scheduler->extensions[i].self);
+        }
+    }
+    return hash;
+}

@@ -1,0 +1,169 @@
+#include "coroutine/task.h"
+
+#include "core/error.h"
+#include "coroutine/list.h"
+#include "coroutine/stack.h"
+
+blw_result blwi_task_check_room(const blw_scheduler* scheduler, blw_error* error) {
+    if (scheduler->is_doomed) {
+        return BLWI_FAIL(error, BLW_ERROR_STATE, "the scheduler is being destroyed");
+    }
+    if (scheduler->ledger.live_count == scheduler->desc.capacity) {
+        return BLWI_FAIL(error, BLW_ERROR_FULL, "the scheduler is full: its capacity is %lu tasks",
+                         (unsigned long)scheduler->desc.capacity);
+    }
+    return BLW_OK;
+}
+
+uint32_t blwi_task_take(blw_scheduler* scheduler, uint64_t owner) {
+    blwi_ledger* ledger = &scheduler->ledger;
+    if (ledger->ended_count > scheduler->desc.history) {
+        const uint32_t oldest = ledger->ended;
+        blwi_list_remove(scheduler, BLWI_LIST_QUEUE, &ledger->ended, oldest);
+        blwi_pool_give_back(&scheduler->pool, oldest);
+        ledger->ended_count--;
+    }
+    const uint32_t slot = blwi_pool_take(&scheduler->pool);
+    scheduler->tasks[slot] = (blwi_task){.owner = owner, .waiters = BLW_NONE, .position = BLW_NONE};
+    blwi_list_prepend(scheduler, BLWI_LIST_OWNER, blwi_buckets_find(&scheduler->owners, owner), slot);
+    ledger->live_count++;
+    return slot;
+}
+
+uint32_t blwi_task_find_live(const blw_scheduler* scheduler, blw_task task) {
+    const uint32_t slot = scheduler != NULL ? blwi_pool_find(&scheduler->pool, task.id) : BLW_NONE;
+    return slot != BLW_NONE && scheduler->tasks[slot].phase != BLWI_RETIRED ? slot : BLW_NONE;
+}
+
+static bool is_in_order(const blwi_task* task) {
+    return task->position != BLW_NONE && !blwi_has_flag(task, BLWI_IS_BODILESS);
+}
+
+void blwi_task_schedule(blw_scheduler* scheduler, const blwi_task* task) {
+    if (!is_in_order(task)) {
+        return;
+    }
+    const bool is_watched = blwi_has_flag(task, BLWI_IS_WATCHED) && task->phase == BLWI_RUNNING;
+    const bool is_careful = is_watched || blwi_has_flag(task, BLWI_PASS_IS_NEW) || task->phase != BLWI_RUNNING ||
+                            task->wait != BLWI_WAIT_NOTHING;
+    const bool is_awake = is_watched || task->wait == BLWI_WAIT_FAILED_FUTURE || !blwi_task_is_delayed(scheduler, task);
+    blwi_order_set(&scheduler->order, task->position, task->top | (is_careful ? BLWI_CAREFUL : 0U), is_awake);
+    scheduler->is_disturbed = true;
+}
+
+static uint32_t* list_of_wait(blw_scheduler* scheduler, const blwi_task* task) {
+    switch ((blwi_wait)task->wait) {
+    case BLWI_WAIT_DUE:
+        return &scheduler->ledger.due;
+    case BLWI_WAIT_TASK:
+    case BLWI_WAIT_CHILD:
+        return &scheduler->tasks[task->awaited.slot].waiters;
+    case BLWI_WAIT_FUTURE:
+        return &scheduler->ledger.future_waiters;
+    default:
+        return NULL;
+    }
+}
+
+void blwi_task_begin_wait(blw_scheduler* scheduler, uint32_t slot, blwi_wait wait) {
+    blwi_task* task = &scheduler->tasks[slot];
+    task->wait = (uint8_t)wait;
+    blwi_list_append(scheduler, BLWI_LIST_QUEUE, list_of_wait(scheduler, task), slot);
+}
+
+blw_task blwi_task_end_wait(blw_scheduler* scheduler, uint32_t slot) {
+    blwi_task* task = &scheduler->tasks[slot];
+    const blw_task child = {task->wait == BLWI_WAIT_CHILD ? blwi_pool_handle(&scheduler->pool, task->awaited.slot) : 0};
+    uint32_t* list = list_of_wait(scheduler, task);
+    if (list != NULL) {
+        blwi_list_remove(scheduler, BLWI_LIST_QUEUE, list, slot);
+    }
+    if (is_in_order(task)) {
+        scheduler->order.wake_times[task->position] = BLWI_NEVER;
+    }
+    task->wait = BLWI_WAIT_NOTHING;
+    return child;
+}
+
+bool blwi_task_is_delayed(const blw_scheduler* scheduler, const blwi_task* task) {
+    return task->wait != BLWI_WAIT_NOTHING || scheduler->order.wake_times[task->position] != BLWI_NEVER;
+}
+
+bool blwi_task_has_end_block(const blw_scheduler* scheduler, const blwi_task* task) {
+    return task->extras != 0 && blwi_frame_at(scheduler, task->extras)->function.body != NULL &&
+           blwi_has_flag(task, BLWI_HAS_BEGUN);
+}
+
+static void retire_bodiless(blw_scheduler* scheduler, uint32_t slot) {
+    const blwi_extension* extension = &scheduler->extensions[scheduler->tasks[slot].program];
+    const uint32_t key = scheduler->tasks[slot].position;
+    blwi_task_retire(scheduler, slot, NULL, scheduler->ledger.now);
+    extension->stopped(extension->self, key);
+}
+
+void blwi_task_settle(blw_scheduler* scheduler, uint32_t slot) {
+    blwi_task* task = &scheduler->tasks[slot];
+    if (blwi_has_flag(task, BLWI_IS_PINNED) || (scheduler->running != NULL && scheduler->running->slot == slot)) {
+        scheduler->is_disturbed = true;
+        return;
+    }
+    if (blwi_has_flag(task, BLWI_IS_BODILESS)) {
+        retire_bodiless(scheduler, slot);
+        return;
+    }
+    if (task->phase == BLWI_END_DUE || task->phase == BLWI_OVER) {
+        blwi_task_abandon_wait(scheduler, slot);
+    }
+    if (task->phase == BLWI_OVER || (task->phase == BLWI_END_DUE && !blwi_task_has_end_block(scheduler, task))) {
+        blwi_task_retire(scheduler, slot, NULL, scheduler->ledger.now);
+        return;
+    }
+    if (task->phase == BLWI_END_DUE) {
+        blwi_task_begin_wait(scheduler, slot, BLWI_WAIT_DUE);
+    }
+    blwi_task_schedule(scheduler, task);
+}
+
+static void unlink_task(blw_scheduler* scheduler, uint32_t slot) {
+    const blwi_task* task = &scheduler->tasks[slot];
+    const uint64_t name = task->extras != 0 ? blwi_extras_of(scheduler, task)->name : 0;
+    blwi_list_remove(scheduler, BLWI_LIST_OWNER, blwi_buckets_find(&scheduler->owners, task->owner), slot);
+    if (name != 0) {
+        blwi_list_remove(scheduler, BLWI_LIST_NAME, blwi_buckets_find(&scheduler->names, name), slot);
+    }
+    if (is_in_order(task)) {
+        blwi_order_remove(&scheduler->order, task->position);
+        scheduler->is_disturbed = true;
+    }
+}
+
+static void wake_waiters(blw_scheduler* scheduler, const blwi_task* task) {
+    while (task->waiters != BLW_NONE) {
+        blwi_task* waiter = &scheduler->tasks[task->waiters];
+        blwi_task_end_wait(scheduler, task->waiters);
+        waiter->awaited_cause = task->cause;
+        waiter->awaited.end_time = task->awaited.end_time;
+        blwi_task_schedule(scheduler, waiter);
+    }
+}
+
+void blwi_task_retire(blw_scheduler* scheduler, uint32_t slot, const char* message, blw_time time) {
+    blwi_task* task = &scheduler->tasks[slot];
+    task->phase = BLWI_RETIRED;
+    task->life.message = message;
+    task->awaited.end_time = time;
+    unlink_task(scheduler, slot);
+    wake_waiters(scheduler, task);
+    if (task->top != 0) {
+        blwi_stack_unwind(scheduler, task);
+    }
+    blwi_list_append(scheduler, BLWI_LIST_QUEUE, &scheduler->ledger.ended, slot);
+    scheduler->ledger.ended_count++;
+    scheduler->ledger.live_count--;
+
+    if (task->cause >= BLW_CAUSE_FAIL && scheduler->desc.on_failure != NULL) {
+        const blw_task handle = {blwi_pool_handle(&scheduler->pool, slot)};
+        const blw_outcome outcome = blwi_outcome_of((blw_cause)task->cause, message, time);
+        scheduler->desc.on_failure(handle, task->owner, &outcome, scheduler->desc.user);
+    }
+}

@@ -1,0 +1,24 @@
+/* One coroutine's turn in a step: calling its bodies, and acting on what they return, until it waits or is over. */
+#ifndef BLWI_TURN_H
+#define BLWI_TURN_H
+
+#include "coroutine/records.h"
+
+void blwi_turn_take(blw_scheduler* scheduler, uint32_t slot);
+
+/* The rest of a turn whose first call the step loop has made. */
+void blwi_turn_finish(blw_scheduler* scheduler, uint32_t slot, blw_yield result);
+
+/* Withdraws the request, if there is one, that a body has made. */
+void blwi_request_drop(blw_scheduler* scheduler);
+
+/* Leaves `running` set. */
+static inline blw_yield blwi_resume(blw_scheduler* scheduler, blwi_frame* frame, void* state) {
+    scheduler->running = frame;
+    scheduler->view.point_ = frame->point;
+    const blw_yield result = frame->function.body(&scheduler->view, state);
+    frame->point = (uint16_t)scheduler->view.point_;
+    return result;
+}
+
+#endif
