@@ -18,6 +18,15 @@ enum {
     BLWI_SAMPLE_TIME_BITS = 48
 };
 
+/* The entities in the next block, with `left` to go. */
+static inline size_t blwi_block_count(size_t left) {
+    return left < BLWI_BLOCK ? left : BLWI_BLOCK;
+}
+
+static inline size_t blwi_padded_count(size_t count) {
+    return (count + BLWI_MAX_LANES - 1) / BLWI_MAX_LANES * BLWI_MAX_LANES;
+}
+
 /* The values of blw_wrap. */
 enum {
     BLWI_WRAP_CLAMP,

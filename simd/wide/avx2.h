@@ -83,6 +83,9 @@ WIDE_INLINE void wq_store_rows(float* const rows[WIDE_QUADS], wq a) { wq_store_p
 WIDE_INLINE wq wq_set(float x, float y, float z, float w) { return simde_mm256_setr_ps(x, y, z, w, x, y, z, w); }
 WIDE_INLINE wq wq_load(const float* from) { return wf_load(from); }
 WIDE_INLINE void wq_store(float* to, wq a) { wf_store(to, a); }
+WIDE_INLINE wq wq_spread(const float values[WIDE_QUADS]) {
+    return simde_mm256_blend_ps(wf_set(values[0]), wf_set(values[1]), 0xF0);
+}
 WIDE_INLINE wq wq_add(wq a, wq b) { return wf_add(a, b); }
 WIDE_INLINE wq wq_sub(wq a, wq b) { return wf_sub(a, b); }
 WIDE_INLINE wq wq_mul(wq a, wq b) { return wf_mul(a, b); }

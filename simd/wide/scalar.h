@@ -113,6 +113,9 @@ WIDE_INLINE wq wq_mul(wq a, wq b) {
     return wq_set(a.at[0] * b.at[0], a.at[1] * b.at[1], a.at[2] * b.at[2], a.at[3] * b.at[3]);
 }
 
+/* Row i is four copies of values[i]. */
+WIDE_INLINE wq wq_spread(const float values[WIDE_QUADS]) { return wq_set(values[0], values[0], values[0], values[0]); }
+
 /* Within each row, picks elements by constant index. */
 WIDE_INLINE wq wq_pick(wq a, int x, int y, int z, int w) { return wq_set(a.at[x], a.at[y], a.at[z], a.at[w]); }
 #define WQ_SHUFFLE(a, x, y, z, w) wq_pick(a, x, y, z, w)

@@ -88,6 +88,7 @@ WIDE_INLINE void wq_store_rows(float* const rows[WIDE_QUADS], wq a) { wf_store(r
 WIDE_INLINE wq wq_set(float x, float y, float z, float w) { return simde_mm_setr_ps(x, y, z, w); }
 WIDE_INLINE wq wq_load(const float* from) { return wf_load(from); }
 WIDE_INLINE void wq_store(float* to, wq a) { wf_store(to, a); }
+WIDE_INLINE wq wq_spread(const float values[WIDE_QUADS]) { return wf_set(values[0]); }
 WIDE_INLINE wq wq_add(wq a, wq b) { return wf_add(a, b); }
 WIDE_INLINE wq wq_sub(wq a, wq b) { return wf_sub(a, b); }
 WIDE_INLINE wq wq_mul(wq a, wq b) { return wf_mul(a, b); }

@@ -17,7 +17,7 @@ void blwi_error_set(blw_error* error, blw_result code, const char* format, ...) 
 void blwi_error_prefix(blw_error* error, const char* format, ...) BLWI_PRINTF(2);
 
 /* Fills the error and is the code. A macro, so that static analysis sees which code is returned. */
-#define BLWI_FAIL(error, code, ...) (blwi_error_set(error, code, __VA_ARGS__), code)
+#define BLWI_FAIL(error, code, ...) (blwi_error_set(error, code, __VA_ARGS__), (blw_result)(code))
 
 #define BLWI_FAIL_MEMORY(error, what) BLWI_FAIL(error, BLW_ERROR_MEMORY, "out of memory for %s", what)
 

@@ -136,7 +136,7 @@ static void wrap_exactly(const block* at, const blwi_wrap_job* job, int64_t* tic
 }
 
 static block block_of(const blwi_clip_set* set, const blw_batch* batch, size_t first, size_t count) {
-    return (block){set, batch, first, count, (count + BLWI_MAX_LANES - 1) / BLWI_MAX_LANES * BLWI_MAX_LANES};
+    return (block){set, batch, first, count, blwi_padded_count(count)};
 }
 
 void blwi_playheads_resolve(const blwi_clip_set* set, const blw_batch* batch, size_t first, size_t count,

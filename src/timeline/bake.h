@@ -1,0 +1,23 @@
+/* The stages of baking. */
+#ifndef BLWI_BAKE_H
+#define BLWI_BAKE_H
+
+#include "ease/piece_table.h"
+#include "timeline/builder.h"
+#include "timeline/timeline.h"
+
+/* The bytes in one piece of a track. */
+size_t blwi_row_size(const blwi_track_plan* track, bool curved);
+
+/* Whether any of the chain's segments needs more than a straight piece. */
+bool blwi_chain_is_curved(const blw_chain* chain);
+
+/* Adds to the draft's open run one flat piece, or all the pieces of a chain that has keys. */
+blw_result blwi_draft_value(blwi_piece_draft* draft, const blwi_track_plan* track, uint32_t start, const void* value,
+                            blw_error* error);
+blw_result blwi_draft_chain(blwi_piece_draft* draft, const blw_chain* chain, blw_error* error);
+
+/* Groups the timeline's float tracks where that pays, and where `max_bytes` in all leaves room. */
+blw_result blwi_bake_groups(blw_timeline* timeline, blwi_piece_draft* draft, size_t max_bytes, blw_error* error);
+
+#endif

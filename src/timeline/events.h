@@ -1,0 +1,21 @@
+/* The event query, for any set of clips with marks. */
+#ifndef BLWI_EVENTS_H
+#define BLWI_EVENTS_H
+
+#include "timeline/crossing.h"
+#include "timeline/playhead.h"
+
+/* Clip i has marks[firsts[i]] up to marks[firsts[i + 1]]. */
+typedef struct blwi_clip_marks {
+    const blwi_mark* marks;
+    const size_t* firsts;
+} blwi_clip_marks;
+
+/* Checks a caller's list, and empties it. */
+blw_result blwi_event_list_open(blw_event_list* list, blw_error* error);
+
+/* Checks its arguments, and does what blw_timeline_events says. */
+blw_result blwi_batch_events(const blwi_clip_set* clips, blwi_clip_marks marks, const blw_batch* batch, blw_time since,
+                             blw_event_list* list, blw_error* error);
+
+#endif
