@@ -17,6 +17,7 @@
 #ifndef BILLOW_IMPORT_H
 #define BILLOW_IMPORT_H
 
+#include "billow/pose_clips.h"
 #include "billow/timeline_builder.h"
 
 #if defined(_WIN32) && defined(BLW_SHARED) && defined(BLW_BUILDING_IMPORT)
@@ -51,7 +52,7 @@ typedef struct blw_import_limits {
      * stores once and uses twice counts twice, so a small file cannot ask for great memory. 2^24. */
     size_t max_numbers;
 
-    size_t max_baked_bytes; /* Of the timeline that blw_asset_builder bakes. 256 MiB. */
+    size_t max_baked_bytes; /* Of each thing that is baked from the asset. 256 MiB. */
 } blw_import_limits;
 
 /* Supplies a file that the asset refers to: a glTF buffer, or another sheet of a multi-pack. `uri` is as the asset
@@ -125,6 +126,25 @@ BLW_IMPORT_API blw_node_info blw_asset_node_info(const blw_asset* asset, uint32_
 BLW_IMPORT_API uint32_t blw_asset_find_node(const blw_asset* asset, const char* name);
 
 BLW_IMPORT_API uint32_t blw_asset_skin_count(const blw_asset* asset);
+
+/* NULL if there is no such skin. */
+BLW_IMPORT_API const char* blw_asset_skin_name(const blw_asset* asset, uint32_t skin);
+
+/* What these three make is yours to destroy, and is in the asset's context.
+ *
+ * The skeleton has every node, and joint i is node i. An asset with no nodes gives BLW_ERROR_NOT_FOUND. */
+BLW_IMPORT_API blw_result blw_asset_create_skeleton(const blw_asset* asset, blw_skeleton** skeleton, blw_error* error);
+
+/* The skin at an index in the file, for this asset's skeleton. Its matrices are in the order that the mesh uses. */
+BLW_IMPORT_API blw_result blw_asset_create_skin(const blw_asset* asset, uint32_t index, const blw_skeleton* skeleton,
+                                                blw_skin** skin, blw_error* error);
+
+/* Binds the timeline that this asset's builder baked to a skeleton. That may be another file's, as when animations
+ * are exported apart from their character: then each joint takes the tracks of the first node with its name, and it
+ * is an error if the asset moves nodes and no joint takes any. */
+BLW_IMPORT_API blw_result blw_asset_create_pose_clips(const blw_asset* asset, const blw_skeleton* skeleton,
+                                                      const blw_timeline* timeline, blw_pose_clips** clips,
+                                                      blw_error* error);
 
 /* A multi-pack sheet whose animations need its related sheets has their frames too, after its own. */
 BLW_IMPORT_API uint32_t blw_asset_frame_count(const blw_asset* asset);

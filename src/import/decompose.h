@@ -1,0 +1,10 @@
+#ifndef BLWI_IMPORT_DECOMPOSE_H
+#define BLWI_IMPORT_DECOMPOSE_H
+
+#include "billow/geometry.h"
+
+/* Takes apart a column-major 4x4 matrix of finite numbers. A mirror becomes a negative x scale, and an axis may be
+ * scaled to zero. Shear, which glTF forbids, is lost. */
+blw_transform blwi_decompose(const float* matrix);
+
+#endif
