@@ -33,7 +33,7 @@ typedef struct blw_pose_clips_desc {
      * and "hips/scale", where they exist. It is then an error if the timeline has tracks and none is bound. */
     const blw_joint_tracks* tracks;
 
-    size_t max_bytes; /* Baking fails before it takes more than this for the clips. 0 is no limit. */
+    size_t max_bytes; /* Baking fails before it takes more than this for the clips. 0 is the most, 2 GiB. */
 } blw_pose_clips_desc;
 
 /* The clips need neither the skeleton nor the timeline afterwards. */

@@ -1,0 +1,273 @@
+/* The calls that write a crowd's poses and matrices. */
+#include "core/error.h"
+#include "pose/clips.h"
+#include "pose/layers.h"
+#include "pose/mixer.h"
+#include "pose/skeleton.h"
+
+#include <string.h>
+
+/* A caller's array of matrices for each character. */
+typedef struct matrix_array {
+    const float* data;
+    blw_matrix_layout layout;
+    size_t stride;
+    size_t matrix_stride;
+    size_t matrix_count;
+} matrix_array;
+
+static blwi_matrix_format format_of(matrix_array array) {
+    const size_t bytes = blwi_stride_bytes(array.matrix_stride, blwi_layout_floats(array.layout) * sizeof(float));
+    return (blwi_matrix_format){bytes / sizeof(float), array.layout == BLW_MATRIX_4X4};
+}
+
+/* In floats. */
+static size_t character_step(matrix_array array) {
+    const size_t packed = array.matrix_count * format_of(array).step * sizeof(float);
+    return blwi_stride_bytes(array.stride, packed) / sizeof(float);
+}
+
+/* The bytes from a character's first matrix to the end of its last. */
+static size_t character_extent(matrix_array array) {
+    return ((array.matrix_count - 1) * format_of(array).step + blwi_layout_floats(array.layout)) * sizeof(float);
+}
+
+static blw_result check_array(matrix_array array, bool is_output, size_t first, size_t count, blw_error* error) {
+    BLWI_TRY(blwi_layout_check(array.layout, error));
+    const size_t size = blwi_layout_floats(array.layout) * sizeof(float);
+    const size_t step = array.matrix_stride != 0 ? array.matrix_stride : size;
+    BLWI_REQUIRE(step >= size && step % sizeof(float) == 0 && step <= (size_t)PTRDIFF_MAX / array.matrix_count, error,
+                 "matrix_stride is %zu, and must be a multiple of 4 that holds a matrix of %zu bytes", step, size);
+    const size_t stride = array.stride != 0 ? array.stride : step * array.matrix_count;
+    const blwi_strided strided = {"data", array.data, stride, character_extent(array), _Alignof(float), is_output};
+    return blwi_strided_check(strided, first, count, error);
+}
+
+static matrix_array array_of(const blw_matrix_output* output, uint32_t skeleton_joints) {
+    const size_t listed = output->joints != NULL ? output->joint_count : skeleton_joints;
+    return (matrix_array){output->data, output->layout, output->stride, output->matrix_stride,
+                          output->skin != NULL ? output->skin->joint_count : listed};
+}
+
+static blwi_palette palette_of(const blw_matrix_output* output, matrix_array array) {
+    const blw_skin* skin = output->skin;
+    return (blwi_palette){skin != NULL ? skin->joints : output->joints, skin != NULL ? skin->inverse_binds : NULL,
+                          array.matrix_count, format_of(array)};
+}
+
+static blw_result check_output(const blw_matrix_output* output, uint32_t skeleton_joints, size_t first, size_t count,
+                               blw_error* error) {
+    if (output->joints != NULL || output->joint_count > 0) {
+        BLWI_REQUIRE(output->skin == NULL, error, "give a skin or joints, not both");
+        BLWI_REQUIRE(output->joint_count > 0, error, "joints is given, but joint_count is 0");
+        BLWI_TRY(blwi_joints_check(output->joints, output->joint_count, skeleton_joints, error));
+    }
+    const matrix_array array = array_of(output, skeleton_joints);
+    BLWI_TRY(check_array(array, true, first, count, error));
+    if (output->size == 0 || count == 0) {
+        return BLW_OK;
+    }
+    const size_t needed = (first + count - 1) * character_step(array) * sizeof(float) + character_extent(array);
+    if (output->size < needed) {
+        return BLWI_FAIL(error, BLW_ERROR_FULL, "size is %zu, which is too small: the range needs %zu bytes of data",
+                         output->size, needed);
+    }
+    return BLW_OK;
+}
+
+static blw_result check_crowd_output(const blw_crowd* crowd, const blw_matrix_output* output, blw_error* error) {
+    const blw_skeleton* skeleton = crowd->skeleton;
+    const blw_skin* skin = output->skin;
+    BLWI_REQUIRE(skin == NULL || (skin->skeleton_identity == skeleton->identity &&
+                                  skin->skeleton_joint_count == skeleton->joint_count),
+                 error, "skin was made for another skeleton");
+    return check_output(output, skeleton->joint_count, crowd->first, crowd->count, error);
+}
+
+static const blw_transform* placement_of(const blw_crowd* crowd, size_t character) {
+    return blwi_element(crowd->placements, crowd->placements_stride, sizeof(blw_transform), character);
+}
+
+static blw_result check_placements(const blw_crowd* crowd, blw_error* error) {
+    const blwi_strided array = {"placements",          crowd->placements,       crowd->placements_stride,
+                                sizeof(blw_transform), _Alignof(blw_transform), false};
+    BLWI_TRY(blwi_strided_check(array, crowd->first, crowd->count, error));
+    for (size_t i = crowd->first; i - crowd->first < crowd->count; i++) {
+        BLWI_REQUIRE(blwi_transform_is_in_range(placement_of(crowd, i)), error,
+                     "placements[%zu] is NaN or beyond +-1e30", i);
+    }
+    return BLW_OK;
+}
+
+static blw_result check_outputs(const blw_crowd* crowd, const blw_matrix_output* outputs, size_t count,
+                                blw_error* error) {
+    BLWI_REQUIRE(outputs != NULL || count == 0, error, "outputs is NULL");
+    for (size_t i = 0; i < count; i++) {
+        const blw_result result = check_crowd_output(crowd, &outputs[i], error);
+        if (result != BLW_OK) {
+            blwi_error_prefix(error, "outputs[%zu]", i);
+            return result;
+        }
+    }
+    return crowd->placements != NULL ? check_placements(crowd, error) : BLW_OK;
+}
+
+/* The joints to evaluate, parents first. */
+typedef struct chains {
+    const blwi_link* links;
+    size_t count;
+} chains;
+
+static bool is_wanted(const uint8_t* wanted, blw_joint joint) {
+    return (wanted[joint / BLWI_GROUP_JOINTS] >> joint % BLWI_GROUP_JOINTS & 1) != 0;
+}
+
+/* Narrows the mixer to the outputs' joints and their ancestors. */
+static chains choose_joints(blwi_mixer* mixer, const blw_matrix_output* outputs, size_t output_count) {
+    const blw_skeleton* skeleton = mixer->crowd->skeleton;
+    uint8_t* wanted = mixer->scratch.wanted;
+    memset(wanted, 0, skeleton->group_count);
+    for (size_t i = 0; i < output_count; i++) {
+        const blwi_palette palette = palette_of(&outputs[i], array_of(&outputs[i], skeleton->joint_count));
+        if (palette.joints == NULL) {
+            return (chains){skeleton->links, skeleton->joint_count};
+        }
+        for (size_t k = 0; k < palette.count; k++) {
+            for (blw_joint up = palette.joints[k]; up != BLW_NONE && !is_wanted(wanted, up);
+                 up = skeleton->parents[up]) {
+                wanted[up / BLWI_GROUP_JOINTS] |= (uint8_t)(1U << up % BLWI_GROUP_JOINTS);
+            }
+        }
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < skeleton->joint_count; i++) {
+        if (is_wanted(wanted, skeleton->links[i].joint)) {
+            mixer->scratch.links[count++] = skeleton->links[i];
+        }
+    }
+    mixer->groups.wanted = wanted;
+    return (chains){mixer->scratch.links, count};
+}
+
+/* The characters that one call of the matrix kernels serves. */
+typedef struct squad {
+    const blwi_pose_matrix_kernels* kernels;
+    size_t first;
+    size_t count;
+} squad;
+
+static squad squad_at(const blwi_pose_matrix_kernels* kernels, size_t first, size_t left) {
+    return (squad){kernels, first, left < kernels->lanes ? left : kernels->lanes};
+}
+
+/* Spare lanes repeat the last character. */
+static size_t character_in(squad members, size_t lane) {
+    return members.first + (lane < members.count ? lane : members.count - 1);
+}
+
+static void aim(squad members, float* data, size_t step, float* targets[BLWI_MAX_LANES]) {
+    for (size_t lane = 0; lane < BLWI_MAX_LANES; lane++) {
+        targets[lane] = data + character_in(members, lane) * step;
+    }
+}
+
+static void compose_squad(blwi_mixer* mixer, squad members, chains joints) {
+    const blw_crowd* crowd = mixer->crowd;
+    const float* poses[BLWI_MAX_LANES];
+    const float* placements[BLWI_MAX_LANES];
+    const float* pose = NULL;
+    for (size_t lane = 0; lane < members.kernels->lanes; lane++) {
+        if (lane < members.count) {
+            pose = blwi_mixer_pose(mixer, members.first + lane, mixer->scratch.poses + lane * mixer->pose_floats);
+        }
+        poses[lane] = pose;
+        placements[lane] =
+            crowd->placements != NULL ? (const float*)placement_of(crowd, character_in(members, lane)) : NULL;
+    }
+    members.kernels->gather(poses, mixer->groups, mixer->scratch.nodes);
+    members.kernels->compose(joints.links, joints.count, crowd->placements != NULL ? placements : NULL,
+                             mixer->scratch.nodes);
+}
+
+blw_result blw_crowd_animate(const blw_crowd* crowd, const blw_matrix_output* outputs, size_t output_count,
+                             blw_error* error) {
+    blwi_mixer mixer;
+    BLWI_TRY(blwi_mixer_begin(crowd, &mixer, error));
+    BLWI_TRY(check_outputs(crowd, outputs, output_count, error));
+    const blw_skeleton* skeleton = crowd->skeleton;
+    const blwi_pose_matrix_kernels* kernels = blwi_pose_matrix_kernels_for(blwi_context_tier(&skeleton->context));
+    const chains joints = choose_joints(&mixer, outputs, output_count);
+    for (size_t done = 0; output_count > 0 && done < crowd->count; done += kernels->lanes) {
+        const squad members = squad_at(kernels, crowd->first + done, crowd->count - done);
+        compose_squad(&mixer, members, joints);
+        for (size_t i = 0; i < output_count; i++) {
+            const matrix_array array = array_of(&outputs[i], skeleton->joint_count);
+            const blwi_palette palette = palette_of(&outputs[i], array);
+            float* targets[BLWI_MAX_LANES];
+            aim(members, outputs[i].data, character_step(array), targets);
+            kernels->write(mixer.scratch.nodes, &palette, targets);
+        }
+    }
+    return BLW_OK;
+}
+
+blw_result blw_crowd_blend(const blw_crowd* crowd, blw_joint_group* poses, size_t poses_stride, blw_error* error) {
+    blwi_mixer mixer;
+    BLWI_TRY(blwi_mixer_begin(crowd, &mixer, error));
+    BLWI_TRY(
+        blwi_poses_check(poses, poses_stride, crowd->skeleton->group_count, true, crowd->first, crowd->count, error));
+    bool may_overlap = false;
+    for (size_t i = 0; i < crowd->layer_count; i++) {
+        may_overlap |= crowd->layers[i].poses != NULL;
+    }
+    const size_t size = blw_skeleton_pose_size(crowd->skeleton);
+    const size_t step = blwi_stride_bytes(poses_stride, size) / sizeof(float);
+    for (size_t i = crowd->first; i - crowd->first < crowd->count; i++) {
+        float* target = (float*)poses + i * step;
+        const float* pose = blwi_mixer_pose(&mixer, i, may_overlap ? mixer.scratch.poses : target);
+        if (pose != target) {
+            memcpy(target, pose, size);
+        }
+    }
+    return BLW_OK;
+}
+
+static blw_result check_skinning(matrix_array from, const blw_matrix_output* output, size_t first, size_t count,
+                                 blw_error* error) {
+    blw_result result = check_array(from, false, first, count, error);
+    const char* argument = "joints";
+    if (result == BLW_OK) {
+        result = check_output(output, output->skin->skeleton_joint_count, first, count, error);
+        argument = "output";
+    }
+    if (result != BLW_OK) {
+        blwi_error_prefix(error, "%s", argument);
+    }
+    return result;
+}
+
+blw_result blw_skin_apply(const blw_matrix_input* joints, const blw_matrix_output* output, size_t first, size_t count,
+                          blw_error* error) {
+    BLWI_REQUIRE(joints != NULL, error, "joints is NULL");
+    BLWI_REQUIRE(output != NULL, error, "output is NULL");
+    BLWI_REQUIRE(output->skin != NULL, error, "output: skin is NULL");
+    const blw_skin* skin = output->skin;
+    const matrix_array from = {joints->data, joints->layout, joints->stride, joints->matrix_stride,
+                               skin->skeleton_joint_count};
+    BLWI_TRY(check_skinning(from, output, first, count, error));
+
+    const matrix_array to = array_of(output, skin->skeleton_joint_count);
+    const blwi_palette palette = palette_of(output, to);
+    const blwi_pose_matrix_kernels* kernels = blwi_pose_matrix_kernels_for(blwi_context_tier(&skin->context));
+    for (size_t done = 0; done < count; done += kernels->lanes) {
+        const squad members = squad_at(kernels, first + done, count - done);
+        const float* sources[BLWI_MAX_LANES];
+        for (size_t lane = 0; lane < BLWI_MAX_LANES; lane++) {
+            sources[lane] = joints->data + character_in(members, lane) * character_step(from);
+        }
+        float* targets[BLWI_MAX_LANES];
+        aim(members, output->data, character_step(to), targets);
+        kernels->rewrite(sources, format_of(from), &palette, targets);
+    }
+    return BLW_OK;
+}

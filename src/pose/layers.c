@@ -1,0 +1,120 @@
+#include "pose/layers.h"
+
+#include "core/error.h"
+#include "core/ticks.h"
+#include "pose/clips.h"
+#include "pose/skeleton.h"
+
+#include <float.h>
+
+_Static_assert((int)BLW_MAX_LAYERS == BLWI_MAX_POSE_LAYERS, "the blend kernels have room for every layer");
+
+float blw_fade_weight(blw_fade fade, blw_time now) {
+    const blw_time elapsed = blwi_ticks_subtract(now, fade.started);
+    if (elapsed < 0) {
+        return fade.from;
+    }
+    if (elapsed >= fade.duration) {
+        return fade.to;
+    }
+    return (float)(fade.from + ((double)fade.to - fade.from) * ((double)elapsed / (double)fade.duration));
+}
+
+blw_fade blw_fade_towards(blw_fade fade, blw_time now, float to, blw_time duration) {
+    return (blw_fade){now, duration, blw_fade_weight(fade, now), to};
+}
+
+blw_batch blwi_layer_batch(const blw_crowd* crowd, const blw_layer* layer) {
+    blw_batch batch = layer->batch;
+    batch.now = crowd->now;
+    batch.first = crowd->first;
+    batch.count = crowd->count;
+    return batch;
+}
+
+static bool is_weight(float weight) {
+    return weight >= 0.0f && weight <= FLT_MAX;
+}
+
+static blw_result check_weights(const blw_crowd* crowd, const blw_layer* layer, blw_error* error) {
+    const blwi_strided array = {"weights",     layer->weights,  layer->weights_stride,
+                                sizeof(float), _Alignof(float), false};
+    BLWI_TRY(blwi_strided_check(array, crowd->first, crowd->count, error));
+    for (size_t i = crowd->first; i - crowd->first < crowd->count; i++) {
+        const float weight = *(const float*)blwi_element(array.data, array.stride, array.size, i);
+        BLWI_REQUIRE(is_weight(weight), error, "weights[%zu] is %g, and must be finite and not negative", i,
+                     (double)weight);
+    }
+    return BLW_OK;
+}
+
+static blw_result check_fades(const blw_crowd* crowd, const blw_layer* layer, blw_error* error) {
+    const blwi_strided array = {"fades",          layer->fades,       layer->fades_stride,
+                                sizeof(blw_fade), _Alignof(blw_fade), false};
+    BLWI_TRY(blwi_strided_check(array, crowd->first, crowd->count, error));
+    for (size_t i = crowd->first; i - crowd->first < crowd->count; i++) {
+        const blw_fade* fade = blwi_element(array.data, array.stride, array.size, i);
+        BLWI_REQUIRE(is_weight(fade->from) && is_weight(fade->to), error,
+                     "fades[%zu] goes from %g to %g, and a weight must be finite and not negative", i,
+                     (double)fade->from, (double)fade->to);
+    }
+    return BLW_OK;
+}
+
+static blw_result check_mask(const blw_skeleton* skeleton, const float* mask, blw_error* error) {
+    for (blw_joint joint = 0; joint < skeleton->joint_count; joint++) {
+        BLWI_REQUIRE(mask[joint] >= 0.0f && mask[joint] <= 1.0f, error, "mask[%u] is %g, and must be from 0 to 1",
+                     joint, (double)mask[joint]);
+    }
+    return BLW_OK;
+}
+
+static blw_result check_source(const blw_crowd* crowd, const blw_layer* layer, blw_error* error) {
+    const blw_skeleton* skeleton = crowd->skeleton;
+    BLWI_REQUIRE(layer->clips == NULL || layer->poses == NULL, error, "give clips or poses, not both");
+    if (layer->clips == NULL) {
+        BLWI_REQUIRE(layer->poses != NULL || crowd->count == 0, error, "clips and poses are both NULL");
+        return blwi_poses_check(layer->poses, layer->poses_stride, skeleton->group_count, false, crowd->first,
+                                crowd->count, error);
+    }
+    BLWI_REQUIRE(layer->clips->skeleton_identity == skeleton->identity &&
+                     layer->clips->group_count == skeleton->group_count,
+                 error, "clips were baked for another skeleton");
+    const blw_batch batch = blwi_layer_batch(crowd, layer);
+    return blwi_batch_check(&batch, layer->clips->lengths.count, error);
+}
+
+static blw_result check_layer(const blw_crowd* crowd, const blw_layer* layer, blw_error* error) {
+    BLWI_REQUIRE((unsigned)layer->mode <= BLW_LAYER_ADD, error, "mode is %d, which is not a blw_layer_mode",
+                 (int)layer->mode);
+    BLWI_REQUIRE(layer->reference == NULL || layer->mode == BLW_LAYER_ADD, error,
+                 "reference is given, but mode is not BLW_LAYER_ADD");
+    BLWI_TRY(check_source(crowd, layer, error));
+    BLWI_TRY(layer->weights != NULL ? check_weights(crowd, layer, error) : BLW_OK);
+    BLWI_TRY(layer->fades != NULL ? check_fades(crowd, layer, error) : BLW_OK);
+    return layer->mask != NULL ? check_mask(crowd->skeleton, layer->mask, error) : BLW_OK;
+}
+
+blw_result blwi_crowd_check(const blw_crowd* crowd, blw_error* error) {
+    BLWI_REQUIRE(crowd != NULL, error, "crowd is NULL");
+    BLWI_REQUIRE(crowd->skeleton != NULL, error, "skeleton is NULL");
+    BLWI_REQUIRE(crowd->count <= SIZE_MAX - crowd->first, error, "first + count overflows");
+    if (crowd->layer_count > BLW_MAX_LAYERS) {
+        return BLWI_FAIL(error, BLW_ERROR_LIMIT, "layer_count is %zu, over the limit of %d", crowd->layer_count,
+                         BLW_MAX_LAYERS);
+    }
+    BLWI_REQUIRE(crowd->layers != NULL || crowd->layer_count == 0, error, "layers is NULL");
+    BLWI_REQUIRE(crowd->root_axes <= BLW_ROOT_ALL, error, "root_axes is %#x, which has bits that are not BLW_ROOT_*",
+                 crowd->root_axes);
+    BLWI_REQUIRE(crowd->root_axes == 0 || crowd->root < crowd->skeleton->joint_count, error,
+                 "root is %u, which is out of range: the skeleton has %u joints", crowd->root,
+                 crowd->skeleton->joint_count);
+    for (size_t i = 0; i < crowd->layer_count; i++) {
+        const blw_result result = check_layer(crowd, &crowd->layers[i], error);
+        if (result != BLW_OK) {
+            blwi_error_prefix(error, "layers[%zu]", i);
+            return result;
+        }
+    }
+    return BLW_OK;
+}
