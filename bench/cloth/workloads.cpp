@@ -1,0 +1,201 @@
+#include "cloth/workloads.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
+
+namespace bench::cloth {
+namespace {
+
+// Links each particle to the one `reach` cells further along each axis.
+Colours links_reaching(const Workload& workload, uint32_t reach) {
+    const float rest_length = spacing * static_cast<float>(reach);
+    Colours colours(4);
+    for (uint32_t row = 0; row < workload.rows; row++) {
+        for (uint32_t column = 0; column < workload.columns; column++) {
+            const uint32_t particle = row * workload.columns + column;
+            if (row + reach < workload.rows) {
+                colours[row / reach % 2].push_back({particle, particle + reach * workload.columns, rest_length});
+            }
+            if (row > 0 && column + reach < workload.columns) {
+                colours[2 + column / reach % 2].push_back({particle, particle + reach, rest_length});
+            }
+        }
+    }
+    return colours;
+}
+
+size_t count_links(const Colours& colours) {
+    size_t count = 0;
+    for (const std::vector<Link>& colour : colours) {
+        count += colour.size();
+    }
+    return count;
+}
+
+cape::Capsule thigh(float side, float swing) {
+    const float length = 0.5f;
+    const blw_vec3 hip = {0.09f * side, 0.85f, 0};
+    return {hip, {hip.x, hip.y - length * std::cos(swing), length * std::sin(swing) * side}, 0.08f};
+}
+
+// The runner faces +z in its own space, and turns about y on a circle of 1 m.
+cape::Pose pose_at(size_t frame) {
+    const float turn = 2 * std::numbers::pi_v<float> * static_cast<float>(frame % cape::period) / cape::period;
+    const float swing = 0.6f * std::sin(4 * turn);
+    const cape::Capsule torso = {{0, 0.95f, 0}, {0, 1.35f, 0}, 0.14f};
+    const cape::Capsule hips = {{-0.08f, 0.9f, 0}, {0.08f, 0.9f, 0}, 0.13f};
+    return {.position = {-std::cos(turn), 0.03f * std::sin(8 * turn), std::sin(turn)},
+            .rotation = {0, std::sin(turn / 2), 0, std::cos(turn / 2)},
+            .wind = {2 + std::sin(3 * turn), 0, 1},
+            .capsules = {torso, hips, thigh(-1, swing), thigh(1, swing)}};
+}
+
+std::map<std::string, double> measure_stretch(const Workload& workload, Solver& solver) {
+    const size_t frames = size_t{2} * frame_rate;
+    const Colours colours = stretch_links(workload);
+    double sum = 0;
+    double peak = 0;
+    for (size_t frame = 0; frame < frames; frame++) {
+        solver.step(frame);
+        const std::vector<blw_vec3> at = solver.positions(0);
+        for (const std::vector<Link>& colour : colours) {
+            for (const auto& [a, b, rest_length] : colour) {
+                const double length = std::hypot(at[a].x - at[b].x, at[a].y - at[b].y, at[a].z - at[b].z);
+                const double stretch = std::max(length / rest_length - 1, 0.0);
+                sum += stretch;
+                peak = std::max(peak, stretch);
+            }
+        }
+    }
+    return {{"mean_stretch", 100 * sum / static_cast<double>(frames * count_links(colours))},
+            {"peak_stretch", 100 * peak}};
+}
+
+class ClothEngine final : public Engine {
+public:
+    ClothEngine(const Workload& workload, size_t instances, const SolverFactory& make)
+        : workload_(workload), instances_(instances), make_(make), solver_(make(workload, instances)) {}
+
+    void iterate() override { solver_->step(frame_++); }
+
+    double items() const override {
+        const size_t bends = workload_.is_cape ? count_links(bend_links(workload_)) : 0;
+        return static_cast<double>((count_links(stretch_links(workload_)) + bends) * workload_.substeps * instances_);
+    }
+
+    std::vector<float> result() override {
+        std::vector<float> coordinates;
+        for (size_t instance = 0; instance < instances_; instance++) {
+            for (const blw_vec3& position : solver_->positions(instance)) {
+                coordinates.insert(coordinates.end(), {position.x, position.y, position.z});
+            }
+        }
+        return coordinates;
+    }
+
+    std::map<std::string, double> counters() override {
+        std::map<std::string, double> counters = solver_->counters();
+        counters.merge(measure_stretch(workload_, *make_(workload_, 1)));
+        return counters;
+    }
+
+private:
+    Workload workload_;
+    size_t instances_;
+    SolverFactory make_;
+    std::unique_ptr<Solver> solver_;
+    size_t frame_ = 0;
+};
+
+// A cloth that comes to rest reaches denormals, which x86 computes slowly.
+class FlushingSolver final : public Solver {
+public:
+    explicit FlushingSolver(std::unique_ptr<Solver> solver) : solver_(std::move(solver)) {}
+
+    void step(size_t frame) override {
+#ifdef __SSE__
+        const unsigned flush_inputs_and_results = 0x8040;
+        const unsigned mode = _mm_getcsr();
+        _mm_setcsr(mode | flush_inputs_and_results);
+        solver_->step(frame);
+        _mm_setcsr(mode);
+#else
+        solver_->step(frame);
+#endif
+    }
+
+    std::vector<blw_vec3> positions(size_t instance) override {
+        return solver_->positions(instance);
+    }
+
+private:
+    std::unique_ptr<Solver> solver_;
+};
+
+} // namespace
+
+std::vector<cape::Pose> cape::poses(size_t instances) {
+    std::vector<Pose> poses(period + instances);
+    for (size_t i = 0; i < poses.size(); i++) {
+        poses[i] = pose_at(i);
+    }
+    return poses;
+}
+
+std::vector<blw_vec3> rest_positions(const Workload& workload) {
+    const blw_vec3& origin = workload.origin;
+    const blw_vec3& across = workload.across;
+    const blw_vec3& down = workload.down;
+    std::vector<blw_vec3> positions;
+    for (uint32_t row = 0; row < workload.rows; row++) {
+        for (uint32_t column = 0; column < workload.columns; column++) {
+            const auto u = static_cast<float>(column);
+            const auto v = static_cast<float>(row);
+            positions.push_back({origin.x + u * across.x + v * down.x, origin.y + u * across.y + v * down.y,
+                                 origin.z + u * across.z + v * down.z});
+        }
+    }
+    return positions;
+}
+
+std::vector<uint32_t> triangles(const Workload& workload) {
+    std::vector<uint32_t> indices;
+    for (uint32_t row = 0; row + 1 < workload.rows; row++) {
+        for (uint32_t column = 0; column + 1 < workload.columns; column++) {
+            const uint32_t above = row * workload.columns + column;
+            const uint32_t below = above + workload.columns;
+            indices.insert(indices.end(), {above, below, above + 1, above + 1, below, below + 1});
+        }
+    }
+    return indices;
+}
+
+Colours stretch_links(const Workload& workload) {
+    return links_reaching(workload, 1);
+}
+
+Colours bend_links(const Workload& workload) {
+    return links_reaching(workload, 2);
+}
+
+std::unique_ptr<Engine> make_engine(const Workload& workload, size_t instances, const SolverFactory& make) {
+    return std::make_unique<ClothEngine>(workload, instances, make);
+}
+
+void add_peer(const Workload& workload, const std::string& engine, const SolverFactory& make) {
+    const SolverFactory flushing = [make](const Workload& given, size_t instances) {
+        return std::make_unique<FlushingSolver>(make(given, instances));
+    };
+    add({workload.name,
+         engine,
+         {workload.instances},
+         [workload, flushing](size_t instances) { return make_engine(workload, instances, flushing); },
+         {.tolerance = workload.tolerance, .frames = frame_rate / 4}});
+}
+
+} // namespace bench::cloth

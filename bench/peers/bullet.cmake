@@ -1,0 +1,7 @@
+find_package(Bullet MODULE QUIET)
+if(BULLET_FOUND)
+    file(GLOB adapters CONFIGURE_DEPENDS */bullet*.cpp)
+    target_sources(billow_bench PRIVATE ${adapters})
+    target_include_directories(billow_bench SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
+    target_link_libraries(billow_bench PRIVATE ${BULLET_LIBRARIES})
+endif()
