@@ -75,19 +75,41 @@ static double solve(coordinate along, double target, double guess) {
     return s;
 }
 
+/* Gives y, and the parameter, at an x that is nearer to the first point than to the last. */
+static double value_near_start(const blwi_cubic* cubic, double x, double* s) {
+    const blw_easing_point start = cubic->points[0];
+    const double guess = (x - start.x) / (cubic->points[3].x - start.x);
+    *s = solve(x_of(cubic), x - start.x, guess);
+    return start.y + position(y_of(cubic), *s);
+}
+
+/* Working from the nearer end keeps the full precision there, so a flat end never flickers about its value. */
+static double value_and_parameter(const blwi_cubic* cubic, double x, double* s) {
+    const blw_easing_point* p = cubic->points;
+    if (x - p[0].x <= p[3].x - x) {
+        return value_near_start(cubic, x, s);
+    }
+    const blwi_cubic mirrored = {{{-p[3].x, p[3].y}, {-p[2].x, p[2].y}, {-p[1].x, p[1].y}, {-p[0].x, p[0].y}}};
+    const double y = value_near_start(&mirrored, -x, s);
+    *s = 1.0 - *s;
+    return y;
+}
+
 double blwi_cubic_value(const blwi_cubic* cubic, double x, blwi_trace* trace) {
     const coordinate across = x_of(cubic);
-    const coordinate up = y_of(cubic);
-    const double width = cubic->points[3].x - cubic->points[0].x;
-    const double target = x - cubic->points[0].x;
     double slowest;
-    if (slowest_inside(across, &slowest) && speed(across, slowest) < STALLED_SPEED * width) {
-        blwi_trace_if(trace, target < position(across, slowest));
+    if (slowest_inside(across, &slowest) && speed(across, slowest) < STALLED_SPEED * position(across, 1.0)) {
+        blwi_trace_if(trace, x - cubic->points[0].x < position(across, slowest));
     }
-    const double s = target < width ? solve(across, target, target / width) : 1.0;
-    const bool bends_down = 3.0 * up.cube * s + up.square < 0.0;
-    blwi_trace_turn(trace, (speed(up, s) < -ROUNDING_SLACK ? 2U : 0U) + (bends_down ? 1U : 0U));
-    return cubic->points[0].y + position(up, s);
+    double s;
+    const double y = value_and_parameter(cubic, x, &s);
+    if (trace->marks_turns) {
+        /* A cubic can rise twice, or fall twice, but then it bends both ways. */
+        const coordinate up = y_of(cubic);
+        blwi_trace_if(trace, speed(up, s) < -ROUNDING_SLACK);
+        blwi_trace_if(trace, 3.0 * up.cube * s + up.square < -ROUNDING_SLACK);
+    }
+    return y;
 }
 
 bool blwi_cubic_is_function(const blwi_cubic* cubic) {

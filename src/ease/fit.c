@@ -14,12 +14,17 @@ enum {
     /* Some spans yield no piece, so the capacity alone would not bound the work. */
     MAX_SPANS = 8 * BLWI_FIT_MAX_PIECES,
     /* A piece of a custom function is also held against it at each multiple of one over this. */
-    CUSTOM_GRID = 2048
+    CUSTOM_GRID = 2048,
+    /* And at this many steps from each sample to the next, where a kink could hide. */
+    CUSTOM_STEPS = 16
 };
 
 /* These two are under what fit.h promises by what can hide between samples. */
 static const double TOLERANCE = 7.6e-6;
 static const double TOLERANCE_IN_X = 2.5e-7;
+
+/* How far past the tolerance a smooth error may swell between samples. */
+static const double BETWEEN_SAMPLES = 1.02;
 
 static const double VERTICAL_SLOPE = 100.0;
 
@@ -121,9 +126,23 @@ static double slope_after(const blwi_minimax_samples* samples, int i, double wid
     return fabs(samples->value[i + 1] - samples->value[i]) / ((samples->at[i + 1] - samples->at[i]) * width);
 }
 
+static bool is_monotonic(const blwi_minimax_samples* samples) {
+    const double rise = samples->value[LAST_SAMPLE] - samples->value[0];
+    for (int i = 0; i < LAST_SAMPLE; i++) {
+        if ((samples->value[i + 1] - samples->value[i]) * rise < 0.0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Where the curve is vertical, turns the error allowed in x into one in y. Only a value that the piece really takes
- * can be reached by moving in x, so the allowance shrinks to nothing at the piece's ends. */
+ * can be reached by moving in x, so the allowance shrinks to nothing at the piece's ends, and a piece that turns gets
+ * none. */
 static void allow_for_steepness(blwi_minimax_samples* samples, double width) {
+    if (!is_monotonic(samples)) {
+        return;
+    }
     double before = slope_after(samples, 0, width);
     for (int i = 1; i < LAST_SAMPLE; i++) {
         const double after = slope_after(samples, i, width);
@@ -142,8 +161,24 @@ static bool holds_on_grid(fitter* fit, const candidate* piece) {
         const double x = (double)cell / CUSTOM_GRID;
         const double u = (x - piece->begin) / (piece->end - piece->begin);
         const double value = value_at(fit, x);
-        if (blwi_minimax_worst_error(piece->terms, u, value) > tolerance_for(value)) {
+        if (blwi_minimax_worst_error(piece->terms, u, value) > BETWEEN_SAMPLES * tolerance_for(value)) {
             return false;
+        }
+    }
+    return true;
+}
+
+static bool holds_between_samples(fitter* fit, const candidate* piece) {
+    const blwi_minimax_samples* samples = &fit->samples;
+    const double last = just_before(piece->end);
+    for (int i = 0; i < LAST_SAMPLE; i++) {
+        const double tolerance = BETWEEN_SAMPLES * greater(samples->tolerance[i], samples->tolerance[i + 1]);
+        for (int step = 1; step < CUSTOM_STEPS; step++) {
+            const double u = samples->at[i] + (samples->at[i + 1] - samples->at[i]) * step / CUSTOM_STEPS;
+            const double value = value_at(fit, lesser(piece->begin + (piece->end - piece->begin) * u, last));
+            if (blwi_minimax_worst_error(piece->terms, u, value) > tolerance) {
+                return false;
+            }
         }
     }
     return true;
@@ -159,7 +194,10 @@ static bool try_piece(fitter* fit, double begin, double end, candidate* found) {
     }
     allow_for_steepness(samples, end - begin);
     candidate piece = {.begin = begin, .end = end};
-    if (!blwi_minimax_fit(samples, piece.terms) || (fit->is_custom && !holds_on_grid(fit, &piece))) {
+    if (!blwi_minimax_fit(samples, piece.terms)) {
+        return false;
+    }
+    if (fit->is_custom && !(holds_between_samples(fit, &piece) && holds_on_grid(fit, &piece))) {
         return false;
     }
     *found = piece;
