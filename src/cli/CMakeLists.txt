@@ -7,7 +7,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(billow_cli STATIC ${sources})
 billow_set_flags(billow_cli)
 target_compile_definitions(billow_cli PRIVATE _POSIX_C_SOURCE=200809L)
-target_link_libraries(billow_cli PUBLIC billow_scenes $<TARGET_NAME_IF_EXISTS:billow_import> PkgConfig::BILLOW_PICTURES)
+target_link_libraries(billow_cli PUBLIC billow_scenes billow::import PkgConfig::BILLOW_PICTURES)
 
 add_executable(billow_command main.c)
 billow_set_flags(billow_command)

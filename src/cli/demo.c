@@ -1,5 +1,6 @@
 /* billow demo: runs a scene, times its steps, and films it. Only this file reads a clock. */
 #include "cli/commands.h"
+#include "cli/file_scene.h"
 #include "cli/gif.h"
 #include "cli/progress.h"
 #include "cli/raster.h"
@@ -8,6 +9,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -17,6 +19,7 @@ enum {
 
 typedef struct demo {
     const scene_type* type;
+    const char* name;
     void* scene;
     size_t entities;
     size_t frames;
@@ -94,6 +97,7 @@ static double typical_cost(const demo* run, size_t row) {
 
 static status print_results(const demo* run, const options* given) {
     char line[256] = "";
+    char shown[1024];
     blw_error error;
     if (run->type->report != NULL) {
         TRY(status_of(run->type->report(run->scene, line, sizeof line, &error), &error));
@@ -101,8 +105,8 @@ static status print_results(const demo* run, const options* given) {
     const blw_backend backend =
         given->context.backend != BLW_BACKEND_BEST ? given->context.backend : blw_backend_best();
     const double cost = typical_cost(run, run->parts);
-    printf("scene %s\nbackend %s\nentities %zu\nframes %zu\n", run->type->name, blw_backend_name(backend),
-           run->entities, run->frames);
+    printf("scene %s\nbackend %s\nentities %zu\nframes %zu\n", text_printable(run->name, shown, sizeof shown),
+           blw_backend_name(backend), run->entities, run->frames);
     printf("cost %.4f ms per frame (median), %.2f ns per entity\n", cost * 1e3, cost * 1e9 / (double)run->entities);
     for (size_t i = 0; run->parts > 1 && i < run->parts; i++) {
         printf("  %-12s %.4f ms\n", scene_type_part(run->type, i).name, typical_cost(run, i) * 1e3);
@@ -111,44 +115,58 @@ static status print_results(const demo* run, const options* given) {
         puts(line);
     }
     if (given->output != NULL) {
-        printf("wrote %s\n", text_printable(given->output, line, sizeof line));
+        printf("wrote %s\n", text_printable(given->output, shown, sizeof shown));
     }
     printf("hash %016" PRIx64 "\n", run->type->hash(run->scene));
     return STATUS_OK;
 }
 
-static status play(demo* run, const options* given) {
-    run->frames = given->frames > 0 ? given->frames : run->type->default_frames;
-    run->parts = scene_type_part_count(run->type);
-    run->costs = calloc((run->parts + 1) * run->frames, sizeof *run->costs);
-    if (run->costs == NULL) {
-        return OUT_OF_MEMORY();
+/* Takes the scene, and destroys it. */
+static status play(demo run, const options* given) {
+    run.frames = given->frames > 0 ? given->frames : run.type->default_frames;
+    run.parts = scene_type_part_count(run.type);
+    run.costs = calloc((run.parts + 1) * run.frames, sizeof *run.costs);
+    status result = STATUS_OK;
+    if (run.costs == NULL) {
+        result = OUT_OF_MEMORY();
+    } else {
+        result = given->output != NULL ? film_frames(&run, given->output) : run_frames(&run);
     }
-    TRY(given->output != NULL ? film_frames(run, given->output) : run_frames(run));
-    return print_results(run, given);
+    if (result == STATUS_OK) {
+        result = print_results(&run, given);
+    }
+    run.type->destroy(run.scene);
+    raster_destroy(run.picture);
+    free(run.colours);
+    free(run.costs);
+    return result;
 }
 
-static status create_scene(demo* run, const options* given) {
-    const char* name = given->subject != NULL ? given->subject : "timelines";
-    run->type = scene_find(name);
-    if (run->type == NULL) {
-        return BAD_INPUT("no scene or file is named \"%s\"; billow --help lists the scenes", name);
-    }
+static status play_built_in(const scene_type* type, const options* given) {
+    demo run = {.type = type, .name = type->name};
+    run.entities = given->entities > 0 ? given->entities : type->default_entities;
     blw_error error;
-    run->entities = given->entities > 0 ? given->entities : run->type->default_entities;
-    return status_of(run->type->create(&given->context, run->entities, &run->scene, &error), &error);
+    TRY(status_of(type->create(&given->context, run.entities, &run.scene, &error), &error));
+    return play(run, given);
+}
+
+static status play_file(loaded_file* file, const options* given) {
+    file_scene* scene = NULL;
+    TRY(file_scene_create(file, given->entities, given->output != NULL, &scene));
+    return play((demo){.type = &file_scene_type, .name = file->path, .scene = scene, .entities = scene->batch.count},
+                given);
 }
 
 status demo_command(const options* given) {
     if (given->output != NULL && !text_ends_with(given->output, ".gif")) {
         return BAD_USAGE("demo writes a GIF, so the name after -o must end in .gif");
     }
-    demo run = {0};
-    TRY(create_scene(&run, given));
-    const status result = play(&run, given);
-    run.type->destroy(run.scene);
-    raster_destroy(run.picture);
-    free(run.colours);
-    free(run.costs);
-    return result;
+    const char* name = given->subject != NULL ? given->subject : "timelines";
+    if (scene_find(name) != NULL) {
+        return play_built_in(scene_find(name), given);
+    }
+    if (strpbrk(name, "./") == NULL && access(name, F_OK) != 0) {
+        return BAD_INPUT("no scene or file is named \"%s\"; billow --help lists the scenes", name);
+    }
+    return with_file(given, play_file);
 }

@@ -15,7 +15,10 @@ typedef struct command {
 } command;
 
 static const command commands[] = {
+    {"inspect", "a file", 0, 0, inspect_command},
+    {"sample", "a file", OPTION_CLIP | OPTION_AT, OPTION_WRAP | OPTION_WORLD, sample_command},
     {"ease", "an easing", OPTION_AT, 0, ease_command},
+    {"plot", "an easing or a file", OPTION_OUTPUT, OPTION_CLIP, plot_command},
     {"demo", NULL, 0, OPTION_ENTITIES | OPTION_FRAMES | OPTION_OUTPUT, demo_command},
 };
 

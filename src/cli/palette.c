@@ -3,14 +3,15 @@
 #include <math.h>
 #include <stddef.h>
 
-/* A colour is not worth adding if it would mend less than this share of the first one's error, for every colour
- * makes the file larger. */
-static const float WORTH_ADDING = 2e-4F;
+/* Every colour makes the file larger, so one is added only for a need above this. An area of a hundredth of the
+ * picture may then be off by 3 levels in each channel. */
+static const float WORTH_ADDING = 8;
 
 shade palette_see(palette* self, uint32_t colour) {
     const shade index = (shade)((colour >> 8 & 0xF800) | (colour >> 5 & 0x07E0) | (colour >> 3 & 0x001F));
     struct palette_cell* cell = &self->cells[index];
     cell->pixels++;
+    self->pixels++;
     /* Boyer and Moore's majority vote, so that a flat colour comes out exactly. */
     if (cell->lead == 0) {
         cell->colour = colour;
@@ -50,12 +51,11 @@ static void add_colour(palette* self, uint32_t colour) {
 /* The root keeps a small bright thing from losing to the shades of a large dull one. */
 static float need_of(const palette* self, size_t index) {
     const struct palette_cell* cell = &self->cells[index];
-    return sqrtf((float)cell->pixels) * (self->colour_count > 0 ? cell->distance : 1);
+    return sqrtf((float)cell->pixels / (float)self->pixels) * (self->colour_count > 0 ? cell->distance : 1);
 }
 
 /* Greedily: the next colour is the one that is worst served so far. */
 void palette_choose(palette* self) {
-    float greatest_need = 0;
     for (self->colour_count = 0; self->colour_count < PALETTE_MAX_COLOURS;) {
         size_t neediest = 0;
         float need = 0;
@@ -65,10 +65,9 @@ void palette_choose(palette* self) {
                 need = need_of(self, i);
             }
         }
-        if (self->colour_count > 0 && need <= WORTH_ADDING * greatest_need) {
+        if (self->colour_count > 0 && need <= WORTH_ADDING) {
             return;
         }
-        greatest_need = fmaxf(greatest_need, need);
         add_colour(self, self->cells[neediest].colour);
     }
 }

@@ -20,6 +20,7 @@ typedef struct palette {
         uint32_t lead;   /* By how many votes. */
         float distance;  /* Squared, to the nearest chosen colour. */
     } cells[PALETTE_SHADES];
+    uint64_t pixels;
 
     /* Set by palette_choose. */
     uint16_t colour_count;

@@ -1,0 +1,165 @@
+#include "cli/file_scene.h"
+
+#include "cli/node_view.h"
+#include "cli/text.h"
+#include "scenes/random.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    USUAL_ENTITIES = 10000,
+    USUAL_CHARACTERS = 1000,
+    USUAL_BYTES = 256 << 20 /* Unless a number of entities is asked for, the outputs stay within this. */
+};
+
+static const uint32_t cell_colours[] = {0x5CADFF, 0x4DD9CC, 0x8CDB66, 0xFAD154, 0xFF9452, 0xFF6B80, 0xC792F5};
+
+/* A file with a skin goes through the pose pipeline, which leaves only its morph weights to the timeline. */
+static status list_outputs(file_scene* self) {
+    const loaded_file* file = self->file;
+    const uint32_t skins = blw_asset_skin_count(file->asset);
+    self->skins = calloc((size_t)skins + 1, sizeof *self->skins);
+    self->tracks = calloc((size_t)file_track_count(file) + 1, sizeof *self->tracks);
+    if (self->skins == NULL || self->tracks == NULL) {
+        return OUT_OF_MEMORY();
+    }
+    for (uint32_t i = 0; i < skins; i++) {
+        blw_skin* skin = NULL;
+        blw_error error;
+        TRY(file_status(file, blw_asset_create_skin(file->asset, i, file->skeleton, &skin, &error), &error));
+        self->skins[self->skin_count++].skin = skin;
+        self->floats_per_entity += (size_t)blw_skin_joint_count(skin) * MATRIX_FLOATS;
+    }
+    for (blw_track track = 0; track < file_track_count(file); track++) {
+        const file_track info = file_track_at(file, track);
+        if (skins == 0 || info.type == BLW_TYPE_FLOAT_ARRAY) {
+            self->tracks[self->track_count++].track = track;
+            self->floats_per_entity += info.width;
+        }
+    }
+    return self->floats_per_entity > 0 ? STATUS_OK : BAD_INPUT("%s: its clips move nothing", file->path);
+}
+
+static void place_outputs(file_scene* self) {
+    float* next = self->values;
+    for (size_t i = 0; i < self->skin_count; i++) {
+        self->skins[i].data = next;
+        next += self->batch.count * blw_skin_joint_count(self->skins[i].skin) * MATRIX_FLOATS;
+    }
+    for (size_t i = 0; i < self->track_count; i++) {
+        self->tracks[i].data = next;
+        next += self->batch.count * file_track_at(self->file, self->tracks[i].track).width;
+    }
+}
+
+static status add_entities(file_scene* self, size_t count) {
+    const size_t bytes_each = self->floats_per_entity * sizeof(float);
+    if (count == 0) {
+        const size_t usual = self->skin_count > 0 ? USUAL_CHARACTERS : USUAL_ENTITIES;
+        count = bytes_each <= USUAL_BYTES / usual ? usual : USUAL_BYTES / bytes_each + 1;
+    }
+    /* The system may promise memory that it lacks, and kill the process once that is written to. */
+    const double bytes = (double)count * (double)bytes_each;
+    if (bytes > (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 2) {
+        return BAD_INPUT("%zu entities need %.1f GB, which is over half of this computer's memory", count, bytes / 1e9);
+    }
+    self->started = calloc(count, sizeof *self->started);
+    self->clips = calloc(count, sizeof *self->clips);
+    self->values = calloc(count, bytes_each);
+    if (self->started == NULL || self->clips == NULL || self->values == NULL) {
+        return OUT_OF_MEMORY();
+    }
+    random_source random = {1};
+    for (size_t i = 0; i < count; i++) {
+        self->started[i] = -random_between(&random, 0, blw_seconds(30 * 24 * 3600));
+        self->clips[i] = (blw_clip)(i % file_clip_count(self->file));
+    }
+    self->batch = (blw_batch){.count = count, .started = self->started, .clips = self->clips, .wrap = BLW_LOOP};
+    place_outputs(self);
+    return STATUS_OK;
+}
+
+static void destroy(void* scene) {
+    file_scene* self = scene;
+    for (size_t i = 0; i < self->skin_count; i++) {
+        blw_skin_destroy((blw_skin*)self->skins[i].skin);
+    }
+    node_view_destroy(self->view);
+    free(self->skins);
+    free(self->tracks);
+    free(self->values);
+    free(self->clips);
+    free(self->started);
+    free(self);
+}
+
+static status prepare(file_scene* self, loaded_file* file, size_t entities, bool filmed) {
+    if (file_clip_count(file) == 0) {
+        return BAD_INPUT("%s has no clip to play", file->path);
+    }
+    const bool draws_nodes = filmed && blw_asset_node_count(file->asset) > 0;
+    if (draws_nodes || blw_asset_skin_count(file->asset) > 0) {
+        TRY(file_bake_poses(file));
+    }
+    TRY(list_outputs(self));
+    TRY(add_entities(self, entities));
+    return draws_nodes ? node_view_create(self, &self->view) : STATUS_OK;
+}
+
+status file_scene_create(loaded_file* file, size_t entities, bool filmed, file_scene** scene) {
+    file_scene* self = calloc(1, sizeof *self);
+    if (self == NULL) {
+        return OUT_OF_MEMORY();
+    }
+    self->file = file;
+    const status result = prepare(self, file, entities, filmed);
+    if (result == STATUS_OK) {
+        *scene = self;
+    } else {
+        destroy(self);
+    }
+    return result;
+}
+
+static blw_result step(void* scene, blw_error* error) {
+    file_scene* self = scene;
+    self->batch.now += SCENE_STEP;
+    blw_result result = BLW_OK;
+    if (self->skin_count > 0) {
+        result = file_animate(self->file, &self->batch, self->skins, self->skin_count, error);
+    }
+    if (result == BLW_OK && self->track_count > 0) {
+        result = blw_timeline_sample(self->file->timeline, &self->batch, self->tracks, self->track_count, error);
+    }
+    return result;
+}
+
+static uint64_t hash(const void* scene) {
+    const file_scene* self = scene;
+    return blw_hash(0, self->values, self->batch.count * self->floats_per_entity * sizeof(float));
+}
+
+static void draw(void* scene, canvas* target) {
+    const file_scene* self = scene;
+    size_t cell = 0;
+    for (; cell < CELLS && cell < self->batch.count; cell++) {
+        const size_t row = cell / CELL_COLUMNS;
+        const blw_vec2 corner = {(float)(cell % CELL_COLUMNS * CELL_WIDTH), (float)(row * CELL_HEIGHT + 4)};
+        const blw_clip clip = self->clips[cell];
+        const uint32_t colour = cell_colours[clip % (sizeof cell_colours / sizeof cell_colours[0])];
+        node_view_draw(self->view, cell, target, corner, colour);
+
+        char name[24];
+        text_printable(file_clip_at(self->file, clip).name, name, sizeof name);
+        if (name[0] == '\0') {
+            snprintf(name, sizeof name, "#%u", clip);
+        }
+        target->text(target, (blw_vec2){corner.x + 12, corner.y + CELL_HEIGHT - 4}, 9, name, 0xA9B3C4);
+    }
+    scene_draw_caption(target, cell, self->batch.count, "entities");
+}
+
+const scene_type file_scene_type = {
+    .default_frames = 120, .destroy = destroy, .step = step, .hash = hash, .draw = draw};

@@ -1,0 +1,41 @@
+/* The scene that `billow demo FILE` runs. Entity i plays clip i, counted round, from its own start in the past. */
+#ifndef CLI_FILE_SCENE_H
+#define CLI_FILE_SCENE_H
+
+#include "cli/loaded_file.h"
+#include "scenes/scene.h"
+
+/* The picture is a grid, with one of the first entities in each cell. */
+enum {
+    CELL_COLUMNS = 5,
+    CELL_ROWS = 3,
+    CELLS = CELL_COLUMNS * CELL_ROWS,
+    CELL_WIDTH = CANVAS_WIDTH / CELL_COLUMNS,
+    CELL_HEIGHT = 112,
+    CELL_LABEL_HEIGHT = 16
+};
+
+typedef struct file_scene {
+    const loaded_file* file;
+    blw_batch batch;
+    blw_time* started;
+    blw_clip* clips;
+
+    /* Everything that a step writes, as one packed array for each output. */
+    float* values;
+    size_t floats_per_entity;
+    blw_output* tracks;
+    size_t track_count;
+    blw_matrix_output* skins;
+    size_t skin_count;
+
+    struct node_view* view; /* NULL unless a glTF is filmed. */
+} file_scene;
+
+/* It has no `create`, as it needs the file. */
+extern const scene_type file_scene_type;
+
+/* 0 entities means a number that suits the file. The file must outlive the scene. */
+status file_scene_create(loaded_file* file, size_t entities, bool filmed, file_scene** scene);
+
+#endif

@@ -1,0 +1,83 @@
+/* billow inspect: what a file holds. Names come last in a row, as they may be of any width. */
+#include "cli/commands.h"
+#include "cli/loaded_file.h"
+#include "cli/text.h"
+
+#include <stdio.h>
+
+static void end_row(const char* name) {
+    char shown[1024];
+    printf("%s%s\n", name[0] != '\0' ? "  " : "", text_printable(name, shown, sizeof shown));
+}
+
+static void print_clips(const loaded_file* file) {
+    printf("\nclips %u\n", file_clip_count(file));
+    for (blw_clip clip = 0; clip < file_clip_count(file); clip++) {
+        const file_clip info = file_clip_at(file, clip);
+        uint32_t keyed = 0;
+        for (blw_track track = 0; track < file_track_count(file); track++) {
+            keyed += file_is_keyed(file, clip, track);
+        }
+        printf("  #%-4u %9.4f s  %4u %-6s", clip, blw_to_seconds(info.length), keyed, keyed == 1 ? "track" : "tracks");
+        end_row(info.name);
+    }
+}
+
+static void print_tracks(const loaded_file* file) {
+    printf("\ntracks %u\n", file_track_count(file));
+    for (blw_track track = 0; track < file_track_count(file); track++) {
+        const file_track info = file_track_at(file, track);
+        char type[32];
+        snprintf(type, sizeof type, "float[%zu]", info.width);
+        printf("  %-24s %-9s", info.name,
+               info.type == BLW_TYPE_QUAT   ? "quat"
+               : info.type == BLW_TYPE_VEC3 ? "vec3"
+                                            : type);
+        end_row(info.node_name);
+    }
+}
+
+static status print_skin(const loaded_file* file, uint32_t index) {
+    blw_skin* skin = NULL;
+    blw_error error;
+    TRY(file_status(file, blw_asset_create_skin(file->asset, index, file->skeleton, &skin, &error), &error));
+    printf("\nskin #%u, joints %u", index, blw_skin_joint_count(skin));
+    end_row(blw_asset_skin_name(file->asset, index));
+    for (uint32_t i = 0; i < blw_skin_joint_count(skin); i++) {
+        const uint32_t node = blw_skin_joints(skin)[i];
+        const blw_node_info info = blw_asset_node_info(file->asset, node);
+        char parent[32];
+        snprintf(parent, sizeof parent, "under %u", info.parent);
+        printf("  node %-5u %-11s", node, info.parent != BLW_NONE ? parent : "root");
+        end_row(info.name);
+    }
+    blw_skin_destroy(skin);
+    return STATUS_OK;
+}
+
+static status inspect_gltf(loaded_file* file) {
+    const uint32_t skins = blw_asset_skin_count(file->asset);
+    if (skins > 0) {
+        TRY(file_bake_poses(file));
+    }
+    printf("kind glTF\nnodes %u\nskins %u\n", blw_asset_node_count(file->asset), skins);
+    printf("baked %zu bytes as a timeline\n", blw_timeline_bytes(file->timeline));
+    if (skins > 0) {
+        printf("baked %zu bytes as pose clips\n", blw_pose_clips_bytes(file->poses));
+    }
+    print_clips(file);
+    print_tracks(file);
+    for (uint32_t i = 0; i < skins; i++) {
+        TRY(print_skin(file, i));
+    }
+    return STATUS_OK;
+}
+
+static status inspect_file(loaded_file* file, const options* given) {
+    (void)given;
+    return inspect_gltf(file);
+}
+
+status inspect_command(const options* given) {
+    return with_file(given, inspect_file);
+}
