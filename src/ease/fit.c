@@ -260,13 +260,13 @@ static candidate longest_piece(fitter* fit, double begin, double limit, double g
     return best;
 }
 
-static bool is_flat(const double terms[BLWI_FIT_TERMS]) {
+static bool continues_flat(const double before[BLWI_FIT_TERMS], const double terms[BLWI_FIT_TERMS]) {
     for (int k = 1; k < BLWI_FIT_TERMS; k++) {
-        if (terms[k] != 0.0) {
+        if (before[k] != 0.0 || terms[k] != 0.0) {
             return false;
         }
     }
-    return true;
+    return before[0] == terms[0];
 }
 
 static blw_result fail_too_many(size_t limit, blw_error* error) {
@@ -282,10 +282,7 @@ static blw_result check_values(const fitter* fit, blw_error* error) {
 
 static blw_result append(fitter* fit, const candidate* piece, blw_error* error) {
     BLWI_TRY(check_values(fit, error));
-    const double* before = fit->count > 0 ? fit->pieces[fit->count - 1].terms : NULL;
-    const bool continues_flat =
-        before != NULL && is_flat(before) && is_flat(piece->terms) && before[0] == piece->terms[0];
-    if (!continues_flat) {
+    if (fit->count == 0 || !continues_flat(fit->pieces[fit->count - 1].terms, piece->terms)) {
         if (fit->count == fit->capacity) {
             return fail_too_many(fit->capacity, error);
         }

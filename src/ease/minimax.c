@@ -162,7 +162,7 @@ bool blwi_minimax_fit(const blwi_minimax_samples* samples, double terms[BLWI_FIT
     /* Where the error of a smooth curve peaks. */
     int references[REFERENCES] = {8, 15, 22, 29, 35, LAST};
     double room[BLWI_MINIMAX_SAMPLES];
-    double used[BLWI_MINIMAX_SAMPLES];
+    double used[BLWI_MINIMAX_SAMPLES] = {0.0};
     memcpy(room, samples->tolerance, sizeof room);
     for (int round = 0; round < MAX_EXCHANGES; round++) {
         const double level = level_error(samples, room, references, terms);

@@ -45,7 +45,7 @@ static double model_in(blw_easing_kind kind, double shape, double t) {
     case BLW_EASING_SPRING:
         return 1 - model_spring_out(1 - t);
     default:
-        return pow(t, 2.0 + kind - BLW_EASING_QUAD);
+        return pow(t, 2 + (int)kind - BLW_EASING_QUAD);
     }
 }
 
