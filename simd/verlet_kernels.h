@@ -24,8 +24,9 @@ typedef struct blwi_verlet_block {
 
     /* Of the sheet whose interior these particles are in, or 0. Two interiors are always more than a block apart. */
     uint32_t columns;
-    uint32_t is_pushed; /* Unless this is set, the block's forces are zero, and are not read. */
-    uint32_t unused[2]; /* Fills the cache line. */
+    uint32_t is_pushed;  /* Unless this is set, the block's forces are zero, and are not read. */
+    uint32_t is_lattice; /* Every slot has a shared offset. */
+    uint32_t unused;     /* Fills the cache line. */
 } blwi_verlet_block;
 
 /* A slot's neighbour minus its owner, or 0 if the slot is free. A step reads these only where they are scattered. */

@@ -53,23 +53,87 @@ WIDE_INLINE wf3 span_of(group particles, int slot) {
     return wf3_sub(shifted_by(particles, shared), particles.self);
 }
 
-WIDE_INLINE wf3 spring_force(group particles, int slot, wf iterations) {
-    const wf stiffness = wf_mul(wf_load(particles.block->stiffness[slot] + particles.lane), iterations);
-    const wf rest_length = wf_load(particles.block->rest_length[slot] + particles.lane);
-    const wf3 span = span_of(particles, slot);
-    const wf length = wf_sqrt(wf3_dot(span, span));
-    const wf pull = wf_div(wf_mul(stiffness, wf_sub(length, rest_length)), length);
-    const wi acts = wf_greater(wf_min(stiffness, length), wf_zero());
-    return keep_vector(acts, wf3_scale(span, pull));
+WIDE_INLINE wf length_of(wf3 span) {
+    return wf_sqrt(wf3_dot(span, span));
+}
+
+WIDE_INLINE wf stiffness_of(group particles, int slot) {
+    return wf_load(particles.block->stiffness[slot] + particles.lane);
+}
+
+WIDE_INLINE wf rest_length_of(group particles, int slot) {
+    return wf_load(particles.block->rest_length[slot] + particles.lane);
+}
+
+WIDE_INLINE wf curvature_of(group particles) {
+    return wf_load(particles.block->curvature + particles.lane);
+}
+
+/* A spring's force is its span times this. */
+WIDE_INLINE wf pull_of(group particles, int slot, wf length, wf iterations) {
+    const wf stiffness = wf_mul(stiffness_of(particles, slot), iterations);
+    return wf_div(wf_mul(stiffness, wf_sub(length, rest_length_of(particles, slot))), length);
 }
 
 WIDE_INLINE wf3 curvature_force(group particles) {
     const ptrdiff_t columns = (ptrdiff_t)particles.block->columns;
-    const wf strength = wf_load(particles.block->curvature + particles.lane);
     const wf3 across = wf3_add(shifted_by(particles, -1), shifted_by(particles, 1));
     const wf3 along = wf3_add(shifted_by(particles, -columns), shifted_by(particles, columns));
     const wf3 mean = wf3_scale(wf3_add(across, along), wf_set(0.25f));
-    return keep_vector(wf_greater(strength, wf_zero()), wf3_scale(wf3_sub(mean, particles.self), strength));
+    return wf3_scale(wf3_sub(mean, particles.self), curvature_of(particles));
+}
+
+/* Adds curvature and springs, for any block. */
+WIDE_INLINE wf3 add_masked_forces(wf3 force, group particles, wf iterations) {
+    if (particles.block->columns != 0) {
+        force = wf3_add(force, keep_vector(wf_greater(curvature_of(particles), wf_zero()), curvature_force(particles)));
+    }
+    WIDE_UNROLL
+    for (int slot = 0; slot < BLWI_VERLET_SLOTS; slot++) {
+        if (particles.block->shared_offset[slot] != 0) {
+            const wf3 span = span_of(particles, slot);
+            const wf length = length_of(span);
+            const wi acts = wf_greater(wf_min(stiffness_of(particles, slot), length), wf_zero());
+            force = wf3_add(force, keep_vector(acts, wf3_scale(span, pull_of(particles, slot, length, iterations))));
+        }
+    }
+    return force;
+}
+
+/* The same for a lattice, with no mask or branch among the springs, so that their roots and divisions overlap. What
+ * a mask would have cleared is a zero here too, or else NaN. */
+WIDE_INLINE wf3 add_lattice_forces(wf3 force, group particles, wf iterations) {
+    wf3 spans[BLWI_VERLET_SLOTS];
+    wf lengths[BLWI_VERLET_SLOTS];
+    wf pulls[BLWI_VERLET_SLOTS];
+    WIDE_UNROLL
+    for (int slot = 0; slot < BLWI_VERLET_SLOTS; slot++) {
+        spans[slot] = wf3_sub(shifted_by(particles, particles.block->shared_offset[slot]), particles.self);
+        lengths[slot] = length_of(spans[slot]);
+    }
+    if (particles.block->columns != 0) {
+        force = wf3_add(force, curvature_force(particles));
+    }
+    WIDE_UNROLL
+    for (int slot = 0; slot < BLWI_VERLET_SLOTS; slot++) {
+        pulls[slot] = pull_of(particles, slot, lengths[slot], iterations);
+    }
+    WIDE_UNROLL
+    for (int slot = 0; slot < BLWI_VERLET_SLOTS; slot++) {
+        force = wf3_add(force, wf3_scale(spans[slot], pulls[slot]));
+    }
+    return force;
+}
+
+WIDE_INLINE wf3 add_inner_forces(wf3 force, group particles, wf iterations) {
+    if (particles.block->is_lattice) {
+        const wf3 total = add_lattice_forces(force, particles, iterations);
+        const wf probe = wf_add(wf_add(total.x, total.y), total.z);
+        if (!WIDE_RARELY(wi_any(wi_not(wf_equal(probe, probe))))) {
+            return total;
+        }
+    }
+    return add_masked_forces(force, particles, iterations);
 }
 
 WIDE_INLINE wf3 integrate(wf3 position, wf3 previous, wf3 force, wf inverse_mass, const blwi_verlet_motion* motion) {
@@ -91,15 +155,7 @@ WIDE_INLINE void step_group(const blwi_verlet_store* store, const blwi_verlet_mo
         force = wf3_load(store->force + first, store->spacing);
         wf3_store(store->force + first, store->spacing, wf3_set(0, 0, 0));
     }
-    if (particles.block->columns != 0) {
-        force = wf3_add(force, curvature_force(particles));
-    }
-    WIDE_UNROLL
-    for (int slot = 0; slot < BLWI_VERLET_SLOTS; slot++) {
-        if (particles.block->shared_offset[slot] != 0) {
-            force = wf3_add(force, spring_force(particles, slot, wf_set(motion->iterations)));
-        }
-    }
+    force = add_inner_forces(force, particles, wf_set(motion->iterations));
     const wf3 previous = wf3_load(store->previous + first, store->spacing);
     const wf3 next = integrate(particles.self, previous, force, wf_load(store->inverse_mass + first), motion);
     wf3_store(store->previous + first, store->spacing, next);
@@ -149,9 +205,8 @@ static void read_positions(const blwi_verlet_store* store, const blwi_verlet_rea
 }
 
 WIDE_INLINE wf strain_of(group particles, int slot) {
-    const wf rest_length = wf_load(particles.block->rest_length[slot] + particles.lane);
-    const wf3 span = span_of(particles, slot);
-    const wf strain = wf_div(wf_abs(wf_sub(wf_sqrt(wf3_dot(span, span)), rest_length)), rest_length);
+    const wf rest_length = rest_length_of(particles, slot);
+    const wf strain = wf_div(wf_abs(wf_sub(length_of(span_of(particles, slot)), rest_length)), rest_length);
     return wf_keep(wf_greater(rest_length, wf_zero()), wf_min(strain, wf_set(INFINITY)));
 }
 

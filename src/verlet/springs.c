@@ -22,6 +22,15 @@ static int32_t shared_offset(const int32_t offsets[BLWI_MAX_LANES]) {
     return shared;
 }
 
+static bool is_lattice(const blwi_verlet_block* block) {
+    for (int slot = 0; slot < BLW_VERLET_SLOTS; slot++) {
+        if (block->shared_offset[slot] == 0 || block->shared_offset[slot] == BLWI_VERLET_SCATTERED) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static int32_t offset_between(uint32_t owner, uint32_t neighbour) {
     return (int32_t)neighbour - (int32_t)owner;
 }
@@ -34,6 +43,7 @@ void blwi_verlet_set_slot(blw_verlet* verlet, uint32_t owner, int slot, blwi_ver
     block->rest_length[slot][lane] = blwi_verlet_tidy(spring.rest_length);
     block->stiffness[slot][lane] = blwi_verlet_tidy(spring.stiffness);
     block->shared_offset[slot] = shared_offset(offsets);
+    block->is_lattice = is_lattice(block);
 }
 
 static int find_slot(const blw_verlet* verlet, uint32_t owner, uint32_t neighbour) {
