@@ -26,9 +26,9 @@ typedef struct baker {
     BLWI_ARRAY(blwi_strip) strips;
     BLWI_ARRAY(blwi_strip) moving; /* The present clip's, which go after its still ones. */
     BLWI_ARRAY(blwi_ruler) rulers;
-    BLWI_ARRAY(uint32_t) marks;
+    blwi_times marks;
     BLWI_ARRAY(float) keys;
-    blwi_frames frames;
+    blwi_fit_space fit_space;
 } baker;
 
 static size_t aligned(size_t bytes) {
@@ -113,9 +113,9 @@ static blw_result add_still_strip(baker* bake, blwi_strip strip, const blwi_surv
 }
 
 static blw_result add_moving_strip(baker* bake, blwi_strip strip, const blwi_channels* channels) {
-    blwi_frames* frames = &bake->frames;
+    const blwi_frames* frames = NULL;
     const size_t free_floats = (bake->max_bytes - baked_bytes(bake) + BLWI_ALIGNMENT) / sizeof(float);
-    BLWI_TRY(blwi_frames_fit(bake->context, channels, free_floats, frames));
+    BLWI_TRY(blwi_frames_fit(bake->context, channels, free_floats, &bake->fit_space, &frames));
     if (channels->components == 4) {
         strip.form = frames->is_curved ? BLWI_CURVED_ROTATIONS : BLWI_STRAIGHT_ROTATIONS;
     } else {
@@ -148,7 +148,7 @@ static bool is_at_rest(const baker* bake, uint32_t group, blwi_joint_part part, 
     for (size_t c = 0; c < part.components; c++) {
         rest[c] = planes[c * BLWI_GROUP_JOINTS + joint];
     }
-    return blwi_channel_distance(rest, survey.first, part.components) <= survey.tolerance / 2;
+    return blwi_value_distance(rest, survey.first, part.components) <= survey.tolerance / 2;
 }
 
 /* Sorts one part of a group's joints into those at rest, those held elsewhere, and those that move. */
@@ -164,7 +164,7 @@ static blw_result bake_part(baker* bake, blw_clip clip, uint32_t group, size_t p
         if (track == BLW_NONE || !blw_timeline_is_keyed(bake->timeline, clip, track)) {
             continue;
         }
-        surveys[joint] = blwi_track_survey(bake->timeline, clip, track, part.components);
+        surveys[joint] = blwi_channels_survey(&channels, track);
         if (!surveys[joint].is_still) {
             add_channel(&moving, joint);
             channels.tracks[channels.count] = track;
@@ -277,7 +277,6 @@ blw_result blw_pose_clips_create(const blw_context* context, const blw_pose_clip
     BLWI_ARRAY_FREE(&resolved, &bake.rulers);
     BLWI_ARRAY_FREE(&resolved, &bake.marks);
     BLWI_ARRAY_FREE(&resolved, &bake.keys);
-    BLWI_ARRAY_FREE(&resolved, &bake.frames.times);
-    BLWI_ARRAY_FREE(&resolved, &bake.frames.keys);
+    blwi_fit_space_free(&resolved, &bake.fit_space);
     return result;
 }

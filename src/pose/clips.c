@@ -23,7 +23,7 @@ blw_result blw_pose_clips_sample(const blw_pose_clips* clips, const blw_batch* b
     blwi_playheads playheads;
     for (size_t done = 0; done < batch->count; done += BLWI_BLOCK) {
         const size_t first = batch->first + done;
-        const size_t count = batch->count - done < BLWI_BLOCK ? batch->count - done : BLWI_BLOCK;
+        const size_t count = blwi_block_count(batch->count - done);
         blwi_playheads_resolve(&clips->lengths, batch, first, count, &playheads);
         for (size_t i = 0; i < count; i++) {
             float* pose = (float*)poses + (first + i) * step;

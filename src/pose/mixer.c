@@ -76,7 +76,7 @@ static void resolve_block(blwi_mixer* mixer, size_t first) {
     const blw_crowd* crowd = mixer->crowd;
     const size_t left = crowd->first + crowd->count - first;
     mixer->block_first = first;
-    mixer->block_count = left < BLWI_BLOCK ? left : BLWI_BLOCK;
+    mixer->block_count = blwi_block_count(left);
     for (size_t i = 0; i < crowd->layer_count; i++) {
         const blw_layer* layer = &crowd->layers[i];
         if (layer->clips != NULL) {
