@@ -1,0 +1,278 @@
+// ozz-animation's engines for the pose workloads, used as its samples use it: a sampling context for each character
+// and layer, and one set of intermediate buffers that stays in cache. Keys are not reduced.
+#include "pose/rig.hpp"
+
+#include <ozz/animation/offline/animation_builder.h>
+#include <ozz/animation/offline/raw_animation.h>
+#include <ozz/animation/offline/raw_skeleton.h>
+#include <ozz/animation/offline/skeleton_builder.h>
+#include <ozz/animation/runtime/animation.h>
+#include <ozz/animation/runtime/blending_job.h>
+#include <ozz/animation/runtime/local_to_model_job.h>
+#include <ozz/animation/runtime/sampling_job.h>
+#include <ozz/animation/runtime/skeleton.h>
+#include <ozz/base/maths/simd_math.h>
+#include <ozz/base/maths/soa_transform.h>
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+
+namespace bench::pose {
+namespace {
+
+namespace animation = ozz::animation;
+namespace offline = ozz::animation::offline;
+namespace math = ozz::math;
+using Context = animation::SamplingJob::Context;
+using Pose = std::vector<math::SoaTransform>;
+
+void require_true(bool succeeded) {
+    if (!succeeded) {
+        throw std::runtime_error("ozz refused a job");
+    }
+}
+
+math::Float3 convert(blw_vec3 v) {
+    return {v.x, v.y, v.z};
+}
+
+math::Quaternion convert(blw_quat q) {
+    return {q.x, q.y, q.z, q.w};
+}
+
+template <typename Value, typename Keys> void add_keys(const std::vector<Value>& values, float duration, Keys& keys) {
+    for (size_t key = 0; key < values.size(); key++) {
+        const auto seconds = static_cast<float>(blw_to_seconds(static_cast<blw_time>(key) * key_step));
+        keys.push_back({std::min(seconds, duration), convert(values[key])});
+    }
+}
+
+// A skinned rig is cut down to the skin's joints and their ancestors, which spares ozz the file's other nodes.
+class Character {
+public:
+    Character(const Rig& rig, float iframe_interval)
+        : rig_(rig), is_kept_(rig.parents.size(), rig.skin_joints.empty()) {
+        for (const blw_joint joint : rig.skin_joints) {
+            for (blw_joint up = joint; up != BLW_NONE; up = rig.parents[up]) {
+                is_kept_[up] = true;
+            }
+        }
+        offline::RawSkeleton raw;
+        add_children(BLW_NONE, raw.roots);
+        skeleton_ = offline::SkeletonBuilder()(raw);
+        require_true(skeleton_ != nullptr);
+        for (const Clip& clip : rig.clips) {
+            add_animation(clip, iframe_interval);
+        }
+    }
+
+    const animation::Skeleton& skeleton() const { return *skeleton_; }
+    Pose make_pose() const { return Pose(static_cast<size_t>(skeleton_->num_soa_joints())); }
+
+    size_t index_of(blw_joint joint) const {
+        return static_cast<size_t>(std::find(order_.begin(), order_.end(), joint) - order_.begin());
+    }
+
+    std::vector<Context> make_contexts(size_t count) const {
+        std::vector<Context> contexts(count);
+        for (Context& context : contexts) {
+            context.Resize(skeleton_->num_joints());
+        }
+        return contexts;
+    }
+
+    void sample(blw_clip clip, blw_time elapsed, Context& context, ozz::span<math::SoaTransform> pose) const {
+        const blw_time length = rig_.clips[clip].length;
+        animation::SamplingJob job;
+        job.animation = animations_[clip].get();
+        job.context = &context;
+        job.ratio = static_cast<float>(elapsed % length) / static_cast<float>(length);
+        job.output = pose;
+        require_true(job.Run());
+    }
+
+    std::map<std::string, double> counters() const {
+        size_t bytes = 0;
+        for (const auto& clip : animations_) {
+            bytes += clip->size();
+        }
+        return {{"clip_bytes", static_cast<double>(bytes)}};
+    }
+
+private:
+    // Depth first, which is the order of ozz's joints.
+    // NOLINTNEXTLINE(misc-no-recursion): as deep as the skeleton.
+    void add_children(blw_joint parent, offline::RawSkeleton::Joint::Children& children) {
+        for (blw_joint joint = 0; joint < rig_.parents.size(); joint++) {
+            if (rig_.parents[joint] == parent && is_kept_[joint]) {
+                const blw_transform rest = rig_.rest[joint];
+                order_.push_back(joint);
+                children.emplace_back().transform = {convert(rest.translation), convert(rest.rotation),
+                                                     convert(rest.scale)};
+                add_children(joint, children.back().children);
+            }
+        }
+    }
+
+    void add_animation(const Clip& clip, float iframe_interval) {
+        offline::RawAnimation raw;
+        raw.duration = static_cast<float>(blw_to_seconds(std::max(clip.length, key_step)));
+        for (const blw_joint joint : order_) {
+            offline::RawAnimation::JointTrack& track = raw.tracks.emplace_back();
+            add_keys(clip.joints[joint].translations, raw.duration, track.translations);
+            add_keys(clip.joints[joint].rotations, raw.duration, track.rotations);
+            add_keys(clip.joints[joint].scales, raw.duration, track.scales);
+        }
+        offline::AnimationBuilder builder;
+        builder.iframe_interval = iframe_interval;
+        require_true(animations_.emplace_back(builder(raw)) != nullptr);
+    }
+
+    const Rig& rig_;
+    std::vector<bool> is_kept_;
+    std::vector<blw_joint> order_;
+    ozz::unique_ptr<animation::Skeleton> skeleton_;
+    std::vector<ozz::unique_ptr<animation::Animation>> animations_;
+};
+
+class Sampling final : public Engine {
+public:
+    Sampling(size_t count, bool seeks)
+        : character_(dense_rig(), seeks ? 0.1f : 0.0f), starts_(count, seeks),
+          contexts_(character_.make_contexts(count)), pose_size_(character_.make_pose().size()),
+          poses_(count * pose_size_) {}
+
+    void iterate() override {
+        starts_.advance();
+        for (size_t i = 0; i < contexts_.size(); i++) {
+            character_.sample(0, starts_.now() - starts_.data()[i], contexts_[i],
+                              {&poses_[i * pose_size_], pose_size_});
+        }
+    }
+
+    double items() const override { return static_cast<double>(poses_.size() * 4); }
+    std::map<std::string, double> counters() override { return character_.counters(); }
+
+    std::vector<float> result() override {
+        std::vector<float> values;
+        for (size_t i = 0; i < contexts_.size(); i++) {
+            for (blw_joint joint = 0; joint < 4 * pose_size_; joint++) {
+                const size_t index = character_.index_of(joint);
+                append_transform(values, lane_of(poses_[i * pose_size_ + index / 4], index % 4));
+            }
+        }
+        return values;
+    }
+
+private:
+    static blw_transform lane_of(const math::SoaTransform& joints, size_t lane) {
+        const auto at = [lane](math::SimdFloat4 lanes) {
+            std::array<float, 4> values{};
+            math::StorePtrU(lanes, values.data());
+            return values.at(lane);
+        };
+        return {{at(joints.translation.x), at(joints.translation.y), at(joints.translation.z)},
+                {at(joints.rotation.x), at(joints.rotation.y), at(joints.rotation.z), at(joints.rotation.w)},
+                {at(joints.scale.x), at(joints.scale.y), at(joints.scale.z)}};
+    }
+
+    Character character_;
+    Starts starts_;
+    std::vector<Context> contexts_;
+    size_t pose_size_;
+    Pose poses_;
+};
+
+class Crowd final : public Engine {
+public:
+    Crowd(const Rig& rig, size_t count)
+        : character_(rig, 0.0f), members_(make_members(rig, count)),
+          contexts_(character_.make_contexts(2 * count)), sampled_{character_.make_pose(), character_.make_pose()},
+          blended_(character_.make_pose()), models_(static_cast<size_t>(character_.skeleton().num_joints())),
+          palettes_(count * rig.skin_joints.size()) {
+        for (size_t i = 0; i < rig.skin_joints.size(); i++) {
+            const float* rows = &rig.inverse_binds[12 * i];
+            skin_joints_.push_back(character_.index_of(rig.skin_joints[i]));
+            inverse_binds_.push_back(
+                math::Transpose({{math::simd_float4::LoadPtrU(rows), math::simd_float4::LoadPtrU(rows + 4),
+                                  math::simd_float4::LoadPtrU(rows + 8), math::simd_float4::w_axis()}}));
+        }
+    }
+
+    void iterate() override {
+        now_ += step;
+        for (size_t i = 0; i < members_.size(); i++) {
+            blend(i);
+            animation::LocalToModelJob job;
+            job.skeleton = &character_.skeleton();
+            job.input = ozz::make_span(blended_);
+            job.output = ozz::make_span(models_);
+            require_true(job.Run());
+            math::Float4x4* palette = &palettes_[i * skin_joints_.size()];
+            for (size_t k = 0; k < skin_joints_.size(); k++) {
+                palette[k] = models_[skin_joints_[k]] * inverse_binds_[k];
+            }
+        }
+    }
+
+    double items() const override { return static_cast<double>(palettes_.size()); }
+    std::map<std::string, double> counters() override { return character_.counters(); }
+
+    std::vector<float> result() override {
+        std::vector<float> values(12 * palettes_.size());
+        for (size_t i = 0; i < palettes_.size(); i++) {
+            const math::Float4x4 rows = math::Transpose(palettes_[i]);
+            for (size_t row = 0; row < 3; row++) {
+                math::StorePtrU(rows.cols[row], &values[12 * i + 4 * row]);
+            }
+        }
+        return values;
+    }
+
+private:
+    void blend(size_t index) {
+        const Member& member = members_[index];
+        animation::BlendingJob::Layer layers[2];
+        for (size_t layer = 0; layer < 2; layer++) {
+            character_.sample(member.clips[layer], now_ - member.started[layer], contexts_[2 * index + layer],
+                              ozz::make_span(sampled_[layer]));
+            layers[layer].weight = member.weights[layer];
+            layers[layer].transform = ozz::make_span(sampled_[layer]);
+        }
+        animation::BlendingJob job;
+        job.layers = layers;
+        job.rest_pose = character_.skeleton().joint_rest_poses();
+        job.output = ozz::make_span(blended_);
+        require_true(job.Run());
+    }
+
+    Character character_;
+    std::vector<Member> members_;
+    std::vector<Context> contexts_;
+    Pose sampled_[2];
+    Pose blended_;
+    std::vector<math::Float4x4> models_;
+    std::vector<size_t> skin_joints_;
+    std::vector<math::Float4x4> inverse_binds_;
+    std::vector<math::Float4x4> palettes_;
+    blw_time now_ = epoch();
+};
+
+// ozz stores half floats and blends keys without slerp's correction, and a chain of joints adds those errors up.
+void add_entries() {
+    for (const bool seeks : {false, true}) {
+        const Factory make = [seeks](size_t count) { return std::make_unique<Sampling>(count, seeks); };
+        add({seeks ? "pose/seek64" : "pose/sample64", "ozz", {characters}, make, {.tolerance = 2e-3}});
+    }
+    const std::string path = option("knight");
+    if (!path.empty()) {
+        const Factory make = [path](size_t count) { return std::make_unique<Crowd>(imported_rig(path), count); };
+        add({"pose/crowd", "ozz", {characters}, make, {.tolerance = 0.02}});
+    }
+}
+
+const Registration registration(add_entries);
+
+} // namespace
+} // namespace bench::pose

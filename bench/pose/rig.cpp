@@ -1,0 +1,135 @@
+#include "pose/rig.hpp"
+
+#include "billow/timeline_builder.h"
+#include "scenes/random.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace bench::pose {
+namespace {
+
+constexpr size_t dense_joints = 64;
+constexpr size_t dense_keys = 61;
+constexpr size_t seek_windows = 4099;
+
+// Loops over the clip's keys, a whole number of times.
+class Wave {
+public:
+    Wave(random_source& random, float amplitude)
+        : amplitude_(amplitude), cycles_(static_cast<float>(1 + random_below(&random, 4))),
+          phase_(random_float(&random, 0.0f, 1.0f)) {}
+
+    float operator()(size_t key) const {
+        const float turns = phase_ + cycles_ * static_cast<float>(key) / (dense_keys - 1);
+        return amplitude_ * std::sin(6.2831853f * turns);
+    }
+
+private:
+    float amplitude_;
+    float cycles_;
+    float phase_;
+};
+
+// Turns by up to 40 degrees from key to key, as a fast attack does.
+JointKeys dense_joint(random_source& random) {
+    std::vector<Wave> waves;
+    for (const float amplitude : {0.3f, 0.3f, 0.3f, 0.6f, 0.6f, 0.6f, 0.1f, 0.1f, 0.1f}) {
+        waves.emplace_back(random, amplitude);
+    }
+    JointKeys keys;
+    for (size_t key = 0; key < dense_keys; key++) {
+        const blw_vec3 axis = {waves[3](key), waves[4](key), waves[5](key)};
+        const float w = 1.0f / std::sqrt(1.0f + axis.x * axis.x + axis.y * axis.y + axis.z * axis.z);
+        keys.translations.push_back({waves[0](key), waves[1](key), waves[2](key)});
+        keys.rotations.push_back({axis.x * w, axis.y * w, axis.z * w, w});
+        keys.scales.push_back({1.0f + waves[6](key), 1.0f + waves[7](key), 1.0f + waves[8](key)});
+    }
+    return keys;
+}
+
+template <typename Value>
+blw_track add_keyed_track(blw_timeline_builder* builder, const std::string& name, const std::vector<Value>& values) {
+    const blw_value_type type = std::is_same_v<Value, blw_quat> ? BLW_TYPE_QUAT : BLW_TYPE_VEC3;
+    const blw_track_desc desc = {name.c_str(), type, 0, nullptr};
+    const blw_track track = blw_add_track(builder, &desc);
+    blw_chain* keys = blw_key_track(builder, 0, track);
+    for (size_t key = 0; key < values.size(); key++) {
+        blw_key_value(keys, &values[key], key > 0 ? key_step : 0, nullptr);
+    }
+    return track;
+}
+
+Rig make_dense_rig() {
+    const Owned<blw_timeline_builder, blw_timeline_builder_destroy> builder(blw_timeline_builder_create(nullptr));
+    blw_add_clip(builder.get(), "dense");
+    random_source random = {64};
+    Rig rig;
+    Clip& clip = rig.clips.emplace_back(Clip{(dense_keys - 1) * key_step, {}});
+    for (blw_joint joint = 0; joint < dense_joints; joint++) {
+        const JointKeys& keys = clip.joints.emplace_back(dense_joint(random));
+        const std::string name = std::to_string(joint);
+        rig.parents.push_back(joint == 0 ? BLW_NONE : joint % 8 == 1 ? 0 : joint - 1);
+        rig.rest.push_back({{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}});
+        rig.tracks.push_back({add_keyed_track(builder.get(), name + "/translation", keys.translations),
+                              add_keyed_track(builder.get(), name + "/rotation", keys.rotations),
+                              add_keyed_track(builder.get(), name + "/scale", keys.scales)});
+    }
+    blw_timeline* timeline = nullptr;
+    blw_error error;
+    require(blw_timeline_bake(builder.get(), &timeline, &error), error);
+    rig.timeline.reset(timeline);
+    return rig;
+}
+
+} // namespace
+
+const Rig& dense_rig() {
+    static const Rig rig = make_dense_rig();
+    return rig;
+}
+
+blw_time epoch() {
+    return blw_seconds(30 * 24 * 3600);
+}
+
+Starts::Starts(size_t count, bool seeks) : times_(count + (seeks ? seek_windows : 0)), count_(count), now_(epoch()) {
+    random_source random = {1};
+    std::generate(times_.begin(), times_.end(), [&] { return random_between(&random, 0, epoch()); });
+}
+
+void Starts::advance() {
+    now_ += step;
+    offset_ = (offset_ + 1) % (times_.size() - count_ + 1);
+}
+
+std::vector<Member> make_members(const Rig& rig, size_t count) {
+    // A file also has single poses as clips, which would cost next to nothing.
+    std::vector<blw_clip> moving;
+    for (blw_clip clip = 0; clip < rig.clips.size(); clip++) {
+        if (rig.clips[clip].length > 2 * key_step) {
+            moving.push_back(clip);
+        }
+    }
+    random_source random = {2};
+    std::vector<Member> members(count);
+    for (Member& member : members) {
+        for (size_t layer = 0; layer < 2; layer++) {
+            member.started[layer] = random_between(&random, 0, epoch());
+            member.clips[layer] = moving.at(random_below(&random, static_cast<uint32_t>(moving.size())));
+        }
+        member.weights[0] = random_float(&random, 0.1f, 0.9f);
+        member.weights[1] = 1.0f - member.weights[0];
+    }
+    return members;
+}
+
+void append_transform(std::vector<float>& result, blw_transform local) {
+    const blw_vec3 t = local.translation;
+    const blw_quat q = local.rotation;
+    const blw_vec3 s = local.scale;
+    const float sign = q.w < 0 ? -1.0f : 1.0f;
+    result.insert(result.end(), {t.x, t.y, t.z, q.x * sign, q.y * sign, q.z * sign, q.w * sign, s.x, s.y, s.z});
+}
+
+} // namespace bench::pose
