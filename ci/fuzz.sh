@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Fuzzes the parsers and the timeline builder under ASan and UBSan. By default each target runs for a few seconds
+# from a fixed seed. With --seconds, it searches for that long from a new seed, and keeps its corpus for next time.
+# An input that finds a fault is left in build/fuzz/found. Once the fault is fixed, add it to tests/fuzz/inputs.
+# shellcheck source=ci/common.sh
+source "$(dirname "$0")/common.sh"
+
+targets=(easing gltf sheet timeline)
+declare -A brief_runs=([easing]=100000 [gltf]=20000 [sheet]=20000 [timeline]=4000)
+build=build/fuzz
+
+usage() {
+    echo "usage: ci/fuzz.sh [--seconds N] [TARGET...], where the targets are: ${targets[*]}" >&2
+    exit 2
+}
+
+seconds=
+corpus=$build/brief
+if [[ ${1:-} == --seconds ]]; then
+    [[ ${2:-} =~ ^[1-9][0-9]*$ ]] || usage
+    seconds=$2
+    corpus=$build/corpus
+    shift 2
+fi
+for target in "$@"; do
+    [[ " ${targets[*]} " == *" $target "* ]] || usage
+done
+(($# > 0)) || set -- "${targets[@]}"
+
+need_packages "${core_packages[@]}" libjansson-dev libcmocka-dev clang libclang-rt-14-dev
+CC=clang CXX=clang++ quietly cmake --preset debug -B $build -DBILLOW_FUZZ=ON -DBILLOW_BUILD_CLI=OFF \
+    -DBILLOW_BUILD_EXAMPLES=OFF \
+    -DCMAKE_C_FLAGS="-O1 -fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow -fno-sanitize-recover=all"
+quietly cmake --build $build --target "${@/#/fuzz_}"
+
+# The sanitizers cannot map their shadow memory under the widest address randomisation.
+launcher=(setarch --addr-no-randomize)
+"${launcher[@]}" true 2>/dev/null || launcher=(env)
+
+rm -rf $build/brief
+for target in "$@"; do
+    mkdir -p "$corpus/$target" $build/found
+    log=$build/$target.log
+    options=(-seed=1 "-runs=${brief_runs[$target]}")
+    [[ -z $seconds ]] || options=("-max_total_time=$seconds")
+    options+=(-max_len=2048 -timeout=25 -rss_limit_mb=1024 "-artifact_prefix=$build/found/$target-")
+    [[ ! -f tests/fuzz/$target.dict ]] || options+=("-dict=tests/fuzz/$target.dict")
+    if ! "${launcher[@]}" "$build/tests/fuzz_$target" "${options[@]}" "$corpus/$target" "tests/fuzz/inputs/$target" \
+        >"$log" 2>&1; then
+        tail -n 60 "$log" >&2
+        fail "$target found a fault; the whole log is $log"
+    fi
+    echo "$target: $(tail -n 1 "$log")"
+done
