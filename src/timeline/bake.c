@@ -74,8 +74,8 @@ static blw_result bake_clips(baking* bake, blw_error* error) {
 static blw_result bake_events(baking* bake, blw_error* error) {
     blw_timeline* timeline = bake->timeline;
     const size_t count = bake->builder->events.count;
-    BLWI_TRY(charge(bake, count * sizeof(blwi_mark) + (timeline->clips.count + 1) * sizeof(size_t), error));
-    timeline->marks = blwi_allocate(&timeline->context, count, sizeof(blwi_mark));
+    BLWI_TRY(charge(bake, (count + 1) * sizeof(blwi_mark) + (timeline->clips.count + 1) * sizeof(size_t), error));
+    timeline->marks = blwi_allocate(&timeline->context, count + 1, sizeof(blwi_mark));
     timeline->first_marks = blwi_allocate(&timeline->context, timeline->clips.count + 1, sizeof(size_t));
     bake->events = blwi_allocate(&timeline->context, count, sizeof *bake->events);
     if (timeline->marks == NULL || timeline->first_marks == NULL || bake->events == NULL) {
