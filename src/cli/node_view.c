@@ -134,9 +134,9 @@ static void draw_joint(const node_view* view, uint32_t node, canvas* target, blw
     const uint32_t parent = blw_asset_node_info(view->scene->file->asset, node).parent;
     const blw_vec2 at = in_cell(view, corner, node, 0);
     if (parent != BLW_NONE && view->looks[parent] == LOOK_JOINT) {
-        /* Bones from a root mostly lead to controls, and not to parts of the body. */
-        const uint32_t above = blw_asset_node_info(view->scene->file->asset, parent).parent;
-        const bool from_root = above == BLW_NONE || view->looks[above] != LOOK_JOINT;
+        /* A joint at the origin is a root on the floor, and bones from it are not parts of the body. */
+        const blw_vec2 above = point_of(view, parent, 0);
+        const bool from_root = hypotf(above.x, above.y) < 0.01F * (view->high.y - view->low.y);
         target->line(target, in_cell(view, corner, parent, 0), at, from_root ? 0.4F : 1.6F, colour);
     }
     target->dot(target, at, 1.3F, colour);
