@@ -48,6 +48,11 @@ quietly() {
     }
 }
 
+# configure_tree SOURCE TREE [ARGUMENT...] configures a tree for a check, which must not download anything.
+configure_tree() {
+    quietly cmake -S "$1" -B "$2" -G Ninja -DBILLOW_WERROR=ON -DFETCHCONTENT_FULLY_DISCONNECTED=ON "${@:3}"
+}
+
 # Configures build/release. The arguments go to CMake.
 configure_release() {
     need_packages "${release_packages[@]}"

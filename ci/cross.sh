@@ -10,7 +10,7 @@ work=build/check/cross
 build_golden() {
     local tree=$work/$1
     shift
-    quietly cmake -S . -B "$tree" -G Ninja -DBILLOW_CORE_ONLY=ON -DBILLOW_BUILD_GOLDEN=ON -DBILLOW_WERROR=ON "$@"
+    configure_tree . "$tree" -DBILLOW_CORE_ONLY=ON -DBILLOW_BUILD_GOLDEN=ON "$@"
     quietly cmake --build "$tree"
 }
 
@@ -65,12 +65,12 @@ target_windows() {
     need_packages gcc-mingw-w64-x86-64-win32 unifdef
     build_golden windows --toolchain "$PWD/cmake/toolchains/mingw.cmake" -DBUILD_SHARED_LIBS=ON \
         -DCMAKE_C_FLAGS='-pedantic-errors -Wvla'
-    local file found
+    local file seen
     local lacking='__(attribute|builtin|int128|typeof|asm|extension|auto_type|thread|alignof|atomic|sync)|_Atomic|_Complex'
     lacking+='|\[static |aligned_alloc|max_align_t|<(stdatomic|threads|complex|unistd|strings|pthread|alloca|sys/\w+)\.h>'
     while read -r file; do
-        found=$(unifdef -x2 -k -D_MSC_VER=1930 -D_WIN32 -U__GNUC__ -U__clang__ "$file" | grep -E "$lacking") || continue
-        fail "$file uses what MSVC lacks: $found"
+        seen=$(unifdef -x2 -k -D_MSC_VER=1930 -D_WIN32 -DBLW_SHARED -U__GNUC__ -U__clang__ "$file")
+        ! grep -E "$lacking" <<<"$seen" || fail "$file uses what MSVC lacks"
     done < <(find include simd src -name '*.[ch]' ! -path 'src/cli/*' ! -path 'src/import/*')
     echo "billow.dll and a program that uses it were built, and not run"
 }

@@ -9,7 +9,7 @@ work=$PWD/build/check/package
 consume() {
     local tree=$work/$1
     shift
-    quietly cmake -S tests/consumer -B "$tree" -G Ninja "$@"
+    configure_tree tests/consumer "$tree" "$@"
     quietly cmake --build "$tree"
     quietly ctest --test-dir "$tree" --output-on-failure --no-tests=error
 }
@@ -83,7 +83,7 @@ quietly cmake --build --preset release --target billow_command
 archives=(build/release/libbillow.a build/release/src/import/libbillow_import.a)
 check_installed static build/release
 
-quietly cmake -S . -B "$work/shared" -G Ninja -DBUILD_SHARED_LIBS=ON -DBILLOW_WERROR=ON
+configure_tree . "$work/shared" -DBUILD_SHARED_LIBS=ON
 quietly cmake --build "$work/shared"
 quietly ctest --test-dir "$work/shared" --output-on-failure --no-tests=error
 check_installed shared "$work/shared"
@@ -98,7 +98,7 @@ echo "add_subdirectory works"
 # With the system's headers hidden, Billow turns to FetchContent, which is given copies so as to need no network.
 mkdir -p "$work/downloads"
 cp -ru /usr/include/simde /usr/include/xxhash.h "$work/downloads"
-consume fetch -DBILLOW_FROM=fetch -DCMAKE_IGNORE_PATH='/usr/include;/usr/local/include' -DFETCHCONTENT_FULLY_DISCONNECTED=ON \
+consume fetch -DBILLOW_FROM=fetch -DCMAKE_IGNORE_PATH='/usr/include;/usr/local/include' \
     -DFETCHCONTENT_SOURCE_DIR_BILLOW_{SIMDE,XXHASH}="$work/downloads"
 grep -qF "$work/downloads" "$work/fetch/build.ninja" || fail "the fetched headers were not used"
 echo "FetchContent works, for Billow and for its own dependencies"

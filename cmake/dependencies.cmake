@@ -6,7 +6,8 @@ include(FetchContent)
 function(billow_find_headers name header repository tag)
     string(TOUPPER BILLOW_${name}_DIR setting)
     # Headers alone suit any target, so a cross build may use the host's.
-    find_path(${setting} ${header} CMAKE_FIND_ROOT_PATH_BOTH DOC "The folder that holds ${header}")
+    find_path(${setting} ${header} PATHS /usr/local/include /usr/include CMAKE_FIND_ROOT_PATH_BOTH
+              DOC "The folder that holds ${header}")
     set(folder ${${setting}})
     if(NOT folder)
         message(STATUS "Billow: ${header} is not installed, so ${tag} is fetched from ${repository}")

@@ -22,10 +22,15 @@ function(billow_set_flags target)
             /fp:precise $<$<C_COMPILER_ID:Clang>:/clang:-ffp-contract=off>
             /W3 $<$<BOOL:${BILLOW_WERROR}>:/WX>)
     else()
+        # -fno-fast-math may turn contraction back on, and clang warns if it finds it set to fast.
         target_compile_options(${target} PRIVATE
-            -fno-fast-math -ffp-contract=off -fno-math-errno
+            "SHELL:-ffp-contract=off -fno-fast-math -ffp-contract=off" -fno-math-errno
             "$<$<BOOL:${BILLOW_TARGETS_X87}>:-msse2;-mfpmath=sse>"
             $<$<AND:$<BOOL:${BILLOW_TARGETS_WASM}>,$<BOOL:${BILLOW_WASM_SIMD}>>:-msimd128>
             -Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${BILLOW_WERROR}>:-Werror>)
+    endif()
+    if(MINGW)
+        # Its isnan and isfinite convert to float in a branch that is not taken.
+        target_compile_options(${target} PRIVATE -Wno-float-conversion)
     endif()
 endfunction()

@@ -1,0 +1,6 @@
+/* Written by the build target rewrite_golden_hashes. */
+{"easings", UINT64_C(0xbfc7331a433ebe77)},
+{"tracks", UINT64_C(0xf56968a300c6d520)},
+{"poses", UINT64_C(0x3ebfb455d0eaca82)},
+{"scheduler", UINT64_C(0x9fda39121d6cf30e)},
+{"timelines", UINT64_C(0xf43e8010f133e6d3)},
