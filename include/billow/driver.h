@@ -62,8 +62,9 @@ BLW_API void blw_driver_destroy(blw_driver* driver);
  * stopped or gone after its advance is dropped; idle and paused ones stay.
  *
  * A player untracked during the step is not advanced again in it. One tracked during the step is advanced in it,
- * though none twice. So that an endless chain cannot hang it, a step takes on at most 256 such newcomers, or the
- * driver's capacity if that is more; the rest begin in the next step. A step inside a step is an error. */
+ * though none twice. So that an endless chain cannot hang it, a step advances at most 256 more players than it began
+ * with, or the driver's capacity more if that is larger; the rest begin in the next step. A step inside a step is an
+ * error. */
 BLW_API blw_result blw_driver_step(blw_driver* driver, blw_time step, blw_error* error);
 
 /* Appends the player, unless it is tracked already, and returns it. On failure it returns the zeroed player, and the

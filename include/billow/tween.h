@@ -41,7 +41,7 @@ typedef struct blw_tween {
 /* May create, play, stop and release anything, its own tween included. It must not destroy the pool. */
 typedef void blw_tween_callback(blw_tween_pool* pool, blw_tween tween, void* user);
 
-/* Each is at most 2^24. */
+/* There may be up to 65,536 easings, and 2^24 of each of the others. */
 typedef struct blw_tween_pool_desc {
     uint32_t capacity;         /* Tweens, sequences and markers. 0 is 1,024. */
     uint32_t channel_capacity; /* Floats, ints and rotations moved: a vec3 takes three. 0 is four a tween. */

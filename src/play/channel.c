@@ -1,0 +1,204 @@
+#include "play/channel.h"
+
+#include "core/error.h"
+#include "core/maths.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MAX_VALUE 1e30f
+#define MIN_VALUE 1e-30f
+#define UNIT_TOLERANCE 4e-7 /* Of a squared length: a rotation this close to unit keeps its bits. */
+#define STRAIGHT_ARC 1e-9   /* Below this, a chord is as good as its arc. */
+
+enum {
+    MAX_TARGET_SIZE = 65536,
+    ROTATION_FLOATS = 4
+};
+
+blwi_channel_kind blwi_channel_kind_of(blw_value_type type) {
+    if (type == BLW_TYPE_QUAT) {
+        return BLWI_CHANNEL_ROTATION;
+    }
+    return type == BLW_TYPE_INT ? BLWI_CHANNEL_INT : BLWI_CHANNEL_FLOAT;
+}
+
+static bool read_floats(const void* source, size_t count, float* floats) {
+    memcpy(floats, source, count * sizeof *floats);
+    for (size_t i = 0; i < count; i++) {
+        if (!(fabsf(floats[i]) <= MAX_VALUE)) {
+            return false;
+        }
+        floats[i] = fabsf(floats[i]) < MIN_VALUE ? 0.0f : floats[i];
+    }
+    return true;
+}
+
+static double dot(const double a[ROTATION_FLOATS], const double b[ROTATION_FLOATS]) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
+}
+
+static void widen(const float floats[ROTATION_FLOATS], double wide[ROTATION_FLOATS]) {
+    for (int i = 0; i < ROTATION_FLOATS; i++) {
+        wide[i] = (double)floats[i];
+    }
+}
+
+static void store_unit(const double rotation[ROTATION_FLOATS], float floats[ROTATION_FLOATS]) {
+    const double scale = 1.0 / sqrt(dot(rotation, rotation));
+    for (int i = 0; i < ROTATION_FLOATS; i++) {
+        floats[i] = blwi_narrow(rotation[i] * scale);
+    }
+}
+
+static bool read_rotation(const void* source, float floats[ROTATION_FLOATS]) {
+    if (!read_floats(source, ROTATION_FLOATS, floats)) {
+        return false;
+    }
+    double rotation[ROTATION_FLOATS];
+    widen(floats, rotation);
+    const double squared = dot(rotation, rotation);
+    if (squared > 0.0 && fabs(squared - 1.0) > UNIT_TOLERANCE) {
+        store_unit(rotation, floats);
+    }
+    return squared > 0.0;
+}
+
+/* False if the source does not hold a valid value. */
+static bool read_value(blwi_channel_kind kind, const void* source, blwi_channel_value* value) {
+    *value = (blwi_channel_value){{0}};
+    if (kind == BLWI_CHANNEL_INT) {
+        memcpy(&value->whole, source, sizeof value->whole);
+        return true;
+    }
+    return kind == BLWI_CHANNEL_FLOAT ? read_floats(source, 1, value->floats) : read_rotation(source, value->floats);
+}
+
+static size_t value_size(const blw_tween_target* target) {
+    switch (target->type) {
+    case BLW_TYPE_FLOAT:
+    case BLW_TYPE_INT:
+        return sizeof(float);
+    case BLW_TYPE_VEC2:
+        return 2 * sizeof(float);
+    case BLW_TYPE_VEC3:
+        return 3 * sizeof(float);
+    case BLW_TYPE_VEC4:
+    case BLW_TYPE_QUAT:
+        return 4 * sizeof(float);
+    default:
+        return target->size;
+    }
+}
+
+static blw_result check_value(blwi_channel_kind kind, const char* source, uint32_t count, const char* name,
+                              blw_error* error) {
+    for (uint32_t i = 0; i < count; i++) {
+        blwi_channel_value value;
+        BLWI_REQUIRE(read_value(kind, source + i * sizeof(float), &value), error, "%s must lie within +-1e30%s", name,
+                     kind == BLWI_CHANNEL_ROTATION ? " and not be a zero rotation" : "");
+    }
+    return BLW_OK;
+}
+
+uint32_t blwi_target_channel_count(const blw_tween_target* target) {
+    return target->type == BLW_TYPE_QUAT ? 1 : (uint32_t)(value_size(target) / sizeof(float));
+}
+
+blw_result blwi_target_check(const blw_tween_target* target, blw_error* error) {
+    BLWI_REQUIRE((unsigned)target->type <= BLW_TYPE_INT, error, "type is %d, which is not a blended type",
+                 (int)target->type);
+    const size_t size = value_size(target);
+    BLWI_REQUIRE(size > 0 && size <= MAX_TARGET_SIZE && size % sizeof(float) == 0, error,
+                 "size is %zu, and a float array needs a multiple of 4 from 4 to 65,536", size);
+    BLWI_REQUIRE(target->size == 0 || target->size == size, error, "size is %zu, and the type has %zu bytes",
+                 target->size, size);
+    BLWI_TRY(blwi_destination_check(target->destination, _Alignof(float), error));
+    BLWI_REQUIRE(target->to != NULL, error, "to is NULL");
+
+    const blwi_channel_kind kind = blwi_channel_kind_of(target->type);
+    const uint32_t count = blwi_target_channel_count(target);
+    BLWI_TRY(check_value(kind, target->to, count, "to", error));
+    return target->from != NULL ? check_value(kind, target->from, count, "from", error) : BLW_OK;
+}
+
+blwi_channel blwi_target_channel(const blw_tween_target* target, uint32_t component) {
+    const uint32_t offset = component * (uint32_t)sizeof(float);
+    blwi_channel channel = {.destination = blwi_destination_tidy(target->destination),
+                            .next = BLW_NONE,
+                            .earlier = BLW_NONE,
+                            .next_head = BLW_NONE,
+                            .kind = (uint8_t)blwi_channel_kind_of(target->type),
+                            .has_from = target->from != NULL};
+    if (channel.destination.resolve != NULL) {
+        channel.offset = offset;
+    } else {
+        channel.destination.data = (char*)channel.destination.data + offset;
+    }
+    read_value(channel.kind, (const char*)target->to + offset, &channel.to);
+    if (channel.has_from) {
+        blwi_channel_set_from(&channel, (const char*)target->from + offset);
+    }
+    return channel;
+}
+
+/* From the chords to the end and to its opposite, which stay precise where a dot product does not. */
+static double signed_arc(const blwi_channel* channel) {
+    double apart[ROTATION_FLOATS];
+    double together[ROTATION_FLOATS];
+    for (int i = 0; i < ROTATION_FLOATS; i++) {
+        apart[i] = (double)channel->from.floats[i] - (double)channel->to.floats[i];
+        together[i] = (double)channel->from.floats[i] + (double)channel->to.floats[i];
+    }
+    const double direct = sqrt(dot(apart, apart));
+    const double opposite = sqrt(dot(together, together));
+    const double arc = 2.0 * (direct <= opposite ? blwi_atan2(direct, opposite) : blwi_atan2(opposite, direct));
+    const double nonzero = arc > STRAIGHT_ARC ? arc : STRAIGHT_ARC;
+    return direct <= opposite ? nonzero : -nonzero;
+}
+
+void blwi_channel_set_from(blwi_channel* channel, const void* value) {
+    if (value == NULL || !read_value(channel->kind, value, &channel->from)) {
+        channel->from = channel->to;
+    }
+    if (channel->kind == BLWI_CHANNEL_ROTATION) {
+        channel->arc = signed_arc(channel);
+    }
+}
+
+static int32_t blend_whole(int32_t from, int32_t to, double eased) {
+    const double moved = ((double)to - (double)from) * eased;
+    const int64_t whole = from + (int64_t)(moved < 0.0 ? moved - 0.5 : moved + 0.5);
+    if (whole < INT32_MIN) {
+        return INT32_MIN;
+    }
+    return whole > INT32_MAX ? INT32_MAX : (int32_t)whole;
+}
+
+/* Normalising stands in for the division by the sine of the arc. */
+static void blend_rotation(const blwi_channel* channel, double eased, float floats[ROTATION_FLOATS]) {
+    const double from_weight = blwi_sin((1.0 - eased) * fabs(channel->arc));
+    const double to_weight = blwi_sin(eased * channel->arc);
+    double rotation[ROTATION_FLOATS];
+    for (int i = 0; i < ROTATION_FLOATS; i++) {
+        rotation[i] = from_weight * (double)channel->from.floats[i] + to_weight * (double)channel->to.floats[i];
+    }
+    store_unit(rotation, floats);
+}
+
+void blwi_channel_write(const blwi_channel* channel, blwi_progress progress, void* value) {
+    blwi_channel_value result = progress.stage == BLWI_AT_START ? channel->from : channel->to;
+    if (channel->kind == BLWI_CHANNEL_ROTATION) {
+        if (progress.stage == BLWI_BETWEEN) {
+            blend_rotation(channel, progress.eased, result.floats);
+        }
+        memcpy(value, &result, sizeof result);
+        return;
+    }
+    if (progress.stage == BLWI_BETWEEN && channel->kind == BLWI_CHANNEL_INT) {
+        result.whole = blend_whole(channel->from.whole, channel->to.whole, progress.eased);
+    } else if (progress.stage == BLWI_BETWEEN) {
+        result.floats[0] = blwi_blend(channel->from.floats[0], channel->to.floats[0], progress.eased);
+    }
+    memcpy(value, &result, sizeof(float));
+}
