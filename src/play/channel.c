@@ -2,14 +2,13 @@
 
 #include "core/error.h"
 #include "core/maths.h"
+#include "timeline/builder.h"
 
 #include <math.h>
 #include <string.h>
 
-#define MAX_VALUE 1e30f
-#define MIN_VALUE 1e-30f
-#define UNIT_TOLERANCE 4e-7 /* Of a squared length: a rotation this close to unit keeps its bits. */
-#define STRAIGHT_ARC 1e-9   /* Below this, a chord is as good as its arc. */
+#define TIE_BREAK (1.0 + 0x1p-49) /* Keeps a half that rounding errors left just short from going back. */
+#define STRAIGHT_ARC 1e-9         /* Below this, a chord is as good as its arc. */
 
 enum {
     MAX_TARGET_SIZE = 65536,
@@ -23,55 +22,20 @@ blwi_channel_kind blwi_channel_kind_of(blw_value_type type) {
     return type == BLW_TYPE_INT ? BLWI_CHANNEL_INT : BLWI_CHANNEL_FLOAT;
 }
 
-static bool read_floats(const void* source, size_t count, float* floats) {
-    memcpy(floats, source, count * sizeof *floats);
-    for (size_t i = 0; i < count; i++) {
-        if (!(fabsf(floats[i]) <= MAX_VALUE)) {
-            return false;
-        }
-        floats[i] = fabsf(floats[i]) < MIN_VALUE ? 0.0f : floats[i];
-    }
-    return true;
-}
-
 static double dot(const double a[ROTATION_FLOATS], const double b[ROTATION_FLOATS]) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
 }
 
-static void widen(const float floats[ROTATION_FLOATS], double wide[ROTATION_FLOATS]) {
-    for (int i = 0; i < ROTATION_FLOATS; i++) {
-        wide[i] = (double)floats[i];
-    }
-}
-
-static void store_unit(const double rotation[ROTATION_FLOATS], float floats[ROTATION_FLOATS]) {
-    const double scale = 1.0 / sqrt(dot(rotation, rotation));
-    for (int i = 0; i < ROTATION_FLOATS; i++) {
-        floats[i] = blwi_narrow(rotation[i] * scale);
-    }
-}
-
-static bool read_rotation(const void* source, float floats[ROTATION_FLOATS]) {
-    if (!read_floats(source, ROTATION_FLOATS, floats)) {
-        return false;
-    }
-    double rotation[ROTATION_FLOATS];
-    widen(floats, rotation);
-    const double squared = dot(rotation, rotation);
-    if (squared > 0.0 && fabs(squared - 1.0) > UNIT_TOLERANCE) {
-        store_unit(rotation, floats);
-    }
-    return squared > 0.0;
-}
-
-/* False if the source does not hold a valid value. */
-static bool read_value(blwi_channel_kind kind, const void* source, blwi_channel_value* value) {
+/* Floats and rotations follow the rules for a timeline's keys. */
+static blw_result read_value(blwi_channel_kind kind, const void* source, blwi_channel_value* value, blw_error* error) {
     *value = (blwi_channel_value){{0}};
     if (kind == BLWI_CHANNEL_INT) {
         memcpy(&value->whole, source, sizeof value->whole);
-        return true;
+        return BLW_OK;
     }
-    return kind == BLWI_CHANNEL_FLOAT ? read_floats(source, 1, value->floats) : read_rotation(source, value->floats);
+    const blwi_track_plan rotation = {.type = BLW_TYPE_QUAT, .size = sizeof value->floats};
+    return kind == BLWI_CHANNEL_FLOAT ? blwi_store_floats(source, 1, value->floats, error)
+                                      : blwi_store_value(&rotation, source, value->floats, error);
 }
 
 static size_t value_size(const blw_tween_target* target) {
@@ -95,8 +59,11 @@ static blw_result check_value(blwi_channel_kind kind, const char* source, uint32
                               blw_error* error) {
     for (uint32_t i = 0; i < count; i++) {
         blwi_channel_value value;
-        BLWI_REQUIRE(read_value(kind, source + i * sizeof(float), &value), error, "%s must lie within +-1e30%s", name,
-                     kind == BLWI_CHANNEL_ROTATION ? " and not be a zero rotation" : "");
+        const blw_result result = read_value(kind, source + i * sizeof(float), &value, error);
+        if (result != BLW_OK) {
+            blwi_error_prefix(error, "%s", name);
+            return result;
+        }
     }
     return BLW_OK;
 }
@@ -135,7 +102,7 @@ blwi_channel blwi_target_channel(const blw_tween_target* target, uint32_t compon
     } else {
         channel.destination.data = (char*)channel.destination.data + offset;
     }
-    read_value(channel.kind, (const char*)target->to + offset, &channel.to);
+    read_value(channel.kind, (const char*)target->to + offset, &channel.to, NULL);
     if (channel.has_from) {
         blwi_channel_set_from(&channel, (const char*)target->from + offset);
     }
@@ -158,7 +125,7 @@ static double signed_arc(const blwi_channel* channel) {
 }
 
 void blwi_channel_set_from(blwi_channel* channel, const void* value) {
-    if (value == NULL || !read_value(channel->kind, value, &channel->from)) {
+    if (value == NULL || read_value(channel->kind, value, &channel->from, NULL) != BLW_OK) {
         channel->from = channel->to;
     }
     if (channel->kind == BLWI_CHANNEL_ROTATION) {
@@ -167,7 +134,7 @@ void blwi_channel_set_from(blwi_channel* channel, const void* value) {
 }
 
 static int32_t blend_whole(int32_t from, int32_t to, double eased) {
-    const double moved = ((double)to - (double)from) * eased;
+    const double moved = ((double)to - (double)from) * eased * TIE_BREAK;
     const int64_t whole = from + (int64_t)(moved < 0.0 ? moved - 0.5 : moved + 0.5);
     if (whole < INT32_MIN) {
         return INT32_MIN;
@@ -183,7 +150,10 @@ static void blend_rotation(const blwi_channel* channel, double eased, float floa
     for (int i = 0; i < ROTATION_FLOATS; i++) {
         rotation[i] = from_weight * (double)channel->from.floats[i] + to_weight * (double)channel->to.floats[i];
     }
-    store_unit(rotation, floats);
+    const double scale = 1.0 / sqrt(dot(rotation, rotation));
+    for (int i = 0; i < ROTATION_FLOATS; i++) {
+        floats[i] = blwi_narrow(rotation[i] * scale);
+    }
 }
 
 void blwi_channel_write(const blwi_channel* channel, blwi_progress progress, void* value) {

@@ -1,10 +1,10 @@
 #include "play/driver.h"
 
 #include "core/error.h"
+#include "play/capacity.h"
 #include "play/glide.h"
 
 enum {
-    DEFAULT_CAPACITY = 1024,
     DEFAULT_ORDER = 300,
     MIN_NEWCOMERS = 256,
     ENTRIES_PER_HOLE = 4 /* A step tidies the list when holes are denser than this. */
@@ -15,7 +15,7 @@ static uint32_t newcomer_limit(uint32_t capacity) {
 }
 
 blw_driver_desc blw_driver_defaults(void) {
-    return (blw_driver_desc){.capacity = DEFAULT_CAPACITY, .order = DEFAULT_ORDER};
+    return (blw_driver_desc){.capacity = BLWI_DEFAULT_CAPACITY, .order = DEFAULT_ORDER};
 }
 
 blw_result blw_driver_create(const blw_context* context, const blw_driver_desc* desc, blw_driver** driver,
@@ -25,7 +25,7 @@ blw_result blw_driver_create(const blw_context* context, const blw_driver_desc* 
     blw_context resolved;
     BLWI_TRY(blwi_context_resolve(context, &resolved, error));
     const blw_driver_desc options = desc != NULL ? *desc : blw_driver_defaults();
-    BLWI_REQUIRE(options.capacity >= 1 && options.capacity <= BLWI_PLAY_MAX_CAPACITY, error,
+    BLWI_REQUIRE(options.capacity >= 1 && options.capacity <= BLWI_MAX_CAPACITY, error,
                  "desc.capacity must be from 1 to 2^24; start from blw_driver_defaults()");
 
     blw_driver* made = blwi_allocate(&resolved, 1, sizeof *made);

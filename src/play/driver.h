@@ -6,10 +6,6 @@
 #include "billow/driver.h"
 #include "play/index.h"
 
-enum {
-    BLWI_PLAY_MAX_CAPACITY = 1 << 24
-};
-
 typedef enum blwi_entry_state {
     BLWI_ENTRY_READY,
     BLWI_ENTRY_SPENT, /* Tracked again in the step that has advanced it. */

@@ -2,35 +2,25 @@
 #include "play/tween_pool.h"
 
 #include "core/error.h"
+#include "play/capacity.h"
 
 #include <string.h>
 
 enum {
-    DEFAULT_CAPACITY = 1024,
     DEFAULT_CHANNELS_PER_TWEEN = 4,
     DEFAULT_EASINGS = 64,
     DEFAULT_PIECES_PER_EASING = 16,
     MAX_EASINGS = 1 << 16
 };
 
-static blw_result resolve_capacity(uint32_t* capacity, uint32_t fallback, uint32_t limit, const char* name,
-                                   blw_error* error) {
-    BLWI_REQUIRE(*capacity <= limit, error, "desc.%s is %u, and may be at most %u", name, (unsigned)*capacity,
-                 (unsigned)limit);
-    if (*capacity == 0) {
-        *capacity = fallback < limit ? fallback : limit;
-    }
-    return BLW_OK;
-}
-
 static blw_result resolve_desc(blw_tween_pool_desc* desc, blw_error* error) {
-    const uint32_t limit = BLWI_PLAY_MAX_CAPACITY;
-    BLWI_TRY(resolve_capacity(&desc->capacity, DEFAULT_CAPACITY, limit, "capacity", error));
-    BLWI_TRY(resolve_capacity(&desc->channel_capacity, desc->capacity * DEFAULT_CHANNELS_PER_TWEEN, limit,
-                              "channel_capacity", error));
-    BLWI_TRY(resolve_capacity(&desc->easing_capacity, DEFAULT_EASINGS, MAX_EASINGS, "easing_capacity", error));
-    return resolve_capacity(&desc->piece_capacity, desc->easing_capacity * DEFAULT_PIECES_PER_EASING, limit,
-                            "piece_capacity", error);
+    const uint32_t limit = BLWI_MAX_CAPACITY;
+    BLWI_TRY(blwi_capacity_resolve(&desc->capacity, BLWI_DEFAULT_CAPACITY, limit, "capacity", error));
+    BLWI_TRY(blwi_capacity_resolve(&desc->channel_capacity, desc->capacity * DEFAULT_CHANNELS_PER_TWEEN, limit,
+                                   "channel_capacity", error));
+    BLWI_TRY(blwi_capacity_resolve(&desc->easing_capacity, DEFAULT_EASINGS, MAX_EASINGS, "easing_capacity", error));
+    return blwi_capacity_resolve(&desc->piece_capacity, desc->easing_capacity * DEFAULT_PIECES_PER_EASING, limit,
+                                 "piece_capacity", error);
 }
 
 static bool reserve(blw_tween_pool* pool, const blw_tween_pool_desc* desc) {

@@ -1,0 +1,542 @@
+#include "billow/geometry.h"
+#include "play/stage.h"
+
+#include <math.h>
+
+STAGE_TEST(a_tween_finishes_on_the_advance_that_reaches_its_end) {
+    float x = 0;
+    blw_tween_desc desc = float_tween(&x, 10, 1);
+    desc.on_complete = log_callback;
+    desc.user = "done";
+    const blw_tween tween = start(desc);
+    for (int i = 1; i <= 4; i++) {
+        assert_int_equal(state_of(tween), BLW_PLAYER_RUNNING);
+        assert_log("");
+        step(0.25);
+        assert_value(x, 2.5 * i);
+    }
+    assert_int_equal(state_of(tween), BLW_PLAYER_FINISHED);
+    step(1);
+    assert_log("done");
+    assert_int_equal(blw_tween_time(the.pool, tween), SECOND);
+}
+
+STAGE_TEST(the_ends_are_exact_under_every_easing) {
+    for (size_t i = 0; blw_easing_name(i) != NULL; i++) {
+        blw_easing easing;
+        assert_ok(blw_easing_find(blw_easing_name(i), &easing, &the.error), the.error);
+        float x = 1e8f;
+        int32_t count = 0;
+        const blw_tween_target targets[] = {{.destination = blw_address(&x), .to = &(float){1}},
+                                            {blw_address(&count), BLW_TYPE_INT, .to = &(int32_t){-369}}};
+        const blw_tween tween =
+            start((blw_tween_desc){.targets = targets, .target_count = 2, .easing = &easing, .duration = SECOND});
+        step(0.7);
+        step(0.7);
+        assert_value(x, 1);
+        assert_int_equal(count, -369);
+        seek(tween, 0);
+        assert_value(x, 1e8);
+        blw_tween_release(the.pool, tween);
+    }
+}
+
+STAGE_TEST(a_tween_follows_its_easing) {
+    const blw_easing stairs = blw_easing_steps(5, BLW_JUMP_END);
+    const blw_easing* easings[] = {&blw_ease_in_out, &blw_ease_elastic_out, &blw_ease_bounce_in, &stairs};
+    float values[COUNT_OF(easings)] = {0};
+    for (size_t i = 0; i < COUNT_OF(easings); i++) {
+        blw_tween_desc desc = float_tween(&values[i], 1, 1);
+        desc.easing = easings[i];
+        start(desc);
+    }
+    for (int n = 1; n <= 1000; n++) {
+        step(0.001);
+        for (size_t i = 0; i < COUNT_OF(easings); i++) {
+            assert_near(values[i], blw_easing_evaluate(easings[i], n / 1000.0), 1e-5);
+        }
+    }
+}
+
+/* The driver's fast path serves the first, and seeking the second. */
+STAGE_TEST(values_depend_on_time_alone) {
+    random_source random = {1};
+    for (int round = 0; round < 200; round++) {
+        float values[2][6] = {{1, 2, 3, 4, 5, 6}, {1, 2, 3, 4, 5, 6}};
+        blw_tween_desc desc = {
+            .target = {blw_address(values[0]), BLW_TYPE_FLOAT_ARRAY, .to = (float[]){-7, 0.1f, 300, 4, 1e-20f, 9}},
+            .easing = &blw_ease_back_in_out};
+        desc.target.size = sizeof(float) * (1 + random_below(&random, 6));
+        desc.duration = random_between(&random, 1, 40);
+        desc.delay = random_between(&random, 0, 10);
+        desc.plays = round % 5 == 0 ? BLW_TWEEN_ENDLESS : random_below(&random, 4);
+        desc.yoyo = round % 2 == 0;
+        const blw_tween stepped = start(desc);
+        desc.target.destination = blw_address(values[1]);
+        const blw_tween sought = create(desc);
+        for (blw_time now = 0; now < 150;) {
+            const blw_time ticks = random_between(&random, 0, 6);
+            now += ticks;
+            assert_ok(blw_driver_step(the.driver, ticks, &the.error), the.error);
+            assert_ok(blw_tween_seek(the.pool, sought, now, &the.error), the.error);
+            assert_memory_equal(values[0], values[1], sizeof values[0]);
+        }
+        blw_tween_release(the.pool, stepped);
+        blw_tween_release(the.pool, sought);
+    }
+}
+
+STAGE_TEST(vectors_blend_and_ints_round_away_from_the_start) {
+    blw_vec2 two = {0, 4};
+    blw_vec3 three = {0};
+    blw_vec4 four = {0};
+    int32_t ints[] = {0, 3, INT32_MIN};
+    const blw_tween_target targets[] = {
+        {blw_address(&two), BLW_TYPE_VEC2, .to = &(blw_vec2){2, 0}},
+        {blw_address(&three), BLW_TYPE_VEC3, .to = &(blw_vec3){2, 4, 6}, .from = &(blw_vec3){10, 10, 10}},
+        {blw_address(&four), BLW_TYPE_VEC4, .to = &(blw_vec4){2, 4, 6, 8}},
+        {blw_address(&ints[0]), BLW_TYPE_INT, .to = &(int32_t){3}},
+        {blw_address(&ints[1]), BLW_TYPE_INT, .to = &(int32_t){0}}};
+    start((blw_tween_desc){.targets = targets, .target_count = COUNT_OF(targets), .duration = SECOND});
+    start((blw_tween_desc){.target = {blw_address(&ints[2]), BLW_TYPE_INT, .to = &(int32_t){INT32_MAX}},
+                           .easing = &blw_ease_back_out,
+                           .duration = SECOND});
+    step(0.25);
+    step(0.25);
+    assert_memory_equal(&two, (&(blw_vec2){1, 2}), sizeof two);
+    assert_memory_equal(&three, (&(blw_vec3){6, 7, 8}), sizeof three);
+    assert_memory_equal(&four, (&(blw_vec4){1, 2, 3, 4}), sizeof four);
+    assert_memory_equal(ints, ((int32_t[]){2, 1, INT32_MAX}), sizeof ints);
+}
+
+STAGE_TEST(a_rotation_turns_evenly_the_short_way) {
+    const double half_turn = 179.0 / 360.0 * 3.141592653589793;
+    const blw_quat far_side = {0, 0, -3 * (float)sin(half_turn), -3 * (float)cos(half_turn)};
+    blw_quat turning = {0, 0, 0, 1};
+    blw_quat still = {0, 0.6f, 0, 0.8f};
+    const blw_tween_target targets[] = {{blw_address(&turning), BLW_TYPE_QUAT, .to = &far_side},
+                                        {blw_address(&still), BLW_TYPE_QUAT, .to = &(blw_quat){0, -0.6f, 0, -0.8f}}};
+    start((blw_tween_desc){.targets = targets, .target_count = 2, .duration = SECOND});
+    for (int i = 1; i < 10; i++) {
+        step(0.1);
+        assert_near(turning.z, sin(half_turn * i / 10), 1e-6);
+        assert_near(turning.w, cos(half_turn * i / 10), 1e-6);
+        assert_near(still.y, 0.6, 1e-6);
+    }
+    step(0.1);
+    assert_near(turning.z, far_side.z / 3, 1e-6);
+    assert_value(still.w, -0.8f);
+}
+
+STAGE_TEST(yoyo_mirrors_time_and_plays_add_up) {
+    float x = 0;
+    float y = 0;
+    blw_tween_desc desc = float_tween(&x, 10, 1);
+    desc.yoyo = true;
+    const blw_tween yoyo = start(desc);
+    desc = float_tween(&y, 10, 1);
+    desc.plays = 3;
+    const blw_tween thrice = start(desc);
+    step(0.99);
+    assert_near(x, 9.9, 1e-6);
+    step(0.01);
+    assert_value(x, 10);
+    step(0.01);
+    assert_near(x, 9.9, 1e-6);
+    assert_near(y, 0.1, 1e-6);
+    step(1.98);
+    assert_value(x, 0);
+    assert_int_equal(state_of(yoyo), BLW_PLAYER_FINISHED);
+    assert_int_equal(state_of(thrice), BLW_PLAYER_RUNNING);
+    step(0.01);
+    assert_int_equal(state_of(thrice), BLW_PLAYER_FINISHED);
+    assert_value(y, 10);
+}
+
+STAGE_TEST(an_endless_tween_is_as_precise_after_sixty_years) {
+    float x = 0;
+    blw_tween_desc desc = float_tween(&x, 10, 1);
+    desc.plays = BLW_TWEEN_ENDLESS;
+    const blw_tween tween = start(desc);
+    step(60 * 365 * 86400.0);
+    step(0.25);
+    assert_value(x, 2.5);
+    for (int i = 0; i < 3; i++) {
+        assert_ok(blw_driver_step(the.driver, INT64_MAX, &the.error), the.error);
+    }
+    assert_int_equal(state_of(tween), BLW_PLAYER_RUNNING);
+    assert_int_equal(blw_tween_length(the.pool, tween), INT64_MAX);
+}
+
+STAGE_TEST(a_zero_duration_sets_the_end_once_the_delay_is_over) {
+    float x = 5;
+    blw_tween_desc desc = float_tween(&x, 10, 0);
+    desc.target.from = &(float){1};
+    desc.delay = SECOND;
+    const blw_tween tween = start(desc);
+    assert_value(x, 5);
+    step(0.99);
+    assert_value(x, 1);
+    step(0.01);
+    assert_value(x, 10);
+    assert_int_equal(state_of(tween), BLW_PLAYER_FINISHED);
+}
+
+STAGE_TEST(a_change_of_speed_does_not_jump) {
+    float x = 0;
+    blw_tween_desc desc = float_tween(&x, 8, 8);
+    desc.speed = 2;
+    const blw_tween tween = start(desc);
+    const float speeds[] = {2, 1, 0, 0.5f};
+    const float expected[] = {4, 6, 6, 7};
+    for (size_t i = 0; i < COUNT_OF(speeds); i++) {
+        assert_ok(blw_tween_set_speed(the.pool, tween, speeds[i], &the.error), the.error);
+        assert_value(blw_tween_speed(the.pool, tween), speeds[i]);
+        step(1);
+        step(1);
+        assert_value(x, expected[i]);
+    }
+    assert_fails(blw_tween_set_speed(the.pool, tween, -1, &the.error), the.error, BLW_ERROR_ARGUMENT, "speed");
+}
+
+STAGE_TEST(play_captures_and_resume_revives) {
+    float x = 0;
+    const blw_tween tween = create(float_tween(&x, 10, 4));
+    blw_driver_track(the.driver, blw_tween_player(the.pool, tween), NULL);
+    step(1);
+    assert_int_equal(state_of(tween), BLW_PLAYER_IDLE);
+    assert_false(blw_tween_resume(the.pool, tween) || blw_tween_pause(the.pool, tween));
+    x = 2;
+    play_and_track(tween);
+    step(1);
+    assert_value(x, 4);
+    assert_true(blw_tween_pause(the.pool, tween));
+    play_and_track(tween);
+    step(1);
+    assert_int_equal(state_of(tween), BLW_PLAYER_PAUSED);
+    assert_value(x, 4);
+    assert_true(blw_tween_resume(the.pool, tween));
+    step(1);
+    assert_value(x, 6);
+    assert_true(blw_tween_stop(the.pool, tween));
+    play_and_track(tween);
+    step(1);
+    assert_int_equal(state_of(tween), BLW_PLAYER_STOPPED);
+    assert_value(x, 6);
+}
+
+STAGE_TEST(restart_begins_any_state_again_from_the_same_start) {
+    for (int state = BLW_PLAYER_IDLE; state <= BLW_PLAYER_STOPPED; state++) {
+        float x = 2;
+        const blw_tween tween = create(float_tween(&x, 10, 4));
+        if (state != BLW_PLAYER_IDLE) {
+            play_and_track(tween);
+            step(state == BLW_PLAYER_FINISHED ? 4.5 : 3);
+        }
+        assert_true(state != BLW_PLAYER_PAUSED || blw_tween_pause(the.pool, tween));
+        assert_true(state != BLW_PLAYER_STOPPED || blw_tween_stop(the.pool, tween));
+        assert_int_equal(state_of(tween), state);
+        assert_ok(blw_tween_restart(the.pool, tween, &the.error), the.error);
+        assert_ok(blw_tween_advance(the.pool, tween, SECOND, &the.error), the.error);
+        assert_value(x, 4);
+        blw_tween_release(the.pool, tween);
+    }
+}
+
+STAGE_TEST(seek_writes_in_every_state_and_calls_nothing) {
+    float x = 0;
+    blw_tween_desc desc = float_tween(&x, 10, 1);
+    desc.on_complete = log_callback;
+    desc.user = "done";
+    const blw_tween tween = create(desc);
+    seek(tween, 5);
+    assert_value(x, 10);
+    seek(tween, 0.5);
+    assert_int_equal(state_of(tween), BLW_PLAYER_IDLE);
+    play_and_track(tween);
+    step(0.25);
+    assert_value(x, 7.5);
+    assert_log("");
+    step(0.25);
+    assert_log("done");
+    seek(tween, 0.25);
+    assert_value(x, 2.5);
+    assert_int_equal(state_of(tween), BLW_PLAYER_FINISHED);
+    blw_tween_stop(the.pool, tween);
+    seek(tween, -3);
+    assert_value(x, 0);
+    assert_log("");
+}
+
+STAGE_TEST(the_latest_claim_wins_and_the_loser_keeps_the_rest) {
+    blw_vec2 position = {0};
+    const blw_tween both = start((blw_tween_desc){
+        .target = {blw_address(&position), BLW_TYPE_VEC2, .to = &(blw_vec2){8, 8}}, .duration = 8 * SECOND});
+    step(1);
+    step(1);
+    const blw_tween thief = create(float_tween(&position.y, -6, 8));
+    assert_ok(blw_tween_play(the.pool, thief, &the.error), the.error);
+    assert_ok(blw_tween_advance(the.pool, thief, SECOND, &the.error), the.error);
+    step(1);
+    seek(both, 4);
+    assert_value(position.x, 4);
+    assert_value(position.y, 1);
+    blw_tween_stop(the.pool, thief);
+    step(1);
+    assert_value(position.y, 1);
+    assert_ok(blw_tween_restart(the.pool, both, &the.error), the.error);
+    step(3);
+    assert_value(position.y, 3);
+}
+
+static uint64_t claimant_of(float* value) {
+    return blw_tween_claimant(the.pool, blw_address(value), BLW_TYPE_FLOAT).id;
+}
+
+STAGE_TEST(stopping_and_releasing_free_claims_and_finishing_does_not) {
+    float x = 0;
+    const blw_tween older = start(float_tween(&x, 4, 1));
+    step(1);
+    assert_int_equal(claimant_of(&x), older.id);
+    for (int release = 0; release < 2; release++) {
+        const blw_tween newer = start(float_tween(&x, 9, 1));
+        step(1);
+        seek(older, 0.5);
+        assert_value(x, 9);
+        assert_true(release ? blw_tween_release(the.pool, newer) : blw_tween_stop(the.pool, newer));
+        assert_int_equal(claimant_of(&x), 0);
+        seek(older, 0.5);
+        assert_value(x, 2);
+    }
+}
+
+typedef struct column {
+    blw_vec2* rows[2];
+    int calls;
+} column;
+
+static void* find_row(void* data, uint64_t key) {
+    column* rows = data;
+    rows->calls++;
+    return rows->rows[key];
+}
+
+STAGE_TEST(a_resolver_is_asked_every_step_until_it_gives_null) {
+    blw_vec2 first = {0};
+    blw_vec2 moved = {0};
+    blw_vec2 other = {0};
+    column rows = {{&first, &other}, 0};
+    const blw_vec2 to = {4, 8};
+    const blw_tween_target targets[] = {{blw_resolved(find_row, &rows, 0), BLW_TYPE_VEC2, .to = &to},
+                                        {blw_resolved(find_row, &rows, 1), BLW_TYPE_VEC2, .to = &to}};
+    start((blw_tween_desc){.targets = targets, .target_count = 2, .duration = 4 * SECOND});
+    step(1);
+    rows = (column){{&moved, &other}, 0};
+    step(1);
+    assert_int_equal(rows.calls, 2);
+    assert_value(first.y, 2);
+    assert_value(moved.y, 4);
+    rows.rows[0] = NULL;
+    step(1);
+    rows.rows[0] = &moved;
+    step(1);
+    assert_value(moved.y, 4);
+    assert_value(other.y, 8);
+    assert_int_equal(blw_tween_claimant(the.pool, targets[0].destination, BLW_TYPE_VEC2).id, 0);
+}
+
+STAGE_TEST(a_destination_that_holds_no_number_starts_at_the_end) {
+    float x = NAN;
+    start(float_tween(&x, 3, 1));
+    step(0.5);
+    assert_value(x, 3);
+}
+
+STAGE_TEST(tiny_values_have_the_same_bits_when_denormals_are_flushed) {
+    float values[2] = {0};
+    for (int flush = 0; flush < 2; flush++) {
+        test_flush_to_zero(flush);
+        const blw_tween tween = start(float_tween(&values[flush], 2e-30f, 1000));
+        step(1e-7);
+        step(1e-7);
+        test_flush_to_zero(false);
+        blw_tween_release(the.pool, tween);
+    }
+    assert_memory_equal(&values[0], &values[1], sizeof(float));
+}
+
+STAGE_TEST(a_tween_lives_until_released_and_a_stale_handle_is_harmless) {
+    float values[3] = {0};
+    const blw_tween kept = start(float_tween(&values[0], 1, 1));
+    blw_tween_desc desc = float_tween(&values[1], 1, 1);
+    desc.auto_release = true;
+    const blw_tween stale = start(desc);
+    step(1);
+    assert_int_equal(state_of(kept), BLW_PLAYER_FINISHED);
+    assert_true(blw_tween_stop(the.pool, start(desc)));
+    assert_int_equal(blw_tween_pool_count(the.pool), 1);
+
+    start(float_tween(&values[2], 4, 4));
+    blw_driver_track(the.driver, blw_tween_player(the.pool, stale), NULL);
+    assert_false(blw_tween_stop(the.pool, stale) || blw_tween_release(the.pool, stale));
+    assert_fails(blw_tween_seek(the.pool, stale, 0, &the.error), the.error, BLW_ERROR_NOT_FOUND, "stale");
+    assert_int_equal(state_of(stale), BLW_PLAYER_NONE);
+    step(1);
+    assert_value(values[2], 1);
+    assert_int_equal(blw_driver_count(the.driver), 1);
+}
+
+static void assert_refused(blw_tween_desc desc, blw_result code, const char* words) {
+    const uint64_t before = blw_tween_pool_hash(the.pool);
+    blw_tween tween = {1};
+    assert_fails(blw_tween_start(the.pool, the.driver, &desc, &tween, &the.error), the.error, code, words);
+    assert_int_equal(tween.id, 0);
+    assert_int_equal(blw_tween_pool_hash(the.pool), before);
+}
+
+static void assert_bad_target(blw_tween_target target, const char* words) {
+    assert_refused((blw_tween_desc){.targets = &target, .target_count = 1}, BLW_ERROR_ARGUMENT, words);
+}
+
+STAGE_TEST(a_bad_desc_is_refused_by_name) {
+    float zeroes[4] = {0};
+    const blw_destination place = blw_address(zeroes);
+    const blw_easing backwards = blw_easing_bezier(2, 0, 1, 1);
+    assert_refused((blw_tween_desc){.plays = BLW_TWEEN_ENDLESS}, BLW_ERROR_ARGUMENT, "endless");
+    assert_refused((blw_tween_desc){.duration = -1}, BLW_ERROR_ARGUMENT, "desc.duration");
+    assert_refused((blw_tween_desc){.delay = -1}, BLW_ERROR_ARGUMENT, "desc.delay");
+    assert_refused((blw_tween_desc){.speed = NAN}, BLW_ERROR_ARGUMENT, "desc.speed");
+    assert_refused((blw_tween_desc){.duration = INT64_MAX / 2, .plays = 3}, BLW_ERROR_LIMIT, "2^48");
+    assert_refused((blw_tween_desc){.easing = &backwards}, BLW_ERROR_ARGUMENT, "desc.easing");
+    assert_refused((blw_tween_desc){.target_count = 1}, BLW_ERROR_ARGUMENT, "desc.targets");
+    assert_refused((blw_tween_desc){.target = {.to = zeroes}}, BLW_ERROR_ARGUMENT, "desc.target: destination");
+    assert_bad_target((blw_tween_target){.destination = place}, "desc.targets[0]: to is NULL");
+    assert_bad_target((blw_tween_target){place, .to = &(float){INFINITY}}, "to: the value inf is beyond");
+    assert_bad_target((blw_tween_target){place, BLW_TYPE_VEC2, .to = zeroes, .from = (float[]){0, NAN}},
+                      "from: a value is NaN");
+    assert_bad_target((blw_tween_target){place, BLW_TYPE_QUAT, .to = zeroes}, "quaternion is zero");
+    assert_bad_target((blw_tween_target){place, BLW_TYPE_DISCRETE, 4, .to = zeroes}, "blended");
+    assert_bad_target((blw_tween_target){place, BLW_TYPE_FLOAT_ARRAY, 6, .to = zeroes}, "size");
+    assert_bad_target((blw_tween_target){blw_address((char*)zeroes + 1), .to = zeroes}, "aligned");
+    assert_bad_target((blw_tween_target){blw_resolved(NULL, zeroes, 1), .to = zeroes}, "resolver");
+    assert_fails(blw_tween_start(the.pool, the.driver, &(blw_tween_desc){0}, NULL, &the.error), the.error,
+                 BLW_ERROR_ARGUMENT, "auto_release");
+}
+
+TEST(each_capacity_is_an_error_once_used_up) {
+    stage_open(&(blw_tween_pool_desc){.capacity = 3, .channel_capacity = 2, .easing_capacity = 1, .piece_capacity = 8},
+               2);
+    float values[3] = {0};
+    const blw_easing stairs = blw_easing_steps(20, BLW_JUMP_END);
+    blw_tween_desc desc = float_tween(values, 1, 1);
+    desc.easing = &stairs;
+    assert_refused(desc, BLW_ERROR_FULL, "piece_capacity");
+    start(float_tween(values, 1, 1));
+    desc.easing = &blw_ease_quad_in;
+    assert_refused(desc, BLW_ERROR_FULL, "easing_capacity");
+    assert_refused((blw_tween_desc){.target = {blw_address(values), BLW_TYPE_VEC2, .to = values}}, BLW_ERROR_FULL,
+                   "channel_capacity");
+    const blw_tween second = start(float_tween(values, 1, 1));
+    assert_refused((blw_tween_desc){0}, BLW_ERROR_FULL, "driver is full");
+    blw_driver_untrack(the.driver, blw_tween_player(the.pool, second));
+    create((blw_tween_desc){0});
+    assert_refused((blw_tween_desc){0}, BLW_ERROR_FULL, "pool is full");
+    stage_close();
+}
+
+TEST(unused_easings_make_room_without_disturbing_the_used) {
+    stage_open(&(blw_tween_pool_desc){.easing_capacity = 3, .piece_capacity = 60}, 0);
+    float values[2] = {0};
+    blw_easing easings[2];
+    blw_tween tweens[2] = {{0}};
+    for (uint32_t i = 0; i < 20; i++) {
+        blw_tween_release(the.pool, tweens[i % 2]);
+        easings[i % 2] = blw_easing_steps(3 + i, BLW_JUMP_END);
+        values[i % 2] = 0;
+        blw_tween_desc desc = float_tween(&values[i % 2], 1, 1);
+        desc.easing = &easings[i % 2];
+        tweens[i % 2] = start(desc);
+        step(0.37);
+        assert_near(values[i % 2], blw_easing_evaluate(&easings[i % 2], 0.37), 1e-6);
+        if (i > 0) {
+            assert_near(values[1 - i % 2], blw_easing_evaluate(&easings[1 - i % 2], 0.74), 1e-6);
+        }
+    }
+    stage_close();
+}
+
+static double counted_square(double t, void* calls) {
+    ++*(int*)calls;
+    return t * t;
+}
+
+TEST(a_users_easing_is_stored_once_and_not_called_by_a_step) {
+    stage_open(&(blw_tween_pool_desc){.easing_capacity = 1}, 0);
+    int calls = 0;
+    const blw_easing square = blw_easing_custom(counted_square, &calls);
+    float values[3] = {0};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        blw_tween_desc desc = float_tween(&values[i], 1, 1);
+        desc.easing = &square;
+        start(desc);
+    }
+    calls = 0;
+    step(0.5);
+    assert_near(values[2], 0.25, 1e-5);
+    assert_int_equal(calls, 0);
+    stage_close();
+}
+
+static blw_result build_pool_and_driver(const blw_context* context, void* user, blw_error* error) {
+    (void)user;
+    blw_tween_pool* pool = NULL;
+    blw_driver* driver = NULL;
+    blw_result result = blw_tween_pool_create(context, NULL, &pool, error);
+    if (result == BLW_OK) {
+        result = blw_driver_create(context, NULL, &driver, error);
+    }
+    blw_driver_destroy(driver);
+    blw_tween_pool_destroy(pool);
+    return result;
+}
+
+TEST(creating_survives_a_failed_allocation_and_a_bad_capacity) {
+    assert_survives_every_failed_allocation(build_pool_and_driver, NULL);
+    blw_tween_pool* pool;
+    blw_driver* driver;
+    blw_error error;
+    assert_fails(blw_tween_pool_create(NULL, &(blw_tween_pool_desc){.channel_capacity = UINT32_MAX}, &pool, &error),
+                 error, BLW_ERROR_ARGUMENT, "desc.channel_capacity");
+    assert_fails(blw_driver_create(NULL, &(blw_driver_desc){0}, &driver, &error), error, BLW_ERROR_ARGUMENT,
+                 "desc.capacity");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_tween_finishes_on_the_advance_that_reaches_its_end),
+        cmocka_unit_test(the_ends_are_exact_under_every_easing),
+        cmocka_unit_test(a_tween_follows_its_easing),
+        cmocka_unit_test(values_depend_on_time_alone),
+        cmocka_unit_test(vectors_blend_and_ints_round_away_from_the_start),
+        cmocka_unit_test(a_rotation_turns_evenly_the_short_way),
+        cmocka_unit_test(yoyo_mirrors_time_and_plays_add_up),
+        cmocka_unit_test(an_endless_tween_is_as_precise_after_sixty_years),
+        cmocka_unit_test(a_zero_duration_sets_the_end_once_the_delay_is_over),
+        cmocka_unit_test(a_change_of_speed_does_not_jump),
+        cmocka_unit_test(play_captures_and_resume_revives),
+        cmocka_unit_test(restart_begins_any_state_again_from_the_same_start),
+        cmocka_unit_test(seek_writes_in_every_state_and_calls_nothing),
+        cmocka_unit_test(the_latest_claim_wins_and_the_loser_keeps_the_rest),
+        cmocka_unit_test(stopping_and_releasing_free_claims_and_finishing_does_not),
+        cmocka_unit_test(a_resolver_is_asked_every_step_until_it_gives_null),
+        cmocka_unit_test(a_destination_that_holds_no_number_starts_at_the_end),
+        cmocka_unit_test(tiny_values_have_the_same_bits_when_denormals_are_flushed),
+        cmocka_unit_test(a_tween_lives_until_released_and_a_stale_handle_is_harmless),
+        cmocka_unit_test(a_bad_desc_is_refused_by_name),
+        cmocka_unit_test(each_capacity_is_an_error_once_used_up),
+        cmocka_unit_test(unused_easings_make_room_without_disturbing_the_used),
+        cmocka_unit_test(a_users_easing_is_stored_once_and_not_called_by_a_step),
+        cmocka_unit_test(creating_survives_a_failed_allocation_and_a_bad_capacity),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
