@@ -21,10 +21,12 @@ WIDE_INLINE wf polynomial(const wf words[MOST_WORDS], int terms, wi time) {
     return sum;
 }
 
-WIDE_INLINE void point_at_rows(const float* first, size_t row_words, const uint32_t* pieces, const float* rows[WIDE]) {
+/* `unit` is the table's row_size >> row_shift. */
+WIDE_INLINE void point_at_rows(const unsigned char* first, size_t unit, const uint32_t* pieces,
+                               const float* rows[WIDE]) {
     WIDE_UNROLL
     for (int lane = 0; lane < WIDE; lane++) {
-        rows[lane] = first + pieces[lane] * row_words;
+        rows[lane] = (const float*)(const void*)(first + pieces[lane] * unit);
     }
 }
 
@@ -46,14 +48,10 @@ WIDE_INLINE wf evaluate_rows(const float* const rows[WIDE], int terms, wi time) 
     return polynomial(words, terms, time);
 }
 
-WIDE_INLINE const float* first_row(const blwi_piece_table* table) {
-    return (const float*)(const void*)table->rows;
-}
-
 WIDE_INLINE void few_of(const blwi_piece_table* table, const blwi_piece_run* run, int terms, size_t size,
                         const uint32_t* times, size_t count, float* values) {
     const size_t row_words = BLWI_ROW_HEADER + (size_t)terms;
-    const float* rows = first_row(table) + run->first_piece * row_words;
+    const float* rows = (const float*)(const void*)table->rows + run->first_piece * row_words;
     const wf_shelf head = wf_shelf_open(rows, row_words, run->piece_count, size);
     const wf_shelf tail = wf_shelf_open(rows + row_words - BLWI_QUAD, row_words, run->piece_count, size);
     wi last_before[BLWI_FEW_PIECES];
@@ -91,10 +89,10 @@ static void sample_few(const blwi_piece_table* table, const blwi_piece_run* run,
 }
 
 WIDE_INLINE void singles_of(blwi_piece_block block, int terms, float* values) {
-    const float* first = first_row(block.table);
+    const unsigned char* first = block.table->rows;
     for (size_t i = 0; i < block.count; i += WIDE) {
         const float* rows[WIDE];
-        point_at_rows(first, BLWI_ROW_HEADER + (size_t)terms, block.pieces + i, rows);
+        point_at_rows(first, 1, block.pieces + i, rows);
         wf_store(values + i, evaluate_rows(rows, terms, wi_load(block.times + i)));
     }
 }
@@ -108,7 +106,7 @@ static void evaluate_singles(const blwi_piece_block* block, float* values) {
 }
 
 WIDE_INLINE void ints_of(blwi_piece_block block, int terms, int32_t* values) {
-    const float* first = first_row(block.table);
+    const unsigned char* first = block.table->rows;
     const size_t base_word = BLWI_ROW_HEADER + (size_t)terms;
     for (size_t i = 0; i < block.count; i += WIDE) {
         const float* rows[WIDE];
@@ -149,12 +147,12 @@ WIDE_INLINE wq blend_quads(const float* const rows[WIDE_QUADS], size_t first_wor
 }
 
 WIDE_INLINE void quads_of(blwi_piece_block block, int terms, size_t quad, float* values) {
-    const float* first = first_row(block.table);
-    const size_t row_words = block.table->row_size / sizeof(float);
+    const unsigned char* first = block.table->rows;
+    const size_t unit = block.table->row_size >> block.table->row_shift;
     const size_t first_word = BLWI_QUAD + quad * (size_t)terms * BLWI_QUAD;
     for (size_t i = 0; i < block.count; i += WIDE) {
         const float* rows[WIDE];
-        point_at_rows(first, row_words, block.pieces + i, rows);
+        point_at_rows(first, unit, block.pieces + i, rows);
         wf header[BLWI_QUAD];
         wf_load_rows(rows, header);
         float u[WIDE];
@@ -204,24 +202,28 @@ static void evaluate_rotations(const blwi_piece_block* block, float* values) {
     }
 }
 
-/* Here a lane is a track. A square of entities and tracks is then turned, so that each track's values lie together. */
+/* Here a lane is a track: WIDE of a group's, from `track` on, for one entity. */
+WIDE_INLINE wf evaluate_tracks(const float* row, size_t track, int terms, uint32_t time) {
+    wf words[MOST_WORDS];
+    WIDE_UNROLL
+    for (size_t word = 0; word < BLWI_ROW_HEADER + (size_t)terms; word++) {
+        words[word] = wf_load(row + word * BLWI_GROUP_TRACKS + track);
+    }
+    return polynomial(words, terms, wi_set((int32_t)time));
+}
+
+/* A square of entities and tracks is turned, so that each track's values lie together. */
 WIDE_INLINE void group_of(blwi_piece_block block, int terms, float* const values[BLWI_GROUP_TRACKS]) {
-    const float* first = first_row(block.table);
-    const size_t words_a_track = BLWI_ROW_HEADER + (size_t)terms;
+    const unsigned char* first = block.table->rows;
     for (size_t i = 0; i < block.count; i += WIDE) {
         const float* rows[WIDE];
-        point_at_rows(first, words_a_track * BLWI_GROUP_TRACKS, block.pieces + i, rows);
+        point_at_rows(first, 1, block.pieces + i, rows);
         WIDE_UNROLL
         for (size_t track = 0; track < BLWI_GROUP_TRACKS; track += WIDE) {
             wf square[WIDE];
             WIDE_UNROLL
             for (size_t lane = 0; lane < WIDE; lane++) {
-                wf words[MOST_WORDS];
-                WIDE_UNROLL
-                for (size_t word = 0; word < words_a_track; word++) {
-                    words[word] = wf_load(rows[lane] + word * BLWI_GROUP_TRACKS + track);
-                }
-                square[lane] = polynomial(words, terms, wi_set((int32_t)block.times[i + lane]));
+                square[lane] = evaluate_tracks(rows[lane], track, terms, block.times[i + lane]);
             }
             wf_transpose(square);
             WIDE_UNROLL
@@ -284,10 +286,44 @@ WIDE_INLINE void copy_elements(const void* from, size_t from_stride, const uint3
     }
 }
 
+WIDE_INLINE void group_fields_of(blwi_piece_block block, int terms, const blwi_group_field* fields,
+                                 size_t field_count) {
+    const unsigned char* first = block.table->rows;
+    for (size_t i = 0; i < block.count; i += BLWI_MAX_LANES) {
+        _Alignas(32) float values[BLWI_MAX_LANES][BLWI_GROUP_TRACKS];
+        WIDE_UNROLL
+        for (size_t entity = 0; entity < BLWI_MAX_LANES; entity++) {
+            const float* row = (const float*)(const void*)(first + block.pieces[i + entity]);
+            for (size_t track = 0; track < BLWI_GROUP_TRACKS; track += WIDE) {
+                wf_store(values[entity] + track, evaluate_tracks(row, track, terms, block.times[i + entity]));
+            }
+        }
+        const size_t count = block.count - i < BLWI_MAX_LANES ? block.count - i : BLWI_MAX_LANES;
+        for (const blwi_group_field* field = fields; field < fields + field_count; field++) {
+            const char* from = (const char*)values + field->lane * sizeof(float);
+            char* to = field->data + i * field->stride;
+            if (count == BLWI_MAX_LANES) {
+                copy_sized(from, sizeof values[0], NULL, sizeof(float), BLWI_MAX_LANES, to, field->stride);
+            } else {
+                copy_sized(from, sizeof values[0], NULL, sizeof(float), count, to, field->stride);
+            }
+        }
+    }
+}
+
+static void evaluate_group_fields(const blwi_piece_block* block, const blwi_group_field* fields, size_t field_count) {
+    if (block->table->curved) {
+        group_fields_of(*block, BLWI_CURVED_TERMS, fields, field_count);
+    } else {
+        group_fields_of(*block, BLWI_STRAIGHT_TERMS, fields, field_count);
+    }
+}
+
 static void copy_rows(const blwi_piece_block* block, void* to, size_t to_stride) {
     const size_t size = block->table->row_size;
     if (block->pieces != NULL) {
-        copy_elements(block->table->rows, size, block->pieces, size, block->count, to, to_stride);
+        copy_elements(block->table->rows, size >> block->table->row_shift, block->pieces, size, block->count, to,
+                      to_stride);
     }
 }
 
@@ -309,6 +345,7 @@ static void unit_times(const float* fractions, size_t count, uint32_t* times) {
 }
 
 const blwi_sample_kernels WIDE_NAME(blwi_sample) = {
-    find_in_run,        find_in_runs,   sample_few, evaluate_singles, evaluate_ints, evaluate_quads,
-    evaluate_rotations, evaluate_group, copy_rows,  scatter,          unit_times,
+    find_in_run,    find_in_runs,       sample_few,     evaluate_singles,      evaluate_ints,
+    evaluate_quads, evaluate_rotations, evaluate_group, evaluate_group_fields, copy_rows,
+    scatter,        unit_times,
 };

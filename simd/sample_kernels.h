@@ -1,6 +1,7 @@
 /* From lane times to values: find each entity's polynomial piece, then evaluate it.
  *
- * Arrays are packed, and padded to a multiple of BLWI_MAX_LANES, as `count` is, unless a kernel says otherwise.
+ * Arrays are packed, and padded to a multiple of BLWI_MAX_LANES, as `count` is, unless a kernel says otherwise. A
+ * count is at most BLWI_BLOCK.
  *
  * A piece is a row that begins with its start, a lane time, and its scale. With u = (time - start) * scale, its value
  * is the sum of terms[k] * u^k, by Horner's rule. Every kernel does just that, so all give the same bits. A table is
@@ -44,16 +45,25 @@ typedef struct blwi_piece_table {
     const uint32_t* starts; /* Of each piece, for the crowded cells. */
     const blwi_piece_run* runs;
     size_t row_size;
+    int row_shift; /* The low zero bits of row_size. */
     bool curved;
 } blwi_piece_table;
 
-/* A block of entities whose pieces have been found. */
+/* A block of entities whose pieces have been found. Each is given as its index << row_shift, which for single and
+ * group rows is the row's offset in bytes. */
 typedef struct blwi_piece_block {
     const blwi_piece_table* table;
     const uint32_t* pieces;
     const uint32_t* times;
     size_t count;
 } blwi_piece_block;
+
+/* Where one track of a group goes. */
+typedef struct blwi_group_field {
+    char* data;
+    size_t stride;
+    size_t lane;
+} blwi_group_field;
 
 typedef struct blwi_sample_kernels {
     void (*find_in_run)(const blwi_piece_table* table, const blwi_piece_run* run, const uint32_t* times, size_t count,
@@ -77,6 +87,9 @@ typedef struct blwi_sample_kernels {
     void (*evaluate_rotations)(const blwi_piece_block* block, float* values);
 
     void (*evaluate_group)(const blwi_piece_block* block, float* const values[BLWI_GROUP_TRACKS]);
+
+    /* The same into strided fields, for any count. The stores then overlap the arithmetic. */
+    void (*evaluate_group_fields)(const blwi_piece_block* block, const blwi_group_field* fields, size_t field_count);
 
     /* Rows that are the values themselves. This one takes any count, and a strided output. */
     void (*copy_rows)(const blwi_piece_block* block, void* to, size_t to_stride);

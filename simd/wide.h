@@ -20,13 +20,23 @@
 
 #ifdef _MSC_VER
 #define WIDE_INLINE static __forceinline
+#define WIDE_COLD static __declspec(noinline)
 #define WIDE_RARELY(condition) (condition)
 #define WIDE_UNROLL
 #else
 #define WIDE_INLINE static inline __attribute__((always_inline, unused))
+#define WIDE_COLD static __attribute__((noinline, cold, unused))
 #define WIDE_RARELY(condition) __builtin_expect(!!(condition), 0)
 #define WIDE_UNROLL _Pragma("GCC unroll 16")
 #endif
+
+/* Hides how a pointer was made, so that the compiler does not redo the sum in every lane's address. */
+WIDE_INLINE const void* wide_opaque(const void* pointer) {
+#ifdef __GNUC__
+    __asm__("" : "+r"(pointer));
+#endif
+    return pointer;
+}
 
 #if defined(BLWI_BUILD_AVX2) && BLWI_HAS_AVX2
 #define WIDE_NAME(name) name##_avx2

@@ -38,6 +38,7 @@ WIDE_INLINE wi wi_or(wi a, wi b) { return a | b; }
 WIDE_INLINE wi wi_xor(wi a, wi b) { return a ^ b; }
 WIDE_INLINE wi wi_shift_left(wi a, int bits) { return a << bits; }
 WIDE_INLINE wi wi_shift_right(wi a, int bits) { return a >> bits; }
+WIDE_INLINE wi wi_shift_right_each(wi a, wi bits) { return a >> bits; }
 WIDE_INLINE wi wi_mask(bool condition) { return condition ? UINT32_MAX : 0; }
 WIDE_INLINE wi wi_equal(wi a, wi b) { return wi_mask(a == b); }
 

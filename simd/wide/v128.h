@@ -35,6 +35,16 @@ WIDE_INLINE wi wi_select(wi mask, wi yes, wi no) { return wi_or(wi_and(yes, mask
 WIDE_INLINE wi wi_min(wi a, wi b) { return wi_select(wi_greater(a, b), b, a); }
 WIDE_INLINE wi wi_max(wi a, wi b) { return wi_select(wi_greater(a, b), a, b); }
 
+/* SSE2 has one count for all lanes. So this multiplies by 2^(31 - bits), made in a float's exponent, and keeps the
+ * product's upper part. The float is negative, as -2^31 fits an int and 2^31 does not. */
+WIDE_INLINE wi wi_shift_right_each(wi a, wi bits) {
+    const wf power = wf_from_bits(simde_mm_slli_epi32(wi_sub(wi_set(256 + 127 + 31), bits), 23));
+    const wi factor = wi_sub(wi_set(0), simde_mm_cvttps_epi32(power));
+    const wi even = simde_mm_srli_epi64(simde_mm_mul_epu32(a, factor), 31);
+    const wi odd = simde_mm_mul_epu32(simde_mm_srli_epi64(a, 32), simde_mm_srli_epi64(factor, 32));
+    return wi_or(even, simde_mm_slli_epi64(simde_mm_srli_epi64(odd, 31), 32));
+}
+
 WIDE_INLINE bool wi_any(wi mask) {
 #if BLWI_X86_64
     return simde_mm_movemask_ps(wf_from_bits(mask)) != 0;

@@ -139,7 +139,10 @@ blw_result blwi_draft_pack(const blwi_piece_draft* draft, blwi_piece_table* tabl
     memcpy(runs, draft->runs.items, draft->runs.count * sizeof *runs);
     memcpy(cells, draft->cells.items, draft->cells.count * sizeof *cells);
     memcpy(starts, draft->starts.items, draft->starts.count * sizeof *starts);
-    *table = (blwi_piece_table){block, cells, starts, runs, draft->row_size, draft->curved};
+    *table = (blwi_piece_table){block, cells, starts, runs, draft->row_size, 0, draft->curved};
+    while ((draft->row_size >> table->row_shift & 1U) == 0) {
+        table->row_shift++;
+    }
     return BLW_OK;
 }
 

@@ -73,40 +73,36 @@ static blw_clip read_clips(const block* at, uint32_t* clips) {
     return BLW_NONE;
 }
 
-static void stage_options(const block* at, staging* copies, blwi_wrap_job* job) {
-    const blw_batch* batch = at->batch;
-    if (batch->speeds != NULL) {
-        job->speeds = PACKED(at, speeds, copies->speeds);
+static const uint32_t* widened_wraps(const block* at, uint32_t* wraps) {
+    const size_t step = blwi_stride_bytes(at->batch->wraps_stride, sizeof(blw_wrap));
+    for (size_t i = 0; i < at->padded; i++) {
+        wraps[i] = i < at->count ? at->batch->wraps[(at->first + i) * step] : 0;
     }
-    if (batch->wraps != NULL) {
-        const size_t step = blwi_stride_bytes(batch->wraps_stride, sizeof(blw_wrap));
-        for (size_t i = 0; i < at->padded; i++) {
-            copies->wraps[i] = i < at->count ? batch->wraps[(at->first + i) * step] : 0;
-        }
-        job->wraps = copies->wraps;
-    }
+    return wraps;
 }
 
-static blwi_wrap_job stage(const block* at, blw_clip clip, const uint32_t* clips, staging* copies) {
+/* Field by field: copying a struct that was just built stalls the CPU for as long as a hundred samples take. */
+static void stage(const block* at, blw_clip clip, const uint32_t* clips, staging* copies, blwi_wrap_job* job) {
     const blw_batch* batch = at->batch;
-    blwi_wrap_job job = {.count = at->padded,
-                         .are_starts = batch->elapsed == NULL,
-                         .now = batch->elapsed == NULL ? batch->now : 0,
-                         .spans = at->set->spans + (clip != BLW_NONE ? clip : 0),
-                         .clips = clip != BLW_NONE ? NULL : clips,
-                         .wrap = batch->wrap,
-                         .duration = batch->duration,
-                         .reverse = batch->reverse};
+    job->count = at->padded;
+    job->are_starts = batch->elapsed == NULL;
+    job->now = job->are_starts ? batch->now : 0;
+    job->spans = at->set->spans + (clip != BLW_NONE ? clip : 0);
+    job->clips = clip != BLW_NONE ? NULL : clips;
+    job->wrap = batch->wrap;
+    job->wraps = batch->wraps != NULL ? widened_wraps(at, copies->wraps) : NULL;
+    job->duration = batch->duration;
+    job->reverse = batch->reverse;
     if (batch->playheads != NULL) {
         const size_t step = blwi_stride_bytes(batch->playheads_stride, sizeof(blw_playhead));
-        job.times = packed(at, &batch->playheads->started, step, sizeof(blw_time), copies->times);
-        job.offsets = packed(at, &batch->playheads->offset, step, sizeof(blw_time), copies->offsets);
-        job.speeds = packed(at, &batch->playheads->speed, step, sizeof(float), copies->speeds);
+        job->times = packed(at, &batch->playheads->started, step, sizeof(blw_time), copies->times);
+        job->offsets = packed(at, &batch->playheads->offset, step, sizeof(blw_time), copies->offsets);
+        job->speeds = packed(at, &batch->playheads->speed, step, sizeof(float), copies->speeds);
     } else {
-        job.times = batch->started != NULL ? PACKED(at, started, copies->times) : PACKED(at, elapsed, copies->times);
+        job->times = job->are_starts ? PACKED(at, started, copies->times) : PACKED(at, elapsed, copies->times);
+        job->offsets = NULL;
+        job->speeds = batch->speeds != NULL ? PACKED(at, speeds, copies->speeds) : NULL;
     }
-    stage_options(at, copies, &job);
-    return job;
 }
 
 static bool now_suits_the_kernels(const blwi_wrap_job* job) {
@@ -153,7 +149,8 @@ void blwi_playheads_resolve(const blwi_clip_set* set, const blw_batch* batch, si
     }
     playheads->clip = read_clips(&at, playheads->clips);
     playheads->mixed = playheads->clip == BLW_NONE;
-    const blwi_wrap_job job = stage(&at, playheads->clip, playheads->clips, &copies);
+    blwi_wrap_job job;
+    stage(&at, playheads->clip, playheads->clips, &copies, &job);
     if (!suits_wrap_short(set, &job) || !set->kernels->wrap_short(&job, playheads->times)) {
         wrap_exactly(&at, &job, ticks);
         set->kernels->narrow(ticks, job.spans, job.clips, at.padded, playheads->times);
@@ -174,7 +171,8 @@ void blwi_playheads_pack(const blwi_clip_set* set, const blw_batch* batch, size_
         }
     } else {
         const blw_clip clip = read_clips(&at, clips);
-        const blwi_wrap_job job = stage(&at, clip, clips, &copies);
+        blwi_wrap_job job;
+        stage(&at, clip, clips, &copies, &job);
         wrap_exactly(&at, &job, ticks);
         for (size_t i = 0; clip != BLW_NONE && i < at.padded; i++) {
             clips[i] = clip;

@@ -29,8 +29,7 @@ typedef struct block {
     blwi_playheads playheads;
     _Alignas(64) uint32_t pieces[BLWI_BLOCK];
     union {
-        float columns[BLWI_GROUP_TRACKS][BLWI_BLOCK];
-        float quads[BLWI_BLOCK * BLWI_QUAD];
+        float floats[BLWI_BLOCK * BLWI_QUAD];
         int32_t ints[BLWI_BLOCK];
         uint32_t runs[BLWI_BLOCK];
     } staged;
@@ -118,7 +117,7 @@ static blwi_piece_block find_track_pieces(block* at, const blwi_track* track) {
 
 static void sample_floats(block* at, const blwi_track* track, destination to) {
     const blwi_sample_kernels* kernels = at->timeline->kernels;
-    float* target = target_for(at, to, sizeof(float), sizeof(float), at->staged.columns[0]);
+    float* target = target_for(at, to, sizeof(float), sizeof(float), at->staged.floats);
     const blwi_piece_run* run =
         at->playheads.mixed ? NULL : &track->table.runs[blwi_track_run(track, at->playheads.clip)];
     if (run != NULL && run->piece_count <= BLWI_FEW_PIECES) {
@@ -133,7 +132,7 @@ static void sample_floats(block* at, const blwi_track* track, destination to) {
 static void sample_quads(block* at, const blwi_track* track, destination to) {
     const size_t quad_size = BLWI_QUAD * sizeof(float);
     const blwi_piece_block found = find_track_pieces(at, track);
-    float* target = target_for(at, to, quad_size, track->size, at->staged.quads);
+    float* target = target_for(at, to, quad_size, track->size, at->staged.floats);
     for (size_t done = 0; done < track->size; done += quad_size) {
         if (track->type == BLW_TYPE_QUAT) {
             at->timeline->kernels->evaluate_rotations(&found, target);
@@ -165,20 +164,25 @@ static void sample_track(block* at, const blw_output* output) {
 }
 
 static void sample_group(block* at, const grouped_outputs* group) {
-    destination destinations[BLWI_GROUP_TRACKS] = {0};
-    float* targets[BLWI_GROUP_TRACKS];
+    blwi_group_field fields[BLWI_GROUP_TRACKS];
+    size_t field_count = 0;
+    float* columns[BLWI_GROUP_TRACKS];
+    bool all_packed = at->count == at->padded;
     for (size_t lane = 0; lane < BLWI_GROUP_TRACKS; lane++) {
+        columns[lane] = at->staged.floats;
         if (group->lanes[lane] != NULL) {
-            destinations[lane] = destination_of(at, group->lanes[lane], sizeof(float));
+            const destination to = destination_of(at, group->lanes[lane], sizeof(float));
+            fields[field_count++] = (blwi_group_field){to.data, to.step, lane};
+            columns[lane] = (float*)(void*)to.data;
+            all_packed = all_packed && to.step == sizeof(float);
         }
-        targets[lane] = target_for(at, destinations[lane], sizeof(float), sizeof(float), at->staged.columns[lane]);
     }
-    const blwi_piece_block found = find_pieces(at, group->table, at->playheads.clips, at->playheads.clip);
-    at->timeline->kernels->evaluate_group(&found, targets);
-    for (size_t lane = 0; lane < BLWI_GROUP_TRACKS; lane++) {
-        if (group->lanes[lane] != NULL) {
-            deliver(at, targets[lane], sizeof(float), sizeof(float), destinations[lane]);
-        }
+    blwi_piece_block found = find_pieces(at, group->table, at->playheads.clips, at->playheads.clip);
+    if (all_packed) {
+        at->timeline->kernels->evaluate_group(&found, columns);
+    } else {
+        found.count = at->count;
+        at->timeline->kernels->evaluate_group_fields(&found, fields, field_count);
     }
 }
 
