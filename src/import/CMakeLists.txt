@@ -25,3 +25,7 @@ if(UNIX)
     target_compile_definitions(billow_import PRIVATE _XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64)
     target_link_libraries(billow_import PRIVATE m)
 endif()
+
+if(BILLOW_BUILD_EXAMPLES)
+    add_subdirectory(${PROJECT_SOURCE_DIR}/examples/import ${PROJECT_BINARY_DIR}/examples/import)
+endif()
