@@ -5,7 +5,7 @@
  *     next = position + damping * (position - previous) + (force * inverse mass + gravity) * step^2
  *
  * Springs that are too stiff for the step diverge. A sheet is stable while
- * (4 * stiffness * iterations + 2 * curvature) * step^2 / mass is under about 2. cloth.h is stable at any stiffness.
+ * (4 * stiffness * iterations + curvature) * step^2 / mass is under about 1.8. cloth.h is stable at any stiffness.
  *
  * A particle is an index, counted from 0 in the order added. Units are yours, with time in seconds. Every number
  * given must be finite and within +-1e15. Calls that add something may allocate; a step never does. While a step is

@@ -1,0 +1,235 @@
+/* Forces with state, and grabs. */
+#include "verlet/rig.h"
+
+#include <math.h>
+
+static const blw_vec3 origin = {0, 0, 0};
+
+/* Steps a unit system, and gives the force along x that the particle felt. */
+static float force_felt(blw_verlet* verlet, uint32_t particle) {
+    assert_ok(blw_verlet_teleport(verlet, particle, origin, &error), error);
+    rig_step(verlet, 1);
+    return rig_at(verlet, particle).x;
+}
+
+static blw_verlet* one_particle(void) {
+    blw_verlet* verlet = rig_unit();
+    rig_particle(verlet, origin, 1);
+    return verlet;
+}
+
+TEST(a_force_first_acts_in_its_second_step_and_is_dropped_when_it_ends) {
+    blw_verlet* verlet = one_particle();
+    rig_set_push(verlet, 0, "gust", (rig_push){{3, 0, 0}, 2});
+    const float expected[] = {0, 3, 3, 0, 0};
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        assert_int_equal(blw_verlet_has_force(verlet, 0, "gust"), i < 4);
+        assert_near(force_felt(verlet, 0), expected[i], 0);
+    }
+    blw_verlet_destroy(verlet);
+}
+
+TEST(forces_add_up_and_are_replaced_and_removed_by_name) {
+    blw_verlet* verlet = one_particle();
+    rig_particle(verlet, origin, 1);
+    rig_set_push(verlet, 0, "a", (rig_push){{1, 0, 0}, 99});
+    rig_set_push(verlet, 0, "b", (rig_push){{2, 0, 0}, 99});
+    rig_set_push(verlet, 0, "c", (rig_push){{4, 0, 0}, 99});
+    rig_set_push(verlet, 1, "b", (rig_push){{64, 0, 0}, 99});
+    rig_step(verlet, 1);
+    assert_near(force_felt(verlet, 0), 7, 0);
+    rig_set_push(verlet, 0, "b", (rig_push){{8, 0, 0}, 99});
+    assert_near(force_felt(verlet, 0), 5, 0);
+    assert_near(force_felt(verlet, 0), 13, 0);
+    assert_ok(blw_verlet_remove_force(verlet, 0, "b", &error), error);
+    assert_near(force_felt(verlet, 0), 5, 0);
+    assert_near(force_felt(verlet, 1), 64, 0);
+    assert_true(blw_verlet_has_force(verlet, 0, "c"));
+    assert_fails(blw_verlet_remove_force(verlet, 0, "b", &error), error, BLW_ERROR_NOT_FOUND, "\"b\"");
+    blw_verlet_destroy(verlet);
+}
+
+static bool brakes_and_meddles(void* state, const blw_verlet_force_input* input, blw_vec3* force) {
+    blw_verlet* verlet = input->user;
+    assert_int_equal((uintptr_t)state % 16, 0);
+    assert_int_equal(*(int*)state, 0);
+    assert_int_equal(input->index, 1);
+    assert_near(rig_at(verlet, 1).x, input->particle.position.x, 0);
+    assert_fails(blw_verlet_step(verlet, &error), error, BLW_ERROR_STATE, "callback");
+    assert_int_equal(blw_verlet_end_step(verlet, NULL), BLW_ERROR_STATE);
+    assert_int_equal(blw_verlet_remove_force(verlet, 1, "brake", NULL), BLW_ERROR_STATE);
+    assert_int_equal(blw_verlet_teleport(verlet, 1, origin, NULL), BLW_ERROR_STATE);
+    force->x = -input->particle.velocity.x / input->step_seconds / input->particle.inverse_mass;
+    return true;
+}
+
+TEST(a_force_sees_its_particle_and_cannot_change_the_system) {
+    blw_verlet* verlet = one_particle();
+    assert_ok(blw_verlet_set_velocity(verlet, rig_particle(verlet, origin, 2), (blw_vec3){5, 0, 0}, &error), error);
+    const blw_verlet_force_desc desc = {
+        .name = "brake", .function = brakes_and_meddles, .particle = 1, .state_size = sizeof(int), .user = verlet};
+    assert_ok(blw_verlet_set_force(verlet, &desc, &error), error);
+    rig_step(verlet, 3);
+    assert_vector(rig_at(verlet, 1), 5, 0, 0, 0);
+    blw_verlet_destroy(verlet);
+}
+
+static bool pulls_to_the_floor(void* state, const blw_verlet_bulk_input* input) {
+    for (size_t i = 0; i < input->count; i++) {
+        input->force[2][i] -= input->position[2][i] / input->inverse_mass[i] / 2;
+    }
+    int* calls_left = state;
+    return --*calls_left > 0;
+}
+
+TEST(a_bulk_force_acts_on_all_from_its_first_step) {
+    blw_verlet* verlet = rig_create(NULL, (blw_verlet_settings){.step = blw_seconds(1), .iterations = 1});
+    rig_sheet(verlet, (blw_verlet_sheet_desc){7, 3, {0, 0, 16}, .spacing = 1, .mass = 2});
+    const int calls = 2;
+    blw_verlet_force_desc desc = {
+        .name = "floor", .bulk_function = pulls_to_the_floor, .state = &calls, .state_size = sizeof calls};
+    assert_ok(blw_verlet_set_force(verlet, &desc, &error), error);
+    desc.name = "removed";
+    assert_ok(blw_verlet_set_force(verlet, &desc, &error), error);
+    assert_ok(blw_verlet_remove_force(verlet, BLW_NONE, "removed", &error), error);
+    assert_false(blw_verlet_has_force(verlet, 0, "floor"));
+    const float heights[] = {8, 4, 4};
+    for (size_t i = 0; i < COUNT_OF(heights); i++) {
+        assert_int_equal(blw_verlet_has_force(verlet, BLW_NONE, "floor"), i < 2);
+        rig_step(verlet, 1);
+        assert_near(rig_at(verlet, 0).z, heights[i], 0);
+        assert_near(rig_at(verlet, 20).z, heights[i], 0);
+    }
+    blw_verlet_destroy(verlet);
+}
+
+TEST(the_nearest_particle_is_within_two_spacings_and_the_lowest_on_a_tie) {
+    blw_verlet* verlet = rig_scene(NULL, 60, 16);
+    assert_int_equal(blw_verlet_find_nearest(verlet, (blw_vec3){0.6f, 0.4f, 0}, 0), 21);
+    assert_int_equal(blw_verlet_find_nearest(verlet, (blw_vec3){0.75f, 0.75f, 0}, 0), 21);
+    assert_int_equal(blw_verlet_find_nearest(verlet, (blw_vec3){10.5f, 4.5f, 0}, 0), SCENE_CORNER);
+    assert_int_equal(blw_verlet_find_nearest(verlet, (blw_vec3){10.51f, 4.5f, 0}, 0), BLW_NONE);
+    assert_int_equal(blw_verlet_find_nearest(verlet, (blw_vec3){9.5f, 4.5f, 2}, 2.5f), SCENE_CORNER);
+    assert_int_equal(blw_verlet_find_nearest(verlet, (blw_vec3){NAN, 0, 0}, 1), BLW_NONE);
+    assert_int_equal(blw_verlet_find_nearest(verlet, origin, -1), BLW_NONE);
+    blw_verlet_grab grab = {0};
+    assert_fails(blw_verlet_grab_nearest(verlet, (blw_vec3){9.7f, 4.5f, 0}, 0.1f, NULL, &grab, &error), error,
+                 BLW_ERROR_NOT_FOUND, "radius");
+    assert_ok(blw_verlet_grab_nearest(verlet, (blw_vec3){9.7f, 4.5f, 0}, 0, NULL, &grab, &error), error);
+    assert_int_equal(blw_verlet_grabbed_particle(verlet, grab), SCENE_CORNER);
+    blw_verlet_destroy(verlet);
+}
+
+TEST(a_grab_starts_at_its_particle_and_not_at_the_point) {
+    blw_verlet* verlet = one_particle();
+    blw_verlet_grab grab = {0};
+    assert_ok(blw_verlet_grab_nearest(verlet, (blw_vec3){1, 0, 0}, 2, NULL, &grab, &error), error);
+    rig_step(verlet, 3);
+    assert_vector(rig_at(verlet, 0), 0, 0, 0, 0);
+    blw_verlet_destroy(verlet);
+}
+
+TEST(the_default_gains_differentiate_the_error_from_zero_and_limit_each_axis) {
+    blw_verlet* verlet = one_particle();
+    const blw_verlet_grab grab = rig_grab(verlet, 0, NULL, (blw_vec3){2, 0, 0});
+    assert_near(force_felt(verlet, 0), 0, 0);
+    assert_near(force_felt(verlet, 0), 100 * 2 + 10 * 2, 0);
+    assert_near(force_felt(verlet, 0), 100 * 2, 0);
+    assert_ok(blw_verlet_move_grab(verlet, grab, (blw_vec3){50, -50, 1}, &error), error);
+    force_felt(verlet, 0);
+    assert_vector(rig_at(verlet, 0), 1000, -1000, 110, 0);
+    blw_verlet_destroy(verlet);
+}
+
+TEST(the_integral_is_limited) {
+    blw_verlet* verlet = one_particle();
+    blw_verlet_gains gains = blw_verlet_gains_defaults();
+    gains.proportional = gains.derivative = 0;
+    gains.integral = 2;
+    rig_grab(verlet, 0, &gains, (blw_vec3){-4, 0, 0});
+    const float expected[] = {0, -8, -16, -20, -20};
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        assert_near(force_felt(verlet, 0), expected[i], 0);
+    }
+    blw_verlet_destroy(verlet);
+}
+
+TEST(any_number_of_grabs_add_up_and_a_released_one_is_stale) {
+    blw_verlet* verlet = one_particle();
+    blw_verlet_grab last = {0};
+    for (int i = 1; i <= 100; i++) {
+        last = rig_grab(verlet, 0, &(blw_verlet_gains){.proportional = (float)i, .force_limit = 1000},
+                        (blw_vec3){1, 0, 0});
+    }
+    rig_step(verlet, 1);
+    assert_near(force_felt(verlet, 0), 5050, 0);
+    assert_ok(blw_verlet_release_grab(verlet, last, &error), error);
+    assert_near(force_felt(verlet, 0), 4950, 0);
+    rig_grab(verlet, 0, NULL, origin);
+    assert_int_equal(blw_verlet_grabbed_particle(verlet, last), BLW_NONE);
+    assert_fails(blw_verlet_move_grab(verlet, last, origin, &error), error, BLW_ERROR_NOT_FOUND, "stale");
+    assert_fails(blw_verlet_release_grab(verlet, (blw_verlet_grab){0}, &error), error, BLW_ERROR_NOT_FOUND, "stale");
+    blw_verlet_destroy(verlet);
+}
+
+TEST(a_grab_works_again_once_its_lost_particle_is_teleported) {
+    blw_verlet* verlet = one_particle();
+    rig_grab(verlet, 0, NULL, (blw_vec3){1, 0, 0});
+    rig_set_push(verlet, 0, "wild", (rig_push){{NAN, 0, 0}, 1});
+    rig_step(verlet, 4);
+    assert_int_equal(blw_verlet_find_non_finite(verlet), 0);
+    blw_verlet_grab refused = {0};
+    assert_refused(blw_verlet_grab_particle(verlet, 0, NULL, &refused, &error), "position");
+    assert_near(force_felt(verlet, 0), 100, 0);
+    assert_int_equal(blw_verlet_find_non_finite(verlet), BLW_NONE);
+    blw_verlet_destroy(verlet);
+}
+
+TEST(bad_forces_and_grabs_are_named_and_change_nothing) {
+    blw_verlet* verlet = one_particle();
+    blw_verlet_grab grab = rig_grab(verlet, 0, NULL, origin);
+    const uint64_t before = blw_verlet_hash(verlet);
+    const struct {
+        blw_verlet_force_desc desc;
+        const char* words;
+    } cases[] = {{{.function = brakes_and_meddles}, "name"},
+                 {{"", .function = brakes_and_meddles}, "name"},
+                 {{.name = "a"}, "exactly one"},
+                 {{"a", brakes_and_meddles, .bulk_function = pulls_to_the_floor}, "exactly one"},
+                 {{"a", brakes_and_meddles, .particle = 1}, "particle is 1"},
+                 {{"a", brakes_and_meddles, .state_size = 257}, "force_state_size"},
+                 {{"a", brakes_and_meddles, .hashed_size = 1}, "hashed_size"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_refused(blw_verlet_set_force(verlet, &cases[i].desc, &error), cases[i].words);
+    }
+    assert_refused(blw_verlet_set_force(verlet, NULL, &error), "NULL");
+    assert_refused(blw_verlet_remove_force(verlet, 0, NULL, &error), "name");
+    assert_refused(blw_verlet_remove_force(verlet, 1, "a", &error), "particle is 1");
+    assert_false(blw_verlet_has_force(verlet, 1, "a") || blw_verlet_has_force(verlet, 0, NULL));
+    assert_refused(blw_verlet_move_grab(verlet, grab, (blw_vec3){NAN, 0, 0}, &error), "target");
+    assert_refused(blw_verlet_grab_particle(verlet, 1, NULL, &grab, &error), "particle is 1");
+    assert_refused(blw_verlet_grab_particle(verlet, 0, NULL, NULL, &error), "grab is NULL");
+    assert_refused(blw_verlet_grab_particle(verlet, 0, &(blw_verlet_gains){.derivative = -1}, &grab, &error),
+                   "derivative");
+    assert_refused(blw_verlet_grab_nearest(verlet, (blw_vec3){NAN, 0, 0}, 1, NULL, &grab, &error), "point");
+    assert_refused(blw_verlet_grab_nearest(verlet, origin, NAN, NULL, &grab, &error), "radius");
+    assert_int_equal(blw_verlet_hash(verlet), before);
+    blw_verlet_destroy(verlet);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_force_first_acts_in_its_second_step_and_is_dropped_when_it_ends),
+        cmocka_unit_test(forces_add_up_and_are_replaced_and_removed_by_name),
+        cmocka_unit_test(a_force_sees_its_particle_and_cannot_change_the_system),
+        cmocka_unit_test(a_bulk_force_acts_on_all_from_its_first_step),
+        cmocka_unit_test(the_nearest_particle_is_within_two_spacings_and_the_lowest_on_a_tie),
+        cmocka_unit_test(a_grab_starts_at_its_particle_and_not_at_the_point),
+        cmocka_unit_test(the_default_gains_differentiate_the_error_from_zero_and_limit_each_axis),
+        cmocka_unit_test(the_integral_is_limited),
+        cmocka_unit_test(any_number_of_grabs_add_up_and_a_released_one_is_stale),
+        cmocka_unit_test(a_grab_works_again_once_its_lost_particle_is_teleported),
+        cmocka_unit_test(bad_forces_and_grabs_are_named_and_change_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
