@@ -28,7 +28,7 @@ WIDE_INLINE wi wrap_signed_remainder(wd number, wd bits, wd period, wd inverse, 
 }
 
 WIDE_INLINE wi wrap_loop(wi remainder, wi period) {
-    return wi_add(remainder, wi_and(period, wi_is_negative(remainder)));
+    return wi_add_if_negative(remainder, period);
 }
 
 /* From the signed remainder over twice the length. */

@@ -7,7 +7,8 @@
  *     blw_curve_evaluate(curve, &batch, &error);
  *
  * A value is within 1e-5 of blw_easing_evaluate's, and equal to it at 0 and 1. Where the curve is vertical, an
- * error of 1e-6 in the input is allowed instead; where it is larger than 2, the error grows in proportion. */
+ * error of 1e-6 in the input is allowed instead; where it is larger than 2, the error grows in proportion. At the
+ * very instant of a jump, it gives the later value. */
 #ifndef BILLOW_CURVE_H
 #define BILLOW_CURVE_H
 

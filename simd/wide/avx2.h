@@ -31,6 +31,7 @@ WIDE_INLINE wi wi_shift_right(wi a, int bits) { return simde_mm256_srlv_epi32(a,
 WIDE_INLINE wi wi_shift_right_each(wi a, wi bits) { return simde_mm256_srlv_epi32(a, bits); }
 WIDE_INLINE wi wi_mask(bool condition) { return wi_set(condition ? -1 : 0); }
 WIDE_INLINE wi wi_is_negative(wi a) { return simde_mm256_srai_epi32(a, 31); }
+WIDE_INLINE wi wi_add_if_negative(wi a, wi b) { return simde_mm256_min_epu32(a, wi_add(a, b)); }
 WIDE_INLINE wi wi_select(wi mask, wi yes, wi no) { return simde_mm256_blendv_epi8(no, yes, mask); }
 WIDE_INLINE wi wi_min(wi a, wi b) { return simde_mm256_min_epi32(a, b); }
 WIDE_INLINE wi wi_max(wi a, wi b) { return simde_mm256_max_epi32(a, b); }

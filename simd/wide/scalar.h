@@ -47,6 +47,10 @@ WIDE_INLINE wi wi_greater(wi a, wi b) { return wi_mask((int32_t)a > (int32_t)b);
 WIDE_INLINE wi wi_is_negative(wi a) { return wi_mask((int32_t)a < 0); }
 WIDE_INLINE wi wi_min(wi a, wi b) { return (int32_t)a < (int32_t)b ? a : b; }
 WIDE_INLINE wi wi_max(wi a, wi b) { return (int32_t)a > (int32_t)b ? a : b; }
+
+/* `b` is positive, and a + b is not negative. */
+WIDE_INLINE wi wi_add_if_negative(wi a, wi b) { return a + (b & wi_is_negative(a)); }
+
 WIDE_INLINE wi wi_select(wi mask, wi yes, wi no) { return (mask & yes) | (~mask & no); }
 WIDE_INLINE bool wi_any(wi mask) { return mask != 0; }
 

@@ -31,6 +31,7 @@ WIDE_INLINE wi wi_shift_left(wi a, int bits) { return simde_mm_sll_epi32(a, simd
 WIDE_INLINE wi wi_shift_right(wi a, int bits) { return simde_mm_srl_epi32(a, simde_mm_cvtsi32_si128(bits)); }
 WIDE_INLINE wi wi_mask(bool condition) { return wi_set(condition ? -1 : 0); }
 WIDE_INLINE wi wi_is_negative(wi a) { return simde_mm_srai_epi32(a, 31); }
+WIDE_INLINE wi wi_add_if_negative(wi a, wi b) { return wi_add(a, wi_and(b, wi_is_negative(a))); }
 WIDE_INLINE wi wi_select(wi mask, wi yes, wi no) { return wi_or(wi_and(yes, mask), wi_and_not(no, mask)); }
 WIDE_INLINE wi wi_min(wi a, wi b) { return wi_select(wi_greater(a, b), b, a); }
 WIDE_INLINE wi wi_max(wi a, wi b) { return wi_select(wi_greater(a, b), a, b); }
