@@ -23,16 +23,19 @@ enum {
     BLW_LOST_
 };
 
-#define BLW_BEGIN(self)                   \
-    switch (BLW_LABEL_((self)->point_)) { \
-    default:                              \
-        return BLW_LOST_;                 \
+#define BLW_BEGIN(self)                    \
+    switch (BLW_LABEL_(*(self)->point_)) { \
+    default:                               \
+        return BLW_LOST_;                  \
     case BLW_LABEL_(0):
 
 #define BLW_END(self) \
     return BLW_DONE;  \
     }                 \
     return BLW_LOST_
+
+/* A coroutine waits for the next step. A generator with no output waits for its next input. */
+#define BLW_YIELD(self) BLW_SUSPEND(self, BLW_NEXT_)
 
 /* Returns the blw_yield, and goes on from here at the next resume. Every wait is built on this, and so can yours be. */
 #ifdef __COUNTER__
@@ -41,11 +44,11 @@ enum {
 #define BLW_SUSPEND(self, ...) BLW_SUSPEND_AT_(self, __LINE__, __VA_ARGS__)
 #endif
 
-#define BLW_SUSPEND_AT_(self, point, ...)  \
-    do {                                   \
-        (self)->point_ = 0xFFFF & (point); \
-        return __VA_ARGS__;                \
-    case BLW_LABEL_(0xFFFF & (point)):;    \
+#define BLW_SUSPEND_AT_(self, point, ...)   \
+    do {                                    \
+        *(self)->point_ = 0xFFFF & (point); \
+        return __VA_ARGS__;                 \
+    case BLW_LABEL_(0xFFFF & (point)):;     \
     } while (0)
 
 /* Far from the values in a user's own switch, which must not jump to a wait that stands in it. */

@@ -26,14 +26,13 @@ extern "C" {
 
 /* A body's view of the step. It is read-only, and valid during that call of the body. */
 struct blw_coroutine {
-    int32_t point_;
+    uint16_t* point_;
     blw_scheduler* scheduler;
     blw_time now;  /* At the end of this step. */
     blw_time step; /* This step's length. */
 };
 
-/* Waits for the next step. */
-#define BLW_YIELD(co) BLW_SUSPEND(co, BLW_NEXT_)
+/* BLW_YIELD(co), from body.h, waits for the next step. */
 
 /* Waits for ceil(duration / step) steps, and at least one. The overshoot is dropped. */
 #define BLW_WAIT(co, duration) BLW_SUSPEND(co, blw_yield_for(co, duration))

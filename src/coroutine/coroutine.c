@@ -6,8 +6,8 @@
 
 /* NULL outside a body. */
 static blwi_task* running_task(const blw_coroutine* co) {
-    const blw_scheduler* scheduler = co != NULL ? co->scheduler : NULL;
-    return scheduler != NULL && scheduler->running != NULL ? &scheduler->tasks[scheduler->running->slot] : NULL;
+    const uint32_t slot = co != NULL ? blwi_running_slot(co->scheduler) : BLW_NONE;
+    return slot != BLW_NONE ? &co->scheduler->tasks[slot] : NULL;
 }
 
 static blw_yield ask(const blw_coroutine* co, blwi_request request) {
@@ -85,8 +85,8 @@ blw_yield blw_yield_stop_hook(blw_coroutine* co, blw_cleanup* hook) {
 }
 
 blw_task blw_coroutine_task(const blw_coroutine* co) {
-    return (blw_task){running_task(co) != NULL ? blwi_pool_handle(&co->scheduler->pool, co->scheduler->running->slot)
-                                               : 0};
+    return (blw_task){
+        running_task(co) != NULL ? blwi_pool_handle(&co->scheduler->pool, blwi_running_slot(co->scheduler)) : 0};
 }
 
 uint64_t blw_coroutine_owner(const blw_coroutine* co) {

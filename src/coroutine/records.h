@@ -167,9 +167,8 @@ typedef struct blwi_ledger {
 } blwi_ledger;
 
 struct blw_scheduler {
-    blw_coroutine view;
-    blwi_frame* running; /* Whose body is being called, or NULL. */
-    bool is_disturbed;   /* That call has changed more than its own state. */
+    blw_coroutine view; /* Its `point_` is in the frame whose body is being called, or NULL. */
+    bool is_disturbed;  /* That call has changed more than its own state. */
     blwi_request request;
 
     blwi_ledger ledger;
@@ -192,6 +191,12 @@ struct blw_scheduler {
 
 static inline blwi_frame* blwi_frame_at(const blw_scheduler* scheduler, uint32_t offset) {
     return (blwi_frame*)(scheduler->arena.bytes + offset);
+}
+
+/* The task whose body is being called, or BLW_NONE. */
+static inline uint32_t blwi_running_slot(const blw_scheduler* scheduler) {
+    const unsigned char* point = (const unsigned char*)scheduler->view.point_;
+    return point != NULL ? ((const blwi_frame*)(point - offsetof(blwi_frame, point)))->slot : BLW_NONE;
 }
 
 static inline blwi_frame_kind blwi_frame_kind_of(const blwi_frame* frame) {

@@ -73,7 +73,7 @@ static void run_bodies(blw_scheduler* scheduler) {
     for (uint32_t i = 0; i < group_count; i++) {
         run_group(scheduler, i);
     }
-    scheduler->running = NULL;
+    scheduler->view.point_ = NULL;
 }
 
 blw_result blw_scheduler_step(blw_scheduler* scheduler, blw_time step, blw_error* error) {

@@ -103,7 +103,7 @@ static void retire_bodiless(blw_scheduler* scheduler, uint32_t slot) {
 
 void blwi_task_settle(blw_scheduler* scheduler, uint32_t slot) {
     blwi_task* task = &scheduler->tasks[slot];
-    if (blwi_has_flag(task, BLWI_IS_PINNED) || (scheduler->running != NULL && scheduler->running->slot == slot)) {
+    if (blwi_has_flag(task, BLWI_IS_PINNED) || blwi_running_slot(scheduler) == slot) {
         scheduler->is_disturbed = true;
         return;
     }

@@ -167,7 +167,7 @@ static sequel begin_end_block(turn* self) {
 }
 
 static sequel act_on(turn* self, blw_yield result) {
-    self->scheduler->running = NULL;
+    self->scheduler->view.point_ = NULL;
     const sequel next = interpret(self, result);
     return next == REST && self->task->phase == BLWI_LAST_TURN ? begin_end_block(self) : next;
 }
@@ -235,7 +235,7 @@ static void run_to_rest(turn* self, sequel next) {
 
 void blwi_turn_take(blw_scheduler* scheduler, uint32_t slot) {
     turn self = pin(scheduler, slot);
-    scheduler->running = NULL;
+    scheduler->view.point_ = NULL;
     run_to_rest(&self, open_turn(&self));
 }
 

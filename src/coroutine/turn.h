@@ -12,13 +12,10 @@ void blwi_turn_finish(blw_scheduler* scheduler, uint32_t slot, blw_yield result)
 /* Withdraws the request, if there is one, that a body has made. */
 void blwi_request_drop(blw_scheduler* scheduler);
 
-/* Leaves `running` set. */
+/* The task counts as running until the view's `point_` is cleared. */
 static inline blw_yield blwi_resume(blw_scheduler* scheduler, blwi_frame* frame, void* state) {
-    scheduler->running = frame;
-    scheduler->view.point_ = frame->point;
-    const blw_yield result = frame->function.body(&scheduler->view, state);
-    frame->point = (uint16_t)scheduler->view.point_;
-    return result;
+    scheduler->view.point_ = &frame->point;
+    return frame->function.body(&scheduler->view, state);
 }
 
 #endif

@@ -1,0 +1,229 @@
+/* How each kind of part steps. */
+#include "generator/generator.h"
+
+#include <string.h>
+
+/* One call on one node. A start rewinds the node, so a parent need not. */
+typedef struct call {
+    blw_generator* generator;
+    uint32_t node;
+    bool starts;
+    const void* input;
+    unsigned char* output;
+} call;
+
+/* What a body's macros leave for its node. */
+typedef struct body_turn {
+    blw_turn view;
+    const blwi_part* part;
+    void* output;
+    bool has_given;
+    int32_t child; /* Plus one. */
+    const char* failure;
+} body_turn;
+
+static blw_generator_status advance(call self);
+
+static const blwi_part* part_of(call self) {
+    return &self.generator->nodes[self.node].part;
+}
+
+static blwi_place* place_of(call self) {
+    return &self.generator->places[self.node];
+}
+
+static unsigned char* buffer_of(call self) {
+    return self.generator->buffers + self.generator->nodes[self.node].buffer_offset;
+}
+
+static call child_of(call self, int32_t index, unsigned char* output) {
+    return (call){self.generator, part_of(self)->first_child + (uint32_t)index, self.starts, self.input, output};
+}
+
+static blw_generator_status start_child(call self, int32_t index) {
+    self.starts = true;
+    return advance(child_of(self, index, self.output));
+}
+
+static float ramp_value(const blwi_part* part, int32_t index) {
+    const double fraction = part->count > 1 ? (double)index / (double)(part->count - 1) : 1.0;
+    const double eased = blw_easing_evaluate(&part->as.ramp.easing, fraction);
+    const double from = part->as.ramp.from;
+    return eased == 1.0 ? part->as.ramp.to : (float)(from + eased * (part->as.ramp.to - from));
+}
+
+static blw_generator_status advance_source(call self) {
+    const blwi_part* part = part_of(self);
+    const int32_t index = place_of(self)->index;
+    if (index >= part->count) {
+        return BLW_GENERATOR_ENDED;
+    }
+    if (part->kind == BLWI_PART_COUNT) {
+        memcpy(self.output, &index, sizeof index);
+    } else {
+        const float value = ramp_value(part, index);
+        memcpy(self.output, &value, sizeof value);
+    }
+    place_of(self)->index++;
+    return BLW_GENERATOR_VALUE;
+}
+
+void blw_turn_give(blw_turn* turn, const void* value, size_t size) {
+    body_turn* body = (body_turn*)turn;
+    if (value == NULL || size != body->part->output_size) {
+        body->failure = "a body gave a value that is not of its output type";
+        return;
+    }
+    memcpy(body->output, value, size);
+    body->has_given = true;
+}
+
+blw_yield blw_turn_run(blw_turn* turn, size_t child) {
+    body_turn* body = (body_turn*)turn;
+    if (child >= body->part->child_count) {
+        return blw_turn_fail(turn, "a body ran a child that its desc does not list");
+    }
+    body->child = (int32_t)child + 1;
+    return BLW_REQUEST_;
+}
+
+blw_yield blw_turn_fail(blw_turn* turn, const char* message) {
+    ((body_turn*)turn)->failure = message != NULL ? message : "a body gave up";
+    return BLW_REQUEST_;
+}
+
+/* NULL if the body kept to the rules. */
+static const char* fault_of(const body_turn* body, blw_yield result) {
+    if (body->failure != NULL) {
+        return body->failure;
+    }
+    if (result == BLW_NEXT_) {
+        return body->has_given || body->part->output_size == 0 ? NULL : "a body with an output yielded no value";
+    }
+    if (result == BLW_LOST_) {
+        return "a yield stands in a switch of the body's own, or a break left the body";
+    }
+    const bool is_known = result == BLW_DONE || (result == BLW_REQUEST_ && body->child != 0);
+    return is_known ? NULL : "a body returned neither a yield nor BLW_DONE";
+}
+
+static blw_generator_status advance_body(call self) {
+    blw_generator* generator = self.generator;
+    const blwi_part* part = part_of(self);
+    blwi_place* place = place_of(self);
+    const size_t offset = generator->nodes[self.node].state_offset;
+    if (self.starts) {
+        memcpy(generator->states + offset, generator->first_states + offset, part->state_size);
+    }
+    blw_generator_status status =
+        place->index != 0 ? advance(child_of(self, place->index - 1, self.output)) : BLW_GENERATOR_ENDED;
+    while (status == BLW_GENERATOR_ENDED) {
+        body_turn body = {.view = {&place->point, self.input, part->user}, .part = part, .output = self.output};
+        const blw_yield result = part->as.body(&body.view, generator->states + offset);
+        place->index = result == BLW_REQUEST_ ? body.child : 0;
+        generator->failure = fault_of(&body, result);
+        if (generator->failure != NULL) {
+            return BLW_GENERATOR_ERROR;
+        }
+        if (result != BLW_REQUEST_) {
+            return result == BLW_DONE ? BLW_GENERATOR_ENDED : BLW_GENERATOR_VALUE;
+        }
+        status = start_child(self, place->index - 1);
+    }
+    return status;
+}
+
+static blw_generator_status advance_sequence(call self) {
+    blwi_place* place = place_of(self);
+    blw_generator_status status = advance(child_of(self, place->index, self.output));
+    while (status == BLW_GENERATOR_ENDED && (uint32_t)place->index + 1 < part_of(self)->child_count) {
+        place->index++;
+        status = start_child(self, place->index);
+    }
+    return status;
+}
+
+static blw_generator_status advance_repeat(call self) {
+    const int32_t laps = part_of(self)->count;
+    if (laps == 0) {
+        return BLW_GENERATOR_ENDED;
+    }
+    const blw_generator_status status = advance(child_of(self, 0, self.output));
+    if (status != BLW_GENERATOR_ENDED || self.starts) {
+        return status;
+    }
+    if (laps != BLWI_ENDLESS_LAPS && ++place_of(self)->index == laps) {
+        return BLW_GENERATOR_ENDED;
+    }
+    return start_child(self, 0);
+}
+
+static blw_generator_status advance_adaptor(call self) {
+    const blwi_part* part = part_of(self);
+    unsigned char* value = part->kind == BLWI_PART_TAP ? self.output : buffer_of(self);
+    const blw_generator_status status = advance(child_of(self, 0, value));
+    if (status != BLW_GENERATOR_VALUE) {
+        return status;
+    }
+    if (part->kind == BLWI_PART_MAP) {
+        part->as.map(value, self.output, part->user);
+    } else if (part->kind == BLWI_PART_TAP) {
+        part->as.tap(value, part->user);
+    } else if (part->user != NULL) {
+        memcpy(part->user, value, part->buffer_size);
+    }
+    return status;
+}
+
+static blw_generator_status both(blw_generator_status left, blw_generator_status right) {
+    return right == BLW_GENERATOR_VALUE ? left : right;
+}
+
+static blw_generator_status advance_pipe(call self) {
+    blw_generator_status status = advance(child_of(self, 0, buffer_of(self)));
+    if (self.starts && status != BLW_GENERATOR_ERROR) {
+        status = both(status, start_child(self, 1));
+    }
+    self.starts = false;
+    self.input = buffer_of(self);
+    return status == BLW_GENERATOR_VALUE ? advance(child_of(self, 1, self.output)) : status;
+}
+
+static blw_generator_status advance_zip(call self) {
+    const blw_generator_status left = advance(child_of(self, 0, self.output));
+    if (left == BLW_GENERATOR_ERROR) {
+        return left;
+    }
+    return both(left, advance(child_of(self, 1, self.output + part_of(self)->as.right_offset)));
+}
+
+static blw_generator_status advance(call self) {
+    const blwi_part* part = part_of(self);
+    if (self.starts) {
+        *place_of(self) = (blwi_place){0};
+    }
+    if (self.starts || part->input_size == 0) {
+        self.input = NULL;
+    }
+    switch (part->kind) {
+    case BLWI_PART_COUNT:
+    case BLWI_PART_RAMP:
+        return advance_source(self);
+    case BLWI_PART_BODY:
+        return advance_body(self);
+    case BLWI_PART_SEQUENCE:
+        return advance_sequence(self);
+    case BLWI_PART_REPEAT:
+        return advance_repeat(self);
+    case BLWI_PART_PIPE:
+        return advance_pipe(self);
+    case BLWI_PART_ZIP:
+        return advance_zip(self);
+    default:
+        return advance_adaptor(self);
+    }
+}
+
+blw_generator_status blwi_generator_advance(blw_generator* generator, bool starts, const void* input) {
+    return advance((call){generator, 0, starts, input, generator->buffers});
+}

@@ -1,0 +1,90 @@
+/* Unfolding a recipe into a generator. */
+#include "core/error.h"
+#include "generator/builder.h"
+#include "generator/generator.h"
+
+#include <string.h>
+
+typedef struct unfolding {
+    const blw_recipe_builder* builder;
+    blw_generator* generator;
+    size_t buffer_bytes;
+} unfolding;
+
+static void unfold(unfolding* self, const blwi_recipe* recipe, uint32_t index) {
+    const blw_recipe_builder* builder = self->builder;
+    blw_generator* generator = self->generator;
+    const blwi_part* part = &recipe->part;
+    blwi_node* node = &generator->nodes[index];
+    *node = (blwi_node){*part, generator->state_bytes, self->buffer_bytes};
+    node->part.first_child = generator->node_count;
+    generator->node_count += part->child_count;
+    generator->state_bytes += blwi_round_up(part->state_size, BLWI_PART_ALIGNMENT);
+    self->buffer_bytes += blwi_round_up(part->buffer_size, BLWI_PART_ALIGNMENT);
+    if (part->state_size > 0) {
+        memcpy(generator->first_states + node->state_offset, builder->states.items + recipe->state_offset,
+               part->state_size);
+    }
+    if (part->kind == BLWI_PART_BODY && generator->first_body == BLW_NONE) {
+        generator->first_body = index;
+    }
+    for (uint32_t i = 0; i < part->child_count; i++) {
+        unfold(self, &builder->recipes.items[builder->children.items[part->first_child + i]],
+               node->part.first_child + i);
+    }
+}
+
+static bool reserve(blw_generator* generator, blwi_recipe_totals totals, size_t output_bytes) {
+    const blw_context* context = &generator->context;
+    generator->nodes = blwi_allocate(context, (size_t)totals.parts, sizeof *generator->nodes);
+    generator->places = blwi_allocate(context, (size_t)totals.parts, sizeof *generator->places);
+    generator->first_states = blwi_allocate(context, (size_t)totals.state_bytes, 1);
+    generator->states = blwi_allocate(context, (size_t)totals.state_bytes, 1);
+    generator->buffers = blwi_allocate(context, output_bytes + (size_t)totals.buffer_bytes, 1);
+    return generator->nodes != NULL && generator->places != NULL && generator->first_states != NULL &&
+           generator->states != NULL && generator->buffers != NULL;
+}
+
+blw_result blw_generator_create(const blw_recipe_builder* builder, blw_recipe recipe, blw_generator** out,
+                                blw_error* error) {
+    BLWI_REQUIRE(out != NULL, error, "out is NULL");
+    *out = NULL;
+    if (builder == NULL) {
+        return BLWI_FAIL(error, BLW_ERROR_MEMORY, "the builder is NULL, as when there was no memory for it");
+    }
+    if (!blwi_recipe_builder_is_sound(builder)) {
+        return BLWI_FAIL(error, builder->error.code, "%s", builder->error.message);
+    }
+    const blwi_recipe* root = NULL;
+    BLWI_TRY(blwi_recipe_find(builder, recipe, "recipe", &root, error));
+    blw_generator* generator = blwi_allocate(&builder->context, 1, sizeof *generator);
+    if (generator == NULL) {
+        return BLWI_FAIL_MEMORY(error, "a generator");
+    }
+    *generator = (blw_generator){.context = builder->context, .node_count = 1, .first_body = BLW_NONE};
+    unfolding whole = {builder, generator, blwi_round_up(root->output.size, BLWI_PART_ALIGNMENT)};
+    if (!reserve(generator, root->totals, whole.buffer_bytes)) {
+        blw_generator_destroy(generator);
+        return BLWI_FAIL_MEMORY(error, "a generator's parts");
+    }
+    unfold(&whole, root, 0);
+    *out = generator;
+    return blw_generator_reset(generator, error);
+}
+
+void blw_generator_destroy(blw_generator* generator) {
+    if (generator == NULL) {
+        return;
+    }
+    if (generator->is_stepping) {
+        generator->is_doomed = true;
+        return;
+    }
+    const blw_context* context = &generator->context;
+    blwi_release(context, generator->buffers);
+    blwi_release(context, generator->states);
+    blwi_release(context, generator->first_states);
+    blwi_release(context, generator->places);
+    blwi_release(context, generator->nodes);
+    blwi_release(context, generator);
+}

@@ -1,0 +1,52 @@
+/* What one part of a generator does. A recipe holds these, and each generator has copies. */
+#ifndef BLWI_PART_H
+#define BLWI_PART_H
+
+#include "billow/recipe.h"
+
+enum {
+    BLWI_PART_ALIGNMENT = 16,
+    BLWI_ENDLESS_LAPS = -1
+};
+
+typedef enum blwi_part_kind {
+    BLWI_PART_COUNT,
+    BLWI_PART_RAMP,
+    BLWI_PART_BODY,
+    BLWI_PART_SEQUENCE,
+    BLWI_PART_REPEAT,
+    BLWI_PART_MAP,
+    BLWI_PART_PIPE,
+    BLWI_PART_ZIP,
+    BLWI_PART_TAP,
+    BLWI_PART_STORE /* Also a discard, which has no address. */
+} blwi_part_kind;
+
+typedef struct blwi_part {
+    blwi_part_kind kind;
+    int32_t count; /* Of values or laps. */
+    uint32_t first_child;
+    uint32_t child_count;
+    size_t input_size;
+    size_t output_size;
+    size_t state_size;
+    size_t hashed_size;
+    size_t buffer_size; /* For a child's value that is not the part's own output. */
+    void* user;         /* A store's address. */
+    union {
+        struct {
+            blw_easing easing;
+            float from, to;
+        } ramp;
+        blw_generator_body* body;
+        blw_map_function* map;
+        blw_tap_function* tap;
+        size_t right_offset; /* In a zip's pair. */
+    } as;
+} blwi_part;
+
+static inline size_t blwi_round_up(size_t size, size_t multiple) {
+    return (size + multiple - 1) / multiple * multiple;
+}
+
+#endif
