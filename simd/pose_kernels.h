@@ -34,7 +34,7 @@ static inline bool blwi_group_is_wanted(blwi_groups groups, size_t group) {
     return groups.wanted == NULL || groups.wanted[group] != 0;
 }
 
-/* The times of some strips' frames. The offsets are into the clips' `marks`. */
+/* The times of some runs' frames. The offsets are into the clips' `marks`. */
 typedef struct blwi_ruler {
     uint32_t times; /* Lane times, rising from 0, and then INT32_MAX. */
     uint32_t cells; /* For each span of 2^shift ticks, and one more: the frame in force as it begins. */
@@ -42,16 +42,23 @@ typedef struct blwi_ruler {
     uint32_t last_time;
 } blwi_ruler;
 
-/* How a strip gets from a frame's values to the next one's, at the fraction t. A curve's frame has two more rows of
+/* How a run gets from a frame's values to the next one's, at the fraction t. A curve's frame has two more rows of
  * values, its bends, and adds t(1 - t)(first + second t) to the straight line. */
-typedef enum blwi_strip_form {
-    BLWI_STILL_VECTORS, /* One frame. Its ruler is UINT32_MAX, and it comes before the strips that have one. */
-    BLWI_STILL_ROTATIONS,
+typedef enum blwi_run_form {
     BLWI_STRAIGHT_VECTORS,
     BLWI_STRAIGHT_ROTATIONS, /* Slerp. */
     BLWI_CURVED_VECTORS,
     BLWI_CURVED_ROTATIONS /* Normalised afterwards. */
-} blwi_strip_form;
+} blwi_run_form;
+
+static inline size_t blwi_run_components(blwi_run_form form) {
+    return form == BLWI_STRAIGHT_ROTATIONS || form == BLWI_CURVED_ROTATIONS ? 4 : 3;
+}
+
+/* What one channel takes in one frame. */
+static inline size_t blwi_run_channel_floats(blwi_run_form form) {
+    return blwi_run_components(form) * (form == BLWI_CURVED_VECTORS || form == BLWI_CURVED_ROTATIONS ? 3 : 1);
+}
 
 /* Which joints of a group a strip's packed channels belong to, said both ways round. */
 typedef struct blwi_spread {
@@ -59,37 +66,46 @@ typedef struct blwi_spread {
     uint8_t joint_of_channel[BLWI_GROUP_JOINTS];
 } blwi_spread;
 
-/* The translations, rotations or scales of some joints of one group, in one clip. Its keys are laid out as
- * [frame][row][component][channel]. Joints that it does not move take no room, so a vector load runs on into other
- * keys, and those lanes are dropped. */
+/* The translations, rotations or scales that move, among the joints of one group in one clip. */
 typedef struct blwi_strip {
-    uint32_t keys; /* An offset into the clips' `keys`. */
-    uint32_t ruler;
     uint32_t group;
-    uint8_t plane;
-    uint8_t form;
-    uint8_t channel_count;
+    uint16_t offset; /* Of its first plane in the group, in floats. */
+    uint16_t channel_count;
     blwi_spread spread;
 } blwi_strip;
 
-typedef struct blwi_pose_clip {
+/* Strips of one form on one ruler. Their keys are laid out as [frame][strip][row][component][channel], so a sample
+ * reads one stretch of memory. Joints that do not move take no room: a vector load runs on into other keys, and those
+ * lanes are dropped. So is whatever follows the last frame, which is only ever at the fraction 0. */
+typedef struct blwi_run {
     uint32_t first_strip;
     uint32_t strip_count;
-    bool covers_pose; /* The strips leave nothing of the rest pose. */
-} blwi_pose_clip;
+    uint32_t ruler;
+    uint32_t keys; /* An offset into the clips' `keys`. */
+    uint32_t frame_floats;
+    uint8_t form;
+    bool is_full; /* Every strip has a channel for every joint. */
+} blwi_run;
 
 enum {
-    /* The last frame blends by 0 towards whatever follows it, so this many floats pad the end of the keys. */
-    BLWI_KEY_PADDING = 5 * BLWI_GROUP_JOINTS
+    BLWI_NO_BASE = INT32_MAX
 };
+
+typedef struct blwi_pose_clip {
+    /* An offset into `marks`. There each group has the offset in `keys` of the joints that the runs go over, or
+     * BLWI_NO_BASE if they would leave nothing of them. */
+    uint32_t bases;
+    uint32_t first_run;
+    uint32_t run_count;
+} blwi_pose_clip;
 
 typedef struct blwi_pose_tables {
     const blwi_pose_clip* clips;
+    const blwi_run* runs;
     const blwi_strip* strips;
     const blwi_ruler* rulers;
     const uint32_t* marks;
-    const float* keys;
-    const float* rest;
+    const float* keys; /* Finite, and padded for every read past a run's end. */
 } blwi_pose_tables;
 
 /* Slerp at t is the normalised straight blend at t + c(linear + c quadratic), where c is the squared chord between the

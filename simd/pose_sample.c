@@ -1,8 +1,8 @@
-/* Samples one character's clip: the rest pose, and over it each strip that differs. */
+/* Samples one character's clip: what does not move, and over that each run of strips. */
 #include "simd/pose_rotation.h"
 #include "simd/wide/pose.h"
 
-/* A time on one ruler. Neighbouring strips mostly share it. */
+/* A time on one ruler. Neighbouring runs mostly share it. */
 typedef struct moment {
     uint32_t ruler;
     size_t frame;
@@ -11,9 +11,19 @@ typedef struct moment {
     wf slerp_quadratic;
 } moment;
 
-WIDE_INLINE moment no_moment(void) {
-    return (moment){UINT32_MAX, 0, wf_zero(), wf_zero(), wf_zero()};
-}
+/* Some groups of a pose, from `first` on. */
+typedef struct target {
+    float* joints;
+    size_t first;
+    blwi_groups groups;
+} target;
+
+/* WIDE channels of a strip, at a frame and the next. Their components lie `step` floats apart. */
+typedef struct key_pair {
+    const float* from;
+    const float* to;
+    size_t step;
+} key_pair;
 
 /* The last frame that is not after the time. */
 WIDE_INLINE size_t find_frame(const uint32_t* times, const uint32_t* cell, uint32_t time) {
@@ -42,30 +52,22 @@ WIDE_INLINE moment locate(const blwi_pose_tables* tables, uint32_t index, uint32
     return (moment){index, frame, wf_set(fraction), wf_set(terms.linear), wf_set(terms.quadratic)};
 }
 
-/* Below, a frame's components lie `step` floats apart. */
-WIDE_INLINE void still(const float* frame, size_t step, size_t components, wf* value) {
-    WIDE_UNROLL
-    for (size_t c = 0; c < components; c++) {
-        value[c] = wf_load(frame + c * step);
-    }
-}
-
-WIDE_INLINE void straight(const float* frame, size_t step, const moment* at, wf value[3]) {
+WIDE_INLINE void straight(key_pair keys, const moment* at, wf value[3]) {
     WIDE_UNROLL
     for (size_t c = 0; c < 3; c++) {
-        const wf from = wf_load(frame + c * step);
-        value[c] = wf_mul_add(wf_sub(wf_load(frame + (3 + c) * step), from), at->fraction, from);
+        const wf from = wf_load(keys.from + c * keys.step);
+        value[c] = wf_mul_add(wf_sub(wf_load(keys.to + c * keys.step), from), at->fraction, from);
     }
 }
 
-WIDE_INLINE void slerp(const float* frame, size_t step, const moment* at, wf value[4]) {
+WIDE_INLINE void slerp(key_pair keys, const moment* at, wf value[4]) {
     const wf one = wf_set(1.0f);
     wf from[4];
     wf change[4];
     WIDE_UNROLL
     for (size_t c = 0; c < 4; c++) {
-        from[c] = wf_load(frame + c * step);
-        change[c] = wf_sub(wf_load(frame + (4 + c) * step), from[c]);
+        from[c] = wf_load(keys.from + c * keys.step);
+        change[c] = wf_sub(wf_load(keys.to + c * keys.step), from[c]);
     }
     /* Baking keeps the chord under 1; the bound is for the lanes that are dropped. */
     const wf chord = wf_min(rotation_dot(change, change), one);
@@ -78,119 +80,112 @@ WIDE_INLINE void slerp(const float* frame, size_t step, const moment* at, wf val
     }
 }
 
-WIDE_INLINE void curved(const float* frame, size_t step, size_t components, const moment* at, wf* value) {
-    const size_t row = components * step;
+WIDE_INLINE void curved(key_pair keys, size_t components, const moment* at, wf* value) {
+    const size_t row = components * keys.step;
     const wf remaining = wf_sub(wf_set(1.0f), at->fraction);
     WIDE_UNROLL
     for (size_t c = 0; c < components; c++) {
-        const float* key = frame + c * step;
+        const float* key = keys.from + c * keys.step;
         const wf from = wf_load(key);
         const wf bend = wf_mul_add(wf_load(key + 2 * row), at->fraction, wf_load(key + row));
-        const wf slope = wf_mul_add(bend, remaining, wf_sub(wf_load(key + 3 * row), from));
+        const wf slope = wf_mul_add(bend, remaining, wf_sub(wf_load(keys.to + c * keys.step), from));
         value[c] = wf_mul_add(slope, at->fraction, from);
     }
 }
 
-WIDE_INLINE void evaluate(blwi_strip_form form, const float* keys, size_t step, const moment* at, wf value[4]) {
-    switch (form) {
-    case BLWI_STILL_VECTORS:
-        still(keys, step, 3, value);
-        break;
-    case BLWI_STILL_ROTATIONS:
-        still(keys, step, 4, value);
-        break;
-    case BLWI_STRAIGHT_VECTORS:
-        straight(keys + at->frame * 3 * step, step, at, value);
-        break;
-    case BLWI_STRAIGHT_ROTATIONS:
-        slerp(keys + at->frame * 4 * step, step, at, value);
-        break;
-    case BLWI_CURVED_VECTORS:
-        curved(keys + at->frame * 3 * 3 * step, step, 3, at, value);
-        break;
-    case BLWI_CURVED_ROTATIONS:
-        curved(keys + at->frame * 3 * 4 * step, step, 4, at, value);
+WIDE_INLINE void evaluate(blwi_run_form form, key_pair keys, const moment* at, wf value[4]) {
+    if (form == BLWI_STRAIGHT_VECTORS) {
+        straight(keys, at, value);
+    } else if (form == BLWI_STRAIGHT_ROTATIONS) {
+        slerp(keys, at, value);
+    } else {
+        curved(keys, blwi_run_components(form), at, value);
+    }
+    if (form == BLWI_CURVED_ROTATIONS) {
         rotation_normalise(value, value);
-        break;
     }
 }
 
-WIDE_INLINE void play_as(blwi_strip_form form, size_t components, const blwi_strip* strip, const float* keys,
-                         const moment* at, float* planes) {
-    const size_t channels = strip->channel_count;
-    wf value[4];
-    if (channels == BLWI_GROUP_JOINTS) {
-        for (size_t first = 0; first < BLWI_GROUP_JOINTS; first += WIDE) {
-            evaluate(form, keys + first, BLWI_GROUP_JOINTS, at, value);
+WIDE_INLINE void play_strip(blwi_run_form form, bool is_full, const blwi_strip* strip, key_pair keys, const moment* at,
+                            float* planes) {
+    for (size_t first = 0; first < BLWI_GROUP_JOINTS && (first == 0 || first < keys.step); first += WIDE) {
+        wf value[4];
+        evaluate(form, (key_pair){keys.from + first, keys.to + first, keys.step}, at, value);
+        if (is_full) {
             WIDE_UNROLL
-            for (size_t c = 0; c < components; c++) {
+            for (size_t c = 0; c < blwi_run_components(form); c++) {
                 wf_store(planes + c * BLWI_GROUP_JOINTS + first, value[c]);
             }
+        } else {
+            wf_spread(planes, value, blwi_run_components(form), &strip->spread, first, keys.step);
         }
-        return;
-    }
-    for (size_t first = 0; first < BLWI_GROUP_JOINTS && (first == 0 || first < channels); first += WIDE) {
-        evaluate(form, keys + first, channels, at, value);
-        wf_spread(planes, value, components, &strip->spread, first, channels);
     }
 }
 
-WIDE_INLINE void play(const blwi_pose_tables* tables, const blwi_strip* strip, uint32_t time, moment* at,
-                      float* joints) {
-    const float* keys = tables->keys + strip->keys;
-    float* planes = joints + (size_t)strip->plane * BLWI_GROUP_JOINTS;
-    if (strip->ruler != at->ruler) {
-        *at = locate(tables, strip->ruler, time);
+WIDE_INLINE void play_run_as(blwi_run_form form, bool is_full, const blwi_pose_tables* tables, blwi_run run,
+                             const moment* at, target pose) {
+    const float* keys = tables->keys + run.keys + at->frame * run.frame_floats;
+    const blwi_strip* strip = tables->strips + run.first_strip;
+    for (const blwi_strip* end = strip + run.strip_count; strip < end; strip++) {
+        const size_t channels = is_full ? BLWI_GROUP_JOINTS : strip->channel_count;
+        const size_t group = strip->group - pose.first;
+        if (group < pose.groups.count && blwi_group_is_wanted(pose.groups, group)) {
+            play_strip(form, is_full, strip, (key_pair){keys, keys + run.frame_floats, channels}, at,
+                       pose.joints + group * BLWI_GROUP_FLOATS + strip->offset);
+        }
+        keys += blwi_run_channel_floats(form) * channels;
     }
-    if (strip->form == BLWI_STRAIGHT_ROTATIONS) {
-        play_as(BLWI_STRAIGHT_ROTATIONS, 4, strip, keys, at, planes);
-    } else if (strip->form == BLWI_STRAIGHT_VECTORS) {
-        play_as(BLWI_STRAIGHT_VECTORS, 3, strip, keys, at, planes);
-    } else if (strip->form == BLWI_STILL_VECTORS) {
-        play_as(BLWI_STILL_VECTORS, 3, strip, keys, at, planes);
-    } else if (strip->form == BLWI_STILL_ROTATIONS) {
-        play_as(BLWI_STILL_ROTATIONS, 4, strip, keys, at, planes);
-    } else if (strip->form == BLWI_CURVED_VECTORS) {
-        play_as(BLWI_CURVED_VECTORS, 3, strip, keys, at, planes);
+}
+
+WIDE_INLINE void play_run(const blwi_pose_tables* tables, blwi_run run, const moment* at, target pose) {
+    if (run.form == BLWI_STRAIGHT_VECTORS && run.is_full) {
+        play_run_as(BLWI_STRAIGHT_VECTORS, true, tables, run, at, pose);
+    } else if (run.form == BLWI_STRAIGHT_VECTORS) {
+        play_run_as(BLWI_STRAIGHT_VECTORS, false, tables, run, at, pose);
+    } else if (run.form == BLWI_STRAIGHT_ROTATIONS && run.is_full) {
+        play_run_as(BLWI_STRAIGHT_ROTATIONS, true, tables, run, at, pose);
+    } else if (run.form == BLWI_STRAIGHT_ROTATIONS) {
+        play_run_as(BLWI_STRAIGHT_ROTATIONS, false, tables, run, at, pose);
+    } else if (run.form == BLWI_CURVED_VECTORS) {
+        play_run_as(BLWI_CURVED_VECTORS, false, tables, run, at, pose);
     } else {
-        play_as(BLWI_CURVED_ROTATIONS, 4, strip, keys, at, planes);
+        play_run_as(BLWI_CURVED_ROTATIONS, false, tables, run, at, pose);
     }
 }
 
-WIDE_INLINE void copy_group(const float* from, float* to) {
-    WIDE_UNROLL
-    for (size_t i = 0; i < BLWI_GROUP_FLOATS; i += WIDE) {
-        wf_store(to + i, wf_load(from + i));
+WIDE_INLINE void copy_bases(const float* keys, const uint32_t* bases, target pose) {
+    for (size_t group = 0; group < pose.groups.count; group++) {
+        const size_t base = bases[pose.first + group];
+        if (base != BLWI_NO_BASE && blwi_group_is_wanted(pose.groups, group)) {
+            WIDE_UNROLL
+            for (size_t i = 0; i < BLWI_GROUP_FLOATS; i += WIDE) {
+                wf_store(pose.joints + group * BLWI_GROUP_FLOATS + i, wf_load(keys + base + i));
+            }
+        }
     }
 }
 
-static void sample(const blwi_pose_tables* given, uint32_t clip, uint32_t time, blwi_groups groups, float* pose) {
-    /* Copies, which the stores to the pose cannot be taken to change. */
-    const blwi_pose_tables tables = *given;
-    const blwi_pose_clip playing = tables.clips[clip];
-    for (size_t group = 0; !playing.covers_pose && group < groups.count; group++) {
-        if (blwi_group_is_wanted(groups, group)) {
-            copy_group(tables.rest + group * BLWI_GROUP_FLOATS, pose + group * BLWI_GROUP_FLOATS);
+WIDE_INLINE void play_clip(const blwi_pose_tables* tables, uint32_t index, uint32_t time, target pose) {
+    const blwi_pose_clip clip = tables->clips[index];
+    const blwi_run* runs = tables->runs + clip.first_run;
+
+    /* Finding the frame is a chain of loads, which the copying hides. */
+    moment at = clip.run_count > 0 ? locate(tables, runs[0].ruler, time) : (moment){0};
+    copy_bases(tables->keys, tables->marks + clip.bases, pose);
+    for (size_t i = 0; i < clip.run_count; i++) {
+        if (runs[i].ruler != at.ruler) {
+            at = locate(tables, runs[i].ruler, time);
         }
+        play_run(tables, runs[i], &at, pose);
     }
-    moment at = no_moment();
-    const blwi_strip* strip = tables.strips + playing.first_strip;
-    for (const blwi_strip* end = strip + playing.strip_count; strip < end; strip++) {
-        if (blwi_group_is_wanted(groups, strip->group)) {
-            play(&tables, strip, time, &at, pose + (size_t)strip->group * BLWI_GROUP_FLOATS);
-        }
-    }
+}
+
+static void sample(const blwi_pose_tables* tables, uint32_t clip, uint32_t time, blwi_groups groups, float* pose) {
+    play_clip(tables, clip, time, (target){pose, 0, groups});
 }
 
 static void sample_group(const blwi_pose_tables* tables, uint32_t clip, uint32_t time, uint32_t group, float* joints) {
-    copy_group(tables->rest + (size_t)group * BLWI_GROUP_FLOATS, joints);
-    moment at = no_moment();
-    const blwi_strip* strip = tables->strips + tables->clips[clip].first_strip;
-    for (const blwi_strip* end = strip + tables->clips[clip].strip_count; strip < end; strip++) {
-        if (strip->group == group) {
-            play(tables, strip, time, &at, joints);
-        }
-    }
+    play_clip(tables, clip, time, (target){joints, group, {NULL, 1}});
 }
 
 const blwi_pose_sample_kernels WIDE_NAME(blwi_pose_sample) = {sample, sample_group};

@@ -13,7 +13,7 @@ struct blw_pose_clips {
     uint32_t group_count;
     size_t bytes;
     blwi_clip_set lengths;
-    blwi_pose_tables tables; /* Has one clip more, without strips, which stands for every unknown one. */
+    blwi_pose_tables tables; /* Has one clip more, without runs, which stands for every unknown one. */
 };
 
 static inline uint32_t blwi_playheads_clip(const blwi_playheads* playheads, size_t index) {

@@ -6,7 +6,7 @@
 
 typedef struct blwi_frames {
     blwi_times times;
-    BLWI_ARRAY(float) keys; /* Laid out as a blwi_strip's. */
+    BLWI_ARRAY(float) keys; /* As [frame][row][component][channel]. */
     bool is_curved;
 } blwi_frames;
 
