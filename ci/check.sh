@@ -34,6 +34,8 @@ stage_headers() {
     need_packages build-essential clang
     local header compiler
     for header in include/billow/*.h; do
+        [[ $header == */billow.h || $header == */import.h ]] || grep -qF "${header#include/}" include/billow/billow.h ||
+            fail "billow.h leaves out $header"
         for compiler in 'gcc -xc -std=c11' 'clang -xc -std=c11' 'g++ -xc++ -std=c++17' 'clang++ -xc++ -std=c++17'; do
             printf '#include <%s>\n' "${header#include/}" "${header#include/}" |
                 $compiler -Iinclude -fsyntax-only -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -
@@ -66,6 +68,10 @@ stage_cross() {
     ci/cross.sh
 }
 
+stage_fuzz() {
+    ci/fuzz.sh
+}
+
 # The release stage has gcc, so this one has clang: each compiler builds and runs every test once.
 stage_sanitize() {
     need_packages "${release_packages[@]}" "${clang_packages[@]}"
@@ -90,4 +96,4 @@ stage_tidy() {
     quietly run-clang-tidy-14 -p build/release -j "$CMAKE_BUILD_PARALLEL_LEVEL" -quiet
 }
 
-run_steps stage 'format scripts headers release reference package cross sanitize threads tidy' "$@"
+run_steps stage 'format scripts headers release reference package cross sanitize threads fuzz tidy' "$@"

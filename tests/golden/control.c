@@ -1,5 +1,7 @@
-/* The scheduler and the tweens, at uneven steps, with things starting and stopping all the while. */
+/* Coroutines, tweens and playback, at uneven steps, with things starting and stopping all the while. */
 #include "scenarios.h"
+
+#include "billow/playback.h"
 
 enum {
     STEPS = 120,
@@ -64,4 +66,65 @@ void run_scheduler(trial* self) {
         record_number(self, blw_scheduler_hash(scheduler));
     }
     blw_scheduler_destroy(scheduler);
+}
+
+/* Each value is used as one type, and is often claimed by a second tween before the first is done. */
+void run_tweens(trial* self) {
+    static const blw_value_type types[] = {BLW_TYPE_FLOAT, BLW_TYPE_VEC3, BLW_TYPE_QUAT};
+    float values[OWNERS][4];
+    for (size_t i = 0; i < OWNERS; i++) {
+        draw_floats(self, values[i], 4, 0.1F, 1);
+    }
+    blw_tween_pool* pool = NULL;
+    blw_driver* driver = NULL;
+    must(self, blw_tween_pool_create(&self->context, NULL, &pool, &self->error));
+    must(self, blw_driver_create(&self->context, NULL, &driver, &self->error));
+    for (uint32_t step = 0; step < STEPS; step++) {
+        float to[4];
+        draw_floats(self, to, 4, -1, 1);
+        const blw_easing easing = draw_easing(self);
+        const uint32_t value = random_below(&self->random, OWNERS);
+        const blw_tween_desc desc = {
+            .target = {.destination = blw_address(values[value]), .type = types[value % 3], .to = to},
+            .easing = &easing,
+            .duration = random_between(&self->random, 1, blw_seconds(0.3)),
+            .yoyo = step % 4 == 0,
+            .speed = step % 3 == 0 ? 1.3F : 1,
+            .auto_release = true};
+        must(self, blw_tween_start(pool, driver, &desc, NULL, &self->error));
+        must(self, blw_driver_step(driver, draw_step(self), &self->error));
+        record(self, values, sizeof values);
+        record_number(self, blw_tween_pool_hash(pool));
+        record_number(self, blw_driver_hash(driver));
+    }
+    blw_driver_destroy(driver);
+    blw_tween_pool_destroy(pool);
+}
+
+void run_playback(trial* self) {
+    blw_timeline_builder* builder = blw_timeline_builder_create(&self->context);
+    const blw_track track = blw_add_vec3_track(builder, "position", (blw_vec3){0});
+    draw_keys(self, blw_key_track(builder, blw_add_clip(builder, NULL), track), 9, -5, 5);
+    blw_timeline* timeline = NULL;
+    blw_scheduler* scheduler = NULL;
+    blw_playback_pool* pool = NULL;
+    must(self, blw_timeline_bake(builder, &timeline, &self->error));
+    must(self, blw_scheduler_create(&self->context, NULL, &scheduler, &self->error));
+    must(self, blw_playback_pool_create(scheduler, NULL, &pool, &self->error));
+    blw_vec3 positions[ENTITIES] = {{0}};
+    for (uint32_t step = 0; step < STEPS; step++) {
+        const blw_playback_desc desc = {.timeline = timeline,
+                                        .binding = {track, blw_address(&positions[step % ENTITIES])},
+                                        .wrap = (blw_wrap)(step % 3),
+                                        .duration = step % 4 == 0 ? blw_seconds(0.7) : 0,
+                                        .reverse = step % 5 == 0};
+        must(self, blw_playback_start(pool, &desc, NULL, &self->error));
+        must(self, blw_scheduler_step(scheduler, draw_step(self), &self->error));
+        record(self, positions, sizeof positions);
+        record_number(self, blw_scheduler_hash(scheduler));
+    }
+    blw_playback_pool_destroy(pool);
+    blw_scheduler_destroy(scheduler);
+    blw_timeline_destroy(timeline);
+    blw_timeline_builder_destroy(builder);
 }

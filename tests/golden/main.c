@@ -27,10 +27,8 @@ static const struct {
     const char* name;
     void (*run)(trial* self);
 } scenarios[] = {
-    {"easings", run_easings},
-    {"tracks", run_tracks},
-    {"poses", run_poses},
-    {"scheduler", run_scheduler},
+    {"easings", run_easings},     {"tracks", run_tracks}, {"poses", run_poses},
+    {"scheduler", run_scheduler}, {"tweens", run_tweens}, {"playback", run_playback},
 };
 
 static void run_scene(trial* self, const scene_type* type) {

@@ -23,7 +23,7 @@ typedef struct trial {
 /* For a call that was given &self->error. */
 static inline void must(const trial* self, blw_result result) {
     if (result != BLW_OK) {
-        printf("%s\n", self->error.message);
+        fprintf(stderr, "%s\n", self->error.message);
         exit(EXIT_FAILURE);
     }
 }
@@ -53,5 +53,6 @@ void run_tracks(trial* self);
 void run_poses(trial* self);
 void run_scheduler(trial* self);
 void run_tweens(trial* self);
+void run_playback(trial* self);
 
 #endif
