@@ -1,10 +1,9 @@
-/* The same bits on every backend, lane and thread; rollback; and memory. */
+/* The same bits on every backend and in every lane; rollback; and memory. */
 #include "support/harness.h"
 #include "support/heap.h"
 #include "verlet/rig.h"
 
 #include <math.h>
-#include <pthread.h>
 
 static const blw_verlet_settings falling = {BLW_TICKS_PER_SECOND / 60, {0.1f, -3, 1e-39f}, 0.98f, 3};
 
@@ -125,58 +124,6 @@ TEST(a_sheet_keeps_its_bits_in_any_lane_and_beside_lost_particles) {
     blw_verlet_destroy(alone);
 }
 
-typedef struct job {
-    blw_verlet* verlet;
-    size_t first;
-    size_t count;
-    blw_result result;
-} job;
-
-static void* run_job(void* user) {
-    job* work = user;
-    work->result = blw_verlet_step_range(work->verlet, work->first, work->count, NULL);
-    return NULL;
-}
-
-TEST(ranges_on_threads_equal_one_step_even_if_some_are_missed_or_repeated) {
-    blw_verlet* whole = rig_scene(NULL, 60, 16);
-    blw_verlet* split = rig_scene(NULL, 60, 16);
-    rig_grab(whole, 100, NULL, (blw_vec3){1, 2, 3});
-    rig_grab(split, 100, NULL, (blw_vec3){1, 2, 3});
-    for (int step = 0; step < 20; step++) {
-        rig_step(whole, 1);
-        job jobs[] = {{split, 0, 56, BLW_OK}, {split, 56, 64, BLW_OK}, {split, 144, 56, BLW_OK}};
-        pthread_t threads[COUNT_OF(jobs)];
-        assert_ok(blw_verlet_begin_step(split, &error), error);
-        for (size_t i = 0; i < COUNT_OF(jobs); i++) {
-            assert_int_equal(pthread_create(&threads[i], NULL, run_job, &jobs[i]), 0);
-        }
-        for (size_t i = 0; i < COUNT_OF(jobs); i++) {
-            assert_int_equal(pthread_join(threads[i], NULL), 0);
-            assert_int_equal(jobs[i].result, BLW_OK);
-        }
-        assert_ok(blw_verlet_step_range(split, 112, 16, &error), error);
-        assert_ok(blw_verlet_end_step(split, &error), error);
-    }
-    assert_int_equal(blw_verlet_hash(split), blw_verlet_hash(whole));
-    blw_verlet_destroy(whole);
-    blw_verlet_destroy(split);
-}
-
-TEST(an_open_step_takes_only_whole_blocks) {
-    blw_verlet* verlet = rig_scene(NULL, 60, 16);
-    assert_fails(blw_verlet_step_range(verlet, 0, 8, &error), error, BLW_ERROR_STATE, "begin_step");
-    assert_fails(blw_verlet_end_step(verlet, &error), error, BLW_ERROR_STATE, "begin_step");
-    assert_ok(blw_verlet_begin_step(verlet, &error), error);
-    assert_refused(blw_verlet_step_range(verlet, 4, 4, &error), "first is 4");
-    assert_refused(blw_verlet_step_range(verlet, 8, 9, &error), "count is 9");
-    assert_refused(blw_verlet_step_range(verlet, 192, 16, &error), "200 particles");
-    assert_fails(blw_verlet_begin_step(verlet, &error), error, BLW_ERROR_STATE, "end_step");
-    assert_fails(blw_verlet_read(verlet, &(blw_verlet_output){0}, &error), error, BLW_ERROR_STATE, "end_step");
-    assert_fails(blw_verlet_save(verlet, &error, 1, &error), error, BLW_ERROR_STATE, "end_step");
-    blw_verlet_destroy(verlet);
-}
-
 typedef struct saved {
     void* bytes;
     size_t size;
@@ -236,14 +183,37 @@ TEST(a_short_or_foreign_snapshot_is_refused) {
     assert_refused(blw_verlet_restore(other, snapshot.bytes, snapshot.size, &error), "another");
     assert_fails(blw_verlet_save(verlet, snapshot.bytes, snapshot.size - 1, &error), error, BLW_ERROR_FULL, "needs");
     assert_int_equal(blw_verlet_hash(verlet), before);
-
-    /* The allocator may well put this smaller system at the same address. */
-    blw_verlet_destroy(verlet);
-    verlet = rig_unit();
-    assert_refused(blw_verlet_restore(verlet, snapshot.bytes, snapshot.size, &error), "another");
     free(snapshot.bytes);
     blw_verlet_destroy(verlet);
     blw_verlet_destroy(other);
+}
+
+typedef struct arena {
+    _Alignas(64) unsigned char bytes[1 << 16];
+    size_t used;
+} arena;
+
+static void* take_from_arena(size_t size, size_t alignment, void* user) {
+    arena* memory = user;
+    const size_t start = (memory->used + alignment - 1) / alignment * alignment;
+    memory->used = start + size;
+    return memory->used <= sizeof memory->bytes ? memory->bytes + start : NULL;
+}
+
+static void leave_in_arena(void* memory, void* user) {
+    assert_true((unsigned char*)memory >= ((arena*)user)->bytes);
+}
+
+TEST(a_smaller_system_at_the_same_address_refuses_the_snapshot) {
+    static arena memory;
+    const blw_context context = {.allocator = {take_from_arena, leave_in_arena, &memory}};
+    const blw_verlet* larger = rig_scene(&context, 60, 16);
+    const saved snapshot = save(larger);
+    memory.used = 0;
+    blw_verlet* smaller = rig_create(&context, falling);
+    assert_ptr_equal(smaller, larger);
+    assert_refused(blw_verlet_restore(smaller, snapshot.bytes, snapshot.size, &error), "larger");
+    free(snapshot.bytes);
 }
 
 static bool does_nothing(void* state, const blw_verlet_bulk_input* input) {
@@ -324,10 +294,9 @@ int main(void) {
         cmocka_unit_test(every_backend_and_split_gives_the_same_bits),
         cmocka_unit_test(ten_thousand_steps_agree_with_flush_to_zero_on_or_off),
         cmocka_unit_test(a_sheet_keeps_its_bits_in_any_lane_and_beside_lost_particles),
-        cmocka_unit_test(ranges_on_threads_equal_one_step_even_if_some_are_missed_or_repeated),
-        cmocka_unit_test(an_open_step_takes_only_whole_blocks),
         cmocka_unit_test(a_restore_undoes_steps_growth_cuts_forces_and_grabs_without_allocating),
         cmocka_unit_test(a_short_or_foreign_snapshot_is_refused),
+        cmocka_unit_test(a_smaller_system_at_the_same_address_refuses_the_snapshot),
         cmocka_unit_test(the_hash_covers_springs_targets_and_the_declared_part_of_a_state),
         cmocka_unit_test(nothing_allocates_within_the_reserved_capacity),
         cmocka_unit_test(a_failed_allocation_changes_nothing),

@@ -93,7 +93,7 @@ TEST(a_rope_hangs_as_a_catenary) {
     rig_step(verlet, 10000);
     for (uint32_t i = 0; i <= links; i++) {
         const blw_vec3 at = rig_at(verlet, i);
-        assert_near(at.y, cosh(at.x) - cosh(1), 0.01);
+        assert_near(at.y, cosh((double)at.x) - cosh(1), 0.01);
     }
     blw_verlet_destroy(verlet);
 }
