@@ -57,8 +57,6 @@ static void advance_running(blw_tween_pool* pool, uint32_t root, blw_time step) 
     blwi_pose_write(pool, root, time < length ? time : length, false);
     if (time >= length && length != BLWI_NEVER) {
         finish(pool, root, time - length);
-    } else {
-        blwi_glide_prepare(pool, root, time);
     }
 }
 

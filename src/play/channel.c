@@ -2,13 +2,17 @@
 
 #include "core/error.h"
 #include "core/maths.h"
+#include "simd/tween_kernels.h"
 #include "timeline/builder.h"
 
 #include <math.h>
 #include <string.h>
 
-#define TIE_BREAK (1.0 + 0x1p-49) /* Keeps a half that rounding errors left just short from going back. */
-#define STRAIGHT_ARC 1e-9         /* Below this, a chord is as good as its arc. */
+#define STRAIGHT_ARC 1e-9 /* Below this, a chord is as good as its arc. */
+
+/* An easing is a float, so an int's exact half can fall short by this much of the way. It still counts as a half. */
+#define TIE_ERROR 0x1p-23
+#define LARGEST_TIE_ERROR 0x1p-10
 
 enum {
     MAX_TARGET_SIZE = 65536,
@@ -134,8 +138,10 @@ void blwi_channel_set_from(blwi_channel* channel, const void* value) {
 }
 
 static int32_t blend_whole(int32_t from, int32_t to, double eased) {
-    const double moved = ((double)to - (double)from) * eased * TIE_BREAK;
-    const int64_t whole = from + (int64_t)(moved < 0.0 ? moved - 0.5 : moved + 0.5);
+    const double moved = ((double)to - (double)from) * eased;
+    const double tie_error = fabs(moved) * TIE_ERROR;
+    const double half = 0.5 + (tie_error < LARGEST_TIE_ERROR ? tie_error : LARGEST_TIE_ERROR);
+    const int64_t whole = from + (int64_t)(moved < 0.0 ? moved - half : moved + half);
     if (whole < INT32_MIN) {
         return INT32_MIN;
     }
@@ -152,7 +158,7 @@ static void blend_rotation(const blwi_channel* channel, double eased, float floa
     }
     const double scale = 1.0 / sqrt(dot(rotation, rotation));
     for (int i = 0; i < ROTATION_FLOATS; i++) {
-        floats[i] = blwi_narrow(rotation[i] * scale);
+        floats[i] = ((float)(rotation[i] * scale) + BLWI_VALUE_GRAIN) - BLWI_VALUE_GRAIN;
     }
 }
 
@@ -160,15 +166,15 @@ void blwi_channel_write(const blwi_channel* channel, blwi_progress progress, voi
     blwi_channel_value result = progress.stage == BLWI_AT_START ? channel->from : channel->to;
     if (channel->kind == BLWI_CHANNEL_ROTATION) {
         if (progress.stage == BLWI_BETWEEN) {
-            blend_rotation(channel, progress.eased, result.floats);
+            blend_rotation(channel, (double)progress.eased, result.floats);
         }
         memcpy(value, &result, sizeof result);
         return;
     }
     if (progress.stage == BLWI_BETWEEN && channel->kind == BLWI_CHANNEL_INT) {
-        result.whole = blend_whole(channel->from.whole, channel->to.whole, progress.eased);
+        result.whole = blend_whole(channel->from.whole, channel->to.whole, (double)progress.eased);
     } else if (progress.stage == BLWI_BETWEEN) {
-        result.floats[0] = blwi_blend(channel->from.floats[0], channel->to.floats[0], progress.eased);
+        result.floats[0] = blwi_tween_blend(channel->from.floats[0], channel->to.floats[0], progress.eased);
     }
     memcpy(value, &result, sizeof(float));
 }

@@ -42,7 +42,7 @@ typedef struct blwi_progress {
         BLWI_BETWEEN,
         BLWI_AT_END
     } stage;
-    double eased;
+    float eased;
 } blwi_progress;
 
 blw_result blwi_target_check(const blw_tween_target* target, blw_error* error);
@@ -57,14 +57,5 @@ blwi_channel_kind blwi_channel_kind_of(blw_value_type type);
 void blwi_channel_set_from(blwi_channel* channel, const void* value);
 
 void blwi_channel_write(const blwi_channel* channel, blwi_progress progress, void* value);
-
-/* Rounds away what is too small for a normal float, since hosts that flush denormals would get other bits. */
-static inline float blwi_narrow(double value) {
-    return (float)((value + 0x1p-70) - 0x1p-70);
-}
-
-static inline float blwi_blend(float from, float to, double eased) {
-    return blwi_narrow((double)from + ((double)to - (double)from) * eased);
-}
 
 #endif

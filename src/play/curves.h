@@ -6,15 +6,7 @@
 #include "core/context.h"
 #include "core/snapshot.h"
 #include "ease/fit.h"
-
-enum {
-    BLWI_CURVE_CELLS = 64
-};
-
-typedef struct blwi_piece_reach {
-    double end;   /* Where the next piece begins. Past 1 for the last. */
-    double scale; /* One over the piece's width. */
-} blwi_piece_reach;
+#include "simd/tween_kernels.h"
 
 typedef struct blwi_tween_curve {
     uint64_t digest;  /* Of the easing, or of the pieces if the easing has none. */
@@ -22,13 +14,13 @@ typedef struct blwi_tween_curve {
     uint32_t first_piece;
     uint32_t piece_count; /* 0 in a free slot. */
     uint32_t users;
-    uint16_t cells[BLWI_CURVE_CELLS + 1]; /* The piece at the start of each equal cell, from first_piece. */
+    blwi_tween_table table;
 } blwi_tween_curve;
 
 typedef struct blwi_curves {
     blwi_tween_curve* slots;
-    blwi_fit_piece* pieces;
-    blwi_piece_reach* reaches;
+    blwi_tween_piece* pieces;
+    blwi_fit_piece* scratch; /* For one fit. */
     uint32_t capacity;
     uint32_t piece_capacity;
     uint32_t touched; /* Every slot from here on is free. */
@@ -43,17 +35,5 @@ void blwi_curves_free(const blw_context* context, blwi_curves* curves);
 blw_result blwi_curves_take(blwi_curves* curves, const blw_easing* easing, uint32_t* slot, blw_error* error);
 
 void blwi_curves_walk(blwi_snapshot* snapshot, blwi_curves* curves);
-
-/* x lies between 0 and 1. */
-static inline double blwi_curves_evaluate(const blwi_curves* curves, uint32_t slot, double x) {
-    const blwi_tween_curve* curve = &curves->slots[slot];
-    size_t piece = (size_t)curve->first_piece + curve->cells[(int)(x * BLWI_CURVE_CELLS)];
-    while (x >= curves->reaches[piece].end) {
-        piece++;
-    }
-    const double u = (x - curves->pieces[piece].begin) * curves->reaches[piece].scale;
-    const double* terms = curves->pieces[piece].terms;
-    return terms[0] + u * (terms[1] + u * (terms[2] + u * (terms[3] + u * (terms[4] + u * terms[5]))));
-}
 
 #endif

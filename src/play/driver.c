@@ -2,7 +2,6 @@
 
 #include "core/error.h"
 #include "play/capacity.h"
-#include "play/glide.h"
 
 enum {
     DEFAULT_ORDER = 300,
@@ -37,7 +36,8 @@ blw_result blw_driver_create(const blw_context* context, const blw_driver_desc* 
     /* A full list, and a hole for every player that one step can advance. */
     made->room = 2 * options.capacity + newcomer_limit(options.capacity);
     made->entries = blwi_allocate(&resolved, made->room, sizeof *made->entries);
-    if (made->entries == NULL || !blwi_index_create(&resolved, &made->index, made->room, options.capacity)) {
+    if (made->entries == NULL || !blwi_glide_lanes_create(&resolved, &made->lanes, made->room) ||
+        !blwi_index_create(&resolved, &made->index, made->room, options.capacity)) {
         blw_driver_destroy(made);
         return BLWI_FAIL_MEMORY(error, "a driver's list");
     }
@@ -47,6 +47,8 @@ blw_result blw_driver_create(const blw_context* context, const blw_driver_desc* 
 
 void blw_driver_destroy(blw_driver* driver) {
     if (driver != NULL) {
+        blw_driver_clear(driver);
+        blwi_glide_lanes_free(&driver->context, &driver->lanes);
         blwi_index_free(&driver->context, &driver->index);
         blwi_release(&driver->context, driver->entries);
         blwi_release(&driver->context, driver);
@@ -57,12 +59,15 @@ static uint32_t player_hash(blw_player player) {
     return blwi_index_hash(player.id, (uintptr_t)player.object ^ (uint64_t)(uintptr_t)player.type << 16);
 }
 
+static bool same_player(blw_player a, blw_player b) {
+    return a.id == b.id && a.object == b.object && a.type == b.type;
+}
+
 /* The player's entry or its latest hole. NULL if it has neither. */
 static blwi_driver_entry* find_entry(const blw_driver* driver, blw_player player) {
     const blwi_index* index = &driver->index;
     for (uint32_t i = blwi_index_first(index, player_hash(player)); i != BLW_NONE; i = blwi_index_next(index, i)) {
-        const blw_player* found = &driver->entries[i].player;
-        if (found->id == player.id && found->object == player.object && found->type == player.type) {
+        if (same_player(driver->entries[i].player, player)) {
             return &driver->entries[i];
         }
     }
@@ -87,6 +92,7 @@ static void squeeze(blw_driver* driver) {
     driver->used = 0;
     for (uint32_t i = 0; i < used; i++) {
         if (blwi_entry_is_tracked(&driver->entries[i]) || is_spent_hole(driver, &driver->entries[i])) {
+            blwi_glide_move(driver, i, driver->used);
             append(driver, driver->entries[i]);
         } else if (i < cursor) {
             driver->cursor--;
@@ -139,7 +145,9 @@ static bool untrack_entry(blw_driver* driver, blwi_driver_entry* entry) {
     if (entry == NULL || !blwi_entry_is_tracked(entry)) {
         return false;
     }
-    const bool spent = entry->state == BLWI_ENTRY_SPENT || entry < driver->entries + driver->cursor;
+    const uint32_t position = (uint32_t)(entry - driver->entries);
+    const bool spent = entry->state == BLWI_ENTRY_SPENT || position < driver->cursor;
+    blwi_glide_leave(driver, position);
     entry->spent_in = spent ? driver->step_number : 0;
     entry->state = BLWI_ENTRY_HOLE;
     driver->tracked--;
@@ -173,7 +181,13 @@ static uint32_t advance_next(blw_driver* driver, blw_time step) {
     }
     const blw_player player = entry->player;
     const blw_player_state state = player.type->advance(player, step);
-    if (state != BLW_PLAYER_IDLE && state != BLW_PLAYER_RUNNING && state != BLW_PLAYER_PAUSED) {
+    if (state == BLW_PLAYER_RUNNING) {
+        /* The advance may have moved the entry, or dropped it. */
+        entry = &driver->entries[driver->cursor > 0 ? driver->cursor - 1 : 0];
+        if (driver->cursor > 0 && entry->state == BLWI_ENTRY_READY && same_player(entry->player, player)) {
+            blwi_glide_take_off(driver, driver->cursor - 1);
+        }
+    } else if (state != BLW_PLAYER_IDLE && state != BLW_PLAYER_PAUSED) {
         blw_driver_untrack(driver, player);
     }
     return 1;
@@ -183,8 +197,7 @@ static void advance_all(blw_driver* driver, blw_time step) {
     uint32_t allowed = driver->tracked + newcomer_limit(driver->desc.capacity);
     while (driver->cursor < driver->used && allowed > 0) {
         const uint32_t waiting = driver->used - driver->cursor;
-        const uint32_t glided =
-            blwi_glide_run(&driver->entries[driver->cursor], waiting < allowed ? waiting : allowed, step);
+        const uint32_t glided = blwi_glide_run(driver, driver->cursor, waiting < allowed ? waiting : allowed, step);
         driver->cursor += glided;
         allowed -= glided;
         if (driver->cursor < driver->used && allowed > 0) {

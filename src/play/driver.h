@@ -4,6 +4,7 @@
 #define BLWI_DRIVER_H
 
 #include "billow/driver.h"
+#include "play/glide.h"
 #include "play/index.h"
 
 typedef enum blwi_entry_state {
@@ -23,6 +24,7 @@ struct blw_driver {
     blw_context context;
     blw_driver_desc desc;
     blwi_driver_entry* entries;
+    blwi_glide_lanes lanes; /* One beside each entry. */
     blwi_index index;
     uint32_t room; /* Entries that fit. */
     uint32_t used; /* Entries, holes included. */

@@ -2,7 +2,6 @@
 #include "core/error.h"
 #include "core/snapshot.h"
 #include "play/driver.h"
-#include "play/glide.h"
 
 static bool saves_itself(const blw_player_type* type) {
     return type->snapshot_size != NULL && type->save != NULL && type->restore != NULL;

@@ -1,10 +1,53 @@
 #include "play/glide.h"
 
+#include "play/driver.h"
 #include "play/tween_pool.h"
 
+enum {
+    BLOCK = 256,
+    LANE_TIME_LIMIT = 1 << 30
+};
+
+bool blwi_glide_lanes_create(const blw_context* context, blwi_glide_lanes* lanes, uint32_t count) {
+    const size_t padded = (size_t)count + BLWI_MAX_LANES;
+    blwi_tween_lanes* arrays = &lanes->arrays;
+    lanes->kernels = blwi_tween_kernels_for(blwi_context_tier(context));
+    lanes->addresses = (float**)blwi_allocate(context, padded, sizeof *lanes->addresses);
+    arrays->left = blwi_allocate(context, padded, sizeof *arrays->left);
+    arrays->phase = blwi_allocate(context, padded, sizeof *arrays->phase);
+    arrays->period = blwi_allocate(context, padded, sizeof *arrays->period);
+    arrays->duration = blwi_allocate(context, padded, sizeof *arrays->duration);
+    arrays->from = blwi_allocate(context, padded, sizeof *arrays->from);
+    arrays->to = blwi_allocate(context, padded, sizeof *arrays->to);
+    arrays->tables = (const blwi_tween_table**)blwi_allocate(context, padded, sizeof(const blwi_tween_table*));
+    if (arrays->duration != NULL) {
+        /* The kernel divides by spare lanes too, and a host may trap a division by zero. */
+        for (size_t i = 0; i < padded; i++) {
+            arrays->duration[i] = 1;
+        }
+    }
+    return lanes->addresses != NULL && arrays->left != NULL && arrays->phase != NULL && arrays->period != NULL &&
+           arrays->duration != NULL && arrays->from != NULL && arrays->to != NULL && arrays->tables != NULL;
+}
+
+void blwi_glide_lanes_free(const blw_context* context, blwi_glide_lanes* lanes) {
+    const blwi_tween_lanes* arrays = &lanes->arrays;
+    void* const blocks[] = {(void*)lanes->addresses, arrays->left, arrays->phase, arrays->period,
+                            arrays->duration,        arrays->from, arrays->to,    (void*)arrays->tables};
+    for (size_t i = 0; i < sizeof blocks / sizeof blocks[0]; i++) {
+        blwi_release(context, blocks[i]);
+    }
+}
+
+/* The entry's player must be a live tween. */
+static blwi_glide* glide_of(const blw_driver* driver, uint32_t lane) {
+    const blw_player* player = &driver->entries[lane].player;
+    return &((blw_tween_pool*)player->object)->glides[(uint32_t)player->id];
+}
+
 /* Copies the tween's channels if they are a few claimed floats in a row. */
-static uint16_t copy_row(const blw_tween_pool* pool, const blwi_tween* tween, blwi_glide* glide) {
-    uint16_t width = 0;
+static uint32_t copy_row(const blw_tween_pool* pool, const blwi_tween* tween, blwi_glide* glide) {
+    uint32_t width = 0;
     glide->address = pool->channels[tween->first_channel].destination.data;
     for (uint32_t i = tween->first_channel; i != BLW_NONE; i = pool->channels[i].next) {
         const blwi_channel* channel = &pool->channels[i];
@@ -19,56 +62,114 @@ static uint16_t copy_row(const blw_tween_pool* pool, const blwi_tween* tween, bl
     return width;
 }
 
-void blwi_glide_prepare(blw_tween_pool* pool, uint32_t slot, blw_time time) {
-    const blwi_tween* tween = &pool->tweens[slot];
+static bool can_glide(const blwi_tween* tween) {
     const blwi_timing* timing = &tween->timing;
-    if (tween->first_channel == BLW_NONE || timing->speed != 1.0f || time < timing->delay) {
-        return;
-    }
-    blwi_glide* glide = &pool->glides[slot];
-    const blwi_place place = blwi_timing_place(timing, time);
-    const blw_time play_start = glide->clock - place.into;
-    const blw_time play_end = blwi_ticks_add(play_start, timing->duration);
-    if (play_end == BLWI_NEVER || blwi_ticks_add(time, timing->duration) == BLWI_NEVER) {
-        return;
-    }
-    glide->calm_until = play_end;
-    glide->origin = place.backwards ? play_end : play_start;
-    glide->span = (double)(place.backwards ? -timing->duration : timing->duration);
-    glide->generation = pool->handles.slots[slot].generation;
-    glide->curve = (uint16_t)tween->curve;
-    glide->width = copy_row(pool, tween, glide);
+    return tween->first_channel != BLW_NONE && !tween->advancing && timing->speed == 1.0f && timing->duration > 0 &&
+           timing->duration < LANE_TIME_LIMIT / (timing->yoyo ? 2 : 1);
 }
 
-uint32_t blwi_glide_run(const blwi_driver_entry* entries, uint32_t count, blw_time step) {
-    /* A step of 0 could rest on the start of a play, whose values are not the curve's. */
-    if (entries->player.type != &blwi_tween_player_type || step == 0) {
-        return 0;
+static int32_t phase_at(const blwi_timing* timing, blw_time time) {
+    if (time < timing->delay) {
+        return (int32_t)(time - timing->delay);
     }
-    blw_tween_pool* pool = entries->player.object;
-    blwi_glide* const glides = pool->glides;
-    const blwi_curves curves = pool->curves;
-    const uint32_t touched = pool->handles.touched;
-    const blwi_driver_entry* entry = entries;
-    for (; entry < entries + count; entry++) {
-        const uint32_t slot = (uint32_t)entry->player.id;
-        if (entry->state != BLWI_ENTRY_READY || entry->player.type != &blwi_tween_player_type ||
-            entry->player.object != pool || slot >= touched) {
-            break;
-        }
-        blwi_glide* glide = &glides[slot];
-        if (glide->generation != entry->player.id >> 32 || step >= glide->calm_until - glide->clock) {
-            break;
-        }
-        glide->clock += step;
-        const double eased =
-            blwi_curves_evaluate(&curves, glide->curve, (double)(glide->clock - glide->origin) / glide->span);
-        if (glide->width == 0) {
-            blwi_pose_write_eased(pool, slot, eased);
-        }
-        for (unsigned i = 0; i < glide->width; i++) {
-            glide->address[i] = blwi_blend(glide->ends[i][0], glide->ends[i][1], eased);
-        }
+    const blwi_place place = blwi_timing_place(timing, time);
+    return (int32_t)(place.into + (place.backwards ? timing->duration : 0));
+}
+
+/* A long tween lands every minute or two. The lane varies when, so that a crowd does not land in one step. */
+static int32_t longest_flight(uint32_t lane) {
+    return INT32_MAX - (int32_t)(blwi_index_hash(lane, 0) % LANE_TIME_LIMIT);
+}
+
+void blwi_glide_take_off(blw_driver* driver, uint32_t lane) {
+    const blw_player player = driver->entries[lane].player;
+    if (player.type != &blwi_tween_player_type) {
+        return;
     }
-    return (uint32_t)(entry - entries);
+    blw_tween_pool* pool = player.object;
+    const uint32_t slot = (uint32_t)player.id;
+    const blwi_tween* tween = &pool->tweens[slot];
+    const blwi_timing* timing = &tween->timing;
+    blwi_glide* glide = &pool->glides[slot];
+    const blw_time time = blwi_tween_time(pool, slot);
+    if (!can_glide(tween) || glide->lanes != NULL || time >= timing->length || timing->delay - time > LANE_TIME_LIMIT) {
+        return;
+    }
+    const int32_t longest = longest_flight(lane);
+    glide->lanes = &driver->lanes;
+    glide->lane = lane;
+    glide->granted = timing->length - time < longest ? (int32_t)(timing->length - time) : longest;
+    glide->width = copy_row(pool, tween, glide);
+
+    const blwi_tween_lanes* arrays = &driver->lanes.arrays;
+    arrays->left[lane] = glide->granted;
+    arrays->phase[lane] = phase_at(timing, time);
+    arrays->period[lane] = (int32_t)(timing->yoyo ? 2 * timing->duration : timing->duration);
+    arrays->duration[lane] = (int32_t)timing->duration;
+    arrays->from[lane] = glide->ends[0][0];
+    arrays->to[lane] = glide->ends[0][1];
+    arrays->tables[lane] = &pool->curves.slots[tween->curve].table;
+    driver->lanes.addresses[lane] = glide->width == 1 ? glide->address : NULL;
+}
+
+void blwi_glide_leave(blw_driver* driver, uint32_t lane) {
+    if (driver->lanes.arrays.left[lane] > 0) {
+        blwi_glide_land(glide_of(driver, lane));
+    }
+}
+
+void blwi_glide_move(blw_driver* driver, uint32_t from, uint32_t to) {
+    const blwi_tween_lanes* arrays = &driver->lanes.arrays;
+    if (arrays->left[from] == 0 || from == to) {
+        return;
+    }
+    glide_of(driver, from)->lane = to;
+    arrays->left[to] = arrays->left[from];
+    arrays->left[from] = 0;
+    arrays->phase[to] = arrays->phase[from];
+    arrays->period[to] = arrays->period[from];
+    arrays->duration[to] = arrays->duration[from];
+    arrays->from[to] = arrays->from[from];
+    arrays->to[to] = arrays->to[from];
+    arrays->tables[to] = arrays->tables[from];
+    driver->lanes.addresses[to] = driver->lanes.addresses[from];
+}
+
+static void write_channels(const blw_driver* driver, uint32_t lane, float eased) {
+    const int32_t phase = driver->lanes.arrays.phase[lane];
+    blwi_progress progress = {phase > 0 ? BLWI_BETWEEN : BLWI_AT_START, eased};
+    if (phase == driver->lanes.arrays.duration[lane]) {
+        progress.stage = BLWI_AT_END;
+    }
+    const blwi_glide* glide = glide_of(driver, lane);
+    if (glide->width == 0 || progress.stage != BLWI_BETWEEN) {
+        const blw_player* player = &driver->entries[lane].player;
+        blwi_pose_write_progress(player->object, (uint32_t)player->id, progress);
+        return;
+    }
+    for (uint32_t i = 0; i < glide->width; i++) {
+        glide->address[i] = blwi_tween_blend(glide->ends[i][0], glide->ends[i][1], eased);
+    }
+}
+
+uint32_t blwi_glide_run(blw_driver* driver, uint32_t first, uint32_t count, blw_time step) {
+    const blwi_glide_lanes* lanes = &driver->lanes;
+    _Alignas(BLWI_ALIGNMENT) float eased[BLOCK + BLWI_MAX_LANES];
+    _Alignas(BLWI_ALIGNMENT) float values[BLOCK + BLWI_MAX_LANES];
+    const uint32_t end = first + count;
+    uint32_t next = first;
+    for (size_t advanced = BLOCK; advanced == BLOCK && next < end && step < lanes->arrays.left[next];) {
+        advanced = lanes->kernels->advance(&lanes->arrays, next, end - next < BLOCK ? end - next : BLOCK, (int32_t)step,
+                                           eased, values);
+        float* const* addresses = lanes->addresses + next;
+        for (size_t i = 0; i < advanced; i++) {
+            if (addresses[i] != NULL) {
+                *addresses[i] = values[i];
+            } else {
+                write_channels(driver, next + (uint32_t)i, eased[i]);
+            }
+        }
+        next += (uint32_t)advanced;
+    }
+    return next - first;
 }

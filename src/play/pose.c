@@ -71,8 +71,7 @@ static void read_tween(const blw_tween_pool* pool, uint32_t slot, reading* last)
         last->progress.stage = BLWI_AT_END;
     } else if (within > 0) {
         last->progress.stage = BLWI_BETWEEN;
-        last->progress.eased =
-            blwi_curves_evaluate(&pool->curves, tween->curve, (double)within / (double)timing->duration);
+        last->progress.eased = blwi_tween_ease(&pool->curves.slots[tween->curve].table, within, timing->duration);
     }
 }
 
@@ -103,12 +102,12 @@ void blwi_pose_write(blw_tween_pool* pool, uint32_t root, blw_time time, bool se
     }
 }
 
-void blwi_pose_write_eased(blw_tween_pool* pool, uint32_t root, double eased) {
+void blwi_pose_write_progress(blw_tween_pool* pool, uint32_t root, blwi_progress progress) {
     lookup last = {0};
     for (uint32_t i = pool->tweens[root].first_head; i != BLW_NONE; i = pool->channels[i].next_head) {
         void* value = pool->channels[i].claimed ? head_address(pool, i, &last) : NULL;
         if (value != NULL) {
-            blwi_channel_write(&pool->channels[i], (blwi_progress){BLWI_BETWEEN, eased}, value);
+            blwi_channel_write(&pool->channels[i], progress, value);
         }
     }
 }

@@ -1,6 +1,7 @@
 /* Making tweens and giving them back. Everything is checked before anything is taken. */
 #include "billow/ease.h"
 #include "core/error.h"
+#include "play/driver.h"
 #include "play/tween_pool.h"
 
 typedef struct target_list {
@@ -99,6 +100,12 @@ static void add_channels(blw_tween_pool* pool, uint32_t slot, target_list target
     }
 }
 
+static blw_result take_curve(blw_tween_pool* pool, const blw_easing* easing, bool needed, uint32_t* curve,
+                             blw_error* error) {
+    BLWI_TRY(blw_easing_check(easing, error));
+    return needed ? blwi_curves_take(&pool->curves, easing != NULL ? easing : &blw_ease_linear, curve, error) : BLW_OK;
+}
+
 blw_result blw_tween_create(blw_tween_pool* pool, const blw_tween_desc* desc, blw_tween* tween, blw_error* error) {
     BLWI_REQUIRE(tween != NULL, error, "tween is NULL");
     *tween = (blw_tween){0};
@@ -108,15 +115,11 @@ blw_result blw_tween_create(blw_tween_pool* pool, const blw_tween_desc* desc, bl
     BLWI_TRY(list_targets(desc, &targets, error));
     BLWI_TRY(blwi_tween_check_room(pool, error));
     BLWI_TRY(check_targets(pool, targets, desc->targets != NULL, error));
-    const blw_easing* easing = desc->easing != NULL ? desc->easing : &blw_ease_linear;
-    const blw_result checked = blw_easing_check(easing, error);
-    if (checked != BLW_OK) {
-        blwi_error_prefix(error, "desc.easing");
-        return checked;
-    }
     uint32_t curve = BLW_NONE;
-    if (targets.count > 0) {
-        BLWI_TRY(blwi_curves_take(&pool->curves, easing, &curve, error));
+    const blw_result result = take_curve(pool, desc->easing, targets.count > 0, &curve, error);
+    if (result != BLW_OK) {
+        blwi_error_prefix(error, "desc.easing");
+        return result;
     }
 
     const blw_sequence_desc options = shared_options(desc);

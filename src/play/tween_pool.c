@@ -58,11 +58,18 @@ blw_result blw_tween_pool_create(const blw_context* context, const blw_tween_poo
     return BLW_OK;
 }
 
+static void land_all(blw_tween_pool* pool) {
+    for (uint32_t slot = 0; slot < pool->handles.touched; slot++) {
+        blwi_tween_disturb(pool, slot);
+    }
+}
+
 void blw_tween_pool_destroy(blw_tween_pool* pool) {
     if (pool == NULL) {
         return;
     }
     const blw_context* context = &pool->context;
+    land_all(pool);
     blwi_curves_free(context, &pool->curves);
     blwi_index_free(context, &pool->chaining);
     blwi_index_free(context, &pool->claims);
@@ -78,14 +85,25 @@ size_t blw_tween_pool_count(const blw_tween_pool* pool) {
     return pool->handles.live;
 }
 
+static void walk_clocks(blwi_snapshot* snapshot, blw_tween_pool* pool) {
+    for (uint32_t slot = 0; slot < pool->handles.touched; slot++) {
+        blw_time clock = snapshot->saving != NULL ? blwi_glide_clock(&pool->glides[slot]) : 0;
+        BLWI_SNAPSHOT_VALUE(snapshot, clock);
+        if (snapshot->restoring != NULL) {
+            pool->glides[slot].clock = clock;
+        }
+    }
+}
+
 static void walk(blwi_snapshot* snapshot, void* object) {
     blw_tween_pool* pool = object;
     if (snapshot->restoring != NULL) {
+        land_all(pool);
         blwi_claims_forget(pool);
     }
     blwi_pool_walk(snapshot, &pool->handles);
     blwi_snapshot_field(snapshot, pool->tweens, pool->handles.touched * sizeof *pool->tweens);
-    blwi_snapshot_field(snapshot, pool->glides, pool->handles.touched * sizeof *pool->glides);
+    walk_clocks(snapshot, pool);
     blwi_pool_walk(snapshot, &pool->channel_slots);
     blwi_snapshot_field(snapshot, pool->channels, pool->channel_slots.touched * sizeof *pool->channels);
     blwi_curves_walk(snapshot, &pool->curves);
@@ -134,7 +152,7 @@ static uint64_t hash_channel(uint64_t seed, const blwi_channel* channel) {
 static uint64_t hash_tween(uint64_t seed, const blw_tween_pool* pool, uint32_t slot) {
     const blwi_tween* tween = &pool->tweens[slot];
     const blwi_timing* timing = &tween->timing;
-    const blw_time times[] = {timing->delay,   timing->duration, tween->offset, pool->glides[slot].clock,
+    const blw_time times[] = {timing->delay,   timing->duration, tween->offset, blwi_glide_clock(&pool->glides[slot]),
                               tween->next_cue, tween->placed};
     uint32_t words[] = {0,           timing->plays, timing->yoyo,    tween->parent,       tween->next_item,
                         tween->kind, tween->state,  tween->captured, tween->auto_release, tween->callback != NULL};

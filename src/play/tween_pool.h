@@ -8,6 +8,7 @@
 #include "play/channel.h"
 #include "play/curves.h"
 #include "play/glide.h"
+#include "play/index.h"
 #include "play/timing.h"
 
 typedef enum blwi_tween_kind {
@@ -104,8 +105,8 @@ void blwi_pose_capture(blw_tween_pool* pool, uint32_t root);
 /* Writes what the root has claimed. A seek also writes what nobody has. */
 void blwi_pose_write(blw_tween_pool* pool, uint32_t root, blw_time time, bool seeking);
 
-/* The same for a plain tween between its ends. */
-void blwi_pose_write_eased(blw_tween_pool* pool, uint32_t root, double eased);
+/* The same for a plain tween whose progress is known. */
+void blwi_pose_write_progress(blw_tween_pool* pool, uint32_t root, blwi_progress progress);
 
 /* cues.c */
 
@@ -129,18 +130,19 @@ static inline uint32_t blwi_tween_root(const blw_tween_pool* pool, uint32_t slot
 /* Not clamped to the length. */
 static inline blw_time blwi_tween_time(const blw_tween_pool* pool, uint32_t root) {
     const blwi_tween* tween = &pool->tweens[root];
-    return blwi_ticks_add(tween->offset, blwi_ticks_scale(pool->glides[root].clock, (double)tween->timing.speed));
+    const blw_time clock = blwi_glide_clock(&pool->glides[root]);
+    return blwi_ticks_add(tween->offset, blwi_ticks_scale(clock, (double)tween->timing.speed));
 }
 
 /* Sends the root's next advance down the full path. */
 static inline void blwi_tween_disturb(blw_tween_pool* pool, uint32_t root) {
-    pool->glides[root].calm_until = 0;
+    blwi_glide_land(&pool->glides[root]);
 }
 
 static inline void blwi_tween_set_time(blw_tween_pool* pool, uint32_t root, blw_time time) {
+    blwi_tween_disturb(pool, root);
     pool->tweens[root].offset = time;
     pool->glides[root].clock = 0;
-    blwi_tween_disturb(pool, root);
 }
 
 static inline void blwi_tween_call(blw_tween_pool* pool, const blwi_tween* owner, blw_tween argument) {

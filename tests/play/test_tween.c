@@ -1,5 +1,6 @@
 #include "billow/geometry.h"
 #include "play/stage.h"
+#include "support/harness.h"
 
 #include <math.h>
 
@@ -58,32 +59,88 @@ STAGE_TEST(a_tween_follows_its_easing) {
     }
 }
 
-/* The driver's fast path serves the first, and seeking the second. */
-STAGE_TEST(values_depend_on_time_alone) {
-    random_source random = {1};
-    for (int round = 0; round < 200; round++) {
-        float values[2][6] = {{1, 2, 3, 4, 5, 6}, {1, 2, 3, 4, 5, 6}};
-        blw_tween_desc desc = {
-            .target = {blw_address(values[0]), BLW_TYPE_FLOAT_ARRAY, .to = (float[]){-7, 0.1f, 300, 4, 1e-20f, 9}},
-            .easing = &blw_ease_back_in_out};
-        desc.target.size = sizeof(float) * (1 + random_below(&random, 6));
-        desc.duration = random_between(&random, 1, 40);
-        desc.delay = random_between(&random, 0, 10);
-        desc.plays = round % 5 == 0 ? BLW_TWEEN_ENDLESS : random_below(&random, 4);
-        desc.yoyo = round % 2 == 0;
-        const blw_tween stepped = start(desc);
-        desc.target.destination = blw_address(values[1]);
-        const blw_tween sought = create(desc);
-        for (blw_time now = 0; now < 150;) {
-            const blw_time ticks = random_between(&random, 0, 6);
-            now += ticks;
-            assert_ok(blw_driver_step(the.driver, ticks, &the.error), the.error);
-            assert_ok(blw_tween_seek(the.pool, sought, now, &the.error), the.error);
-            assert_memory_equal(values[0], values[1], sizeof values[0]);
-        }
-        blw_tween_release(the.pool, stepped);
-        blw_tween_release(the.pool, sought);
+typedef struct twins {
+    blw_tween sought;
+    float stepped_values[6];
+    float sought_values[6];
+} twins;
+
+static void start_twins(twins* pair, random_source* random) {
+    const blw_easing stairs = blw_easing_steps(300, BLW_JUMP_BOTH);
+    const blw_easing* easings[] = {NULL, &blw_ease_back_in_out, &blw_ease_circ_out, &blw_ease_quint_in, &stairs};
+    const blw_time units[] = {1, 1000, SECOND};
+    float from[6] = {0, 1, 2, 3, 4, 5};
+    float to[6] = {2e-30f, 0.1f, 300, 3, 1e-20f, -9};
+    if (random_below(random, 8) != 0) {
+        from[0] = random_float(random, -1e8f, 1e8f);
+        to[0] = random_float(random, -1, 1);
     }
+    blw_tween_desc desc = {
+        .target = {blw_address(pair->stepped_values), BLW_TYPE_FLOAT_ARRAY, sizeof(float), to, from}};
+    desc.target.size *= random_below(random, 2) == 0 ? 1 : 1 + random_below(random, 6);
+    desc.easing = easings[random_below(random, COUNT_OF(easings))];
+    desc.duration = random_between(random, 7, 70);
+    desc.duration *= units[random_below(random, COUNT_OF(units))];
+    desc.delay = random_between(random, 0, 10);
+    desc.plays = random_below(random, 2) == 0 ? BLW_TWEEN_ENDLESS : random_below(random, 4);
+    desc.yoyo = random_below(random, 2) == 0;
+    start(desc);
+    desc.target.destination = blw_address(pair->sought_values);
+    pair->sought = create(desc);
+}
+
+/* The kernel serves one twin of each pair, and a seek the other. */
+static void step_and_seek_twins(harness_run* run) {
+    blw_driver* const usual_driver = the.driver;
+    assert_ok(blw_driver_create(run->context, NULL, &the.driver, &the.error), the.error);
+    twins* pairs = test_zeroed(run->count + 1, sizeof *pairs);
+    for (size_t i = 0; i < run->count; i++) {
+        start_twins(&pairs[i], &run->random);
+    }
+    blw_time now = 0;
+    for (int round = 0; round < 24; round++) {
+        const blw_time longest = round < 16 ? 6 : round < 20 ? 5000 : 45 * SECOND;
+        const blw_time ticks = random_between(&run->random, 0, longest);
+        now += ticks;
+        assert_ok(blw_driver_step(the.driver, ticks, &the.error), the.error);
+        for (twins* pair = pairs; pair < pairs + run->count; pair++) {
+            assert_ok(blw_tween_seek(the.pool, pair->sought, now, &the.error), the.error);
+            assert_memory_equal(pair->stepped_values, pair->sought_values, sizeof pair->sought_values);
+        }
+        harness_record(run, blw_hash(0, pairs, run->count * sizeof *pairs));
+    }
+    const uint64_t hash = blw_tween_pool_hash(the.pool);
+    blw_driver_destroy(the.driver);
+    assert_int_equal(blw_tween_pool_hash(the.pool), hash);
+    harness_record(run, hash);
+    the.driver = usual_driver;
+    free(pairs);
+}
+
+static void run_twins(harness_run* run) {
+    stage_open(&(blw_tween_pool_desc){.capacity = 1300}, 1);
+    step_and_seek_twins(run);
+    stage_close();
+}
+
+TEST(values_depend_on_time_alone_on_every_backend) {
+    harness_check((harness_case){.run = run_twins});
+}
+
+STAGE_TEST(a_pool_may_be_destroyed_before_its_driver) {
+    blw_tween_pool* other;
+    assert_ok(blw_tween_pool_create(NULL, NULL, &other, &the.error), the.error);
+    float values[2] = {0};
+    start(float_tween(&values[0], 4, 4));
+    const blw_tween_desc desc = float_tween(&values[1], 4, 4);
+    blw_tween tween;
+    assert_ok(blw_tween_start(other, the.driver, &desc, &tween, &the.error), the.error);
+    step(1);
+    const blw_player orphan = blw_tween_player(other, tween);
+    blw_tween_pool_destroy(other);
+    blw_driver_untrack(the.driver, orphan);
+    step(1);
+    assert_memory_equal(values, ((float[]){2, 1}), sizeof values);
 }
 
 STAGE_TEST(vectors_blend_and_ints_round_away_from_the_start) {
@@ -138,11 +195,11 @@ STAGE_TEST(yoyo_mirrors_time_and_plays_add_up) {
     desc.plays = 3;
     const blw_tween thrice = start(desc);
     step(0.99);
-    assert_near(x, 9.9, 1e-6);
+    assert_near(x, 9.9, 1e-5);
     step(0.01);
     assert_value(x, 10);
     step(0.01);
-    assert_near(x, 9.9, 1e-6);
+    assert_near(x, 9.9, 1e-5);
     assert_near(y, 0.1, 1e-6);
     step(1.98);
     assert_value(x, 0);
@@ -352,19 +409,6 @@ STAGE_TEST(a_destination_that_holds_no_number_starts_at_the_end) {
     assert_value(x, 3);
 }
 
-STAGE_TEST(tiny_values_have_the_same_bits_when_denormals_are_flushed) {
-    float values[2] = {0};
-    for (int flush = 0; flush < 2; flush++) {
-        test_flush_to_zero(flush);
-        const blw_tween tween = start(float_tween(&values[flush], 2e-30f, 1000));
-        step(1e-7);
-        step(1e-7);
-        test_flush_to_zero(false);
-        blw_tween_release(the.pool, tween);
-    }
-    assert_memory_equal(&values[0], &values[1], sizeof(float));
-}
-
 STAGE_TEST(a_tween_lives_until_released_and_a_stale_handle_is_harmless) {
     float values[3] = {0};
     const blw_tween kept = start(float_tween(&values[0], 1, 1));
@@ -516,7 +560,8 @@ int main(void) {
         cmocka_unit_test(a_tween_finishes_on_the_advance_that_reaches_its_end),
         cmocka_unit_test(the_ends_are_exact_under_every_easing),
         cmocka_unit_test(a_tween_follows_its_easing),
-        cmocka_unit_test(values_depend_on_time_alone),
+        cmocka_unit_test(values_depend_on_time_alone_on_every_backend),
+        cmocka_unit_test(a_pool_may_be_destroyed_before_its_driver),
         cmocka_unit_test(vectors_blend_and_ints_round_away_from_the_start),
         cmocka_unit_test(a_rotation_turns_evenly_the_short_way),
         cmocka_unit_test(yoyo_mirrors_time_and_plays_add_up),
@@ -530,7 +575,6 @@ int main(void) {
         cmocka_unit_test(stopping_and_releasing_free_claims_and_finishing_does_not),
         cmocka_unit_test(a_resolver_is_asked_every_step_until_it_gives_null),
         cmocka_unit_test(a_destination_that_holds_no_number_starts_at_the_end),
-        cmocka_unit_test(tiny_values_have_the_same_bits_when_denormals_are_flushed),
         cmocka_unit_test(a_tween_lives_until_released_and_a_stale_handle_is_harmless),
         cmocka_unit_test(a_bad_desc_is_refused_by_name),
         cmocka_unit_test(each_capacity_is_an_error_once_used_up),
