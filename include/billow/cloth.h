@@ -114,7 +114,7 @@ BLW_API blw_result blw_cloth_batch_write(const blw_cloth_batch* batch, const blw
 
 typedef struct blw_cloth_measures {
     float mean_strain, peak_strain; /* Of the stretch links: length / rest - 1, or 0 where they are slack. */
-    float peak_speed;               /* Relative to the instance's origin, over the last step. */
+    float peak_speed;               /* Relative to the instance's origin. */
 } blw_cloth_measures;
 
 BLW_API blw_cloth_measures blw_cloth_measure(const blw_cloth_batch* batch, size_t slot);

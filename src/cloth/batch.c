@@ -1,0 +1,131 @@
+/* A batch's memory. */
+#include "cloth/batch.h"
+
+#include <string.h>
+
+enum {
+    LANES_SHIFT = 3,
+    LINE_FLOATS = BLWI_ALIGNMENT / sizeof(float)
+};
+
+_Static_assert(BLW_CLOTH_BLOCK == BLWI_CLOTH_LANES && 1 << LANES_SHIFT == BLWI_CLOTH_LANES, "a block is one cell wide");
+
+static size_t whole_lines(size_t floats) {
+    return (floats + LINE_FLOATS - 1) / LINE_FLOATS * LINE_FLOATS;
+}
+
+/* With the guard cell. */
+static size_t array_floats(const blwi_cloth_model* model) {
+    return whole_lines((model->cell_count + 1) * BLWI_CLOTH_CELL);
+}
+
+static size_t guide_count(const blwi_cloth_model* model) {
+    return model->limits != NULL ? model->cell_count : 0;
+}
+
+blwi_cloth_block blwi_cloth_block_of(const blw_cloth_batch* batch, size_t slot) {
+    const blwi_cloth_model* model = &batch->shape->model;
+    blwi_cloth_block block;
+    block.position = batch->blocks + (slot >> batch->block_shift) * batch->block_floats;
+    block.previous = block.position + array_floats(model);
+    block.start = block.previous + array_floats(model);
+    block.pins = (blwi_cloth_path*)(block.start + array_floats(model));
+    block.guides = (blwi_cloth_guide*)(block.pins + model->pinned_cell_count);
+    block.solids = (blwi_cloth_solid*)(block.guides + guide_count(model));
+    block.rows = (float*)(block.solids + batch->max_colliders);
+    return block;
+}
+
+static void measure_blocks(blw_cloth_batch* batch) {
+    const blwi_cloth_model* model = &batch->shape->model;
+    const size_t input_bytes = model->pinned_cell_count * sizeof(blwi_cloth_path) +
+                               guide_count(model) * sizeof(blwi_cloth_guide) +
+                               batch->max_colliders * sizeof(blwi_cloth_solid);
+    const size_t row_count = model->layout == BLWI_CLOTH_SCATTERED ? model->cell_count * BLWI_CLOTH_LANES + 1 : 0;
+    batch->block_shift = model->layout == BLWI_CLOTH_INSTANCES ? LANES_SHIFT : 0;
+    batch->state_floats = 3 * array_floats(model) + input_bytes / sizeof(float);
+    batch->block_floats = whole_lines(batch->state_floats + row_count * BLWI_CLOTH_ROW);
+}
+
+static size_t block_count(const blw_cloth_batch* batch, size_t capacity) {
+    return capacity > 0 ? ((capacity - 1) >> batch->block_shift) + 1 : 0;
+}
+
+static void release_arrays(const blw_cloth_batch* batch) {
+    blwi_release(&batch->context, batch->blocks);
+    blwi_release(&batch->context, batch->instances);
+    blwi_release(&batch->context, batch->statuses);
+}
+
+blw_result blw_cloth_batch_reserve(blw_cloth_batch* batch, size_t capacity, blw_error* error) {
+    BLWI_REQUIRE(batch != NULL, error, "batch is NULL");
+    if (capacity <= batch->capacity) {
+        return BLW_OK;
+    }
+    const size_t block_bytes = batch->block_floats * sizeof(float);
+    blw_cloth_batch grown = *batch;
+    grown.capacity = capacity;
+    grown.blocks = blwi_allocate(&batch->context, block_count(batch, capacity), block_bytes);
+    grown.instances = grown.blocks != NULL ? blwi_allocate(&batch->context, capacity, sizeof *grown.instances) : NULL;
+    grown.statuses = grown.instances != NULL ? blwi_allocate(&batch->context, capacity, 1) : NULL;
+    if (grown.statuses == NULL) {
+        release_arrays(&grown);
+        return BLWI_FAIL(error, BLW_ERROR_MEMORY, "out of memory for %zu cloth instances", capacity);
+    }
+    if (batch->capacity > 0) {
+        memcpy(grown.blocks, batch->blocks, block_count(batch, batch->capacity) * block_bytes);
+        memcpy(grown.instances, batch->instances, batch->capacity * sizeof *grown.instances);
+        memcpy(grown.statuses, batch->statuses, batch->capacity);
+    }
+    release_arrays(batch);
+    *batch = grown;
+    return BLW_OK;
+}
+
+blw_result blw_cloth_batch_create(const blw_context* context, const blw_cloth_batch_desc* desc, blw_cloth_batch** batch,
+                                  blw_error* error) {
+    BLWI_REQUIRE(batch != NULL, error, "batch is NULL");
+    *batch = NULL;
+    blw_context resolved;
+    BLWI_TRY(blwi_context_resolve(context, &resolved, error));
+    BLWI_REQUIRE(desc != NULL, error, "desc is NULL");
+    BLWI_REQUIRE(desc->shape != NULL, error, "shape is NULL");
+    if (desc->max_colliders > BLW_CLOTH_MAX_COLLIDERS) {
+        return BLWI_FAIL(error, BLW_ERROR_LIMIT, "max_colliders is %zu, and the most is %d", desc->max_colliders,
+                         BLW_CLOTH_MAX_COLLIDERS);
+    }
+    blw_cloth_batch* made = blwi_allocate(&resolved, 1, sizeof *made);
+    if (made == NULL) {
+        return BLWI_FAIL_MEMORY(error, "a cloth batch");
+    }
+    *made = (blw_cloth_batch){.context = resolved,
+                              .shape = desc->shape,
+                              .kernels = blwi_cloth_kernels_for(blwi_context_tier(&resolved)),
+                              .max_colliders = desc->max_colliders};
+    measure_blocks(made);
+    const blw_result result = blw_cloth_batch_reserve(made, desc->capacity, error);
+    if (result != BLW_OK) {
+        blw_cloth_batch_destroy(made);
+        return result;
+    }
+    *batch = made;
+    return BLW_OK;
+}
+
+void blw_cloth_batch_destroy(blw_cloth_batch* batch) {
+    if (batch != NULL) {
+        release_arrays(batch);
+        blwi_release(&batch->context, batch);
+    }
+}
+
+size_t blw_cloth_batch_capacity(const blw_cloth_batch* batch) {
+    return batch->capacity;
+}
+
+blw_result blwi_cloth_check_range(const blw_cloth_batch* batch, size_t first, size_t count, blw_error* error) {
+    BLWI_REQUIRE(batch != NULL, error, "batch is NULL");
+    BLWI_REQUIRE(first <= batch->capacity && count <= batch->capacity - first, error,
+                 "%zu slots from slot %zu pass the capacity of %zu", count, first, batch->capacity);
+    return BLW_OK;
+}

@@ -1,0 +1,126 @@
+/* A cloth batch: blocks of cells for the kernels, and a little scalar state for each instance. */
+#ifndef BLWI_CLOTH_BATCH_H
+#define BLWI_CLOTH_BATCH_H
+
+#include "billow/cloth.h"
+#include "cloth/shape.h"
+#include "cloth/vector.h"
+#include "core/error.h"
+
+/* The bound on what an instance reads. */
+#define BLWI_CLOTH_MAX_INPUT 1e9f
+
+typedef enum blwi_cloth_fault {
+    BLWI_CLOTH_NO_FAULT,
+    BLWI_CLOTH_BAD_POSITION,
+    BLWI_CLOTH_BAD_ROTATION,
+    BLWI_CLOTH_BAD_WIND,
+    BLWI_CLOTH_BAD_BONE,
+    BLWI_CLOTH_BAD_PIN_TARGET,
+    BLWI_CLOTH_BAD_ANIMATED_POSITION,
+    BLWI_CLOTH_BAD_ANIMATED_NORMAL,
+    BLWI_CLOTH_BAD_COLLIDER_KIND,
+    BLWI_CLOTH_BAD_COLLIDER_JOINT,
+    BLWI_CLOTH_BAD_COLLIDER_POINT,
+    BLWI_CLOTH_BAD_COLLIDER_SIZE,
+    BLWI_CLOTH_BAD_COLLIDER_NORMAL,
+    BLWI_CLOTH_FLEW_AWAY
+} blwi_cloth_fault;
+
+typedef enum blwi_cloth_arrival {
+    BLWI_CLOTH_MOVES,
+    BLWI_CLOTH_TELEPORTS,
+    BLWI_CLOTH_APPEARS
+} blwi_cloth_arrival;
+
+/* It has no padding, since its bytes are hashed. An empty slot's is all zeros, as are its lanes. */
+typedef struct blwi_cloth_instance {
+    blw_cloth_placement now, before; /* At the end and the start of the last step. */
+    blw_vec3 velocity;               /* Of its origin. */
+    float substep;                   /* The seconds between its positions and previous positions. */
+    uint32_t arrival;                /* How the next step reaches its placement. */
+    uint32_t fault;
+    uint32_t held; /* The grabbed particle, or BLW_NONE. */
+    blw_vec3 hold_target;
+} blwi_cloth_instance;
+
+struct blw_cloth_batch {
+    blw_context context;
+    const blw_cloth_shape* shape;
+    const blwi_cloth_kernels* kernels;
+    size_t capacity;
+    size_t max_colliders;
+    size_t block_shift;  /* A block has 2 to this power slots: eight or one. */
+    size_t state_floats; /* At the start of each block, in groups of eight lanes. Scratch follows. */
+    size_t block_floats;
+    float* blocks;
+    blwi_cloth_instance* instances;
+    uint8_t* statuses;
+};
+
+/* The lanes of a block that are one instance's. */
+typedef struct blwi_cloth_seat {
+    size_t lane, width;
+} blwi_cloth_seat;
+
+/* The slots of a range that lie in one block. */
+typedef struct blwi_cloth_span {
+    size_t first, end;
+} blwi_cloth_span;
+
+/* The block that has the slot. */
+blwi_cloth_block blwi_cloth_block_of(const blw_cloth_batch* batch, size_t slot);
+
+blw_result blwi_cloth_check_range(const blw_cloth_batch* batch, size_t first, size_t count, blw_error* error);
+blw_result blwi_cloth_check_instance(const blw_cloth_batch* batch, size_t slot, blw_error* error);
+
+/* Copies one instance's cells between two of its block's arrays. */
+void blwi_cloth_copy_cells(const blw_cloth_batch* batch, size_t slot, float* to, const float* from);
+
+/* Makes an instance look the same at every alpha. */
+void blwi_cloth_freeze(blw_cloth_batch* batch, size_t slot);
+
+blw_result blwi_cloth_check_output(const blw_cloth_batch* batch, const blw_cloth_output* output, size_t first,
+                                   size_t count, blw_error* error);
+void blwi_cloth_write_span(const blw_cloth_batch* batch, const blw_cloth_output* output, float alpha,
+                           blwi_cloth_span span);
+
+static inline blwi_cloth_seat blwi_cloth_seat_of(const blw_cloth_batch* batch, size_t slot) {
+    return batch->block_shift > 0 ? (blwi_cloth_seat){slot % BLWI_CLOTH_LANES, 1}
+                                  : (blwi_cloth_seat){0, BLWI_CLOTH_LANES};
+}
+
+static inline blwi_cloth_span blwi_cloth_span_at(const blw_cloth_batch* batch, size_t first, size_t range_end) {
+    const size_t block_end = ((first >> batch->block_shift) + 1) << batch->block_shift;
+    return (blwi_cloth_span){first, block_end < range_end ? block_end : range_end};
+}
+
+static inline blw_vec3 point_load(const float* x) {
+    return (blw_vec3){x[0], x[BLWI_CLOTH_LANES], x[BLWI_CLOTH_CELL - BLWI_CLOTH_LANES]};
+}
+
+static inline void point_store(float* x, blw_vec3 point) {
+    x[0] = point.x;
+    x[BLWI_CLOTH_LANES] = point.y;
+    x[BLWI_CLOTH_CELL - BLWI_CLOTH_LANES] = point.z;
+}
+
+static inline void seat_store(blwi_cloth_seat seat, float* cell, blw_vec3 point) {
+    point_store(cell + seat.lane, point);
+    for (size_t lane = 1; lane < seat.width; lane++) {
+        point_store(cell + lane, point);
+    }
+}
+
+static inline void seat_store_matrix(blwi_cloth_seat seat, float* cells, const matrix3* matrix) {
+    float* second = cells + BLWI_CLOTH_CELL;
+    seat_store(seat, cells, matrix->x);
+    seat_store(seat, second, matrix->y);
+    seat_store(seat, second + BLWI_CLOTH_CELL, matrix->z);
+}
+
+static inline bool quat_is_valid(blw_quat q) {
+    return vec_is_within((blw_vec3){q.x, q.y, q.z}, BLWI_CLOTH_MAX_INPUT) && fabsf(q.w) <= BLWI_CLOTH_MAX_INPUT;
+}
+
+#endif

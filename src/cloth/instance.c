@@ -1,0 +1,167 @@
+/* The life of one instance: adding, sleeping, faults and grabs. */
+#include "cloth/batch.h"
+
+#include <string.h>
+
+blw_cloth_status blw_cloth_get_status(const blw_cloth_batch* batch, size_t slot) {
+    return slot < batch->capacity ? (blw_cloth_status)batch->statuses[slot] : BLW_CLOTH_EMPTY;
+}
+
+blw_result blwi_cloth_check_instance(const blw_cloth_batch* batch, size_t slot, blw_error* error) {
+    BLWI_REQUIRE(batch != NULL, error, "batch is NULL");
+    if (blw_cloth_get_status(batch, slot) == BLW_CLOTH_EMPTY) {
+        return BLWI_FAIL(error, BLW_ERROR_NOT_FOUND, "slot %zu has no instance", slot);
+    }
+    return BLW_OK;
+}
+
+void blwi_cloth_copy_cells(const blw_cloth_batch* batch, size_t slot, float* to, const float* from) {
+    const blwi_cloth_seat seat = blwi_cloth_seat_of(batch, slot);
+    const size_t end = (batch->shape->model.cell_count + 1) * BLWI_CLOTH_CELL;
+    for (size_t at = seat.lane; at < end; at += BLWI_CLOTH_LANES / seat.width) {
+        to[at] = from[at];
+    }
+}
+
+void blwi_cloth_freeze(blw_cloth_batch* batch, size_t slot) {
+    const blwi_cloth_block block = blwi_cloth_block_of(batch, slot);
+    blwi_cloth_copy_cells(batch, slot, block.start, block.position);
+    batch->instances[slot].before = batch->instances[slot].now;
+}
+
+void blw_cloth_remove(blw_cloth_batch* batch, size_t slot) {
+    if (blw_cloth_get_status(batch, slot) == BLW_CLOTH_EMPTY) {
+        return;
+    }
+    const blwi_cloth_seat seat = blwi_cloth_seat_of(batch, slot);
+    float* state = blwi_cloth_block_of(batch, slot).position;
+    for (size_t at = seat.lane; at < batch->state_floats; at += BLWI_CLOTH_LANES / seat.width) {
+        memset(state + at, 0, sizeof *state);
+    }
+    batch->instances[slot] = (blwi_cloth_instance){0};
+    batch->statuses[slot] = BLW_CLOTH_EMPTY;
+}
+
+blw_result blw_cloth_reset(blw_cloth_batch* batch, size_t slot, const blw_cloth_placement* placement,
+                           blw_error* error) {
+    BLWI_REQUIRE(batch != NULL, error, "batch is NULL");
+    BLWI_REQUIRE(slot < batch->capacity, error, "slot %zu is past the capacity of %zu", slot, batch->capacity);
+    blw_cloth_placement place = placement != NULL ? *placement : (blw_cloth_placement){0};
+    BLWI_REQUIRE(vec_is_within(place.position, BLWI_CLOTH_MAX_INPUT), error,
+                 "placement.position must be finite and within +-1e9");
+    BLWI_REQUIRE(quat_is_valid(place.rotation), error, "placement.rotation must be finite and within +-1e9");
+    place = (blw_cloth_placement){vec_snap(place.position), quat_unit(place.rotation)};
+
+    blw_cloth_remove(batch, slot);
+    const blwi_cloth_block block = blwi_cloth_block_of(batch, slot);
+    const size_t lane = blwi_cloth_seat_of(batch, slot).lane;
+    const matrix3 rotation = quat_matrix(place.rotation);
+    for (size_t p = 0; p < batch->shape->info.particle_count; p++) {
+        const blwi_cloth_particle* particle = &batch->shape->particles[p];
+        const blw_vec3 point = vec_snap(matrix_apply(&rotation, particle->rest));
+        point_store(block.position + particle->address + lane, point);
+        point_store(block.previous + particle->address + lane, point);
+        point_store(block.start + particle->address + lane, point);
+    }
+    batch->instances[slot] =
+        (blwi_cloth_instance){.now = place, .before = place, .arrival = BLWI_CLOTH_APPEARS, .held = BLW_NONE};
+    batch->statuses[slot] = BLW_CLOTH_AWAKE;
+    return BLW_OK;
+}
+
+blw_result blw_cloth_add(blw_cloth_batch* batch, const blw_cloth_placement* placement, size_t* slot, blw_error* error) {
+    BLWI_REQUIRE(batch != NULL, error, "batch is NULL");
+    const uint8_t* empty = batch->capacity > 0 ? memchr(batch->statuses, BLW_CLOTH_EMPTY, batch->capacity) : NULL;
+    if (empty == NULL) {
+        return BLWI_FAIL(error, BLW_ERROR_FULL, "all %zu slots of the cloth batch are taken", batch->capacity);
+    }
+    const size_t lowest = (size_t)(empty - batch->statuses);
+    BLWI_TRY(blw_cloth_reset(batch, lowest, placement, error));
+    if (slot != NULL) {
+        *slot = lowest;
+    }
+    return BLW_OK;
+}
+
+void blw_cloth_sleep(blw_cloth_batch* batch, size_t slot) {
+    if (blw_cloth_get_status(batch, slot) == BLW_CLOTH_AWAKE) {
+        blwi_cloth_freeze(batch, slot);
+        const blwi_cloth_block block = blwi_cloth_block_of(batch, slot);
+        blwi_cloth_copy_cells(batch, slot, block.previous, block.position);
+        batch->instances[slot].velocity = (blw_vec3){0, 0, 0};
+        batch->statuses[slot] = BLW_CLOTH_ASLEEP;
+    }
+}
+
+void blw_cloth_wake(blw_cloth_batch* batch, size_t slot) {
+    if (blw_cloth_get_status(batch, slot) == BLW_CLOTH_ASLEEP) {
+        batch->statuses[slot] = BLW_CLOTH_AWAKE;
+        blw_cloth_teleport(batch, slot);
+    }
+}
+
+void blw_cloth_teleport(blw_cloth_batch* batch, size_t slot) {
+    if (blw_cloth_get_status(batch, slot) == BLW_CLOTH_AWAKE && batch->instances[slot].arrival == BLWI_CLOTH_MOVES) {
+        batch->instances[slot].arrival = BLWI_CLOTH_TELEPORTS;
+    }
+}
+
+static const char* fault_cause(blwi_cloth_fault fault) {
+    switch (fault) {
+    case BLWI_CLOTH_BAD_POSITION:
+        return "its entry in positions is not finite and within +-1e9";
+    case BLWI_CLOTH_BAD_ROTATION:
+        return "its entry in rotations is not finite and within +-1e9";
+    case BLWI_CLOTH_BAD_WIND:
+        return "its entry in winds is not finite and within +-1e9";
+    case BLWI_CLOTH_BAD_BONE:
+        return "one of its bones gives a point that is not finite and within +-1e9";
+    case BLWI_CLOTH_BAD_PIN_TARGET:
+        return "one of its pin_targets is not finite and within +-1e9";
+    case BLWI_CLOTH_BAD_ANIMATED_POSITION:
+        return "one of its animated_positions is not finite and within +-1e9";
+    case BLWI_CLOTH_BAD_ANIMATED_NORMAL:
+        return "one of its animated_normals is not finite and within +-1e9";
+    case BLWI_CLOTH_BAD_COLLIDER_KIND:
+        return "one of its colliders has an unknown kind or mount";
+    case BLWI_CLOTH_BAD_COLLIDER_JOINT:
+        return "one of its colliders is on a joint past bone_count";
+    case BLWI_CLOTH_BAD_COLLIDER_POINT:
+        return "one of its colliders has an a or b that is not finite and within +-1e9";
+    case BLWI_CLOTH_BAD_COLLIDER_SIZE:
+        return "one of its colliders has a radius or friction that is not from 0 to 1e9";
+    case BLWI_CLOTH_BAD_COLLIDER_NORMAL:
+        return "one of its colliders is a plane with a normal of no length";
+    default:
+        return "a particle got further than 1e15 from its origin";
+    }
+}
+
+blw_result blw_cloth_check(const blw_cloth_batch* batch, size_t slot, blw_error* error) {
+    BLWI_TRY(blwi_cloth_check_instance(batch, slot, error));
+    if (batch->statuses[slot] == BLW_CLOTH_FAULTED) {
+        return BLWI_FAIL(error, BLW_ERROR_STATE, "the cloth in slot %zu is faulted: %s", slot,
+                         fault_cause((blwi_cloth_fault)batch->instances[slot].fault));
+    }
+    return BLW_OK;
+}
+
+blw_result blw_cloth_grab(blw_cloth_batch* batch, size_t slot, uint32_t vertex, blw_vec3 target, blw_error* error) {
+    BLWI_TRY(blwi_cloth_check_instance(batch, slot, error));
+    const blw_cloth_shape* shape = batch->shape;
+    BLWI_REQUIRE(vertex < shape->info.vertex_count, error, "vertex is %lu, and there are only %zu",
+                 (unsigned long)vertex, shape->info.vertex_count);
+    BLWI_REQUIRE(shape->particles[shape->particle_of[vertex]].pin == BLW_NONE, error,
+                 "vertex %lu is pinned: move it by its pin target", (unsigned long)vertex);
+    BLWI_REQUIRE(vec_is_within(target, BLWI_CLOTH_MAX_INPUT), error, "target must be finite and within +-1e9");
+    batch->instances[slot].held = shape->particle_of[vertex];
+    batch->instances[slot].hold_target = vec_snap(target);
+    return BLW_OK;
+}
+
+void blw_cloth_release(blw_cloth_batch* batch, size_t slot) {
+    if (blw_cloth_get_status(batch, slot) != BLW_CLOTH_EMPTY) {
+        batch->instances[slot].held = BLW_NONE;
+        batch->instances[slot].hold_target = (blw_vec3){0, 0, 0};
+    }
+}

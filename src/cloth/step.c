@@ -1,0 +1,204 @@
+/* Steps a range, a block at a time: each instance's motion goes into its lanes, and then the kernel runs. */
+#include "cloth/step.h"
+
+/* A very short step's velocities are mostly rounding, which a long step after it must not magnify without bound. */
+#define MAX_RETIME 16.0f
+
+static void read_placement(blwi_cloth_move* move, const blwi_cloth_instance* instance) {
+    const blw_cloth_step_desc* desc = &move->step->desc;
+    move->placement = instance->now;
+    if (desc->positions != NULL) {
+        const blw_vec3* position = blwi_cloth_input(desc->positions, desc->positions_stride, move->slot);
+        move->placement.position = blwi_cloth_admit(move, *position, BLWI_CLOTH_BAD_POSITION);
+    }
+    if (desc->rotations != NULL) {
+        const blw_quat* rotation = blwi_cloth_input(desc->rotations, desc->rotations_stride, move->slot);
+        if (quat_is_valid(*rotation)) {
+            move->placement.rotation = quat_unit(*rotation);
+        } else {
+            move->fault = BLWI_CLOTH_BAD_ROTATION;
+        }
+    }
+    move->rotation = quat_matrix(move->placement.rotation);
+}
+
+/* Decides whether the instance jumped, and how much of its turning carries the cloth round. */
+static void find_turn(blwi_cloth_move* move, const blwi_cloth_instance* instance) {
+    const blw_cloth_settings* settings = &move->step->settings;
+    move->arrival = (blwi_cloth_arrival)instance->arrival;
+    if (move->arrival == BLWI_CLOTH_MOVES && snap(settings->teleport_distance) > 0 &&
+        vec_distance(move->placement.position, instance->now.position) > settings->teleport_distance) {
+        move->arrival = BLWI_CLOTH_TELEPORTS;
+    }
+    const float carried = move->arrival == BLWI_CLOTH_MOVES ? 1.0f - settings->angular_inertia : 1.0f;
+    move->turns = carried > 0 && !quat_equal(move->placement.rotation, instance->now.rotation);
+    if (move->turns) {
+        const blw_quat change = quat_multiply(move->placement.rotation, quat_inverse(instance->now.rotation));
+        move->turn = quat_matrix(quat_blend((blw_quat){0, 0, 0, 1}, change, carried));
+    }
+}
+
+/* The pose is checked whole before it replaces the positions. */
+static void lay_in_pose(blwi_cloth_move* move) {
+    const blw_cloth_batch* batch = move->step->batch;
+    for (size_t p = 0; p < batch->shape->info.particle_count; p++) {
+        point_store(move->block->previous + batch->shape->particles[p].address + move->seat.lane,
+                    blwi_cloth_animated_position(move, p));
+    }
+    if (move->fault == BLWI_CLOTH_NO_FAULT) {
+        blwi_cloth_copy_cells(batch, move->slot, move->block->position, move->block->previous);
+    }
+}
+
+static void turn_cells(const blwi_cloth_move* move, float* cells) {
+    const blw_cloth_shape* shape = move->step->batch->shape;
+    for (size_t p = 0; p < shape->info.particle_count; p++) {
+        float* at = cells + shape->particles[p].address + move->seat.lane;
+        point_store(at, vec_snap(matrix_apply(&move->turn, point_load(at))));
+    }
+}
+
+/* A jump happens before the step starts, so interpolation never shows it. */
+static void jump(blwi_cloth_move* move, blwi_cloth_instance* instance) {
+    if (move->turns && move->arrival == BLWI_CLOTH_TELEPORTS) {
+        turn_cells(move, move->block->position);
+        turn_cells(move, move->block->previous);
+        instance->velocity = vec_snap(matrix_apply(&move->turn, instance->velocity));
+    }
+    move->turns = false;
+    instance->now = move->placement;
+}
+
+static void add_hold(blwi_cloth_move* move, const blwi_cloth_instance* instance, blwi_cloth_lanes* lanes) {
+    const blw_cloth_shape* shape = move->step->batch->shape;
+    const blwi_cloth_particle* particle = &shape->particles[instance->held];
+    const uint32_t address = particle->address + (uint32_t)move->seat.lane;
+    const blw_vec3 now = point_load(move->block->position + address);
+    const blw_vec3 from = move->turns ? matrix_apply(&move->turn, now) : now;
+    blw_vec3 to = vec_sub(instance->hold_target, move->placement.position);
+    if (shape->info.tether_count > 0 && particle->anchor != BLW_NONE) {
+        const blw_vec3 anchor = blwi_cloth_animated_position(move, particle->anchor);
+        const float reach = particle->reach * move->step->forces.tether_scale;
+        if (vec_distance(to, anchor) > reach) {
+            to = vec_add(anchor, vec_scale(vec_unit(vec_sub(to, anchor)), reach));
+        }
+    }
+    lanes->holds[lanes->hold_count++] = (blwi_cloth_hold){address, {from.x, from.y, from.z}, {to.x, to.y, to.z}};
+}
+
+/* The origin moves evenly through a step, so the particles feel its change of velocity at once, at the start. */
+static void fill_lanes(const blwi_cloth_move* move, blwi_cloth_instance* instance, blw_vec3 wind,
+                       blwi_cloth_lanes* lanes) {
+    const float substep = move->step->substep;
+    blw_vec3 velocity = instance->velocity;
+    if (move->arrival == BLWI_CLOTH_MOVES) {
+        const float rate = 1.0f / (substep * (float)move->step->settings.substeps);
+        velocity = vec_snap(vec_scale(vec_sub(move->placement.position, instance->now.position), rate));
+    }
+    const float felt = move->step->settings.linear_inertia * substep;
+    seat_store(move->seat, lanes->kick, vec_scale(vec_sub(instance->velocity, velocity), felt));
+    seat_store(move->seat, lanes->air, vec_sub(vec_scale(wind, substep), vec_scale(velocity, felt)));
+    if (move->turns) {
+        seat_store_matrix(move->seat, lanes->turn, &move->turn);
+    }
+    const float retime = substep < MAX_RETIME * instance->substep ? substep / instance->substep : MAX_RETIME;
+    for (size_t lane = move->seat.lane; lane < move->seat.lane + move->seat.width; lane++) {
+        lanes->active[lane] = -1;
+        lanes->turning[lane] = move->turns ? -1 : 0;
+        lanes->retime[lane] = retime;
+    }
+    instance->before = instance->now;
+    instance->now = move->placement;
+    instance->velocity = velocity;
+    instance->substep = substep;
+    instance->arrival = BLWI_CLOTH_MOVES;
+}
+
+static void set_fault(blw_cloth_batch* batch, size_t slot, blwi_cloth_fault fault) {
+    blw_cloth_sleep(batch, slot);
+    batch->instances[slot].fault = fault;
+    batch->statuses[slot] = BLW_CLOTH_FAULTED;
+}
+
+/* False if an input faulted the instance. */
+static bool prepare(const blwi_cloth_step* step, const blwi_cloth_block* block, size_t slot, blwi_cloth_lanes* lanes) {
+    blwi_cloth_instance* instance = &step->batch->instances[slot];
+    blwi_cloth_move move = {.step = step, .block = block, .slot = slot, .seat = blwi_cloth_seat_of(step->batch, slot)};
+    read_placement(&move, instance);
+    blw_vec3 wind = {0, 0, 0};
+    if (step->desc.winds != NULL) {
+        const blw_vec3* given = blwi_cloth_input(step->desc.winds, step->desc.winds_stride, slot);
+        wind = blwi_cloth_admit(&move, *given, BLWI_CLOTH_BAD_WIND);
+    }
+    find_turn(&move, instance);
+    blwi_cloth_read_targets(&move);
+    if (move.arrival == BLWI_CLOTH_APPEARS) {
+        lay_in_pose(&move);
+    }
+    if (move.fault != BLWI_CLOTH_NO_FAULT) {
+        set_fault(step->batch, slot, move.fault);
+        return false;
+    }
+    if (move.arrival != BLWI_CLOTH_MOVES) {
+        jump(&move, instance);
+    }
+    if (instance->held != BLW_NONE) {
+        add_hold(&move, instance, lanes);
+    }
+    fill_lanes(&move, instance, wind, lanes);
+    return true;
+}
+
+static void take_back_if_lost(blw_cloth_batch* batch, const blwi_cloth_block* block, size_t slot, const int32_t* lost) {
+    const blwi_cloth_seat seat = blwi_cloth_seat_of(batch, slot);
+    for (size_t lane = seat.lane; lane < seat.lane + seat.width; lane++) {
+        if (lost[lane] != 0) {
+            blwi_cloth_copy_cells(batch, slot, block->position, block->start);
+            batch->instances[slot].now = batch->instances[slot].before;
+            set_fault(batch, slot, BLWI_CLOTH_FLEW_AWAY);
+            return;
+        }
+    }
+}
+
+static void step_span(const blwi_cloth_step* step, blwi_cloth_span span) {
+    blw_cloth_batch* batch = step->batch;
+    const blwi_cloth_block block = blwi_cloth_block_of(batch, span.first);
+    blwi_cloth_lanes lanes = {0};
+    bool has_any = false;
+    for (size_t slot = span.first; slot < span.end; slot++) {
+        if (batch->statuses[slot] == BLW_CLOTH_AWAKE && prepare(step, &block, slot, &lanes)) {
+            has_any = true;
+        }
+    }
+    if (has_any) {
+        int32_t lost[BLWI_CLOTH_LANES];
+        batch->kernels->step(&batch->shape->model, &block, &step->forces, &lanes, lost);
+        for (size_t slot = span.first; slot < span.end; slot++) {
+            take_back_if_lost(batch, &block, slot, lost);
+        }
+    }
+}
+
+blw_result blw_cloth_batch_step(blw_cloth_batch* batch, const blw_cloth_step_desc* desc, size_t first, size_t count,
+                                blw_error* error) {
+    blwi_cloth_step step;
+    const size_t end = first + count;
+    BLWI_TRY(blwi_cloth_check_range(batch, first, count, error));
+    BLWI_TRY(blwi_cloth_plan_step(batch, desc, (blwi_cloth_span){first, end}, &step, error));
+    for (size_t slot = first; slot < end;) {
+        const blwi_cloth_span span = blwi_cloth_span_at(batch, slot, end);
+        step_span(&step, span);
+        if (desc->output != NULL) {
+            blwi_cloth_write_span(batch, desc->output, 1.0f, span);
+        }
+        slot = span.end;
+    }
+    if (desc->fault_count != NULL) {
+        *desc->fault_count = 0;
+        for (size_t slot = first; slot < end; slot++) {
+            *desc->fault_count += batch->statuses[slot] == BLW_CLOTH_FAULTED;
+        }
+    }
+    return BLW_OK;
+}
