@@ -3,7 +3,7 @@
 #define BLWI_CLOTH_CELLS_H
 
 #include "simd/cloth_kernels.h"
-#include "simd/wide.h"
+#include "simd/wide/cloth.h"
 
 enum {
     LANES = BLWI_CLOTH_LANES,
@@ -21,10 +21,12 @@ typedef struct cloth_pass {
     const blwi_cloth_lanes* lanes;
     float* position; /* These two trade places at each integration. */
     float* previous;
-    float remaining; /* The share of the step that is left after this substep. */
+    float remaining;   /* The share of the step that is left after this substep. */
+    const char* fetch; /* How far the next block has been fetched. */
+    size_t fetch_step; /* Bytes for each link solved. */
 } cloth_pass;
 
-void WIDE_NAME(blwi_cloth_solve_links)(const cloth_pass* pass);
+void WIDE_NAME(blwi_cloth_solve_links)(cloth_pass* pass);
 void WIDE_NAME(blwi_cloth_collide)(const cloth_pass* pass);
 void WIDE_NAME(blwi_cloth_write)(const blwi_cloth_model* model, const blwi_cloth_block* block,
                                  blwi_cloth_writer* writer);

@@ -16,8 +16,8 @@ enum {
     BLWI_CLOTH_LANES = BLWI_MAX_LANES,
     BLWI_CLOTH_CELL = 3 * BLWI_CLOTH_LANES,
     BLWI_CLOTH_LINK_KINDS = 3,
-    /* A link is measured this many links before it is applied, so no run of this many may share a cell. */
-    BLWI_CLOTH_PIPELINE = 8,
+    /* A link is measured this many links before it is applied, so those between must leave its cells alone. */
+    BLWI_CLOTH_LOOKAHEAD = 3,
     BLWI_CLOTH_ROW = 4
 };
 
@@ -45,16 +45,16 @@ typedef struct blwi_cloth_link {
     uint32_t constants; /* Where they begin. Each is one float for instances, and eight for strips. */
 } blwi_cloth_link;
 
-/* Eight links between rows of x, y, z and inverse mass. No row that can move occurs twice. */
+/* Eight links between rows of x, y, z and 0. No particle is twice in two neighbouring bundles. */
 typedef struct blwi_cloth_bundle {
     uint32_t a[BLWI_CLOTH_LANES], b[BLWI_CLOTH_LANES];
-    float rest[BLWI_CLOTH_LANES];
+    float rest[BLWI_CLOTH_LANES], weight_a[BLWI_CLOTH_LANES], weight_b[BLWI_CLOTH_LANES];
 } blwi_cloth_bundle;
 
 typedef struct blwi_cloth_links {
-    blwi_cloth_link* links; /* With BLWI_CLOTH_PIPELINE idle ones after the count. */
+    blwi_cloth_link* links; /* With BLWI_CLOTH_LOOKAHEAD idle ones after the count. */
     float* constants;
-    blwi_cloth_bundle* bundles; /* In their place, when scattered. */
+    blwi_cloth_bundle* bundles; /* In their place when scattered, with an idle one after the count. */
     size_t count;
 } blwi_cloth_links;
 
@@ -120,7 +120,9 @@ typedef struct blwi_cloth_block {
     blwi_cloth_path* pins;    /* One for each pinned cell. */
     blwi_cloth_guide* guides; /* One a cell, if there are limits. */
     blwi_cloth_solid* solids;
-    float* rows; /* Scratch, when scattered. */
+    float* rows;       /* Scratch, when scattered. */
+    size_t next_bytes; /* The size of the block that follows, if it is stepped next. It is fetched meanwhile. */
+    const void* next;
 } blwi_cloth_block;
 
 typedef struct blwi_cloth_hold {
@@ -138,6 +140,7 @@ typedef struct blwi_cloth_lanes {
     float air[BLWI_CLOTH_CELL];
     blwi_cloth_hold holds[BLWI_CLOTH_LANES];
     size_t hold_count;
+    bool any_turning;
 } blwi_cloth_lanes;
 
 /* What they share, in units of the substep. */

@@ -1,8 +1,8 @@
 /* One step of one block. All its substeps run while it is in the cache. */
 #include "simd/cloth_cells.h"
 
-/* Past this, a square could overflow in the next step. */
-#define MAX_COORDINATE 1e15f
+/* Past this distance squared, a square could overflow in the next step. */
+#define MAX_SQUARE 1e30f
 
 WIDE_INLINE bool all_set(const int32_t masks[LANES]) {
     int32_t all = -1;
@@ -20,26 +20,19 @@ WIDE_INLINE void store_active(const blwi_cloth_lanes* lanes, bool is_full, size_
     }
 }
 
-/* Remembers where the step starts, and hands the instance's own motion to the particles. */
-static void begin_step(const cloth_pass* pass) {
+/* Carries the turning lanes round with their instances. The first integration would save the start after that. */
+static void turn_cells(const cloth_pass* pass) {
     const blwi_cloth_lanes* lanes = pass->lanes;
     const blwi_cloth_block block = *pass->block;
-    const bool is_full = all_set(lanes->active);
     const size_t end = pass->model->cell_count * CELL;
     for (size_t cell_at = 0; cell_at < end; cell_at += CELL) {
         for (size_t lane = 0; lane < LANES; lane += WIDE) {
             const size_t at = cell_at + lane;
-            wf3 position = cell_load(block.position + at);
-            wf3 velocity = wf3_sub(position, cell_load(block.previous + at));
-            store_active(lanes, is_full, lane, block.start + at, position);
             const wi turning = wi_load(lanes->turning + lane);
-            if (wi_any(turning)) {
-                position = wf3_select(turning, turned(lanes->turn + lane, position), position);
-                velocity = wf3_select(turning, turned(lanes->turn + lane, velocity), velocity);
-                cell_store(block.position + at, position);
-            }
-            velocity = add_scaled(cell_load(lanes->kick + lane), velocity, wf_load(lanes->retime + lane));
-            store_active(lanes, is_full, lane, block.previous + at, wf3_sub(position, velocity));
+            const wf3 position = cell_load(block.position + at);
+            cell_store_where(wi_load(lanes->active + lane), block.start + at, position);
+            cell_store_where(turning, block.position + at, turned(lanes->turn + lane, position));
+            cell_store_where(turning, block.previous + at, turned(lanes->turn + lane, cell_load(block.previous + at)));
         }
     }
 }
@@ -57,39 +50,56 @@ WIDE_INLINE wf3 air_push(const blwi_cloth_forces* forces, bool is_rope, wf3 flow
     return wf3_scale(push, wf_min(share, wf_set(forces->max_air_share)));
 }
 
+/* The choices that each get a loop of their own. */
+typedef struct integration {
+    bool is_first; /* It hands the instance's own motion to the particles. */
+    bool is_full;
+    bool has_air;
+    size_t corner_size;
+} integration;
+
 /* Writes the next positions over the previous ones, so the present ones stay whole for the normals. */
-WIDE_INLINE void integrate_cells(const cloth_pass* pass, bool has_air, size_t corner_size) {
+WIDE_INLINE void integrate_cells(const cloth_pass* pass, integration how) {
     const blwi_cloth_model model = *pass->model;
     const blwi_cloth_forces forces = *pass->forces;
     const blwi_cloth_lanes* lanes = pass->lanes;
-    const cloth_view view = {&model, corner_size, pass->position, NULL, 0};
+    const cloth_view view = {&model, how.corner_size, pass->position, NULL, 0};
     const wf3 fall = wf3_set(forces.fall[0], forces.fall[1], forces.fall[2]);
-    const bool is_full = all_set(lanes->active);
     float* previous = pass->previous;
+    float* start = lanes->any_turning ? NULL : pass->block->start;
     for (size_t cell = 0; cell < model.cell_count; cell++) {
         for (size_t lane = 0; lane < LANES; lane += WIDE) {
             const size_t at = cell * CELL + lane;
             const wf3 position = cell_load(view.position + at);
-            const wf3 velocity = wf3_sub(position, cell_load(previous + at));
+            wf3 velocity = wf3_sub(position, cell_load(previous + at));
+            if (how.is_first) {
+                velocity = add_scaled(cell_load(lanes->kick + lane), velocity, wf_load(lanes->retime + lane));
+                if (start != NULL) {
+                    store_active(lanes, how.is_full, lane, start + at, position);
+                }
+            }
             wf3 next_velocity = add_scaled(fall, velocity, wf_set(forces.retention));
-            if (has_air) {
+            if (how.has_air) {
                 const wf3 flow = wf3_sub(cell_load(lanes->air + lane), velocity);
                 const wf exposure = wf_load(model.exposures + cell * LANES + lane);
                 const wf3 push = air_push(&forces, model.is_rope, flow, view_direction(view, cell, lane), exposure);
                 next_velocity = wf3_add(next_velocity, push);
             }
-            store_active(lanes, is_full, lane, previous + at, wf3_add(position, next_velocity));
+            store_active(lanes, how.is_full, lane, previous + at, wf3_add(position, next_velocity));
         }
     }
 }
 
-static void integrate(cloth_pass* pass) {
-    if (!pass->forces->has_air) {
-        integrate_cells(pass, false, 1);
-    } else if (pass->model->corner_size == 1) {
-        integrate_cells(pass, true, 1);
+static void integrate(cloth_pass* pass, bool is_first) {
+    const bool is_full = all_set(pass->lanes->active);
+    if (pass->forces->has_air && pass->model->corner_size == 1) {
+        integrate_cells(pass, (integration){is_first, is_full, true, 1});
+    } else if (pass->forces->has_air) {
+        integrate_cells(pass, (integration){is_first, true, true, LANES});
+    } else if (is_first || !is_full) {
+        integrate_cells(pass, (integration){is_first, is_full, false, 1});
     } else {
-        integrate_cells(pass, true, LANES);
+        integrate_cells(pass, (integration){false, true, false, 1});
     }
     float* next = pass->previous;
     pass->previous = pass->position;
@@ -163,10 +173,6 @@ static void apply_limits(const cloth_pass* pass) {
     }
 }
 
-WIDE_INLINE wf magnitude(wf3 a) {
-    return wf_add(wf_add(wf_abs(a.x), wf_abs(a.y)), wf_abs(a.z));
-}
-
 /* Puts both arrays back in their places, rounded clear of denormals. */
 static void end_step(const cloth_pass* pass, int32_t lost[LANES]) {
     const cloth_pass last = *pass;
@@ -184,8 +190,7 @@ static void end_step(const cloth_pass* pass, int32_t lost[LANES]) {
             const wf3 previous = wf3_snap(cell_load(last.previous + at));
             store_active(last.lanes, is_full, lane, block.position + at, position);
             store_active(last.lanes, is_full, lane, block.previous + at, previous);
-            const wf size = wf_add(magnitude(position), magnitude(previous));
-            safe[lane / WIDE] = wi_and(safe[lane / WIDE], wf_less(size, wf_set(MAX_COORDINATE)));
+            safe[lane / WIDE] = wi_and(safe[lane / WIDE], wf_less(wf3_dot(position, position), wf_set(MAX_SQUARE)));
         }
     }
     for (size_t lane = 0; lane < LANES; lane += WIDE) {
@@ -193,13 +198,25 @@ static void end_step(const cloth_pass* pass, int32_t lost[LANES]) {
     }
 }
 
+/* Spreads the fetching of the next block evenly over this one's links. */
+static size_t fetch_step(const cloth_pass* pass) {
+    size_t links = 1;
+    for (size_t kind = 0; kind < BLWI_CLOTH_LINK_KINDS; kind++) {
+        links += pass->model->links[kind].count;
+    }
+    return pass->block->next_bytes / links / pass->forces->substeps;
+}
+
 static void step(const blwi_cloth_model* model, const blwi_cloth_block* block, const blwi_cloth_forces* forces,
                  const blwi_cloth_lanes* lanes, int32_t lost[LANES]) {
-    cloth_pass pass = {model, block, forces, lanes, block->position, block->previous, 1.0f};
-    begin_step(&pass);
+    cloth_pass pass = {model, block, forces, lanes, block->position, block->previous, 1.0f, block->next, 0};
+    pass.fetch_step = fetch_step(&pass);
+    if (lanes->any_turning) {
+        turn_cells(&pass);
+    }
     for (uint32_t left = forces->substeps; left-- > 0;) {
         pass.remaining = (float)left / (float)forces->substeps;
-        integrate(&pass);
+        integrate(&pass, left + 1 == forces->substeps);
         place_pins(&pass);
         place_holds(&pass);
         if (model->tether_anchors != NULL) {

@@ -93,6 +93,7 @@ static bool could_be_diagonal(const blwi_cloth_particle* particles, side edge) {
 /* Each side proposes itself, or else the link across from the side before it, which is the same edge. */
 static void propose_links(const blwi_cloth_particle* particles, const side* sides, size_t count, candidate* links) {
     for (size_t first = 0, end = 0; first < count; first = end) {
+        end = first + 1;
         while (end < count && sides[end].low == sides[first].low && sides[end].high == sides[first].high) {
             end++;
         }

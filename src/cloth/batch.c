@@ -25,7 +25,7 @@ static size_t guide_count(const blwi_cloth_model* model) {
 
 blwi_cloth_block blwi_cloth_block_of(const blw_cloth_batch* batch, size_t slot) {
     const blwi_cloth_model* model = &batch->shape->model;
-    blwi_cloth_block block;
+    blwi_cloth_block block = {0};
     block.position = batch->blocks + (slot >> batch->block_shift) * batch->block_floats;
     block.previous = block.position + array_floats(model);
     block.start = block.previous + array_floats(model);

@@ -7,10 +7,14 @@
 enum {
     LANES = BLWI_CLOTH_LANES,
     CELL = BLWI_CLOTH_CELL,
-    /* Links in this many bundles in a row are independent, so the CPU overlaps their work. */
-    BUNDLE_WINDOW = 3,
+    /* This many links in a row are independent: more than the kernels need, so that the CPU overlaps their work. */
+    LINK_WINDOW = 8,
+    BUNDLE_WINDOW = 3 * LANES,
+    MIN_BUNDLE_WINDOW = 2 * LANES,
     RECENT_CONSTANTS = 32
 };
+
+_Static_assert((int)LINK_WINDOW >= (int)BLWI_CLOTH_LOOKAHEAD, "links in flight must be independent");
 
 /* An edge in a lane of the link with these addresses. */
 typedef struct strand {
@@ -93,11 +97,11 @@ static blw_result write_links(blwi_cloth_bake* bake, const strand* strands, cons
     constant_pool pool = {.width = shape->model.corner_size};
     BLWI_CLOTH_NEED(
         bake, BLWI_CLOTH_TAKE(&bake->scratch, pool.values, (count + 1) * BLWI_CLOTH_LINK_CONSTANTS * pool.width) &&
-                  BLWI_CLOTH_TAKE(&shape->store, list->links, schedule.length + BLWI_CLOTH_PIPELINE));
+                  BLWI_CLOTH_TAKE(&shape->store, list->links, schedule.length + BLWI_CLOTH_LOOKAHEAD));
     list->count = schedule.length;
     const uint32_t guard = (uint32_t)shape->model.cell_count * CELL;
     const blwi_cloth_link idle = {guard, guard, add_constants(bake, &pool, NULL, 0)};
-    for (size_t i = 0; i < schedule.length + BLWI_CLOTH_PIPELINE; i++) {
+    for (size_t i = 0; i < schedule.length + BLWI_CLOTH_LOOKAHEAD; i++) {
         list->links[i] = idle;
     }
     for (size_t i = 0; i < count; i++) {
@@ -127,7 +131,7 @@ static blw_result pack_in_cells(blwi_cloth_bake* bake, const blwi_cloth_edges* e
     }
     firsts[count] = (uint32_t)strand_count;
     blwi_cloth_schedule schedule;
-    BLWI_TRY(blwi_cloth_order_jobs(bake, jobs, count, BLWI_CLOTH_PIPELINE, &schedule));
+    BLWI_TRY(blwi_cloth_order_jobs(bake, jobs, count, LINK_WINDOW, &schedule));
     return write_links(bake, strands, firsts, count, schedule, list);
 }
 
@@ -144,15 +148,16 @@ static blw_result pack_in_rows(blwi_cloth_bake* bake, const blwi_cloth_edges* ed
         }
     }
     /* A small shape has too few links to fill the longer window. */
-    const bool is_roomy = bake->shape->info.particle_count >= (size_t)4 * BUNDLE_WINDOW * LANES;
+    const bool is_roomy = bake->shape->info.particle_count >= (size_t)4 * BUNDLE_WINDOW;
     blwi_cloth_schedule schedule;
-    BLWI_TRY(blwi_cloth_order_jobs(bake, jobs, count, is_roomy ? BUNDLE_WINDOW * LANES : LANES, &schedule));
+    BLWI_TRY(blwi_cloth_order_jobs(bake, jobs, count, is_roomy ? BUNDLE_WINDOW : MIN_BUNDLE_WINDOW, &schedule));
     list->count = (schedule.length + LANES - 1) / LANES;
-    BLWI_CLOTH_NEED(bake, BLWI_CLOTH_TAKE(&bake->shape->store, list->bundles, list->count));
+    BLWI_CLOTH_NEED(bake, BLWI_CLOTH_TAKE(&bake->shape->store, list->bundles, list->count + 1));
     const uint32_t guard = (uint32_t)bake->shape->model.cell_count * LANES * BLWI_CLOTH_ROW;
-    for (size_t turn = 0; turn < list->count * LANES; turn++) {
+    for (size_t turn = 0; turn < (list->count + 1) * LANES; turn++) {
         list->bundles[turn / LANES].a[turn % LANES] = guard;
         list->bundles[turn / LANES].b[turn % LANES] = guard;
+        list->bundles[turn / LANES].weight_a[turn % LANES] = 1;
     }
     for (size_t i = 0; i < count; i++) {
         blwi_cloth_bundle* bundle = &list->bundles[schedule.turns[i] / LANES];
@@ -160,6 +165,8 @@ static blw_result pack_in_rows(blwi_cloth_bake* bake, const blwi_cloth_edges* ed
         bundle->a[lane] = moving[i].a * BLWI_CLOTH_ROW;
         bundle->b[lane] = moving[i].b * BLWI_CLOTH_ROW;
         bundle->rest[lane] = moving[i].rest;
+        bundle->weight_a[lane] = bake->drafts[moving[i].a].inverse_mass;
+        bundle->weight_b[lane] = bake->drafts[moving[i].b].inverse_mass;
     }
     return BLW_OK;
 }

@@ -4,6 +4,11 @@
 /* A very short step's velocities are mostly rounding, which a long step after it must not magnify without bound. */
 #define MAX_RETIME 16.0f
 
+enum {
+    /* Fetching a larger block ahead would push the present one out of the cache. */
+    MAX_FETCHED_FLOATS = 48 * 1024
+};
+
 static void read_placement(blwi_cloth_move* move, const blwi_cloth_instance* instance) {
     const blw_cloth_step_desc* desc = &move->step->desc;
     move->placement = instance->now;
@@ -100,6 +105,7 @@ static void fill_lanes(const blwi_cloth_move* move, blwi_cloth_instance* instanc
     seat_store(move->seat, lanes->air, vec_sub(vec_scale(wind, substep), vec_scale(velocity, felt)));
     if (move->turns) {
         seat_store_matrix(move->seat, lanes->turn, &move->turn);
+        lanes->any_turning = true;
     }
     const float retime = substep < MAX_RETIME * instance->substep ? substep / instance->substep : MAX_RETIME;
     for (size_t lane = move->seat.lane; lane < move->seat.lane + move->seat.width; lane++) {
@@ -161,9 +167,11 @@ static void take_back_if_lost(blw_cloth_batch* batch, const blwi_cloth_block* bl
     }
 }
 
-static void step_span(const blwi_cloth_step* step, blwi_cloth_span span) {
+static void step_span(const blwi_cloth_step* step, blwi_cloth_span span, bool is_last) {
     blw_cloth_batch* batch = step->batch;
-    const blwi_cloth_block block = blwi_cloth_block_of(batch, span.first);
+    blwi_cloth_block block = blwi_cloth_block_of(batch, span.first);
+    block.next = block.position + (is_last ? 0 : batch->block_floats);
+    block.next_bytes = is_last || batch->state_floats > MAX_FETCHED_FLOATS ? 0 : batch->state_floats * sizeof(float);
     blwi_cloth_lanes lanes = {0};
     bool has_any = false;
     for (size_t slot = span.first; slot < span.end; slot++) {
@@ -188,7 +196,7 @@ blw_result blw_cloth_batch_step(blw_cloth_batch* batch, const blw_cloth_step_des
     BLWI_TRY(blwi_cloth_plan_step(batch, desc, (blwi_cloth_span){first, end}, &step, error));
     for (size_t slot = first; slot < end;) {
         const blwi_cloth_span span = blwi_cloth_span_at(batch, slot, end);
-        step_span(&step, span);
+        step_span(&step, span, span.end == end);
         if (desc->output != NULL) {
             blwi_cloth_write_span(batch, desc->output, 1.0f, span);
         }

@@ -57,7 +57,7 @@ static blw_vec3 animated_vertex(const blwi_cloth_move* move, const blw_vec3* arr
     return *(const blw_vec3*)blwi_cloth_input(vertices, desc->animated_vertex_stride, vertex);
 }
 
-blw_vec3 blwi_cloth_animated_position(blwi_cloth_move* move, size_t particle) {
+static inline blw_vec3 animated_position(blwi_cloth_move* move, size_t particle) {
     const blw_cloth_step_desc* desc = &move->step->desc;
     const blwi_cloth_particle* baked = &move->step->batch->shape->particles[particle];
     if (desc->pin_targets != NULL && baked->pin != BLW_NONE) {
@@ -73,6 +73,10 @@ blw_vec3 blwi_cloth_animated_position(blwi_cloth_move* move, size_t particle) {
     return is_skinned(move) ? skin(move, particle, false) : vec_snap(matrix_apply(&move->rotation, baked->rest));
 }
 
+blw_vec3 blwi_cloth_animated_position(blwi_cloth_move* move, size_t particle) {
+    return animated_position(move, particle);
+}
+
 static blw_vec3 animated_normal(blwi_cloth_move* move, size_t particle) {
     const blw_cloth_step_desc* desc = &move->step->desc;
     const blwi_cloth_particle* baked = &move->step->batch->shape->particles[particle];
@@ -85,8 +89,8 @@ static blw_vec3 animated_normal(blwi_cloth_move* move, size_t particle) {
 }
 
 /* A path that is new starts at its goal. */
-static void extend_path(const blwi_cloth_move* move, blwi_cloth_path* path, blwi_cloth_seat seat, blw_vec3 goal,
-                        bool is_new) {
+static inline void extend_path(const blwi_cloth_move* move, blwi_cloth_path* path, blwi_cloth_seat seat, blw_vec3 goal,
+                               bool is_new) {
     blw_vec3 from = is_new ? goal : point_load(path->to + seat.lane);
     if (move->turns && !is_new) {
         from = vec_snap(matrix_apply(&move->turn, from));
@@ -103,7 +107,7 @@ static void read_pins(blwi_cloth_move* move) {
     const blw_cloth_shape* shape = move->step->batch->shape;
     for (size_t i = 0; i < shape->pinned_count; i++) {
         const blwi_cloth_pin pin = shape->pinned[i];
-        const blw_vec3 goal = blwi_cloth_animated_position(move, pin.particle);
+        const blw_vec3 goal = animated_position(move, pin.particle);
         extend_path(move, &move->block->pins[pin.path], seat_of_particle(move, &shape->particles[pin.particle]), goal,
                     move->arrival == BLWI_CLOTH_APPEARS);
     }
@@ -118,7 +122,7 @@ static void read_guides(blwi_cloth_move* move) {
         }
         blwi_cloth_guide* guide = &move->block->guides[particle->address / BLWI_CLOTH_CELL];
         const blwi_cloth_seat seat = seat_of_particle(move, particle);
-        const blw_vec3 goal = blwi_cloth_animated_position(move, p);
+        const blw_vec3 goal = animated_position(move, p);
         extend_path(move, &guide->position, seat, goal, move->arrival == BLWI_CLOTH_APPEARS);
         if (shape->has_backstops) {
             seat_store(seat, guide->normal, vec_snap(vec_unit(animated_normal(move, p))));
