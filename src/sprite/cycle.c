@@ -1,0 +1,83 @@
+#include "sprite/cycle.h"
+
+#include "core/error.h"
+#include "core/ticks.h"
+#include "timeline/course.h"
+
+#include <inttypes.h>
+
+static blw_time step_duration(const blw_sprite_clip_desc* desc, uint32_t step) {
+    return desc->durations[blwi_step_frame(desc->direction, desc->frame_count, step)];
+}
+
+static blw_result measure_durations(const blw_sprite_clip_desc* desc, blwi_cycle_lengths* lengths, blw_error* error) {
+    for (uint32_t i = 0; i < desc->frame_count; i++) {
+        BLWI_REQUIRE(desc->durations[i] > 0, error, "durations[%" PRIu32 "] must be more than 0", i);
+    }
+    lengths->first_step = step_duration(desc, 0);
+    for (uint32_t step = 0; step < blwi_round_trip_steps(desc->frame_count); step++) {
+        lengths->round_trip = blwi_ticks_add(lengths->round_trip, step_duration(desc, step));
+        lengths->pass = step < desc->frame_count ? lengths->round_trip : lengths->pass;
+    }
+    return BLW_OK;
+}
+
+blw_result blwi_cycle_measure(const blw_sprite_clip_desc* desc, blwi_cycle_lengths* lengths, blw_error* error) {
+    *lengths = (blwi_cycle_lengths){0};
+    BLWI_REQUIRE((unsigned)desc->direction <= BLW_SPRITE_PING_PONG_REVERSE, error,
+                 "direction is %d, which is no direction", (int)desc->direction);
+    BLWI_REQUIRE(desc->rate >= 0 && desc->rate <= (double)BLW_TICKS_PER_SECOND, error,
+                 "rate must be finite, not negative, and at most one frame a tick");
+    BLWI_REQUIRE(desc->rate == 0 || desc->durations == NULL, error, "give a rate or durations, not both");
+    if (desc->frame_count > BLWI_SPRITE_MAX_FRAMES) {
+        return BLWI_FAIL(error, BLW_ERROR_LIMIT, "frame_count is %" PRIu32 ", and may be 2^24 at most",
+                         desc->frame_count);
+    }
+    if (desc->frame_count > 0 && desc->durations != NULL) {
+        BLWI_TRY(measure_durations(desc, lengths, error));
+    } else if (desc->frame_count > 0 && desc->rate > 0) {
+        *lengths = (blwi_cycle_lengths){blw_frames(1, desc->rate), blw_frames(desc->frame_count, desc->rate),
+                                        blw_frames(blwi_round_trip_steps(desc->frame_count), desc->rate)};
+    }
+    if (lengths->round_trip >= BLWI_CLIP_LENGTH_LIMIT) {
+        return BLWI_FAIL(error, BLW_ERROR_LIMIT, "there and back, the frames must last under 2^48 ticks (180 days)");
+    }
+    return BLW_OK;
+}
+
+blwi_cycle blwi_cycle_of(blwi_cycle_lengths lengths, bool ping_pong, uint32_t repeat) {
+    /* One frame has nowhere to turn, so each pass shows it. */
+    const bool turns = ping_pong && lengths.pass != lengths.first_step;
+    const blw_time period = turns ? lengths.round_trip : lengths.pass;
+    const blw_time whole_cycles = turns ? repeat / 2 : repeat;
+    if (repeat == 0 || whole_cycles > BLWI_CLIP_LENGTH_LIMIT / period) {
+        return (blwi_cycle){period, 0};
+    }
+    blw_time end = whole_cycles * period;
+    if (turns) {
+        end += repeat % 2 != 0 ? lengths.pass : lengths.first_step;
+    }
+    return (blwi_cycle){period, end < BLWI_CLIP_LENGTH_LIMIT ? end : 0};
+}
+
+/* A rate's steps are each rounded from the clip's start, so that their errors do not add up. */
+blw_time blwi_cycle_next_start(const blw_sprite_clip_desc* desc, uint32_t step, blw_time start) {
+    return desc->durations != NULL ? start + step_duration(desc, step) : blw_frames((int64_t)step + 1, desc->rate);
+}
+
+static blw_time wrapped(blwi_cycle cycle, blw_time position) {
+    return blwi_course_place((blwi_course){.length = cycle.period, .wrap = BLW_LOOP}, position).time;
+}
+
+static blw_time bounded(blw_time position, blw_time latest) {
+    position = position < latest ? position : latest;
+    return position > 0 ? position : 0;
+}
+
+blw_time blwi_cycle_time(blwi_cycle cycle, blw_time position) {
+    return wrapped(cycle, cycle.end != 0 ? bounded(position, cycle.end - 1) : position);
+}
+
+blw_time blwi_cycle_settle(blwi_cycle cycle, blw_time position) {
+    return cycle.end != 0 ? bounded(position, cycle.end) : wrapped(cycle, position);
+}

@@ -1,0 +1,58 @@
+/* A clip's timing, apart from how it is stored.
+ *
+ * A clip is a cycle of steps, each of which shows a frame. A ping-pong's cycle is its frames there, and the inner
+ * ones back. So every direction is a plain loop, and a repeat count is only a position at which to stop. */
+#ifndef BLWI_CYCLE_H
+#define BLWI_CYCLE_H
+
+#include "billow/sprite.h"
+
+/* So that the steps there and back can be counted in 32 bits, with room to spare. */
+#define BLWI_SPRITE_MAX_FRAMES (UINT32_C(1) << 24)
+
+/* When the first step, the first pass and the round trip end. */
+typedef struct blwi_cycle_lengths {
+    blw_time first_step;
+    blw_time pass;
+    blw_time round_trip;
+} blwi_cycle_lengths;
+
+typedef struct blwi_cycle {
+    blw_time period;
+    blw_time end; /* The position at which the clip finishes. 0 is endless. */
+} blwi_cycle;
+
+/* Checks all of a desc but its name. It lets a clip have no frames or a rate of 0, and then the lengths are 0. */
+blw_result blwi_cycle_measure(const blw_sprite_clip_desc* desc, blwi_cycle_lengths* lengths, blw_error* error);
+
+blwi_cycle blwi_cycle_of(blwi_cycle_lengths lengths, bool ping_pong, uint32_t repeat);
+
+/* When the step after `step` starts, given that `step` starts at `start`. */
+blw_time blwi_cycle_next_start(const blw_sprite_clip_desc* desc, uint32_t step, blw_time start);
+
+/* The time within the cycle that shows at a position. */
+blw_time blwi_cycle_time(blwi_cycle cycle, blw_time position);
+
+/* The position from 0 to the length that plays on as this one does. */
+blw_time blwi_cycle_settle(blwi_cycle cycle, blw_time position);
+
+static inline blw_time blwi_cycle_length(blwi_cycle cycle) {
+    return cycle.end != 0 ? cycle.end : cycle.period;
+}
+
+static inline bool blwi_is_ping_pong(blw_sprite_direction direction) {
+    return direction == BLW_SPRITE_PING_PONG || direction == BLW_SPRITE_PING_PONG_REVERSE;
+}
+
+static inline uint32_t blwi_round_trip_steps(uint32_t frame_count) {
+    return frame_count > 1 ? 2 * frame_count - 2 : frame_count;
+}
+
+/* The index of the frame that a step shows. Within the first pass this is its own inverse. */
+static inline uint32_t blwi_step_frame(blw_sprite_direction direction, uint32_t frame_count, uint32_t step) {
+    const uint32_t along = step < frame_count ? step : blwi_round_trip_steps(frame_count) - step;
+    const bool reversed = direction == BLW_SPRITE_REVERSE || direction == BLW_SPRITE_PING_PONG_REVERSE;
+    return reversed ? frame_count - 1 - along : along;
+}
+
+#endif

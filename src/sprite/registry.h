@@ -1,0 +1,100 @@
+/* What a sprite builder and a baked registry hold. */
+#ifndef BLWI_REGISTRY_H
+#define BLWI_REGISTRY_H
+
+#include "core/names.h"
+#include "simd/sample_kernels.h"
+#include "simd/sprite_kernels.h"
+#include "sprite/cycle.h"
+#include "timeline/events.h"
+
+/* Each clip can be played in this many wraps, from BLW_OWN_WRAP to BLW_ONCE. */
+enum {
+    BLWI_SPRITE_WRAPS = 4
+};
+
+/* Every clip is laid out as a round trip, whatever its direction: one pass is the beginning of that. */
+typedef struct blwi_sprite_clip {
+    uint32_t first_frame;
+    uint32_t frame_count;
+    uint32_t first_start; /* One for each step, and one for the round trip's end. */
+    uint32_t repeat;
+    uint32_t direction;
+    uint32_t event_count; /* Also the marks in the first pass. */
+    uint32_t first_mark;  /* These two are set by baking. */
+    uint32_t round_trip_marks;
+} blwi_sprite_clip;
+
+typedef struct blwi_stored_frame {
+    uint32_t id;
+    uint32_t name; /* In frame_names, or BLW_NONE for the empty one. */
+} blwi_stored_frame;
+
+typedef struct blwi_sprite_store {
+    BLWI_ARRAY(blwi_sprite_clip) clips;
+    BLWI_ARRAY(blwi_stored_frame) frames;
+    BLWI_ARRAY(blw_time) starts;
+    blwi_names clip_names;
+    blwi_names frame_names;
+} blwi_sprite_store;
+
+/* An event at one step. That of an inner frame has two: one on the way there, and one on the way back. */
+typedef struct blwi_step_event {
+    uint32_t start; /* The step's, in the store. */
+    uint32_t order;
+    uint32_t id;
+    blw_clip clip;
+} blwi_step_event;
+
+struct blw_sprite_builder {
+    blw_context context;
+    blw_sprites_desc options;
+    blw_error error;
+    blwi_sprite_store store;
+    BLWI_ARRAY(blwi_step_event) events;
+};
+
+/* A way is a clip in one wrap. Each wrap has one more way than there are clips: the last, whose period is 0, stands
+ * for every unknown clip. */
+struct blw_sprites {
+    blw_context context;
+    const blwi_sprite_kernels* kernels;
+    const blwi_sample_kernels* sample_kernels;
+    uint32_t clip_count;
+    blwi_sprite_store store;
+    blwi_piece_table table; /* A run for each clip, whose rows are frame ids. */
+    blwi_cycle* cycles;     /* These three are by way. */
+    blwi_sprite_row* rows;
+    blwi_span* spans;
+    blwi_mark* forward_marks;  /* At the starts of their steps. */
+    blwi_mark* backward_marks; /* At their ends. */
+    size_t bytes;
+};
+
+size_t blwi_sprite_store_bytes(const blwi_sprite_store* store);
+void blwi_sprite_store_free(const blw_context* context, blwi_sprite_store* store);
+
+/* Fails if `bytes` is past the options' limit. */
+blw_result blwi_sprites_check_bytes(const blw_sprites_desc* options, uint64_t bytes, blw_error* error);
+
+/* The frame at a time within a registered clip's round trip. */
+blw_sprite_frame blwi_sprites_frame_at(const blw_sprites* sprites, blw_clip clip, blw_time time);
+
+/* Lists a registered clip's events from one position up to another, which may be the earlier. */
+void blwi_sprites_cross(const blw_sprites* sprites, blw_clip clip, blwi_cycle cycle, blw_time from, blw_time to,
+                        size_t entity, blw_event_list* list);
+
+/* Deals with an entity of a block that the kernels left, by its index in the block. */
+typedef void blwi_sprite_fallback(const blwi_sprite_block* block, size_t index, void* user);
+
+/* Writes the frames of `count` entities, of which the block has the first `block->count`. It gives every other to the
+ * fallback, in order, as it does those that the kernels miss. */
+void blwi_sprites_write(const blw_sprites* sprites, blwi_sprite_block* block, size_t count, void* frames, size_t step,
+                        blwi_sprite_fallback* fallback, void* user);
+
+static inline uint32_t blwi_sprites_way(const blw_sprites* sprites, blw_clip clip, blw_wrap wrap) {
+    const uint32_t first = wrap < BLWI_SPRITE_WRAPS ? wrap * (sprites->clip_count + 1) : 0;
+    return first + (clip < sprites->clip_count ? clip : sprites->clip_count);
+}
+
+#endif

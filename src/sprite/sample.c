@@ -1,0 +1,210 @@
+/* Stateless sampling: a batch's frames and its events. */
+#include "sprite/registry.h"
+
+#include "core/error.h"
+#include "core/stride.h"
+#include "core/ticks.h"
+
+#include <string.h>
+
+#define STEP(batch, field) blwi_stride_bytes((batch)->field##_stride, sizeof *(batch)->field)
+
+/* The address of an entity's element, or NULL if the batch has no such array. */
+#define AT(batch, field, entity) element((batch)->field, STEP(batch, field), entity)
+
+/* A block of a batch, as the kernel takes it. */
+typedef struct staged_block {
+    _Alignas(64) int64_t time_copies[BLWI_BLOCK];
+    uint32_t way_copies[BLWI_BLOCK];
+    const blw_sprites* sprites;
+    blwi_locate_job job;
+    size_t count;
+    char* frames;
+    size_t frames_step;
+} staged_block;
+
+static const void* element(const void* array, size_t step, size_t entity) {
+    return array != NULL ? (const char*)array + entity * step : NULL;
+}
+
+/* The timelines' check knows no BLW_ONCE. */
+static blw_result check_batch(const blw_sprites* sprites, const blw_batch* batch, blw_error* error) {
+    BLWI_REQUIRE(sprites != NULL, error, "sprites is NULL");
+    BLWI_REQUIRE(batch != NULL, error, "batch is NULL");
+    blw_batch checked = *batch;
+    checked.wrap = batch->wrap == BLW_ONCE ? BLW_LOOP : batch->wrap;
+    return blwi_batch_check(&checked, sprites->clip_count, error);
+}
+
+static blwi_clip_set clip_set(const blw_sprites* sprites, uint32_t count) {
+    return (blwi_clip_set){blwi_wrap_kernels_for(blwi_context_tier(&sprites->context)), sprites->spans, count, true};
+}
+
+static void stage_samples(staged_block* staged, const blw_batch* batch, size_t first) {
+    for (size_t i = 0; i < staged->count; i++) {
+        const blw_sample sample = *(const blw_sample*)AT(batch, samples, first + i);
+        staged->way_copies[i] = blwi_sprites_way(staged->sprites, blw_sample_clip(sample), BLW_OWN_WRAP);
+        staged->time_copies[i] = blw_sample_time(sample);
+    }
+}
+
+static void stage_ways(staged_block* staged, const blw_batch* batch, size_t first) {
+    const blw_sprites* sprites = staged->sprites;
+    const char* clips = batch->clips != NULL ? AT(batch, clips, first) : (const void*)&batch->clip;
+    const blw_wrap* wraps = batch->wraps != NULL ? AT(batch, wraps, first) : &batch->wrap;
+    const size_t clip_step = batch->clips != NULL ? STEP(batch, clips) : 0;
+    const size_t wrap_step = batch->wraps != NULL ? STEP(batch, wraps) : 0;
+    const size_t count = staged->count;
+    if (wrap_step != 0) {
+        staged->job.last_way = blwi_sprites_way(sprites, BLW_NONE, BLWI_SPRITE_WRAPS - 1);
+        for (size_t i = 0; i < count; i++) {
+            staged->way_copies[i] =
+                blwi_sprites_way(sprites, *(const blw_clip*)element(clips, clip_step, i), wraps[i * wrap_step]);
+        }
+        return;
+    }
+    staged->job.rows += blwi_sprites_way(sprites, 0, *wraps);
+    if (clip_step == sizeof(blw_clip)) {
+        staged->job.ways = (const void*)clips;
+    } else {
+        sprites->sample_kernels->scatter(clips, clip_step, sizeof(blw_clip), count, staged->way_copies,
+                                         sizeof(blw_clip));
+    }
+}
+
+static void stage_times(staged_block* staged, const blw_batch* batch, size_t first) {
+    const bool are_starts = batch->started != NULL;
+    const void* times = are_starts ? AT(batch, started, first) : AT(batch, elapsed, first);
+    const size_t step = are_starts ? STEP(batch, started) : STEP(batch, elapsed);
+    staged->job.are_starts = are_starts;
+    staged->job.now = are_starts ? batch->now : 0;
+    if (step == sizeof(blw_time)) {
+        staged->job.times = times;
+    } else {
+        staged->sprites->sample_kernels->scatter(times, step, sizeof(blw_time), staged->count, staged->time_copies,
+                                                 sizeof(blw_time));
+    }
+}
+
+/* The way of a block's entity, counted from the registry's first. */
+static uint32_t way_of(const staged_block* staged, size_t index) {
+    const blwi_locate_job* job = &staged->job;
+    const uint32_t way = job->ways[index] < job->last_way ? job->ways[index] : job->last_way;
+    return (uint32_t)(job->rows - staged->sprites->rows) + way;
+}
+
+/* Has the timelines' wrap apply speeds, playheads and a duration, over each way's whole length. */
+static void stage_positions(staged_block* staged, const blw_batch* batch, size_t first) {
+    const blw_sprites* sprites = staged->sprites;
+    uint32_t ways[BLWI_BLOCK];
+    blw_wrap wraps[BLWI_BLOCK];
+    for (size_t i = 0; i < staged->count; i++) {
+        ways[i] = way_of(staged, i);
+        wraps[i] = sprites->cycles[ways[i]].end != 0 ? BLW_CLAMP : BLW_LOOP;
+    }
+    blw_batch part = *batch;
+    part.started = AT(batch, started, first);
+    part.elapsed = AT(batch, elapsed, first);
+    part.playheads = AT(batch, playheads, first);
+    part.speeds = AT(batch, speeds, first);
+    part.clips = ways;
+    part.wraps = wraps;
+    part.clips_stride = part.wraps_stride = 0;
+    part.reverse = false;
+    const blwi_clip_set set = clip_set(sprites, blwi_sprites_way(sprites, BLW_NONE, BLWI_SPRITE_WRAPS - 1));
+    blw_sample samples[BLWI_BLOCK];
+    blwi_playheads_pack(&set, &part, 0, staged->count, samples);
+    for (size_t i = 0; i < staged->count; i++) {
+        const blw_time position = (blw_time)(samples[i] & (uint64_t)BLWI_CLIP_LENGTH_LIMIT);
+        staged->time_copies[i] = batch->reverse ? blwi_cycle_length(sprites->cycles[ways[i]]) - 1 - position : position;
+    }
+}
+
+static bool has_plain_times(const blw_batch* batch) {
+    const blw_time bound = INT64_C(1) << 62;
+    return batch->playheads == NULL && batch->speeds == NULL && batch->duration == 0 && !batch->reverse &&
+           batch->now > -bound && batch->now < bound;
+}
+
+static void stage(staged_block* staged, const blw_batch* batch, size_t first) {
+    staged->job = (blwi_locate_job){.rows = staged->sprites->rows,
+                                    .ways = staged->way_copies,
+                                    .last_way = staged->sprites->clip_count,
+                                    .times = staged->time_copies};
+    if (batch->samples != NULL) {
+        stage_samples(staged, batch, first);
+        return;
+    }
+    stage_ways(staged, batch, first);
+    if (has_plain_times(batch)) {
+        stage_times(staged, batch, first);
+    } else {
+        stage_positions(staged, batch, first);
+    }
+}
+
+static void sample_one(const blwi_sprite_block* block, size_t index, void* user) {
+    (void)block;
+    const staged_block* staged = user;
+    const blw_sprites* sprites = staged->sprites;
+    const uint32_t way = way_of(staged, index);
+    const blw_clip clip = way % (sprites->clip_count + 1);
+    if (clip < sprites->clip_count) {
+        const blw_time given = staged->job.times[index];
+        const blw_time position = staged->job.are_starts ? blwi_ticks_subtract(staged->job.now, given) : given;
+        const uint32_t id = blwi_sprites_frame_at(sprites, clip, blwi_cycle_time(sprites->cycles[way], position)).id;
+        memcpy(staged->frames + index * staged->frames_step, &id, sizeof id);
+    }
+}
+
+blw_result blw_sprites_sample(const blw_sprites* sprites, const blw_batch* batch, uint32_t* frames,
+                              size_t frames_stride, blw_error* error) {
+    BLWI_TRY(check_batch(sprites, batch, error));
+    const blwi_strided output = {"frames", frames, frames_stride, sizeof *frames, _Alignof(uint32_t), true};
+    BLWI_TRY(blwi_strided_check(output, batch->first, batch->count, error));
+    staged_block staged;
+    blwi_sprite_block block;
+    staged.sprites = sprites;
+    staged.frames_step = blwi_stride_bytes(frames_stride, sizeof *frames);
+    for (size_t done = 0; done < batch->count; done += staged.count) {
+        staged.count = blwi_block_count(batch->count - done);
+        staged.frames = (char*)frames + (batch->first + done) * staged.frames_step;
+        stage(&staged, batch, batch->first + done);
+        block.count = blwi_whole_lanes(staged.count);
+        sprites->kernels->locate(&staged.job, &block);
+        blwi_sprites_write(sprites, &block, staged.count, staged.frames, staged.frames_step, sample_one, &staged);
+    }
+    return BLW_OK;
+}
+
+/* A batch's position after its duration and reverse, as stage_positions has it, but with the cycles still counted. */
+static blw_time unwrapped(const blw_batch* batch, blw_time length, blw_time position) {
+    if (batch->duration != 0) {
+        const blwi_course course = {.length = length, .duration = batch->duration, .wrap = BLW_LOOP};
+        const blwi_place place = blwi_course_place(course, position);
+        const int64_t most = INT64_MAX / length - 1;
+        const int64_t pass = place.pass < most ? place.pass : most;
+        position = (pass > -most ? pass : -most) * length + place.time;
+    }
+    return batch->reverse ? blwi_ticks_subtract(length - 1, position) : position;
+}
+
+blw_result blw_sprites_events(const blw_sprites* sprites, const blw_batch* batch, blw_time since, blw_event_list* list,
+                              blw_error* error) {
+    BLWI_TRY(check_batch(sprites, batch, error));
+    BLWI_REQUIRE(batch->samples == NULL, error, "batch.samples do not say how time moved, so they cross no events");
+    BLWI_REQUIRE(since <= batch->now, error, "since is after batch.now; to go backwards, use a negative speed");
+    BLWI_TRY(blwi_event_list_open(list, error));
+    const blwi_clip_set set = clip_set(sprites, sprites->clip_count);
+    for (size_t entity = batch->first; entity < batch->first + batch->count; entity++) {
+        const blw_clip clip = batch->clips != NULL ? *(const blw_clip*)AT(batch, clips, entity) : batch->clip;
+        if (clip < sprites->clip_count && sprites->store.clips.items[clip].event_count > 0) {
+            const blwi_entity_play play = blwi_batch_entity(&set, batch, entity, since);
+            const blwi_cycle cycle = sprites->cycles[blwi_sprites_way(sprites, clip, play.course.wrap)];
+            const blw_time length = blwi_cycle_length(cycle);
+            blwi_sprites_cross(sprites, clip, cycle, unwrapped(batch, length, play.earlier),
+                               unwrapped(batch, length, play.position), entity, list);
+        }
+    }
+    return BLW_OK;
+}
