@@ -123,7 +123,7 @@ WIDE_INLINE wd load_position(const blwi_wrap_job* job, size_t i, wd* suspect) {
 
 /* Every value here is a whole number under 2^53, so the doubles are exact. */
 WIDE_INLINE wd wrap_in_mode(wd position, wd duration, wd inverse, int wrap) {
-    if (wrap == BLWI_WRAP_CLAMP) {
+    if (wrap != BLWI_WRAP_LOOP && wrap != BLWI_WRAP_PING_PONG) {
         return wd_min(wd_max(position, wd_set(0)), duration);
     }
     const wd scale = wd_set(wrap == BLWI_WRAP_LOOP ? 1.0 : 2.0);

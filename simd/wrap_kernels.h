@@ -27,7 +27,7 @@ static inline size_t blwi_padded_count(size_t count) {
     return (count + BLWI_MAX_LANES - 1) / BLWI_MAX_LANES * BLWI_MAX_LANES;
 }
 
-/* The values of blw_wrap. */
+/* The values of blw_wrap. Any other clamps too. */
 enum {
     BLWI_WRAP_CLAMP,
     BLWI_WRAP_LOOP,

@@ -21,9 +21,10 @@ typedef uint32_t blw_clip;
 /* What happens outside a clip. One byte, to be cheap in an entity. */
 typedef uint8_t blw_wrap;
 enum {
-    BLW_CLAMP = 0, /* Rest on the nearer end. */
-    BLW_LOOP,      /* Start again. The end itself is time 0 of the next pass. */
-    BLW_PING_PONG  /* Go forward, then back. */
+    BLW_OWN_WRAP = 0, /* As the clip has it: a sprite clip repeats in its own way, and every other clamps. */
+    BLW_LOOP,         /* Start again. The end itself is time 0 of the next pass. */
+    BLW_PING_PONG,    /* Go forward, then back. */
+    BLW_CLAMP         /* Play once, and rest on the nearer end. */
 };
 
 /* A clip and a time within it, packed: the clip in the high 16 bits and the ticks in the low 48. */
@@ -61,7 +62,7 @@ typedef struct blw_batch {
     const blw_clip* clips;
     size_t clips_stride;
 
-    /* One wrap mode for all, or one each. An unknown mode in the array clamps. */
+    /* One wrap mode for all, or one each. An unknown mode in the array is the clip's own. */
     blw_wrap wrap;
     const blw_wrap* wraps;
     size_t wraps_stride;

@@ -58,7 +58,7 @@ blw_result blwi_batch_check(const blw_batch* batch, uint32_t clip_count, blw_err
     BLWI_REQUIRE(sources == 1 || (sources == 0 && batch->count == 0), error,
                  "a batch needs exactly one of started, elapsed, playheads and samples, and has %d", sources);
     if (batch->samples != NULL) {
-        BLWI_REQUIRE(batch->clip == 0 && batch->clips == NULL && batch->wrap == BLW_CLAMP && batch->wraps == NULL &&
+        BLWI_REQUIRE(batch->clip == 0 && batch->clips == NULL && batch->wrap == BLW_OWN_WRAP && batch->wraps == NULL &&
                          batch->speeds == NULL && batch->duration == 0 && !batch->reverse,
                      error,
                      "batch.samples are already wrapped, so they take no clip, wrap, speed, duration or reverse");
@@ -67,7 +67,7 @@ blw_result blwi_batch_check(const blw_batch* batch, uint32_t clip_count, blw_err
         BLWI_REQUIRE(batch->clip < clip_count, error, "batch.clip is %u, and there are %u clips", batch->clip,
                      clip_count);
     }
-    BLWI_REQUIRE(batch->wrap <= BLW_PING_PONG, error, "batch.wrap is %d, which is no wrap mode", batch->wrap);
+    BLWI_REQUIRE(batch->wrap <= BLW_CLAMP, error, "batch.wrap is %d, which is no wrap mode", batch->wrap);
     BLWI_REQUIRE(batch->playheads == NULL || batch->speeds == NULL, error,
                  "batch.playheads carry their own speeds, so batch.speeds must be NULL");
     BLWI_REQUIRE(batch->duration >= 0 && batch->duration < BLWI_CLIP_LENGTH_LIMIT, error,

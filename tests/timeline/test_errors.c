@@ -130,7 +130,7 @@ TEST(a_bad_batch_is_named_and_writes_nothing) {
         {{.count = 2, .started = times, .started_stride = 4}, "batch.started has a stride of 4"},
         {{.count = 2, .started = times, .clip = 2}, "batch.clip is 2"},
         {{.count = 2, .started = times, .clip = BLW_NONE}, "not found"},
-        {{.count = 2, .started = times, .wrap = 3}, "batch.wrap"},
+        {{.count = 2, .started = times, .wrap = 4}, "batch.wrap"},
         {{.count = 2, .started = times, .duration = -1}, "batch.duration"},
         {{.count = 2, .first = SIZE_MAX, .started = times}, "overflows"},
         {{.count = 1, .samples = &sample, .wrap = BLW_LOOP}, "already wrapped"},

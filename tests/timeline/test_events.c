@@ -68,7 +68,7 @@ TEST(seams_turns_and_ends_fire_once_in_order) {
 
 TEST(a_zero_length_clip_fires_once) {
     blw_timeline* timeline = with_events(0, "ab", (blw_time[]){0, 0});
-    for (int wrap = BLW_CLAMP; wrap <= BLW_PING_PONG; wrap++) {
+    for (int wrap = BLW_OWN_WRAP; wrap <= BLW_CLAMP; wrap++) {
         assert_crosses(timeline, (blw_batch){.wrap = (blw_wrap)wrap}, -50, 50, "ab");
         assert_crosses(timeline, (blw_batch){.wrap = (blw_wrap)wrap}, 1, 50, "");
     }

@@ -118,7 +118,7 @@ static void make_entity(random_source* random, trial* test, size_t i, const blw_
     static const float speeds[] = {1, 1, 0, -1, 0.5f, 2.75f, -0.3f, 1e-40f, 1e30f, NAN, INFINITY, -INFINITY};
     const blw_batch* batch = &test->batch;
     test->clips[i] = batch->clips != NULL ? random_below(random, CLIPS + 1) : batch->clip;
-    test->wraps[i] = batch->wraps != NULL ? (blw_wrap)random_below(random, 4) : batch->wrap;
+    test->wraps[i] = batch->wraps != NULL ? (blw_wrap)random_below(random, 5) : batch->wrap;
     blw_playhead* playhead = &test->playheads[i];
     playhead->started =
         (blw_time)saturate((wide_int)batch->now - random_elapsed(random, lengths[test->clips[i]], wild));
@@ -138,7 +138,7 @@ static void make_trial(random_source* random, trial* test, const blw_time* lengt
     *batch = (blw_batch){.count = ENTITIES, .now = nows[random_below(random, wild ? 4 : 2)]};
     batch->started_stride = batch->speeds_stride = sizeof(blw_playhead);
     batch->clip = random_below(random, CLIPS);
-    batch->wrap = (blw_wrap)random_below(random, 3);
+    batch->wrap = (blw_wrap)random_below(random, 4);
     batch->clips = (options & 4U) != 0 ? test->clips : NULL;
     batch->wraps = (options & 0x38U) == 0 ? test->wraps : NULL;
     batch->reverse = (options & 0x1C0U) == 0;
