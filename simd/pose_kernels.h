@@ -91,21 +91,26 @@ enum {
     BLWI_NO_BASE = INT32_MAX
 };
 
+/* A group that does not start out at rest in a clip, before the runs go over it. */
+typedef struct blwi_base {
+    uint32_t group;
+    uint32_t keys; /* The offset of its joints, or BLWI_NO_BASE if the runs would leave nothing of them. */
+} blwi_base;
+
 typedef struct blwi_pose_clip {
-    /* An offset into `marks`. There each group has the offset in `keys` of the joints that the runs go over, or
-     * BLWI_NO_BASE if they would leave nothing of them. */
-    uint32_t bases;
+    uint32_t first_base; /* They rise by group, and end with one for the group UINT32_MAX. */
     uint32_t first_run;
     uint32_t run_count;
 } blwi_pose_clip;
 
 typedef struct blwi_pose_tables {
     const blwi_pose_clip* clips;
+    const blwi_base* bases;
     const blwi_run* runs;
     const blwi_strip* strips;
     const blwi_ruler* rulers;
     const uint32_t* marks;
-    const float* keys; /* Finite, and padded for every read past a run's end. */
+    const float* keys; /* They begin with the rest pose, are finite, and are padded for every read past a run's end. */
 } blwi_pose_tables;
 
 /* Slerp at t is the normalised straight blend at t + c(linear + c quadratic), where c is the squared chord between the

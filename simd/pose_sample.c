@@ -153,9 +153,16 @@ WIDE_INLINE void play_run(const blwi_pose_tables* tables, blwi_run run, const mo
     }
 }
 
-WIDE_INLINE void copy_bases(const float* keys, const uint32_t* bases, target pose) {
+WIDE_INLINE void copy_bases(const float* keys, const blwi_base* next, target pose) {
+    while (next->group < pose.first) {
+        next++;
+    }
     for (size_t group = 0; group < pose.groups.count; group++) {
-        const size_t base = bases[pose.first + group];
+        /* Neighbouring characters differ in which groups rest, so this is arithmetic and not a branch. */
+        const size_t is_listed = next->group == pose.first + group;
+        const size_t rest = (pose.first + group) * BLWI_GROUP_FLOATS;
+        const size_t base = rest + is_listed * (next->keys - rest);
+        next += is_listed;
         if (base != BLWI_NO_BASE && blwi_group_is_wanted(pose.groups, group)) {
             WIDE_UNROLL
             for (size_t i = 0; i < BLWI_GROUP_FLOATS; i += WIDE) {
@@ -171,7 +178,7 @@ WIDE_INLINE void play_clip(const blwi_pose_tables* tables, uint32_t index, uint3
 
     /* Finding the frame is a chain of loads, which the copying hides. */
     moment at = clip.run_count > 0 ? locate(tables, runs[0].ruler, time) : (moment){0};
-    copy_bases(tables->keys, tables->marks + clip.bases, pose);
+    copy_bases(tables->keys, tables->bases + clip.first_base, pose);
     for (size_t i = 0; i < clip.run_count; i++) {
         if (runs[i].ruler != at.ruler) {
             at = locate(tables, runs[i].ruler, time);

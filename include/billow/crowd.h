@@ -19,9 +19,7 @@
 extern "C" {
 #endif
 
-enum {
-    BLW_MAX_LAYERS = 64
-};
+#define BLW_CROWD_MAX_LAYERS 64
 
 /* The blend layers are averaged first. The others then apply to the result, in their order. Rotations are mixed as
  * a normalised sum, the short way. A joint whose weight in a layer is 0 keeps its bits. */
@@ -47,7 +45,7 @@ typedef struct blw_layer {
     const blw_pose_clips* clips;
     blw_batch batch;
 
-    /* ...or a pose for each character. */
+    /* ...or a pose for each character. Poses are not checked, and a NaN in one spoils that character alone. */
     const blw_joint_group* poses;
     size_t poses_stride;
 
@@ -81,7 +79,7 @@ typedef struct blw_crowd {
     size_t count;
 
     const blw_layer* layers;
-    size_t layer_count; /* Up to BLW_MAX_LAYERS. With none, every character is at rest. */
+    size_t layer_count; /* Up to BLW_CROWD_MAX_LAYERS. With none, every character is at rest. */
 
     /* These BLW_ROOT_* parts of the joint's movement are taken out of the blend and override layers' clips, which then
      * stay as they are at the clip's start. blw_crowd_root_motion gives them. The joint's ancestors count as at rest.
@@ -89,7 +87,7 @@ typedef struct blw_crowd {
     blw_joint root;
     uint32_t root_axes;
 
-    /* Where each character stands, which puts its matrices in world space. NULL leaves them in model space. */
+    /* Where each character stands, with a unit rotation. It puts the matrices in world space; NULL is model space. */
     const blw_transform* placements;
     size_t placements_stride;
 
@@ -139,7 +137,7 @@ BLW_API blw_result blw_crowd_blend(const blw_crowd* crowd, blw_joint_group* pose
  * scale of 1. Whole loops count, and slices of an interval add up to it.
  *
  * The blend and override layers' clips are mixed by the root joint's weights at crowd->now. Layers of poses have no
- * part in it. Batches must be made of starts or playheads. */
+ * part in it. A batch cannot be made of samples. */
 BLW_API blw_result blw_crowd_root_motion(const blw_crowd* crowd, blw_time since, blw_transform* motions,
                                          size_t motions_stride, blw_error* error);
 

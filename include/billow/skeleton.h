@@ -18,10 +18,9 @@ typedef struct blw_skin blw_skin;
 /* Joints are numbered from 0, in the order in which they were given. */
 typedef uint32_t blw_joint;
 
-enum {
-    BLW_MAX_JOINTS = 1 << 20,
-    BLW_GROUP_JOINTS = 8
-};
+#define BLW_SKELETON_MAX_JOINTS 1048576
+
+#define BLW_GROUP_JOINTS 8
 
 /* The local transforms of eight joints, as [component][joint % 8], with components in the order x, y, z, w.
  *
@@ -34,7 +33,7 @@ typedef struct blw_joint_group {
 } blw_joint_group;
 
 typedef struct blw_skeleton_desc {
-    uint32_t joint_count;      /* From 1 to BLW_MAX_JOINTS. Each array has this many elements. */
+    uint32_t joint_count;      /* From 1 to BLW_SKELETON_MAX_JOINTS. Each array has this many elements. */
     const blw_joint* parents;  /* BLW_NONE for a root. There may be several, and a child may come before its parent. */
     const char* const* names;  /* The array or any name may be NULL, and names may repeat. */
     const blw_transform* rest; /* Relative to the parent, within +-1e30. Rotations are normalised. NULL is identity. */
@@ -49,7 +48,7 @@ typedef struct blw_joint_info {
 /* A skin's matrix i is the model-space matrix of joints[i] times inverse bind matrix i. */
 typedef struct blw_skin_desc {
     const blw_skeleton* skeleton;
-    uint32_t joint_count; /* From 1 to BLW_MAX_JOINTS. */
+    uint32_t joint_count; /* From 1 to BLW_SKELETON_MAX_JOINTS. */
     const blw_joint* joints;
     const float* inverse_binds; /* Packed, and within +-1e30. NULL is identity. A 4x4's last row is not read. */
     blw_matrix_layout layout;   /* Of the inverse bind matrices. */

@@ -13,14 +13,34 @@ static const size_t most_bytes = (size_t)1 << 31;
 typedef struct baker {
     const blw_skeleton* skeleton;
     const blw_timeline* timeline;
-    blw_track* tracks;
+    blwi_bindings bindings;
     blwi_fit_space fit_space;
     blwi_table_draft tables;
 
-    /* Of the clip in hand. */
+    /* Of the clip in hand: its pose where no strip moves it, and how many strips of each group have every joint. */
     blw_joint_group* still;
     uint8_t* full_strips;
 } baker;
+
+/* The bindings of one group that one clip keys. */
+typedef struct keyed_group {
+    blw_clip clip;
+    uint32_t group;
+    size_t first; /* In the bindings' `keyed`. */
+    size_t end;
+} keyed_group;
+
+/* The group whose bindings begin at `first`. Past the clip's last, it has none. */
+static keyed_group group_at(const baker* bake, blw_clip clip, size_t first) {
+    const uint32_t per_group = BLWI_JOINT_PARTS * BLWI_GROUP_JOINTS;
+    const uint32_t* keyed = bake->bindings.keyed;
+    const size_t last = bake->bindings.first_keyed[clip + 1];
+    keyed_group found = {clip, first < last ? keyed[first] / per_group : 0, first, first};
+    while (found.end < last && keyed[found.end] / per_group == found.group) {
+        found.end++;
+    }
+    return found;
+}
 
 /* Exporters key every joint, mostly with its rest value and some rounding noise. Such a joint keeps the rest pose. */
 static void hold(float* joint, size_t components, const blwi_survey* survey) {
@@ -36,17 +56,19 @@ static void hold(float* joint, size_t components, const blwi_survey* survey) {
 }
 
 /* Puts one part of a group's joints into the still pose if they do not move, and into a strip if they do. */
-static blw_result bake_part(baker* bake, blw_clip clip, uint32_t group, size_t part_index) {
+static blw_result bake_part(baker* bake, keyed_group keyed, size_t part_index) {
+    const uint32_t group = keyed.group;
     const blwi_joint_part part = blwi_joint_part_at(part_index);
     blwi_strip strip = {.group = group, .offset = (uint16_t)(part.plane * BLWI_GROUP_JOINTS)};
     memset(strip.spread.channel_of_joint, -1, sizeof strip.spread.channel_of_joint);
-    blwi_channels channels = {.timeline = bake->timeline, .clip = clip, .components = part.components};
-    const size_t first = (size_t)group * BLWI_GROUP_JOINTS;
-    for (size_t joint = 0; joint < BLWI_GROUP_JOINTS && first + joint < bake->skeleton->joint_count; joint++) {
-        const blw_track track = bake->tracks[(first + joint) * BLWI_JOINT_PARTS + part_index];
-        if (track == BLW_NONE || !blw_timeline_is_keyed(bake->timeline, clip, track)) {
+    blwi_channels channels = {.timeline = bake->timeline, .clip = keyed.clip, .components = part.components};
+    for (size_t i = keyed.first; i < keyed.end; i++) {
+        const uint32_t binding = bake->bindings.keyed[i];
+        if (binding % BLWI_JOINT_PARTS != part_index) {
             continue;
         }
+        const size_t joint = binding / BLWI_JOINT_PARTS % BLWI_GROUP_JOINTS;
+        const blw_track track = bake->bindings.tracks[binding];
         const blwi_survey survey = blwi_channels_survey(&channels, track);
         if (survey.is_still) {
             hold((float*)&bake->still[group] + strip.offset + joint, part.components, &survey);
@@ -69,19 +91,30 @@ static blw_result bake_part(baker* bake, blw_clip clip, uint32_t group, size_t p
     return blwi_tables_add_strip(&bake->tables, strip, part.components, frames);
 }
 
+/* Part by part, so that strips of one form come together. */
+static blw_result bake_clip(baker* bake, blw_clip clip) {
+    const keyed_group first = group_at(bake, clip, bake->bindings.first_keyed[clip]);
+    for (keyed_group at = first; at.first < at.end; at = group_at(bake, clip, at.end)) {
+        bake->still[at.group] = bake->skeleton->rest[at.group];
+        bake->full_strips[at.group] = 0;
+    }
+    for (size_t part = 0; part < BLWI_JOINT_PARTS; part++) {
+        for (keyed_group at = first; at.first < at.end; at = group_at(bake, clip, at.end)) {
+            BLWI_TRY(bake_part(bake, at, part));
+        }
+    }
+    for (keyed_group at = first; at.first < at.end; at = group_at(bake, clip, at.end)) {
+        const bool is_covered = bake->full_strips[at.group] == BLWI_JOINT_PARTS;
+        BLWI_TRY(blwi_tables_add_base(&bake->tables, at.group, is_covered ? NULL : &bake->still[at.group]));
+    }
+    return blwi_tables_end_clip(&bake->tables);
+}
+
 /* One more than the timeline has, which keys nothing and stands for every unknown clip. */
 static blw_result bake_clips(baker* bake, blw_pose_clips** clips) {
-    const blw_skeleton* skeleton = bake->skeleton;
     BLWI_TRY(blwi_tables_begin(&bake->tables));
     for (blw_clip clip = 0; clip <= blw_timeline_clip_count(bake->timeline); clip++) {
-        memcpy(bake->still, skeleton->rest, blw_skeleton_pose_size(skeleton));
-        memset(bake->full_strips, 0, skeleton->group_count);
-        for (size_t part = 0; part < BLWI_JOINT_PARTS; part++) {
-            for (uint32_t group = 0; group < skeleton->group_count; group++) {
-                BLWI_TRY(bake_part(bake, clip, group, part));
-            }
-        }
-        BLWI_TRY(blwi_tables_add_clip(&bake->tables, bake->still, bake->full_strips));
+        BLWI_TRY(bake_clip(bake, clip));
     }
     return blwi_tables_finish(&bake->tables, blwi_timeline_clips(bake->timeline), clips);
 }
@@ -89,13 +122,12 @@ static blw_result bake_clips(baker* bake, blw_pose_clips** clips) {
 static blw_result bind_and_bake(baker* bake, const blw_pose_clips_desc* desc, blw_pose_clips** clips,
                                 blw_error* error) {
     const blw_context* context = bake->tables.context;
-    bake->tracks = blwi_allocate(context, bake->skeleton->joint_count, BLWI_JOINT_PARTS * sizeof(blw_track));
     bake->still = blwi_allocate(context, bake->skeleton->group_count, sizeof(blw_joint_group));
     bake->full_strips = blwi_allocate(context, bake->skeleton->group_count, 1);
-    if (bake->tracks == NULL || bake->still == NULL || bake->full_strips == NULL) {
+    if (bake->still == NULL || bake->full_strips == NULL) {
         return BLWI_FAIL_MEMORY(error, "pose clips");
     }
-    BLWI_TRY(blwi_bind_tracks(context, desc, bake->tracks, error));
+    BLWI_TRY(blwi_bindings_make(context, desc, &bake->bindings, error));
     const blw_result result = bake_clips(bake, clips);
     if (result == BLW_ERROR_LIMIT) {
         return BLWI_FAIL(error, result, "the pose clips need more than %s, %zu bytes",
@@ -119,7 +151,7 @@ blw_result blw_pose_clips_create(const blw_context* context, const blw_pose_clip
                   .timeline = desc->timeline,
                   .tables = {.context = &resolved, .skeleton = desc->skeleton, .max_bytes = max_bytes}};
     const blw_result result = bind_and_bake(&bake, desc, clips, error);
-    blwi_release(&resolved, bake.tracks);
+    blwi_bindings_free(&resolved, &bake.bindings);
     blwi_release(&resolved, bake.still);
     blwi_release(&resolved, bake.full_strips);
     blwi_fit_space_free(&resolved, &bake.fit_space);

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "pose/skeleton.h"
+#include "timeline/timeline.h"
 
 #include <string.h>
 
@@ -50,8 +51,8 @@ static blw_result check_binding(const blw_timeline* timeline, size_t joint, blwi
     return BLW_OK;
 }
 
-blw_result blwi_bind_tracks(const blw_context* context, const blw_pose_clips_desc* desc, blw_track* tracks,
-                            blw_error* error) {
+static blw_result bind_tracks(const blw_context* context, const blw_pose_clips_desc* desc, blw_track* tracks,
+                              blw_error* error) {
     _Static_assert(sizeof(blw_joint_tracks) == BLWI_JOINT_PARTS * sizeof(blw_track), "a joint's tracks are packed");
     const size_t count = (size_t)desc->skeleton->joint_count * BLWI_JOINT_PARTS;
     if (desc->tracks != NULL) {
@@ -64,4 +65,60 @@ blw_result blwi_bind_tracks(const blw_context* context, const blw_pose_clips_des
         BLWI_TRY(check_binding(desc->timeline, i / BLWI_JOINT_PARTS, part, tracks[i], error));
     }
     return BLW_OK;
+}
+
+/* Files each binding under the clips that key it, at `next[clip]`, which it advances. With no `keyed` it only counts.
+ * Asking every clip about every joint would take minutes where each of many nodes has a clip of its own. */
+static void file_bindings(const blw_pose_clips_desc* desc, const blw_track* tracks, size_t* next, uint32_t* keyed) {
+    const blw_timeline* timeline = desc->timeline;
+    for (uint32_t binding = 0; binding < desc->skeleton->joint_count * BLWI_JOINT_PARTS; binding++) {
+        if (tracks[binding] == BLW_NONE) {
+            continue;
+        }
+        const blwi_track* track = &timeline->tracks[tracks[binding]];
+        const uint32_t candidates = track->keying_clips != NULL ? track->keying_clip_count : timeline->clips.count;
+        for (uint32_t i = 0; i < candidates; i++) {
+            const blw_clip clip = track->keying_clips != NULL ? track->keying_clips[i] : i;
+            if (!blw_timeline_is_keyed(timeline, clip, tracks[binding])) {
+                continue;
+            }
+            if (keyed != NULL) {
+                keyed[next[clip]] = binding;
+            }
+            next[clip]++;
+        }
+    }
+}
+
+blw_result blwi_bindings_make(const blw_context* context, const blw_pose_clips_desc* desc, blwi_bindings* bindings,
+                              blw_error* error) {
+    const size_t clip_count = blw_timeline_clip_count(desc->timeline);
+    bindings->tracks = blwi_allocate(context, desc->skeleton->joint_count, sizeof(blw_joint_tracks));
+    bindings->first_keyed = blwi_allocate(context, clip_count + 2, sizeof(size_t));
+    if (bindings->tracks == NULL || bindings->first_keyed == NULL) {
+        return BLWI_FAIL_MEMORY(error, "the joints' tracks");
+    }
+    BLWI_TRY(bind_tracks(context, desc, bindings->tracks, error));
+
+    /* Each clip's entry here goes from its count to its start, and then to its end, where the next clip starts. */
+    size_t* next = bindings->first_keyed + 1;
+    file_bindings(desc, bindings->tracks, next, NULL);
+    uint64_t total = 0;
+    for (size_t clip = 0; clip <= clip_count; clip++) {
+        const size_t count = next[clip];
+        next[clip] = (size_t)total;
+        total += count;
+    }
+    bindings->keyed = blwi_allocate(context, total < SIZE_MAX ? (size_t)total : SIZE_MAX, sizeof(uint32_t));
+    if (bindings->keyed == NULL) {
+        return BLWI_FAIL_MEMORY(error, "the joints' tracks");
+    }
+    file_bindings(desc, bindings->tracks, next, bindings->keyed);
+    return BLW_OK;
+}
+
+void blwi_bindings_free(const blw_context* context, blwi_bindings* bindings) {
+    blwi_release(context, bindings->tracks);
+    blwi_release(context, bindings->keyed);
+    blwi_release(context, bindings->first_keyed);
 }

@@ -7,7 +7,7 @@
 
 #include <float.h>
 
-_Static_assert((int)BLW_MAX_LAYERS == BLWI_MAX_POSE_LAYERS, "the blend kernels have room for every layer");
+_Static_assert((int)BLW_CROWD_MAX_LAYERS == BLWI_MAX_POSE_LAYERS, "the blend kernels have room for every layer");
 
 float blw_fade_weight(blw_fade fade, blw_time now) {
     const blw_time elapsed = blwi_ticks_subtract(now, fade.started);
@@ -99,9 +99,9 @@ blw_result blwi_crowd_check(const blw_crowd* crowd, blw_error* error) {
     BLWI_REQUIRE(crowd != NULL, error, "crowd is NULL");
     BLWI_REQUIRE(crowd->skeleton != NULL, error, "skeleton is NULL");
     BLWI_REQUIRE(crowd->count <= SIZE_MAX - crowd->first, error, "first + count overflows");
-    if (crowd->layer_count > BLW_MAX_LAYERS) {
+    if (crowd->layer_count > BLW_CROWD_MAX_LAYERS) {
         return BLWI_FAIL(error, BLW_ERROR_LIMIT, "layer_count is %zu, over the limit of %d", crowd->layer_count,
-                         BLW_MAX_LAYERS);
+                         BLW_CROWD_MAX_LAYERS);
     }
     BLWI_REQUIRE(crowd->layers != NULL || crowd->layer_count == 0, error, "layers is NULL");
     BLWI_REQUIRE(crowd->root_axes <= BLW_ROOT_ALL, error, "root_axes is %#x, which has bits that are not BLW_ROOT_*",

@@ -32,7 +32,7 @@ static blwi_scratch lay_out(const blw_skeleton* skeleton, uint64_t layer_count, 
 
 size_t blw_crowd_scratch_size(const blw_skeleton* skeleton, size_t layer_count) {
     carver measure = {NULL, BLWI_ALIGNMENT - 1};
-    lay_out(skeleton, layer_count < BLW_MAX_LAYERS ? layer_count : BLW_MAX_LAYERS, &measure);
+    lay_out(skeleton, layer_count < BLW_CROWD_MAX_LAYERS ? layer_count : BLW_CROWD_MAX_LAYERS, &measure);
     return measure.used < SIZE_MAX ? (size_t)measure.used : SIZE_MAX;
 }
 
@@ -121,7 +121,7 @@ static blwi_pose_layer weighted_layer(const blwi_mixer* mixer, size_t index, siz
 static const float* average(const blwi_mixer* mixer, size_t character, const float* weights, float* room) {
     const blw_crowd* crowd = mixer->crowd;
     const float* rest = (const float*)crowd->skeleton->rest;
-    blwi_pose_layer layers[BLW_MAX_LAYERS];
+    blwi_pose_layer layers[BLW_CROWD_MAX_LAYERS];
     size_t count = 0;
     bool is_masked = false;
     for (size_t i = 0; i < crowd->layer_count; i++) {
@@ -160,7 +160,7 @@ const float* blwi_mixer_pose(blwi_mixer* mixer, size_t character, float* room) {
     }
 
     /* An override of the whole pose hides the blend layers, and all others before it. */
-    float weights[BLW_MAX_LAYERS];
+    float weights[BLW_CROWD_MAX_LAYERS];
     size_t hidden_until = 0;
     for (size_t i = 0; i < crowd->layer_count; i++) {
         const blw_layer* layer = &crowd->layers[i];

@@ -41,9 +41,9 @@ static blw_result check_joint(const blw_skeleton_desc* desc, blw_joint joint, bl
 static blw_result check_desc(const blw_skeleton_desc* desc, blw_error* error) {
     BLWI_REQUIRE(desc != NULL, error, "desc is NULL");
     BLWI_REQUIRE(desc->joint_count > 0, error, "joint_count is 0: a skeleton needs a joint");
-    if (desc->joint_count > BLW_MAX_JOINTS) {
+    if (desc->joint_count > BLW_SKELETON_MAX_JOINTS) {
         return BLWI_FAIL(error, BLW_ERROR_LIMIT, "joint_count is %u, over the limit of %d", desc->joint_count,
-                         BLW_MAX_JOINTS);
+                         BLW_SKELETON_MAX_JOINTS);
     }
     BLWI_REQUIRE(desc->parents != NULL, error, "parents is NULL");
     for (blw_joint joint = 0; joint < desc->joint_count; joint++) {

@@ -23,9 +23,9 @@ static blw_result check_desc(const blw_skin_desc* desc, blw_error* error) {
     BLWI_REQUIRE(desc != NULL, error, "desc is NULL");
     BLWI_REQUIRE(desc->skeleton != NULL, error, "skeleton is NULL");
     BLWI_REQUIRE(desc->joint_count > 0, error, "joint_count is 0: a skin needs a joint");
-    if (desc->joint_count > BLW_MAX_JOINTS) {
+    if (desc->joint_count > BLW_SKELETON_MAX_JOINTS) {
         return BLWI_FAIL(error, BLW_ERROR_LIMIT, "joint_count is %u, over the limit of %d", desc->joint_count,
-                         BLW_MAX_JOINTS);
+                         BLW_SKELETON_MAX_JOINTS);
     }
     BLWI_TRY(blwi_layout_check(desc->layout, error));
     return blwi_joints_check(desc->joints, desc->joint_count, desc->skeleton->joint_count, error);

@@ -1,7 +1,6 @@
 #include "pose/tables.h"
 
 #include "core/error.h"
-#include "pose/bindings.h"
 #include "pose/skeleton.h"
 
 #include <string.h>
@@ -19,7 +18,7 @@ static uint64_t baked_bytes(const blwi_table_draft* draft) {
     return aligned(1, sizeof(blw_pose_clips)) + aligned(draft->clips.count, sizeof(blwi_span)) +
            aligned(draft->clips.count, sizeof(blwi_pose_clip)) + aligned(draft->runs.count, sizeof(blwi_run)) +
            aligned(draft->strips.count, sizeof(blwi_strip)) + aligned(draft->rulers.count, sizeof(blwi_ruler)) +
-           aligned(draft->marks.count, sizeof(uint32_t)) +
+           aligned(draft->marks.count, sizeof(uint32_t)) + aligned(draft->bases.count, sizeof(blwi_base)) +
            aligned((uint64_t)draft->keys.count + draft->open_keys.count + draft->padding, sizeof(float));
 }
 
@@ -44,18 +43,13 @@ static float* add_keys(blwi_table_draft* draft, size_t count, uint32_t* offset) 
     return draft->keys.items + *offset;
 }
 
-/* The keys begin with the rest pose, and the marks with its groups' offsets, for every clip to share. */
 blw_result blwi_tables_begin(blwi_table_draft* draft) {
-    const uint32_t group_count = draft->skeleton->group_count;
     uint32_t offset = 0;
-    float* rest = add_keys(draft, (size_t)group_count * BLWI_GROUP_FLOATS, &offset);
-    if (rest == NULL || !BLWI_ARRAY_RESERVE(draft->context, &draft->marks, group_count)) {
+    float* rest = add_keys(draft, (size_t)draft->skeleton->group_count * BLWI_GROUP_FLOATS, &offset);
+    if (rest == NULL) {
         return BLW_ERROR_MEMORY;
     }
     memcpy(rest, draft->skeleton->rest, blw_skeleton_pose_size(draft->skeleton));
-    for (uint32_t group = 0; group < group_count; group++) {
-        draft->marks.items[draft->marks.count++] = group * BLWI_GROUP_FLOATS;
-    }
     return check_size(draft);
 }
 
@@ -163,40 +157,30 @@ blw_result blwi_tables_add_strip(blwi_table_draft* draft, blwi_strip strip, size
     return check_size(draft);
 }
 
-/* Where a group's joints are in the keys, as they are before the runs go over them. */
-static blw_result add_base(blwi_table_draft* draft, uint32_t group, const blw_joint_group* joints, uint32_t* base) {
-    *base = group * BLWI_GROUP_FLOATS;
-    if (memcmp((const char*)joints, (const char*)&draft->skeleton->rest[group], sizeof *joints) == 0) {
-        return BLW_OK;
+blw_result blwi_tables_add_base(blwi_table_draft* draft, uint32_t group, const blw_joint_group* joints) {
+    blwi_base base = {group, BLWI_NO_BASE};
+    if (joints != NULL) {
+        if (memcmp(joints, &draft->skeleton->rest[group], sizeof *joints) == 0) {
+            return BLW_OK;
+        }
+        float* keys = add_keys(draft, BLWI_GROUP_FLOATS, &base.keys);
+        if (keys == NULL) {
+            return BLW_ERROR_MEMORY;
+        }
+        memcpy(keys, joints, sizeof *joints);
     }
-    float* keys = add_keys(draft, BLWI_GROUP_FLOATS, base);
-    if (keys == NULL) {
-        return BLW_ERROR_MEMORY;
-    }
-    memcpy(keys, joints, sizeof *joints);
-    return check_size(draft);
+    return BLWI_ARRAY_PUSH(draft->context, &draft->bases, base) ? check_size(draft) : BLW_ERROR_MEMORY;
 }
 
-blw_result blwi_tables_add_clip(blwi_table_draft* draft, const blw_joint_group* still, const uint8_t* full_strips) {
+blw_result blwi_tables_end_clip(blwi_table_draft* draft) {
     BLWI_TRY(close_run(draft));
-    const uint32_t group_count = draft->skeleton->group_count;
-    if (!BLWI_ARRAY_RESERVE(draft->context, &draft->marks, group_count)) {
+    draft->open_clip.run_count = (uint32_t)draft->runs.count - draft->open_clip.first_run;
+    if (!BLWI_ARRAY_PUSH(draft->context, &draft->bases, (blwi_base){UINT32_MAX, BLWI_NO_BASE}) ||
+        !BLWI_ARRAY_PUSH(draft->context, &draft->clips, draft->open_clip)) {
         return BLW_ERROR_MEMORY;
     }
-    uint32_t* bases = draft->marks.items + draft->marks.count;
-    for (uint32_t group = 0; group < group_count; group++) {
-        bases[group] = BLWI_NO_BASE;
-        if (full_strips[group] < BLWI_JOINT_PARTS) {
-            BLWI_TRY(add_base(draft, group, &still[group], &bases[group]));
-        }
-    }
-    blwi_pose_clip clip = {0, (uint32_t)draft->first_run, (uint32_t)(draft->runs.count - draft->first_run)};
-    if (memcmp(bases, draft->marks.items, group_count * sizeof *bases) != 0) {
-        clip.bases = (uint32_t)draft->marks.count;
-        draft->marks.count += group_count;
-    }
-    draft->first_run = draft->runs.count;
-    return BLWI_ARRAY_PUSH(draft->context, &draft->clips, clip) ? check_size(draft) : BLW_ERROR_MEMORY;
+    draft->open_clip = (blwi_pose_clip){(uint32_t)draft->bases.count, (uint32_t)draft->runs.count, 0};
+    return check_size(draft);
 }
 
 /* Copies a table to the cursor, and moves that past it. */
@@ -224,6 +208,7 @@ blw_result blwi_tables_finish(const blwi_table_draft* draft, const blwi_clip_set
     char* cursor = (char*)made + (size_t)aligned(1, sizeof *made);
     made->lengths.spans = place(&cursor, lengths->spans, draft->clips.count, sizeof(blwi_span));
     made->tables.clips = place(&cursor, draft->clips.items, draft->clips.count, sizeof(blwi_pose_clip));
+    made->tables.bases = place(&cursor, draft->bases.items, draft->bases.count, sizeof(blwi_base));
     made->tables.runs = place(&cursor, draft->runs.items, draft->runs.count, sizeof(blwi_run));
     made->tables.strips = place(&cursor, draft->strips.items, draft->strips.count, sizeof(blwi_strip));
     made->tables.rulers = place(&cursor, draft->rulers.items, draft->rulers.count, sizeof(blwi_ruler));
@@ -235,6 +220,7 @@ blw_result blwi_tables_finish(const blwi_table_draft* draft, const blwi_clip_set
 
 void blwi_tables_free(blwi_table_draft* draft) {
     BLWI_ARRAY_FREE(draft->context, &draft->clips);
+    BLWI_ARRAY_FREE(draft->context, &draft->bases);
     BLWI_ARRAY_FREE(draft->context, &draft->runs);
     BLWI_ARRAY_FREE(draft->context, &draft->strips);
     BLWI_ARRAY_FREE(draft->context, &draft->rulers);

@@ -12,6 +12,7 @@ typedef struct blwi_table_draft {
     size_t max_bytes;
 
     BLWI_ARRAY(blwi_pose_clip) clips;
+    BLWI_ARRAY(blwi_base) bases;
     BLWI_ARRAY(blwi_run) runs;
     BLWI_ARRAY(blwi_strip) strips;
     BLWI_ARRAY(blwi_ruler) rulers;
@@ -21,7 +22,7 @@ typedef struct blwi_table_draft {
 
     /* The keys of the last run, strip after strip, until it is closed. */
     BLWI_ARRAY(float) open_keys;
-    size_t first_run; /* Of the clip in hand. */
+    blwi_pose_clip open_clip;
 } blwi_table_draft;
 
 blw_result blwi_tables_begin(blwi_table_draft* draft);
@@ -33,9 +34,11 @@ size_t blwi_tables_free_floats(const blwi_table_draft* draft);
 blw_result blwi_tables_add_strip(blwi_table_draft* draft, blwi_strip strip, size_t components,
                                  const blwi_frames* frames);
 
-/* Ends a clip. `still` is its pose where no strip moves it, and `full_strips` counts those of each group that have a
- * channel for every joint. */
-blw_result blwi_tables_add_clip(blwi_table_draft* draft, const blw_joint_group* still, const uint8_t* full_strips);
+/* Gives a group's joints where no strip moves them, or NULL if there is no such place. Call it by rising group, after
+ * the clip's strips. Other groups are at rest. */
+blw_result blwi_tables_add_base(blwi_table_draft* draft, uint32_t group, const blw_joint_group* joints);
+
+blw_result blwi_tables_end_clip(blwi_table_draft* draft);
 
 /* There must be a clip for each of the spans. */
 blw_result blwi_tables_finish(const blwi_table_draft* draft, const blwi_clip_set* lengths, blw_pose_clips** clips);
