@@ -1,20 +1,23 @@
+/* Each stage is a pass of its own over the block, since one long chain of dependent operations would stall. */
 #include "simd/tween_kernels.h"
 #include "simd/wide.h"
+#include "simd/wide/shelf.h"
 
 /* A lane this far into its cell's piece may belong to a later one. */
 #define NEAR_PIECE_END 0.9999f
 
 enum {
-    CHUNK = 64 /* Lanes a pass. Short passes keep each one's chain of dependent operations short. */
+    PIECE_FLOATS = sizeof(blwi_tween_piece) / sizeof(float),
+    SMALL_SHELF = 4,
+    LARGE_SHELF = 8
 };
 
 static const int32_t lane_numbers[BLWI_MAX_LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
 
-/* How far each lane of a chunk is into its play. Spare lanes are at 0. */
+/* How far each lane of a block is into its play. */
 typedef struct progress {
-    _Alignas(32) float x[CHUNK];
-    int32_t cells[CHUNK];
-    int32_t within[CHUNK];
+    _Alignas(64) float x[BLWI_TWEEN_BLOCK]; /* 0 in a spare lane. */
+    int32_t within[BLWI_TWEEN_BLOCK];
 } progress;
 
 WIDE_INLINE size_t count_calm(const blwi_tween_lanes* lanes, size_t count, int32_t step) {
@@ -41,44 +44,98 @@ WIDE_INLINE void move_on(const blwi_tween_lanes* lanes, size_t i, wi step, wi in
 
     const wi begun = wi_max(phase, wi_set(0));
     const wi within = wi_min(begun, wi_sub(wi_add(duration, duration), begun));
-    const wf x = wf_keep(in_use, wf_div(wf_from_int(within), wf_from_int(duration)));
     wi_store(reached->within + i, within);
-    wf_store(reached->x + i, x);
-    wi_store(reached->cells + i, wf_truncate(wf_mul(x, wf_set(BLWI_TWEEN_CELLS))));
+    wf_store(reached->x + i, wf_keep(in_use, wf_div(wf_from_int(within), wf_from_int(duration))));
 }
 
-/* Loads the pieces' first halves, and gives u. */
-WIDE_INLINE wf enter_pieces(const float* const rows[WIDE], wf x, wf head[4]) {
-    wf_load_rows(rows, head);
+/* A piece comes as two halves: its begin, its scale and two terms, and then the other four terms. */
+WIDE_INLINE wf enter_piece(wf x, const wf head[4]) {
     return wf_mul(wf_sub(x, head[0]), head[1]);
 }
 
-/* Lanes past `last` borrow its table. */
-WIDE_INLINE wf ease(const blwi_tween_lanes* lanes, const progress* reached, size_t i, size_t last) {
-    const wf x = wf_load(reached->x + i);
-    const float* rows[WIDE];
-    WIDE_UNROLL
-    for (size_t lane = 0; lane < WIDE; lane++) {
-        rows[lane] = &lanes->tables[i + (lane < last ? lane : last)]->cells[reached->cells[i + lane]]->begin;
-    }
-    wf head[4];
-    wf u = enter_pieces(rows, x, head);
-    if (WIDE_RARELY(wi_any(wf_greater(u, wf_set(NEAR_PIECE_END))))) {
-        WIDE_UNROLL
-        for (size_t lane = 0; lane < WIDE; lane++) {
-            const blwi_tween_table* table = lanes->tables[i + (lane < last ? lane : last)];
-            rows[lane] = &blwi_tween_piece_at(table, reached->x[i + lane])->begin;
-        }
-        u = enter_pieces(rows, x, head);
-    }
-    wf tail[4];
-    WIDE_UNROLL
-    for (size_t lane = 0; lane < WIDE; lane++) {
-        rows[lane] += 4;
-    }
-    wf_load_rows(rows, tail);
+WIDE_INLINE wf sum_terms(wf u, const wf head[4], const wf tail[4]) {
     const wf high = wf_mul_add(u, wf_mul_add(u, wf_mul_add(u, tail[3], tail[2]), tail[1]), tail[0]);
     return wf_mul_add(u, wf_mul_add(u, high, head[3]), head[2]);
+}
+
+/* For lanes that all have one easing of a few pieces. `size` is a constant. */
+WIDE_INLINE void ease_alike(const blwi_tween_piece* pieces, size_t piece_count, size_t size, const float* xs,
+                            size_t count, float* eased) {
+    const wf_shelf heads = wf_shelf_open(&pieces->begin, PIECE_FLOATS, piece_count, size);
+    const wf_shelf tails = wf_shelf_open(&pieces->begin + 4, PIECE_FLOATS, piece_count, size);
+    wf begins[LARGE_SHELF];
+    for (size_t k = 1; k < size; k++) {
+        begins[k] = wf_set(k < piece_count ? pieces[k].begin : 2.0f);
+    }
+    for (size_t i = 0; i < count; i += WIDE) {
+        const wf x = wf_load(xs + i);
+        wi index = wi_set(0);
+        WIDE_UNROLL
+        for (size_t k = 1; k < size; k++) {
+            index = wi_sub(index, wf_less_equal(begins[k], x));
+        }
+        wf head[4];
+        wf tail[4];
+        wf_shelf_pick(&heads, size, index, head);
+        wf_shelf_pick(&tails, size, index, tail);
+        wf_store(eased + i, sum_terms(enter_piece(x, head), head, tail));
+    }
+}
+
+/* Gives each lane its cell's piece. Spare lanes get the first's. */
+WIDE_INLINE void guess_pieces(const blwi_tween_table* const* tables, const float* xs, size_t count,
+                              const float** rows) {
+    _Alignas(64) uint32_t cells[BLWI_TWEEN_BLOCK];
+    for (size_t i = 0; i < count; i += WIDE) {
+        wi_store(cells + i, wf_truncate(wf_mul(wf_load(xs + i), wf_set(BLWI_TWEEN_CELLS))));
+    }
+    WIDE_UNROLL
+    for (size_t i = 0; i < count; i++) {
+        rows[i] = &tables[i]->cells[cells[i]]->begin;
+    }
+    for (size_t i = count; i % WIDE != 0; i++) {
+        rows[i] = &tables[0]->cells[0]->begin;
+    }
+}
+
+WIDE_INLINE void ease_mixed(const blwi_tween_table* const* tables, const float* xs, size_t count, float* eased) {
+    const float* rows[BLWI_TWEEN_BLOCK];
+    guess_pieces(tables, xs, count, rows);
+    for (size_t i = 0; i < count; i += WIDE) {
+        const float* second_halves[WIDE];
+        WIDE_UNROLL
+        for (size_t lane = 0; lane < WIDE; lane++) {
+            second_halves[lane] = rows[i + lane] + 4;
+        }
+        wf head[4];
+        wf tail[4];
+        wf_load_rows(rows + i, head);
+        wf_load_rows(second_halves, tail);
+        const wf u = enter_piece(wf_load(xs + i), head);
+        wf_store(eased + i, sum_terms(u, head, tail));
+        if (WIDE_RARELY(wi_any(wf_greater(u, wf_set(NEAR_PIECE_END))))) {
+            float us[WIDE];
+            wf_store(us, u);
+            for (size_t lane = 0; lane < WIDE && i + lane < count; lane++) {
+                if (us[lane] > NEAR_PIECE_END) {
+                    eased[i + lane] = blwi_tween_sum(tables[i + lane], xs[i + lane]);
+                }
+            }
+        }
+    }
+}
+
+WIDE_INLINE void ease(const blwi_tween_table* const* tables, const float* xs, size_t count, float* eased) {
+    const blwi_tween_piece* pieces = tables[0]->cells[0];
+    const size_t piece_count = (size_t)(tables[0]->cells[BLWI_TWEEN_CELLS] - pieces) + 1;
+    const size_t compared = (count - 1) * sizeof(const blwi_tween_table*);
+    if (piece_count > LARGE_SHELF || memcmp((const void*)tables, (const void*)(tables + 1), compared) != 0) {
+        ease_mixed(tables, xs, count, eased);
+    } else if (piece_count > SMALL_SHELF) {
+        ease_alike(pieces, piece_count, LARGE_SHELF, xs, count, eased);
+    } else {
+        ease_alike(pieces, piece_count, SMALL_SHELF, xs, count, eased);
+    }
 }
 
 WIDE_INLINE wf round_off(wf value, float grain) {
@@ -96,39 +153,28 @@ WIDE_INLINE void blend(const blwi_tween_lanes* lanes, const progress* reached, s
     wf_store(values + i, wf_select(wi_equal(within, wi_set(0)), from, ending));
 }
 
-WIDE_INLINE void advance_chunk(const blwi_tween_lanes* lanes, size_t count, int32_t step, float* eased, float* values) {
+static size_t advance(const blwi_tween_lanes* all, size_t first, size_t most, int32_t step, float* eased,
+                      float* values) {
+    const blwi_tween_lanes lanes = {all->left + first, all->phase + first, all->period + first, all->duration + first,
+                                    all->from + first, all->to + first,    all->tables + first};
+    const size_t count = count_calm(&lanes, most, step);
+    if (count == 0) {
+        return 0;
+    }
     progress reached;
     const size_t whole = count - count % WIDE;
     for (size_t i = 0; i < whole; i += WIDE) {
-        move_on(lanes, i, wi_set(step), wi_set(-1), &reached);
+        move_on(&lanes, i, wi_set(step), wi_set(-1), &reached);
     }
     if (whole < count) {
-        const wi in_use = wi_greater(wi_set((int32_t)(count - whole)), wi_load(lane_numbers));
-        move_on(lanes, whole, wi_set(step), in_use, &reached);
-        wf_store(eased + whole, ease(lanes, &reached, whole, count - whole - 1));
+        move_on(&lanes, whole, wi_set(step), wi_greater(wi_set((int32_t)(count - whole)), wi_load(lane_numbers)),
+                &reached);
     }
-    for (size_t i = 0; i < whole; i += WIDE) {
-        wf_store(eased + i, ease(lanes, &reached, i, WIDE - 1));
-    }
+    ease(lanes.tables, reached.x, count, eased);
     for (size_t i = 0; i < count; i += WIDE) {
-        blend(lanes, &reached, i, eased, values);
+        blend(&lanes, &reached, i, eased, values);
     }
-}
-
-WIDE_INLINE blwi_tween_lanes lanes_from(const blwi_tween_lanes* lanes, size_t first) {
-    return (blwi_tween_lanes){lanes->left + first, lanes->phase + first, lanes->period + first, lanes->duration + first,
-                              lanes->from + first, lanes->to + first,    lanes->tables + first};
-}
-
-static size_t advance(const blwi_tween_lanes* lanes, size_t first, size_t count, int32_t step, float* eased,
-                      float* values) {
-    size_t done = 0;
-    for (size_t calm = CHUNK; calm == CHUNK; done += calm) {
-        const blwi_tween_lanes chunk = lanes_from(lanes, first + done);
-        calm = count_calm(&chunk, count - done < CHUNK ? count - done : CHUNK, step);
-        advance_chunk(&chunk, calm, step, eased + done, values + done);
-    }
-    return done;
+    return count;
 }
 
 const blwi_tween_kernels WIDE_NAME(blwi_tween) = {advance};

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 enum {
+    BLWI_TWEEN_BLOCK = 256,
     BLWI_TWEEN_CELLS = 128,
     BLWI_TWEEN_TERMS = 6
 };
@@ -41,30 +42,27 @@ typedef struct blwi_tween_lanes {
 
 typedef struct blwi_tween_kernels {
     /* Advances lanes from `first` on, at most `count`, up to one whose time left or period is not above the step.
-     * Gives their number, and writes each one's easing and value. Both arrays have BLWI_MAX_LANES to spare. */
+     * Gives their number, and writes each one's easing and value. `count` is at most BLWI_TWEEN_BLOCK, and both arrays
+     * are that long. */
     size_t (*advance)(const blwi_tween_lanes* lanes, size_t first, size_t count, int32_t step, float* eased,
                       float* values);
 } blwi_tween_kernels;
 
 BLWI_DECLARE_KERNELS(tween)
 
-/* x lies from 0 to 1. */
-static inline const blwi_tween_piece* blwi_tween_piece_at(const blwi_tween_table* table, float x) {
+/* The rest is the kernel's arithmetic for one tween, with the same bits. x lies from 0 to 1. */
+static inline float blwi_tween_sum(const blwi_tween_table* table, float x) {
     const blwi_tween_piece* piece = table->cells[(int)(x * (float)BLWI_TWEEN_CELLS)];
     while (piece != table->cells[BLWI_TWEEN_CELLS] && x >= piece[1].begin) {
         piece++;
     }
-    return piece;
-}
-
-/* The kernel's arithmetic for one tween, with the same bits. */
-static inline float blwi_tween_ease(const blwi_tween_table* table, int64_t within, int64_t duration) {
-    const float x = (float)within / (float)duration;
-    const blwi_tween_piece* piece = blwi_tween_piece_at(table, x);
     const float u = (x - piece->begin) * piece->scale;
     const float* terms = piece->terms;
-    const float sum = terms[0] + u * (terms[1] + u * (terms[2] + u * (terms[3] + u * (terms[4] + u * terms[5]))));
-    return (sum + BLWI_EASED_GRAIN) - BLWI_EASED_GRAIN;
+    return terms[0] + u * (terms[1] + u * (terms[2] + u * (terms[3] + u * (terms[4] + u * terms[5]))));
+}
+
+static inline float blwi_tween_ease(const blwi_tween_table* table, int64_t within, int64_t duration) {
+    return (blwi_tween_sum(table, (float)within / (float)duration) + BLWI_EASED_GRAIN) - BLWI_EASED_GRAIN;
 }
 
 static inline float blwi_tween_blend(float from, float to, float eased) {

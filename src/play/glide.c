@@ -3,8 +3,10 @@
 #include "play/driver.h"
 #include "play/tween_pool.h"
 
+#include <string.h>
+
 enum {
-    BLOCK = 256,
+    STORES_AT_ONCE = 8,
     LANE_TIME_LIMIT = 1 << 30
 };
 
@@ -13,6 +15,7 @@ bool blwi_glide_lanes_create(const blw_context* context, blwi_glide_lanes* lanes
     blwi_tween_lanes* arrays = &lanes->arrays;
     lanes->kernels = blwi_tween_kernels_for(blwi_context_tier(context));
     lanes->addresses = (float**)blwi_allocate(context, padded, sizeof *lanes->addresses);
+    lanes->several = blwi_allocate(context, padded, sizeof *lanes->several);
     arrays->left = blwi_allocate(context, padded, sizeof *arrays->left);
     arrays->phase = blwi_allocate(context, padded, sizeof *arrays->phase);
     arrays->period = blwi_allocate(context, padded, sizeof *arrays->period);
@@ -26,14 +29,15 @@ bool blwi_glide_lanes_create(const blw_context* context, blwi_glide_lanes* lanes
             arrays->duration[i] = 1;
         }
     }
-    return lanes->addresses != NULL && arrays->left != NULL && arrays->phase != NULL && arrays->period != NULL &&
-           arrays->duration != NULL && arrays->from != NULL && arrays->to != NULL && arrays->tables != NULL;
+    return lanes->addresses != NULL && lanes->several != NULL && arrays->left != NULL && arrays->phase != NULL &&
+           arrays->period != NULL && arrays->duration != NULL && arrays->from != NULL && arrays->to != NULL &&
+           arrays->tables != NULL;
 }
 
 void blwi_glide_lanes_free(const blw_context* context, blwi_glide_lanes* lanes) {
     const blwi_tween_lanes* arrays = &lanes->arrays;
-    void* const blocks[] = {(void*)lanes->addresses, arrays->left, arrays->phase, arrays->period,
-                            arrays->duration,        arrays->from, arrays->to,    (void*)arrays->tables};
+    void* const blocks[] = {(void*)lanes->addresses, lanes->several, arrays->left, arrays->phase,        arrays->period,
+                            arrays->duration,        arrays->from,   arrays->to,   (void*)arrays->tables};
     for (size_t i = 0; i < sizeof blocks / sizeof blocks[0]; i++) {
         blwi_release(context, blocks[i]);
     }
@@ -109,7 +113,8 @@ void blwi_glide_take_off(blw_driver* driver, uint32_t lane) {
     arrays->from[lane] = glide->ends[0][0];
     arrays->to[lane] = glide->ends[0][1];
     arrays->tables[lane] = &pool->curves.slots[tween->curve].table;
-    driver->lanes.addresses[lane] = glide->width == 1 ? glide->address : NULL;
+    driver->lanes.addresses[lane] = glide->address;
+    driver->lanes.several[lane] = glide->width != 1;
 }
 
 void blwi_glide_leave(blw_driver* driver, uint32_t lane) {
@@ -133,6 +138,7 @@ void blwi_glide_move(blw_driver* driver, uint32_t from, uint32_t to) {
     arrays->to[to] = arrays->to[from];
     arrays->tables[to] = arrays->tables[from];
     driver->lanes.addresses[to] = driver->lanes.addresses[from];
+    driver->lanes.several[to] = driver->lanes.several[from];
 }
 
 static void write_channels(const blw_driver* driver, uint32_t lane, float eased) {
@@ -152,24 +158,38 @@ static void write_channels(const blw_driver* driver, uint32_t lane, float eased)
     }
 }
 
-uint32_t blwi_glide_run(blw_driver* driver, uint32_t first, uint32_t count, blw_time step) {
-    const blwi_glide_lanes* lanes = &driver->lanes;
-    _Alignas(BLWI_ALIGNMENT) float eased[BLOCK + BLWI_MAX_LANES];
-    _Alignas(BLWI_ALIGNMENT) float values[BLOCK + BLWI_MAX_LANES];
-    const uint32_t end = first + count;
-    uint32_t next = first;
-    for (size_t advanced = BLOCK; advanced == BLOCK && next < end && step < lanes->arrays.left[next];) {
-        advanced = lanes->kernels->advance(&lanes->arrays, next, end - next < BLOCK ? end - next : BLOCK, (int32_t)step,
-                                           eased, values);
-        float* const* addresses = lanes->addresses + next;
-        for (size_t i = 0; i < advanced; i++) {
-            if (addresses[i] != NULL) {
-                *addresses[i] = values[i];
-            } else {
-                write_channels(driver, next + (uint32_t)i, eased[i]);
+static void write_lanes(const blw_driver* driver, uint32_t first, uint32_t count, const float* eased,
+                        const float* values) {
+    float* const* addresses = driver->lanes.addresses + first;
+    uint32_t i = 0;
+    if (memchr(driver->lanes.several + first, true, count) == NULL) {
+        for (; i + STORES_AT_ONCE <= count; i += STORES_AT_ONCE) {
+            for (size_t k = 0; k < STORES_AT_ONCE; k++) {
+                *addresses[i + k] = values[i + k];
             }
         }
-        next += (uint32_t)advanced;
+    }
+    for (; i < count; i++) {
+        if (driver->lanes.several[first + i]) {
+            write_channels(driver, first + i, eased[i]);
+        } else {
+            *addresses[i] = values[i];
+        }
+    }
+}
+
+uint32_t blwi_glide_run(blw_driver* driver, uint32_t first, uint32_t count, blw_time step) {
+    const blwi_glide_lanes* lanes = &driver->lanes;
+    _Alignas(BLWI_ALIGNMENT) float eased[BLWI_TWEEN_BLOCK];
+    _Alignas(BLWI_ALIGNMENT) float values[BLWI_TWEEN_BLOCK];
+    const uint32_t end = first + count;
+    uint32_t next = first;
+    while (next < end && step < lanes->arrays.left[next] && step < lanes->arrays.period[next]) {
+        const uint32_t most = end - next < BLWI_TWEEN_BLOCK ? end - next : BLWI_TWEEN_BLOCK;
+        const uint32_t advanced =
+            (uint32_t)lanes->kernels->advance(&lanes->arrays, next, most, (int32_t)step, eased, values);
+        write_lanes(driver, next, advanced, eased, values);
+        next += advanced;
     }
     return next - first;
 }

@@ -16,7 +16,8 @@ enum {
 typedef struct blwi_glide_lanes {
     const blwi_tween_kernels* kernels;
     blwi_tween_lanes arrays;
-    float** addresses; /* Of the tween's one float. NULL if it moves anything else. */
+    float** addresses;
+    bool* several; /* Whether the tween moves anything but one float, at its address. */
 } blwi_glide_lanes;
 
 /* The pool's side. Only the clock is state. */

@@ -65,9 +65,11 @@ typedef struct twins {
     float sought_values[6];
 } twins;
 
-static void start_twins(twins* pair, random_source* random) {
+/* The count decides whether all share an easing, and whether all move one float. */
+static void start_twins(twins* pair, random_source* random, size_t count) {
     const blw_easing stairs = blw_easing_steps(300, BLW_JUMP_BOTH);
-    const blw_easing* easings[] = {NULL, &blw_ease_back_in_out, &blw_ease_circ_out, &blw_ease_quint_in, &stairs};
+    const blw_easing* easings[] = {
+        NULL, &blw_ease_back_in_out, &blw_ease_elastic_out, &blw_ease_circ_out, &blw_ease_quint_in, &stairs};
     const blw_time units[] = {1, 1000, SECOND};
     float from[6] = {0, 1, 2, 3, 4, 5};
     float to[6] = {2e-30f, 0.1f, 300, 3, 1e-20f, -9};
@@ -77,8 +79,8 @@ static void start_twins(twins* pair, random_source* random) {
     }
     blw_tween_desc desc = {
         .target = {blw_address(pair->stepped_values), BLW_TYPE_FLOAT_ARRAY, sizeof(float), to, from}};
-    desc.target.size *= random_below(random, 2) == 0 ? 1 : 1 + random_below(random, 6);
-    desc.easing = easings[random_below(random, COUNT_OF(easings))];
+    desc.target.size *= count % 3 == 0 ? 1 : 1 + random_below(random, 6);
+    desc.easing = easings[count % 2 == 0 ? random_below(random, COUNT_OF(easings)) : count / 2 % COUNT_OF(easings)];
     desc.duration = random_between(random, 7, 70);
     desc.duration *= units[random_below(random, COUNT_OF(units))];
     desc.delay = random_between(random, 0, 10);
@@ -95,7 +97,7 @@ static void step_and_seek_twins(harness_run* run) {
     assert_ok(blw_driver_create(run->context, NULL, &the.driver, &the.error), the.error);
     twins* pairs = test_zeroed(run->count + 1, sizeof *pairs);
     for (size_t i = 0; i < run->count; i++) {
-        start_twins(&pairs[i], &run->random);
+        start_twins(&pairs[i], &run->random, run->count);
     }
     blw_time now = 0;
     for (int round = 0; round < 24; round++) {
