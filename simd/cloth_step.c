@@ -67,7 +67,8 @@ WIDE_INLINE void integrate_cells(const cloth_pass* pass, integration how) {
     const wf3 fall = wf3_set(forces.fall[0], forces.fall[1], forces.fall[2]);
     float* previous = pass->previous;
     float* start = lanes->any_turning ? NULL : pass->block->start;
-    for (size_t cell = 0; cell < model.cell_count; cell++) {
+    /* Backwards, so that it ends with the cells in the cache that the links begin with. */
+    for (size_t cell = model.cell_count; cell-- > 0;) {
         for (size_t lane = 0; lane < LANES; lane += WIDE) {
             const size_t at = cell * CELL + lane;
             const wf3 position = cell_load(view.position + at);

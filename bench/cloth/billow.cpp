@@ -86,9 +86,10 @@ protected:
     }
 
     void advance(blw_cloth_step_desc desc) {
-        desc.duration = BLW_TICKS_PER_SECOND / frame_rate;
+        desc.count = blw_cloth_batch_capacity(batch_.get());
+        desc.step = BLW_TICKS_PER_SECOND / frame_rate;
         desc.settings = &settings_;
-        require(blw_cloth_batch_step(batch_.get(), &desc, 0, blw_cloth_batch_capacity(batch_.get()), &error_), error_);
+        require(blw_cloth_batch_step(batch_.get(), &desc, &error_), error_);
     }
 
 private:

@@ -181,10 +181,11 @@ typedef struct blw_cloth_collider {
  * A vertex's animated position is the first that there is of: its pin target, its entry in animated_positions, where
  * its bones put it, and where it is in the shape. Pins move evenly to theirs, and limits are measured from theirs.
  *
- * If a number that an instance reads is NaN or beyond +-1e9, or one of its colliders is invalid, that instance is
+ * If what an instance reads is not finite, gives a point beyond +-1e9 or is an invalid collider, that instance is
  * faulted. The call still succeeds, and no other instance changes by a bit. */
 typedef struct blw_cloth_step_desc {
-    blw_time duration;                  /* Positive. It may vary. A substep simulates at most a second. */
+    size_t first, count;                /* The slots to step. */
+    blw_time step;                      /* Positive. It may vary. A substep simulates at most a second. */
     const blw_cloth_settings* settings; /* NULL is the defaults. */
 
     const blw_vec3* positions; /* In the world. Without them, instances stay where they are. */
@@ -218,9 +219,8 @@ typedef struct blw_cloth_step_desc {
     size_t* fault_count;            /* Receives how many instances of the range are faulted after the step. */
 } blw_cloth_step_desc;
 
-/* Steps the instances that are awake in a range. It allocates nothing. */
-BLW_API blw_result blw_cloth_batch_step(blw_cloth_batch* batch, const blw_cloth_step_desc* desc, size_t first,
-                                        size_t count, blw_error* error);
+/* Steps the instances of the range that are awake. It allocates nothing. */
+BLW_API blw_result blw_cloth_batch_step(blw_cloth_batch* batch, const blw_cloth_step_desc* desc, blw_error* error);
 
 /* Rollback */
 

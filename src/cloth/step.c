@@ -188,12 +188,11 @@ static void step_span(const blwi_cloth_step* step, blwi_cloth_span span, bool is
     }
 }
 
-blw_result blw_cloth_batch_step(blw_cloth_batch* batch, const blw_cloth_step_desc* desc, size_t first, size_t count,
-                                blw_error* error) {
+blw_result blw_cloth_batch_step(blw_cloth_batch* batch, const blw_cloth_step_desc* desc, blw_error* error) {
     blwi_cloth_step step;
-    const size_t end = first + count;
-    BLWI_TRY(blwi_cloth_check_range(batch, first, count, error));
-    BLWI_TRY(blwi_cloth_plan_step(batch, desc, (blwi_cloth_span){first, end}, &step, error));
+    BLWI_TRY(blwi_cloth_plan_step(batch, desc, &step, error));
+    const size_t first = desc->first;
+    const size_t end = first + desc->count;
     for (size_t slot = first; slot < end;) {
         const blwi_cloth_span span = blwi_cloth_span_at(batch, slot, end);
         step_span(&step, span, span.end == end);

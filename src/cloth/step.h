@@ -28,8 +28,8 @@ typedef struct blwi_cloth_move {
 } blwi_cloth_move;
 
 /* Checks all that is not an instance's own, and fills in the step. */
-blw_result blwi_cloth_plan_step(blw_cloth_batch* batch, const blw_cloth_step_desc* desc, blwi_cloth_span range,
-                                blwi_cloth_step* step, blw_error* error);
+blw_result blwi_cloth_plan_step(blw_cloth_batch* batch, const blw_cloth_step_desc* desc, blwi_cloth_step* step,
+                                blw_error* error);
 
 /* Moves the paths of the pins, limits and colliders on by one step. */
 void blwi_cloth_read_targets(blwi_cloth_move* move);

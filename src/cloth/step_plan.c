@@ -97,9 +97,10 @@ static blw_result resolve_arrays(blw_cloth_step_desc* desc, const blw_cloth_shap
 }
 
 static blw_result check_desc(const blw_cloth_batch* batch, const blw_cloth_step_desc* desc, blw_error* error) {
-    const blw_cloth_shape* shape = batch->shape;
     BLWI_REQUIRE(desc != NULL, error, "desc is NULL");
-    BLWI_REQUIRE(desc->duration > 0, error, "duration is %lld ticks, and must be positive", (long long)desc->duration);
+    BLWI_TRY(blwi_cloth_check_range(batch, desc->first, desc->count, error));
+    const blw_cloth_shape* shape = batch->shape;
+    BLWI_REQUIRE(desc->step > 0, error, "step is %lld ticks, and must be positive", (long long)desc->step);
     BLWI_REQUIRE((unsigned)desc->space <= BLW_CLOTH_WORLD_SPACE, error, "space is no blw_cloth_space");
     BLWI_REQUIRE((unsigned)desc->bone_layout <= BLW_MATRIX_4X4, error, "bone_layout is no blw_matrix_layout");
     BLWI_REQUIRE((desc->bones != NULL) == (desc->bone_count > 0), error, "give both bones and bone_count, or neither");
@@ -134,18 +135,19 @@ static blwi_cloth_forces forces_for(const blw_cloth_settings* settings, double s
                                .max_air_share = snap(strongest) > 0 ? 1.0f / strongest : 0.0f};
 }
 
-blw_result blwi_cloth_plan_step(blw_cloth_batch* batch, const blw_cloth_step_desc* desc, blwi_cloth_span range,
-                                blwi_cloth_step* step, blw_error* error) {
+blw_result blwi_cloth_plan_step(blw_cloth_batch* batch, const blw_cloth_step_desc* desc, blwi_cloth_step* step,
+                                blw_error* error) {
     BLWI_TRY(check_desc(batch, desc, error));
+    const blwi_cloth_span range = {desc->first, desc->first + desc->count};
     step->batch = batch;
     step->desc = *desc;
     step->settings = desc->settings != NULL ? *desc->settings : blw_cloth_settings_defaults();
     BLWI_TRY(check_settings(&step->settings, error));
     BLWI_TRY(resolve_arrays(&step->desc, &batch->shape->info, range, error));
     if (desc->output != NULL) {
-        BLWI_TRY(blwi_cloth_check_output(batch, desc->output, range.first, range.end - range.first, error));
+        BLWI_TRY(blwi_cloth_check_output(batch, desc->output, desc->first, desc->count, error));
     }
-    const double substep = fmin(blw_to_seconds(desc->duration) / step->settings.substeps, MAX_SUBSTEP_SECONDS);
+    const double substep = fmin(blw_to_seconds(desc->step) / step->settings.substeps, MAX_SUBSTEP_SECONDS);
     step->substep = (float)substep;
     step->forces = forces_for(&step->settings, substep);
     step->forces.has_air = desc->winds != NULL;
