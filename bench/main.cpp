@@ -3,11 +3,19 @@
 
 #include <benchmark/benchmark.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <deque>
 #include <set>
+#include <sstream>
 #include <stdexcept>
+
+// Callgrind is told to count inside this function alone, by its name.
+extern "C" __attribute__((noinline)) void billow_bench_counted_frame(bench::Engine* engine) {
+    engine->iterate();
+    benchmark::ClobberMemory();
+}
 
 namespace bench {
 namespace {
@@ -84,6 +92,30 @@ void register_entry(const Entry& entry, size_t count) {
     benchmark::RegisterBenchmark(name.c_str(), run)->Unit(benchmark::kMicrosecond);
 }
 
+// Runs the second frame of each benchmark in a list, at any count, with no check and no clock.
+bool count_frames(const std::string& names) {
+    std::istringstream list(names);
+    for (std::string name; std::getline(list, name, ',');) {
+        const size_t slash = name.rfind('/');
+        const auto entry = std::ranges::find_if(suite().entries, [&](const Entry& candidate) {
+            return candidate.workload + "/" + candidate.engine == name.substr(0, slash);
+        });
+        try {
+            if (entry == suite().entries.end()) {
+                throw std::runtime_error("there is no such benchmark");
+            }
+            const std::unique_ptr<Engine> engine = entry->make(std::stoul(name.substr(slash + 1)));
+            engine->iterate();
+            billow_bench_counted_frame(engine.get());
+        } catch (const std::exception& failure) {
+            std::fprintf(stderr, "billow_bench: %s: %s\n", name.c_str(), failure.what());
+            return false;
+        }
+    }
+    std::printf("%s\n", blw_backend_name(blw_backend_best()));
+    return true;
+}
+
 bool all_options_are_known() {
     for (const std::string& argument : suite().arguments) {
         if (suite().options_read.count(argument.substr(0, argument.find('=') + 1)) == 0) {
@@ -143,8 +175,12 @@ int main(int argc, char** argv) {
     for (const auto add_entries : suite.registrations) {
         add_entries();
     }
+    const std::string counted = bench::option("count_frames");
     if (!bench::all_options_are_known()) {
         return 2;
+    }
+    if (!counted.empty()) {
+        return bench::count_frames(counted) ? 0 : 1;
     }
     for (const bench::Entry& entry : suite.entries) {
         for (const size_t count : entry.counts) {

@@ -1,0 +1,51 @@
+"""Run with: python3 -m unittest discover -s ci/perf"""
+
+import unittest
+
+import compare
+import measure
+import verdicts
+
+
+class Counts(unittest.TestCase):
+    def test_three_percent_over_and_ten_under_are_the_limits(self):
+        faults = [verdicts.judge_count("row", 1000, measured).fault for measured in (899, 900, 1030, 1031)]
+        self.assertEqual(faults, ["10.1% less work: rewrite the baseline", "", "", "3.1% more work"])
+
+    def test_a_row_without_a_baseline_fails(self):
+        self.assertIn("rewrite", verdicts.judge_count("row", None, 5).fault)
+
+    def test_a_dump_gives_its_total_and_its_functions(self):
+        frame = measure.read_frame("fn=wrap.part.0\n0 7\ncfn=other\nfn=step'2\n0 5\n\ntotals: 12\n")
+        self.assertEqual(frame, measure.Frame(12, frozenset({"wrap", "step"})))
+
+
+class Vectors(unittest.TestCase):
+    def test_the_ratio_to_scalar_must_reach_its_floor(self):
+        self.assertFalse(verdicts.judge_vectors("row", 3, 300, 100).fault)
+        self.assertTrue(verdicts.judge_vectors("row", 3, 299, 100).fault)
+
+    def test_a_lower_backend_fails(self):
+        self.assertTrue(verdicts.judge_backend("avx2", "sse2").fault)
+        self.assertFalse(verdicts.judge_backend("avx2", "avx2").fault)
+
+    def test_a_kernel_that_no_row_runs_is_named(self):
+        self.assertEqual(verdicts.judge_coverage({"a", "b"}, {"a", "c"}).fault, "no row runs b")
+        self.assertFalse(verdicts.judge_coverage({"a"}, {"a", "c"}).fault)
+        self.assertTrue(verdicts.judge_coverage(set(), {"a"}).fault)
+
+
+class Times(unittest.TestCase):
+    def test_only_three_misses_in_a_row_fail(self):
+        attempts = {"fast": [9], "noisy": [1, 1, 4], "slow": [1, 3, 2, 9]}
+        found = verdicts.judge_times(dict.fromkeys(attempts, 4), lambda rows: {r: attempts[r].pop(0) for r in rows})
+        self.assertEqual([(v.measured, v.fault) for v in found], [("9.0x", ""), ("4.0x", ""), ("2.0x", "too slow")])
+        self.assertEqual(attempts, {"fast": [], "noisy": [], "slow": [9]})
+
+    def test_one_outlier_does_not_move_a_ratio(self):
+        self.assertEqual(verdicts.speed_ratio([8, 8, 1], [2, 90, 2]), 4)
+
+    def test_a_change_needs_every_round_to_agree(self):
+        self.assertTrue(compare.describe([2, 2, 2], [1, 1, 1.9]).endswith("-50.0%  faster"))
+        self.assertTrue(compare.describe([2, 2, 2], [1, 1, 2.1]).endswith("within noise"))
+        self.assertTrue(compare.describe([2, 2, 2], [3, 3, 3]).endswith("slower"))
