@@ -41,7 +41,6 @@ typedef enum blw_sprite_direction {
 /* A sprite clip has its own way of repeating, so in a sprite batch the wrap 0 does not clamp. Any other wrap takes
  * the place of the clip's repeat count and ping-pong, and keeps only the end that it starts from. */
 enum {
-    BLW_OWN_WRAP = 0,
     BLW_ONCE = 3 /* One pass, and then rest. BLW_LOOP and BLW_PING_PONG are endless. */
 };
 
