@@ -1,0 +1,197 @@
+/* Futures. The test with threads is for ThreadSanitizer above all. */
+#include "rig.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+typedef struct waiter {
+    blw_future* future;
+    char letter;
+} waiter;
+
+static blw_yield await_future(blw_coroutine* co, void* state) {
+    const waiter* my = state;
+    BLW_BEGIN(co);
+    BLW_AWAIT_FUTURE(co, my->future);
+    note(my->letter);
+    BLW_END(co);
+}
+
+static blw_yield complete_future(blw_coroutine* co, void* state) {
+    (void)co;
+    assert_true(blw_future_complete(((waiter*)state)->future));
+    return BLW_DONE;
+}
+
+TEST(the_first_completion_counts) {
+    blw_future done = {0};
+    blw_future failed = {0};
+    assert_int_equal(blw_future_poll(&done), BLW_FUTURE_PENDING);
+    assert_true(blw_future_complete(&done) && blw_future_fail(&failed, NULL));
+    assert_false(blw_future_fail(&done, "late") || blw_future_complete(&failed) || blw_future_complete(NULL));
+    assert_int_equal(blw_future_poll(&done), BLW_FUTURE_DONE);
+    assert_int_equal(blw_future_poll(&failed), BLW_FUTURE_FAILED);
+}
+
+TEST(a_completion_is_noticed_at_the_start_of_a_step) {
+    blw_future future = {0};
+    START(.body = await_future, WITH(waiter, &future, 'a'));
+    rig_step(2);
+    START(.body = complete_future, WITH(waiter, &future, 0));
+    START(.body = await_future, WITH(waiter, &future, 'b'));
+    rig_step(2);
+    START(.body = await_future, WITH(waiter, &future, 'c'));
+    rig_step(1);
+    assert_log("...ab.c.");
+}
+
+TEST(a_failed_future_fails_its_waiters) {
+    blw_future future = {0};
+    const blw_task early = START(.body = await_future, WITH(waiter, &future, '!'), .end_block = end_in_two_steps,
+                                 .finaliser = note_finaliser);
+    rig_step(1);
+    blw_future_fail(&future, "no such file");
+    const blw_task late = START(.body = await_future, WITH(waiter, &future, '!'));
+    rig_step(1);
+    assert_log(".F.");
+    assert_cause(early, BLW_CAUSE_FUTURE);
+    assert_string_equal(blw_task_outcome(rig.scheduler, early).message, "no such file");
+    assert_string_equal(blw_task_outcome(rig.scheduler, late).message, "no such file");
+}
+
+TEST(a_stopped_waiter_lets_go_of_its_future) {
+    blw_future* future = test_zeroed(1, sizeof *future);
+    const blw_task task = START(.body = await_future, WITH(waiter, future, '!'), .end_block = end_in_two_steps);
+    rig_step(2);
+    blw_task_stop(rig.scheduler, task);
+    blw_future_fail(future, NULL);
+    free(future);
+    rig_step(2);
+    assert_log("..E.e.");
+    assert_status(task, BLW_TASK_STOPPED);
+}
+
+TEST(a_future_serves_one_scheduler) {
+    blw_future future = {0};
+    START(.body = await_future, WITH(waiter, &future, '!'));
+    rig_step(1);
+    blw_scheduler* other = NULL;
+    blw_task task;
+    assert_ok(blw_scheduler_create(NULL, NULL, &other, &rig.error), rig.error);
+    const blw_coroutine_desc desc = {.body = await_future, WITH(waiter, &future, '!')};
+    assert_ok(blw_coroutine_start(other, &desc, &task, &rig.error), rig.error);
+    assert_ok(blw_scheduler_step(other, TENTH, &rig.error), rig.error);
+    assert_non_null(strstr(blw_task_outcome(other, task).message, "another scheduler"));
+    blw_scheduler_destroy(other);
+}
+
+TEST(a_replay_sees_a_completion_in_the_step_that_first_saw_it) {
+    blw_future seen = {0};
+    blw_future unseen = {0};
+    unsigned char snapshot[8192];
+    START(.body = await_future, WITH(waiter, &seen, 'a'));
+    START(.body = await_future, WITH(waiter, &unseen, 'b'));
+    assert_ok(blw_scheduler_save(rig.scheduler, snapshot, sizeof snapshot, &rig.error), rig.error);
+    rig_step(3);
+    blw_future_complete(&seen);
+    rig_step(2);
+    const uint64_t hash = blw_scheduler_hash(rig.scheduler);
+    assert_log("...a..");
+
+    blw_future_complete(&unseen);
+    for (int replay = 0; replay < 2; replay++) {
+        assert_ok(blw_scheduler_restore(rig.scheduler, snapshot, sizeof snapshot, &rig.error), rig.error);
+        rig_step(5);
+        assert_true(blw_scheduler_hash(rig.scheduler) == hash);
+        rig_step(1);
+        assert_log("...a..b.");
+    }
+}
+
+enum {
+    JOBS = 1000,
+    WORKERS = 4
+};
+
+typedef struct job {
+    blw_future future;
+    int result;
+    int seen;
+} job;
+
+typedef struct worker {
+    pthread_t thread;
+    job* jobs;
+    int index;
+    int wins;
+} worker;
+
+/* Even jobs have one worker each, and a result. All the workers race to fail the odd ones. */
+static void* work(void* argument) {
+    worker* my = argument;
+    for (int i = 0; i < JOBS; i++) {
+        if (i % 2 == 1) {
+            my->wins += blw_future_fail(&my->jobs[i].future, "odd");
+        } else if (i / 2 % WORKERS == my->index) {
+            my->jobs[i].result = i + 1;
+            my->wins += blw_future_complete(&my->jobs[i].future);
+        }
+        if (i % 100 == 0) {
+            sched_yield();
+        }
+    }
+    return NULL;
+}
+
+typedef struct collector {
+    job* job;
+} collector;
+
+static blw_yield collect(blw_coroutine* co, void* state) {
+    const collector* my = state;
+    BLW_BEGIN(co);
+    BLW_AWAIT_FUTURE(co, &my->job->future);
+    my->job->seen = my->job->result;
+    BLW_END(co);
+}
+
+TEST(any_thread_may_complete_a_future_while_the_scheduler_steps) {
+    job* jobs = test_zeroed(JOBS, sizeof *jobs);
+    blw_task tasks[JOBS];
+    for (int i = 0; i < JOBS; i++) {
+        tasks[i] = START(.body = collect, WITH(collector, &jobs[i]));
+    }
+    worker workers[WORKERS];
+    for (int i = 0; i < WORKERS; i++) {
+        workers[i] = (worker){.jobs = jobs, .index = i};
+        assert_int_equal(pthread_create(&workers[i].thread, NULL, work, &workers[i]), 0);
+    }
+    while (blw_scheduler_task_count(rig.scheduler) > 0) {
+        assert_ok(blw_scheduler_step(rig.scheduler, 1, &rig.error), rig.error);
+        sched_yield();
+    }
+    int wins = 0;
+    for (int i = 0; i < WORKERS; i++) {
+        assert_int_equal(pthread_join(workers[i].thread, NULL), 0);
+        wins += workers[i].wins;
+    }
+    assert_int_equal(wins, JOBS);
+    for (int i = 0; i < JOBS; i++) {
+        assert_int_equal(jobs[i].seen, i % 2 == 0 ? i + 1 : 0);
+        assert_string_equal(blw_task_outcome(rig.scheduler, tasks[i]).message, i % 2 == 0 ? "it finished" : "odd");
+    }
+    free(jobs);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        RIG_TEST(the_first_completion_counts),
+        RIG_TEST(a_completion_is_noticed_at_the_start_of_a_step),
+        RIG_TEST(a_failed_future_fails_its_waiters),
+        RIG_TEST(a_stopped_waiter_lets_go_of_its_future),
+        RIG_TEST(a_future_serves_one_scheduler),
+        RIG_TEST(a_replay_sees_a_completion_in_the_step_that_first_saw_it),
+        RIG_TEST(any_thread_may_complete_a_future_while_the_scheduler_steps),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
