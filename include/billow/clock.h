@@ -32,7 +32,7 @@ typedef struct blw_clock_frame {
 } blw_clock_frame;
 
 /* The clock starts at time 0 and scale 1. `desc` may be NULL. */
-BLW_API blw_result blw_clock_create(const blw_context* context, const blw_clock_desc* desc, blw_clock** out,
+BLW_API blw_result blw_clock_create(const blw_context* context, const blw_clock_desc* desc, blw_clock** clock,
                                     blw_error* error);
 BLW_API void blw_clock_destroy(blw_clock* clock);
 

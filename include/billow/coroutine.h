@@ -60,7 +60,7 @@ struct blw_coroutine {
  * turn, or at once if the task has ended already. */
 #define BLW_AWAIT(co, task) BLW_SUSPEND(co, blw_yield_to_task(co, task))
 
-/* The same, but if this coroutine is stopped or relaunched meanwhile, the task is stopped too. */
+/* The same, but if this coroutine is stopped or relaunched meanwhile, the task is stopped next. */
 #define BLW_AWAIT_CHILD(co, task) BLW_SUSPEND(co, blw_yield_to_child(co, task))
 
 /* Waits for the step that notices the future's completion, unless one has. A failed future fails this coroutine. */
@@ -98,7 +98,7 @@ BLW_API blw_outcome blw_coroutine_awaited(const blw_coroutine* co);
 BLW_API void blw_coroutine_end(blw_coroutine* co);
 
 /* Sets the present body's hashed_size, as for a nested body, which starts with 0. False, with nothing changed, if that
- * is more than 65,535 or past the end of the state. */
+ * is more than 65,535, or more than the state's size and padding. */
 BLW_API bool blw_coroutine_set_hashed_size(blw_coroutine* co, size_t size);
 
 /* What the macros return. Use them with BLW_SUSPEND to build waits of your own. Each takes effect when it is returned.

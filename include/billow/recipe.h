@@ -48,7 +48,7 @@ BLW_API blw_recipe_builder* blw_recipe_builder_create(const blw_context* context
 BLW_API void blw_recipe_builder_destroy(blw_recipe_builder* builder);
 
 /* The generator uses the builder's context, and does not need the builder afterwards. */
-BLW_API blw_result blw_generator_create(const blw_recipe_builder* builder, blw_recipe recipe, blw_generator** out,
+BLW_API blw_result blw_generator_create(const blw_recipe_builder* builder, blw_recipe recipe, blw_generator** generator,
                                         blw_error* error);
 
 /* Sources. With a count of 0 or less they are empty. */

@@ -116,8 +116,8 @@ typedef struct blw_coroutine_desc {
 } blw_coroutine_desc;
 
 /* `desc` may be NULL. */
-BLW_API blw_result blw_scheduler_create(const blw_context* context, const blw_scheduler_desc* desc, blw_scheduler** out,
-                                        blw_error* error);
+BLW_API blw_result blw_scheduler_create(const blw_context* context, const blw_scheduler_desc* desc,
+                                        blw_scheduler** scheduler, blw_error* error);
 
 /* Runs the finalisers of all that is live, but no end block or stop hook. From a body or a callback, it takes effect
  * when the outermost call on the scheduler returns. */
@@ -133,8 +133,8 @@ BLW_API uint64_t blw_scheduler_step_count(const blw_scheduler* scheduler);
 /* The tasks that are running or ending. */
 BLW_API uint32_t blw_scheduler_task_count(const blw_scheduler* scheduler);
 
-/* The body first runs in the next step, also when started during one. `out` may be NULL. */
-BLW_API blw_result blw_coroutine_start(blw_scheduler* scheduler, const blw_coroutine_desc* desc, blw_task* out,
+/* The body first runs in the next step, also when started during one. `task` may be NULL. */
+BLW_API blw_result blw_coroutine_start(blw_scheduler* scheduler, const blw_coroutine_desc* desc, blw_task* task,
                                        blw_error* error);
 
 /* Runs the stop hooks, and no more of the body; one that stops itself runs on to its next wait. An end block starts in

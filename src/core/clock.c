@@ -27,22 +27,23 @@ struct blw_clock {
     bool is_paused;
 };
 
-blw_result blw_clock_create(const blw_context* context, const blw_clock_desc* desc, blw_clock** out, blw_error* error) {
-    BLWI_REQUIRE(out != NULL, error, "out is NULL");
-    *out = NULL;
+blw_result blw_clock_create(const blw_context* context, const blw_clock_desc* desc, blw_clock** clock,
+                            blw_error* error) {
+    BLWI_REQUIRE(clock != NULL, error, "clock is NULL");
+    *clock = NULL;
     const blw_clock_desc given = desc != NULL ? *desc : (blw_clock_desc){0};
     BLWI_REQUIRE(given.step >= 0, error, "desc.step is negative");
     blw_context resolved;
     BLWI_TRY(blwi_context_resolve(context, &resolved, error));
-    blw_clock* clock = blwi_allocate(&resolved, 1, sizeof *clock);
-    if (clock == NULL) {
+    blw_clock* created = blwi_allocate(&resolved, 1, sizeof *created);
+    if (created == NULL) {
         return BLWI_FAIL_MEMORY(error, "a clock");
     }
-    clock->context = resolved;
-    clock->step = given.step != 0 ? given.step : BLW_TICKS_PER_SECOND / DEFAULT_RATE;
-    clock->max_steps = given.max_steps != 0 ? given.max_steps : DEFAULT_MAX_STEPS;
-    clock->scale = 1.0;
-    *out = clock;
+    created->context = resolved;
+    created->step = given.step != 0 ? given.step : BLW_TICKS_PER_SECOND / DEFAULT_RATE;
+    created->max_steps = given.max_steps != 0 ? given.max_steps : DEFAULT_MAX_STEPS;
+    created->scale = 1.0;
+    *clock = created;
     return BLW_OK;
 }
 

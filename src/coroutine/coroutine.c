@@ -11,10 +11,10 @@ static blwi_task* running_task(const blw_coroutine* co) {
 }
 
 static blw_yield ask(const blw_coroutine* co, blwi_request request) {
-    if (running_task(co) != NULL) {
+    if (co != NULL && co->point_ != NULL) {
         blwi_request_drop(co->scheduler);
         co->scheduler->request = request;
-        co->scheduler->is_disturbed = true;
+        co->scheduler->events |= BLWI_REQUESTED;
     }
     return BLW_REQUEST_;
 }
@@ -23,12 +23,16 @@ static blw_yield fail(const blw_coroutine* co, blw_cause cause, const char* mess
     return ask(co, (blwi_request){BLWI_REQUEST_FAILURE, cause, {.message = message}});
 }
 
+static blw_yield ask_for_time(const blw_coroutine* co, blw_time time) {
+    return ask(co, (blwi_request){.kind = BLWI_REQUEST_TIME, .of.time = time < BLWI_NEVER ? time : BLWI_NEVER - 1});
+}
+
 blw_yield blw_yield_for(blw_coroutine* co, blw_time duration) {
-    return blw_yield_until(co, blwi_ticks_add(co != NULL ? co->now : 0, duration));
+    return ask_for_time(co, blwi_ticks_add(co != NULL ? co->now : 0, duration));
 }
 
 blw_yield blw_yield_until(blw_coroutine* co, blw_time time) {
-    return ask(co, (blwi_request){.kind = BLWI_REQUEST_TIME, .of.time = time < BLWI_NEVER ? time : BLWI_NEVER - 1});
+    return ask_for_time(co, time);
 }
 
 blw_yield blw_yield_to_task(blw_coroutine* co, blw_task task) {
@@ -110,6 +114,7 @@ blw_outcome blw_coroutine_awaited(const blw_coroutine* co) {
 void blw_coroutine_end(blw_coroutine* co) {
     blwi_task* task = running_task(co);
     if (task != NULL) {
+        co->scheduler->events |= BLWI_TASKS_CHANGED;
         blwi_set_flag(task, BLWI_ENDS_AFTER_PASS, true);
         task->cause = task->cause == BLW_CAUSE_NONE ? (uint8_t)BLW_CAUSE_SELF : task->cause;
     }

@@ -11,10 +11,15 @@
 #define BLWI_NEVER INT64_MAX
 
 enum {
-    BLWI_GROUP = 64,
+    BLWI_GROUP = 64
+};
 
-    /* In an entry: the turn is more than a call of the body. */
-    BLWI_CAREFUL = 1
+/* The low bits of an entry. With none, the turn begins with a call of the top body. */
+enum {
+    BLWI_CAREFUL = 1,      /* The task's record says how it begins. */
+    BLWI_NEW_PASS = 2,     /* It begins a pass of a loop, and BLW_DONE is all that it takes to end it. */
+    BLWI_TRUE_IS_DONE = 4, /* So is `true`. */
+    BLWI_ENTRY_FLAGS = 7
 };
 
 typedef struct blwi_order_group {
@@ -23,7 +28,7 @@ typedef struct blwi_order_group {
 } blwi_order_group;
 
 typedef struct blwi_order {
-    uint32_t* entries; /* The top frame's offset, with BLWI_CAREFUL. 0 is a hole. */
+    uint32_t* entries; /* The top frame's offset, with flags. 0 is a hole. */
     blw_time* wake_times;
     blwi_order_group* groups;
     uint32_t capacity;

@@ -154,6 +154,11 @@ typedef struct blwi_request {
     } of;
 } blwi_request;
 
+enum {
+    BLWI_REQUESTED = 1,
+    BLWI_TASKS_CHANGED = 2
+};
+
 /* The fields that a snapshot copies as they are. */
 typedef struct blwi_ledger {
     blw_time now;
@@ -168,7 +173,7 @@ typedef struct blwi_ledger {
 
 struct blw_scheduler {
     blw_coroutine view; /* Its `point_` is in the frame whose body is being called, or NULL. */
-    bool is_disturbed;  /* That call has changed more than its own state. */
+    uint32_t events;    /* What that call has done, beyond changing its own state. */
     blwi_request request;
 
     blwi_ledger ledger;

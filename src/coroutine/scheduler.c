@@ -58,27 +58,27 @@ static void release(blw_scheduler* scheduler) {
     blwi_release(context, scheduler);
 }
 
-blw_result blw_scheduler_create(const blw_context* context, const blw_scheduler_desc* desc, blw_scheduler** out,
+blw_result blw_scheduler_create(const blw_context* context, const blw_scheduler_desc* desc, blw_scheduler** scheduler,
                                 blw_error* error) {
-    BLWI_REQUIRE(out != NULL, error, "out is NULL");
-    *out = NULL;
+    BLWI_REQUIRE(scheduler != NULL, error, "scheduler is NULL");
+    *scheduler = NULL;
     blw_context resolved_context;
     blw_scheduler_desc resolved_desc;
     BLWI_TRY(blwi_context_resolve(context, &resolved_context, error));
     BLWI_TRY(resolve_desc(desc, &resolved_desc, error));
-    blw_scheduler* scheduler = blwi_allocate(&resolved_context, 1, sizeof *scheduler);
-    if (scheduler == NULL) {
+    blw_scheduler* created = blwi_allocate(&resolved_context, 1, sizeof *created);
+    if (created == NULL) {
         return BLWI_FAIL_MEMORY(error, "a scheduler");
     }
-    scheduler->context = resolved_context;
-    scheduler->desc = resolved_desc;
-    scheduler->view.scheduler = scheduler;
-    scheduler->ledger = (blwi_ledger){.due = BLW_NONE, .future_waiters = BLW_NONE, .ended = BLW_NONE};
-    if (!reserve(scheduler)) {
-        release(scheduler);
+    created->context = resolved_context;
+    created->desc = resolved_desc;
+    created->view.scheduler = created;
+    created->ledger = (blwi_ledger){.due = BLW_NONE, .future_waiters = BLW_NONE, .ended = BLW_NONE};
+    if (!reserve(created)) {
+        release(created);
         return BLWI_FAIL_MEMORY(error, "a scheduler's tasks");
     }
-    *out = scheduler;
+    *scheduler = created;
     return BLW_OK;
 }
 

@@ -103,12 +103,12 @@ static blw_result add_coroutine(blw_scheduler* scheduler, const blw_coroutine_de
     return BLW_OK;
 }
 
-blw_result blw_coroutine_start(blw_scheduler* scheduler, const blw_coroutine_desc* desc, blw_task* out,
+blw_result blw_coroutine_start(blw_scheduler* scheduler, const blw_coroutine_desc* desc, blw_task* task,
                                blw_error* error) {
     uint32_t slot = BLW_NONE;
     const blw_result result = add_coroutine(scheduler, desc, &slot, error);
-    if (out != NULL) {
-        out->id = result == BLW_OK ? blwi_pool_handle(&scheduler->pool, slot) : 0;
+    if (task != NULL) {
+        task->id = result == BLW_OK ? blwi_pool_handle(&scheduler->pool, slot) : 0;
     }
     if (result == BLW_OK && desc->name != NULL) {
         blwi_scheduler_enter(scheduler);

@@ -5,13 +5,23 @@
 #include "coroutine/task.h"
 #include "coroutine/turn.h"
 
-static uint32_t slot_of_entry(const blw_scheduler* scheduler, uint32_t entry) {
-    return blwi_frame_at(scheduler, entry & ~(uint32_t)BLWI_CAREFUL)->slot;
+/* A resume takes about eight cycles, so the loop needs a straight path, and a place in memory that does not depend on
+ * the linker. */
+#ifdef __GNUC__
+#define LIKELY(condition) __builtin_expect(condition, 1)
+#define HOT_LOOP __attribute__((noinline, aligned(64)))
+#else
+#define LIKELY(condition) (condition)
+#define HOT_LOOP
+#endif
+
+static blwi_frame* frame_of_entry(const blw_scheduler* scheduler, uint32_t entry) {
+    return blwi_frame_at(scheduler, entry & ~(uint32_t)BLWI_ENTRY_FLAGS);
 }
 
 static void follow_entry(void* user, uint32_t entry, uint32_t position) {
     blw_scheduler* scheduler = user;
-    scheduler->tasks[slot_of_entry(scheduler, entry)].position = position;
+    scheduler->tasks[frame_of_entry(scheduler, entry)->slot].position = position;
 }
 
 /* Bodies and end blocks that were asked for since the last step began. */
@@ -44,34 +54,71 @@ static void notice_futures(blw_scheduler* scheduler) {
     }
 }
 
-/* A body that only yields is resumed without a look at its task's record. */
-static void run_group(blw_scheduler* scheduler, uint32_t index) {
-    const uint32_t* entries = scheduler->order.entries + (size_t)index * BLWI_GROUP;
+/* The commonest turns are served here without a look at the task's record: a yield, a timed wait, and a pass that does
+ * not wait. These two functions say whether the group's mask is as it was, but for the task's own bit. */
+
+static bool finish_turn(blw_scheduler* scheduler, uint32_t position, blw_yield result) {
+    blwi_order* order = &scheduler->order;
+    const uint32_t entry = order->entries[position];
+    const bool only_sleeps = result == BLW_REQUEST_ && scheduler->events == BLWI_REQUESTED &&
+                             scheduler->request.kind == BLWI_REQUEST_TIME && (entry & BLWI_ENTRY_FLAGS) == 0;
+    if (only_sleeps) {
+        scheduler->request.kind = BLWI_REQUEST_NONE;
+        blwi_order_set(order, position, entry, false);
+        blwi_order_set_wake_time(order, position, scheduler->request.of.time);
+    } else {
+        blwi_turn_finish(scheduler, blwi_running_slot(scheduler), result);
+    }
+    scheduler->events = 0;
+    return only_sleeps;
+}
+
+static bool take_flagged_turn(blw_scheduler* scheduler, uint32_t position) {
+    const uint32_t entry = scheduler->order.entries[position];
+    blwi_frame* frame = frame_of_entry(scheduler, entry);
+    if ((entry & BLWI_CAREFUL) != 0) {
+        blwi_turn_take(scheduler, frame->slot);
+        scheduler->events = 0;
+        return false;
+    }
+    const blw_yield result = blwi_resume(scheduler, frame, frame + 1);
+    const bool is_done = result == BLW_DONE || (result == true && (entry & BLWI_TRUE_IS_DONE) != 0);
+    if (is_done && scheduler->events == 0) {
+        frame->point = 0;
+        return true;
+    }
+    return finish_turn(scheduler, position, result);
+}
+
+static void run_group(blw_scheduler* scheduler, const blwi_order_group* group, uint32_t first) {
+    const uint32_t* entries = scheduler->order.entries + first;
     unsigned char* frames = scheduler->arena.bytes;
-    for (uint64_t awake = scheduler->order.groups[index].awake; awake != 0;) {
+    for (uint64_t awake = group->awake; awake != 0;) {
         const uint32_t bit = blwi_lowest_bit(awake);
         const uint32_t entry = entries[bit];
-        if ((entry & BLWI_CAREFUL) != 0) {
-            blwi_turn_take(scheduler, slot_of_entry(scheduler, entry));
-        } else {
+        awake &= awake - 1;
+        bool mask_holds = false;
+        if (LIKELY((entry & BLWI_ENTRY_FLAGS) == 0)) {
             blwi_frame* frame = (blwi_frame*)(frames + entry);
             const blw_yield result = blwi_resume(scheduler, frame, frame + 1);
-            if (result == BLW_NEXT_ && !scheduler->is_disturbed) {
-                awake &= awake - 1;
+            if (LIKELY(result == BLW_NEXT_ && scheduler->events == 0)) {
                 continue;
             }
-            blwi_turn_finish(scheduler, frame->slot, result);
+            mask_holds = finish_turn(scheduler, first + bit, result);
+        } else {
+            mask_holds = take_flagged_turn(scheduler, first + bit);
         }
-        scheduler->is_disturbed = false;
-        awake = scheduler->order.groups[index].awake & ~UINT64_C(1) << bit;
+        if (!mask_holds) {
+            awake = group->awake & ~UINT64_C(1) << bit;
+        }
     }
 }
 
-static void run_bodies(blw_scheduler* scheduler) {
+HOT_LOOP static void run_bodies(blw_scheduler* scheduler) {
     const uint32_t group_count = blwi_order_group_count(&scheduler->order);
-    scheduler->is_disturbed = false;
+    scheduler->events = 0;
     for (uint32_t i = 0; i < group_count; i++) {
-        run_group(scheduler, i);
+        run_group(scheduler, &scheduler->order.groups[i], i * BLWI_GROUP);
     }
     scheduler->view.point_ = NULL;
 }

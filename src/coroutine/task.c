@@ -39,16 +39,25 @@ static bool is_in_order(const blwi_task* task) {
     return task->position != BLW_NONE && !blwi_has_flag(task, BLWI_IS_BODILESS);
 }
 
+static uint32_t entry_flags(const blwi_task* task) {
+    if (task->phase != BLWI_RUNNING || task->wait != BLWI_WAIT_NOTHING || !blwi_has_flag(task, BLWI_HAS_BEGUN) ||
+        blwi_has_flag(task, BLWI_IS_WATCHED)) {
+        return BLWI_CAREFUL;
+    }
+    if (!blwi_has_flag(task, BLWI_PASS_IS_NEW)) {
+        return 0;
+    }
+    return task->program == BLW_PROGRAM_FOREVER ? BLWI_NEW_PASS | BLWI_TRUE_IS_DONE : BLWI_NEW_PASS;
+}
+
 void blwi_task_schedule(blw_scheduler* scheduler, const blwi_task* task) {
     if (!is_in_order(task)) {
         return;
     }
     const bool is_watched = blwi_has_flag(task, BLWI_IS_WATCHED) && task->phase == BLWI_RUNNING;
-    const bool is_careful = is_watched || blwi_has_flag(task, BLWI_PASS_IS_NEW) || task->phase != BLWI_RUNNING ||
-                            task->wait != BLWI_WAIT_NOTHING;
     const bool is_awake = is_watched || task->wait == BLWI_WAIT_FAILED_FUTURE || !blwi_task_is_delayed(scheduler, task);
-    blwi_order_set(&scheduler->order, task->position, task->top | (is_careful ? BLWI_CAREFUL : 0U), is_awake);
-    scheduler->is_disturbed = true;
+    blwi_order_set(&scheduler->order, task->position, task->top | entry_flags(task), is_awake);
+    scheduler->events |= BLWI_TASKS_CHANGED;
 }
 
 static uint32_t* list_of_wait(blw_scheduler* scheduler, const blwi_task* task) {
@@ -104,7 +113,7 @@ static void retire_bodiless(blw_scheduler* scheduler, uint32_t slot) {
 void blwi_task_settle(blw_scheduler* scheduler, uint32_t slot) {
     blwi_task* task = &scheduler->tasks[slot];
     if (blwi_has_flag(task, BLWI_IS_PINNED) || blwi_running_slot(scheduler) == slot) {
-        scheduler->is_disturbed = true;
+        scheduler->events |= BLWI_TASKS_CHANGED;
         return;
     }
     if (blwi_has_flag(task, BLWI_IS_BODILESS)) {
@@ -133,7 +142,7 @@ static void unlink_task(blw_scheduler* scheduler, uint32_t slot) {
     }
     if (is_in_order(task)) {
         blwi_order_remove(&scheduler->order, task->position);
-        scheduler->is_disturbed = true;
+        scheduler->events |= BLWI_TASKS_CHANGED;
     }
 }
 

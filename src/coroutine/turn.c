@@ -243,10 +243,3 @@ void blwi_turn_finish(blw_scheduler* scheduler, uint32_t slot, blw_yield result)
     turn self = pin(scheduler, slot);
     run_to_rest(&self, act_on(&self, result));
 }
-
-void blwi_request_drop(blw_scheduler* scheduler) {
-    if (scheduler->request.kind == BLWI_REQUEST_BODY) {
-        blwi_arena_give_back(&scheduler->arena, scheduler->request.of.frame);
-    }
-    scheduler->request.kind = BLWI_REQUEST_NONE;
-}

@@ -45,10 +45,10 @@ static bool reserve(blw_generator* generator, blwi_recipe_totals totals, size_t 
            generator->states != NULL && generator->buffers != NULL;
 }
 
-blw_result blw_generator_create(const blw_recipe_builder* builder, blw_recipe recipe, blw_generator** out,
+blw_result blw_generator_create(const blw_recipe_builder* builder, blw_recipe recipe, blw_generator** generator,
                                 blw_error* error) {
-    BLWI_REQUIRE(out != NULL, error, "out is NULL");
-    *out = NULL;
+    BLWI_REQUIRE(generator != NULL, error, "generator is NULL");
+    *generator = NULL;
     if (builder == NULL) {
         return BLWI_FAIL(error, BLW_ERROR_MEMORY, "the builder is NULL, as when there was no memory for it");
     }
@@ -57,19 +57,19 @@ blw_result blw_generator_create(const blw_recipe_builder* builder, blw_recipe re
     }
     const blwi_recipe* root = NULL;
     BLWI_TRY(blwi_recipe_find(builder, recipe, "recipe", &root, error));
-    blw_generator* generator = blwi_allocate(&builder->context, 1, sizeof *generator);
-    if (generator == NULL) {
+    blw_generator* created = blwi_allocate(&builder->context, 1, sizeof *created);
+    if (created == NULL) {
         return BLWI_FAIL_MEMORY(error, "a generator");
     }
-    *generator = (blw_generator){.context = builder->context, .node_count = 1, .first_body = BLW_NONE};
-    unfolding whole = {builder, generator, blwi_round_up(root->output.size, BLWI_PART_ALIGNMENT)};
-    if (!reserve(generator, root->totals, whole.buffer_bytes)) {
-        blw_generator_destroy(generator);
+    *created = (blw_generator){.context = builder->context, .node_count = 1, .first_body = BLW_NONE};
+    unfolding whole = {builder, created, blwi_round_up(root->output.size, BLWI_PART_ALIGNMENT)};
+    if (!reserve(created, root->totals, whole.buffer_bytes)) {
+        blw_generator_destroy(created);
         return BLWI_FAIL_MEMORY(error, "a generator's parts");
     }
     unfold(&whole, root, 0);
-    *out = generator;
-    return blw_generator_reset(generator, error);
+    *generator = created;
+    return blw_generator_reset(created, error);
 }
 
 void blw_generator_destroy(blw_generator* generator) {

@@ -187,7 +187,7 @@ TEST(bad_arguments_are_named) {
         assert_fails(blw_scheduler_create(NULL, &descs[i], &scheduler, error), *error, BLW_ERROR_ARGUMENT, fields[i]);
         assert_null(scheduler);
     }
-    assert_fails(blw_scheduler_create(NULL, NULL, NULL, error), *error, BLW_ERROR_ARGUMENT, "out");
+    assert_fails(blw_scheduler_create(NULL, NULL, NULL, error), *error, BLW_ERROR_ARGUMENT, "scheduler");
     assert_fails(blw_coroutine_start(NULL, NULL, NULL, error), *error, BLW_ERROR_ARGUMENT, "scheduler");
     assert_fails(blw_coroutine_start(rig.scheduler, NULL, NULL, error), *error, BLW_ERROR_ARGUMENT, "desc");
     assert_fails(blw_scheduler_step(NULL, 1, error), *error, BLW_ERROR_ARGUMENT, "scheduler");

@@ -127,7 +127,7 @@ static blw_yield stop_itself(blw_coroutine* co, void* state) {
     BLW_YIELD(co);
     blw_task_stop(co->scheduler, blw_coroutine_task(co));
     note(*(char*)state);
-    BLW_YIELD(co);
+    BLW_WAIT(co, 5 * TENTH);
     note('!');
     BLW_END(co);
 }
@@ -157,6 +157,32 @@ TEST(ending_itself_lets_the_pass_complete) {
     rig_step(3);
     assert_log(".aE.eFF..");
     assert_cause(task, BLW_CAUSE_SELF);
+}
+
+static blw_yield end_in_third_pass(blw_coroutine* co, void* state) {
+    note('a');
+    if (++*(int*)state == 3) {
+        blw_coroutine_end(co);
+    }
+    return BLW_DONE;
+}
+
+static blw_yield sleep_in_every_other_pass(blw_coroutine* co, void* state) {
+    BLW_BEGIN(co);
+    note('a');
+    if (++*(int*)state % 2 == 0) {
+        BLW_WAIT(co, 2 * TENTH);
+    }
+    BLW_END(co);
+}
+
+TEST(a_pass_may_do_what_the_one_before_did_not) {
+    LOOP(.body = end_in_third_pass, WITH(int, 0));
+    rig_step(5);
+    assert_log("a.a.aE.eF..");
+    LOOP(.body = sleep_in_every_other_pass, WITH(int, 0));
+    rig_step(7);
+    assert_log("a.a..a.a..a.");
 }
 
 TEST(a_relaunch_or_a_predicate_allows_one_more_body_call) {
@@ -351,6 +377,7 @@ int main(void) {
         RIG_TEST(a_stop_from_an_earlier_body_holds_for_the_same_step),
         RIG_TEST(a_body_that_stops_itself_runs_on_to_its_next_wait),
         RIG_TEST(ending_itself_lets_the_pass_complete),
+        RIG_TEST(a_pass_may_do_what_the_one_before_did_not),
         RIG_TEST(a_relaunch_or_a_predicate_allows_one_more_body_call),
         RIG_TEST(in_a_delay_the_end_block_runs_with_no_more_of_the_body),
         RIG_TEST(a_predicate_that_stays_false_changes_no_wait),
