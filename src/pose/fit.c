@@ -14,6 +14,13 @@ enum {
     SHORTEST_CURVE = 4 /* In ticks: one with less has no room for its two nodes. */
 };
 
+/* Between two corners a track is one polynomial, which needs far fewer cubics than this. More are fitting the
+ * timeline's rounding noise, as under an enormous tangent, so from here on each one loosens the tolerance. */
+enum {
+    PLENTY_OF_CURVES = 200
+};
+static const double loosening = 1.05;
+
 /* The slerp kernel bounds the squared chord at 1, which is 120 degrees. */
 static const double max_slerp_chord = 0.99;
 
@@ -29,7 +36,8 @@ typedef struct fitter {
     const blwi_times* corners;
     size_t max_frames;
     blwi_frames* frames;
-    piece open; /* Its `from` is the latest frame, which is stored once its bends are known. */
+    double looseness; /* A share of the tolerance that is allowed on top of it. */
+    piece open;       /* Its `from` is the latest frame, which is stored once its bends are known. */
 } fitter;
 
 /* Gives rotations the sign that is nearer to the open piece's start. */
@@ -116,9 +124,10 @@ static bool follows(const fitter* fit, uint32_t from, uint32_t to) {
     blwi_channels_probe(channels, from, to, probes);
     for (size_t k = 0; k < BLWI_PROBES; k++) {
         for (size_t i = 0; probes[k].time > fit->open.from.time && i < channels->count; i++) {
+            const double allowed = channels->tolerances[i] * (1.0 + fit->looseness);
             float predicted[4];
             if (!predict(fit, i, fraction_of(&fit->open, probes[k].time), predicted) ||
-                blwi_value_distance(predicted, probes[k].values[i], channels->components) > channels->tolerances[i]) {
+                blwi_value_distance(predicted, probes[k].values[i], channels->components) > allowed) {
                 return false;
             }
         }
@@ -173,7 +182,10 @@ static blw_result close_piece(fitter* fit) {
 /* Halves a piece until it fits, as one of a single tick always does, and lets the next one be twice as long. */
 static blw_result cover_smoothly(fitter* fit, uint32_t end) {
     uint32_t length = end - fit->open.from.time;
-    while (fit->open.from.time < end) {
+    for (size_t pieces = 0; fit->open.from.time < end; pieces++) {
+        if (fit->frames->is_curved && pieces >= PLENTY_OF_CURVES) {
+            fit->looseness = (1.0 + fit->looseness) * loosening - 1.0;
+        }
         const uint32_t start = fit->open.from.time;
         length = length < end - start ? length : end - start;
         while (!try_piece(fit, start + length)) {
@@ -182,6 +194,7 @@ static blw_result cover_smoothly(fitter* fit, uint32_t end) {
         BLWI_TRY(close_piece(fit));
         length *= 2;
     }
+    fit->looseness = 0.0;
     return BLW_OK;
 }
 

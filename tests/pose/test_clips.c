@@ -76,6 +76,18 @@ TEST(an_eased_rotation_and_a_hermite_translation_follow_their_formulas) {
     rig_free(&character);
 }
 
+TEST(the_rounding_noise_under_an_enormous_tangent_is_not_fitted) {
+    rig character = rig_with_a_clip(1);
+    blw_chain* keys = rig_keys(&character, 0, 0, ROTATION);
+    const blw_quat end = turn_about(tilted, 170);
+    blw_key_at(keys, &(blw_key_desc){.value = &no_transform.rotation, .out_tangent = (float[]){1e4f, -2e4f, 1e4f, 0}});
+    blw_key_at(keys, &(blw_key_desc){.time = SECOND, .value = &end, .interpolation = BLW_INTERPOLATE_HERMITE});
+    rig_bake(&character, NULL);
+    assert_in_range(blw_pose_clips_bytes(character.clips), 1, 40000);
+    assert_near(degrees_between(joint_at(&character, 0, SECOND).rotation, end), 0, 1e-4);
+    rig_free(&character);
+}
+
 static void assert_joint_follows_timeline(const rig* character, const pose* sampled, blw_sample at, blw_joint joint) {
     blw_transform expected = blw_skeleton_joint_info(character->skeleton, joint).rest;
     void* const values[] = {&expected.translation, &expected.rotation, &expected.scale};
@@ -337,6 +349,7 @@ int main(void) {
         cmocka_unit_test(rotations_follow_true_slerp_between_keys_up_to_179_degrees_apart),
         cmocka_unit_test(a_steady_spin_of_many_turns_loses_none),
         cmocka_unit_test(an_eased_rotation_and_a_hermite_translation_follow_their_formulas),
+        cmocka_unit_test(the_rounding_noise_under_an_enormous_tangent_is_not_fitted),
         cmocka_unit_test(random_clips_of_every_kind_follow_their_timeline),
         cmocka_unit_test(jumps_land_on_their_tick_however_close_together),
         cmocka_unit_test(a_clip_of_days_plays_and_ends_on_its_last_key),
