@@ -13,15 +13,16 @@ public:
     BulletSolver(const Workload& workload, size_t instances) : workload_(workload) {
         world_.m_gravity = btVector3(gravity.x, gravity.y, gravity.z);
         world_.air_density = 0;
-        btAlignedObjectArray<btVector3> points;
+        std::vector<btVector3> points;
         std::vector<btScalar> masses;
         for (const blw_vec3& at : rest_positions(workload)) {
-            points.push_back(btVector3(at.x, at.y, at.z));
+            points.emplace_back(at.x, at.y, at.z);
             masses.push_back(masses.size() < workload.columns ? 0 : particle_mass);
         }
         const Colours colours = stretch_links(workload);
         for (size_t i = 0; i < instances; i++) {
-            bodies_.push_back(std::make_unique<btSoftBody>(&world_, points.size(), &points[0], masses.data()));
+            bodies_.push_back(
+                std::make_unique<btSoftBody>(&world_, static_cast<int>(points.size()), points.data(), masses.data()));
             configure(*bodies_.back(), colours);
         }
     }

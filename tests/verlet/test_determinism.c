@@ -89,6 +89,31 @@ TEST(ten_thousand_steps_agree_with_flush_to_zero_on_or_off) {
     }
 }
 
+TEST(no_coordinate_comes_near_a_denormal) {
+    blw_verlet* verlet = rig_create(NULL, (blw_verlet_settings){.step = blw_seconds(1), .iterations = 1});
+    rig_pin(verlet, (blw_vec3){0, 0, 0});
+    rig_link(verlet, 0, rig_particle(verlet, (blw_vec3){1, 0, 0}, 1), 0, 0.75f);
+    assert_vector(rig_at(verlet, rig_pin(verlet, (blw_vec3){1e-20f, -1e-20f, 0})), 0, 0, 0, 0);
+    rig_step(verlet, 30);
+    assert_vector(rig_at(verlet, 1), 0, 0, 0, 0);
+    blw_verlet_destroy(verlet);
+}
+
+static uint64_t hash_when_lost_to(float force) {
+    blw_verlet* verlet = rig_unit();
+    rig_set_push(verlet, rig_particle(verlet, (blw_vec3){0, 0, 0}, 1), "wild", (rig_push){{force, 0, 0}, 1});
+    rig_step(verlet, 3);
+    blw_vec3 shown[2] = {rig_at(verlet, 0)};
+    assert_ok(blw_verlet_read(verlet, &(blw_verlet_output){.positions = &shown[1], .count = 1}, &error), error);
+    const uint64_t hash = blw_hash(blw_verlet_hash(verlet), shown, sizeof shown);
+    blw_verlet_destroy(verlet);
+    return hash;
+}
+
+TEST(the_bits_of_a_nan_reach_no_hash_or_position) {
+    assert_int_equal(hash_when_lost_to(NAN), hash_when_lost_to(-NAN));
+}
+
 static blw_verlet_sheet add_creased_sheet(blw_verlet* verlet) {
     const blw_verlet_sheet sheet =
         rig_sheet(verlet, (blw_verlet_sheet_desc){5, 6, {0, 0, 0}, 1, 1, 90, 40, NULL, NULL});
@@ -99,7 +124,7 @@ static blw_verlet_sheet add_creased_sheet(blw_verlet* verlet) {
 
 static void add_lost_particles(blw_verlet* verlet, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
-        rig_set_push(verlet, rig_particle(verlet, (blw_vec3){0, 0, 0}, 1), "wild", (rig_push){{NAN, INFINITY, 0}, 1});
+        rig_set_push(verlet, rig_particle(verlet, (blw_vec3){0, 0, 0}, 1), "wild", (rig_push){{0, INFINITY, 0}, 1});
     }
 }
 
@@ -293,6 +318,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_backend_and_split_gives_the_same_bits),
         cmocka_unit_test(ten_thousand_steps_agree_with_flush_to_zero_on_or_off),
+        cmocka_unit_test(no_coordinate_comes_near_a_denormal),
+        cmocka_unit_test(the_bits_of_a_nan_reach_no_hash_or_position),
         cmocka_unit_test(a_sheet_keeps_its_bits_in_any_lane_and_beside_lost_particles),
         cmocka_unit_test(a_restore_undoes_steps_growth_cuts_forces_and_grabs_without_allocating),
         cmocka_unit_test(a_short_or_foreign_snapshot_is_refused),

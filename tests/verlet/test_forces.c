@@ -1,4 +1,5 @@
 /* Forces with state, and grabs. */
+#include "billow/recipe.h"
 #include "verlet/rig.h"
 
 #include <math.h>
@@ -47,6 +48,28 @@ TEST(forces_add_up_and_are_replaced_and_removed_by_name) {
     assert_true(blw_verlet_has_force(verlet, 0, "c"));
     assert_fails(blw_verlet_remove_force(verlet, 0, "b", &error), error, BLW_ERROR_NOT_FOUND, "\"b\"");
     blw_verlet_destroy(verlet);
+}
+
+static bool pull_generator(void* state, const blw_verlet_force_input* input, blw_vec3* force) {
+    (void)state;
+    return blw_generator_pull(input->user, &force->x, NULL) == BLW_GENERATOR_VALUE;
+}
+
+TEST(a_generator_serves_as_a_force) {
+    blw_recipe_builder* builder = blw_recipe_builder_create(NULL);
+    blw_generator* ramp = NULL;
+    assert_ok(blw_generator_create(builder, blw_recipe_ramp(builder, 6, 2, 3, NULL), &ramp, &error), error);
+    blw_verlet* verlet = one_particle();
+    const blw_verlet_force_desc desc = {.name = "fading", .function = pull_generator, .user = ramp};
+    assert_ok(blw_verlet_set_force(verlet, &desc, &error), error);
+    const float expected[] = {0, 6, 4, 2, 0};
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        assert_near(force_felt(verlet, 0), expected[i], 1e-5);
+    }
+    assert_false(blw_verlet_has_force(verlet, 0, "fading"));
+    blw_verlet_destroy(verlet);
+    blw_generator_destroy(ramp);
+    blw_recipe_builder_destroy(builder);
 }
 
 static bool brakes_and_meddles(void* state, const blw_verlet_force_input* input, blw_vec3* force) {
@@ -221,6 +244,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_force_first_acts_in_its_second_step_and_is_dropped_when_it_ends),
         cmocka_unit_test(forces_add_up_and_are_replaced_and_removed_by_name),
+        cmocka_unit_test(a_generator_serves_as_a_force),
         cmocka_unit_test(a_force_sees_its_particle_and_cannot_change_the_system),
         cmocka_unit_test(a_bulk_force_acts_on_all_from_its_first_step),
         cmocka_unit_test(the_nearest_particle_is_within_two_spacings_and_the_lowest_on_a_tie),
