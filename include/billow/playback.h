@@ -47,7 +47,7 @@ typedef struct blw_playback_desc {
     const blw_binding* bindings;
     size_t binding_count;
 
-    blw_wrap wrap;     /* A clamped playback finishes in the step that writes its end. The others never do. */
+    blw_wrap wrap;     /* By default it clamps, and finishes in the step that writes its end. Looping never does. */
     blw_time duration; /* Stretches the clip to last this long, under 2^48 ticks. 0 is its own length. */
     bool reverse;
 

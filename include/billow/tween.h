@@ -9,7 +9,7 @@
  * while the game is paused. Only creating a pool allocates.
  *
  * Values. They depend on the tween's own time alone, however that was sliced into steps. They hold their starts
- * during the delay, follow the easing to within 1e-5 of their range, and are exact at both ends.
+ * during the delay, follow the easing as closely as a timeline does, and are exact at both ends.
  *
  * Claims. Playing claims every float, int and rotation that the tween moves, and only the latest claimant in the pool
  * writes it. The loser runs on with what it has left: a tween of `position.x` takes x alone from a tween of

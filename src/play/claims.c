@@ -70,8 +70,11 @@ static uint32_t* list_heads(blw_tween_pool* pool, uint32_t slot, uint32_t* link)
 
 void blwi_chains_build(blw_tween_pool* pool, uint32_t root) {
     blwi_tween* tween = &pool->tweens[root];
-    if (tween->first_channel != BLW_NONE && pool->channels[tween->first_channel].next == BLW_NONE) {
+    if (tween->one_target) {
         tween->first_head = tween->first_channel;
+        for (uint32_t i = tween->first_channel; i != BLW_NONE; i = pool->channels[i].next) {
+            pool->channels[i].next_head = pool->channels[i].next;
+        }
         return;
     }
     chain_within(pool, root);

@@ -15,7 +15,7 @@ bool blwi_glide_lanes_create(const blw_context* context, blwi_glide_lanes* lanes
     blwi_tween_lanes* arrays = &lanes->arrays;
     lanes->kernels = blwi_tween_kernels_for(blwi_context_tier(context));
     lanes->addresses = (float**)blwi_allocate(context, padded, sizeof *lanes->addresses);
-    lanes->several = blwi_allocate(context, padded, sizeof *lanes->several);
+    lanes->indirect = blwi_allocate(context, padded, sizeof *lanes->indirect);
     arrays->left = blwi_allocate(context, padded, sizeof *arrays->left);
     arrays->phase = blwi_allocate(context, padded, sizeof *arrays->phase);
     arrays->period = blwi_allocate(context, padded, sizeof *arrays->period);
@@ -29,15 +29,16 @@ bool blwi_glide_lanes_create(const blw_context* context, blwi_glide_lanes* lanes
             arrays->duration[i] = 1;
         }
     }
-    return lanes->addresses != NULL && lanes->several != NULL && arrays->left != NULL && arrays->phase != NULL &&
+    return lanes->addresses != NULL && lanes->indirect != NULL && arrays->left != NULL && arrays->phase != NULL &&
            arrays->period != NULL && arrays->duration != NULL && arrays->from != NULL && arrays->to != NULL &&
            arrays->tables != NULL;
 }
 
 void blwi_glide_lanes_free(const blw_context* context, blwi_glide_lanes* lanes) {
     const blwi_tween_lanes* arrays = &lanes->arrays;
-    void* const blocks[] = {(void*)lanes->addresses, lanes->several, arrays->left, arrays->phase,        arrays->period,
-                            arrays->duration,        arrays->from,   arrays->to,   (void*)arrays->tables};
+    void* const blocks[] = {(void*)lanes->addresses, lanes->indirect,  arrays->left, arrays->phase,
+                            arrays->period,          arrays->duration, arrays->from, arrays->to,
+                            (void*)arrays->tables};
     for (size_t i = 0; i < sizeof blocks / sizeof blocks[0]; i++) {
         blwi_release(context, blocks[i]);
     }
@@ -49,14 +50,24 @@ static blwi_glide* glide_of(const blw_driver* driver, uint32_t lane) {
     return &((blw_tween_pool*)player->object)->glides[(uint32_t)player->id];
 }
 
-/* Copies the tween's channels if they are a few claimed floats in a row. */
+/* Whether the channel is a claimed float, `index` floats into the row. */
+static bool is_in_row(const blwi_channel* channel, const blw_destination* row, uint32_t index) {
+    if (!channel->claimed || channel->kind != BLWI_CHANNEL_FLOAT) {
+        return false;
+    }
+    if (row->resolve != NULL) {
+        return blwi_destination_equal(&channel->destination, row) && channel->offset == index * sizeof(float);
+    }
+    return channel->destination.resolve == NULL && channel->destination.data == (float*)row->data + index;
+}
+
+/* Copies the tween's channels if they are a few floats in a row. */
 static uint32_t copy_row(const blw_tween_pool* pool, const blwi_tween* tween, blwi_glide* glide) {
     uint32_t width = 0;
-    glide->address = pool->channels[tween->first_channel].destination.data;
+    glide->row = pool->channels[tween->first_channel].destination;
     for (uint32_t i = tween->first_channel; i != BLW_NONE; i = pool->channels[i].next) {
         const blwi_channel* channel = &pool->channels[i];
-        if (width == BLWI_GLIDE_FLOATS || !channel->claimed || channel->kind != BLWI_CHANNEL_FLOAT ||
-            channel->destination.resolve != NULL || channel->destination.data != glide->address + width) {
+        if (width == BLWI_GLIDE_FLOATS || !is_in_row(channel, &glide->row, width)) {
             return 0;
         }
         glide->ends[width][0] = channel->from.floats[0];
@@ -113,8 +124,8 @@ void blwi_glide_take_off(blw_driver* driver, uint32_t lane) {
     arrays->from[lane] = glide->ends[0][0];
     arrays->to[lane] = glide->ends[0][1];
     arrays->tables[lane] = &pool->curves.slots[tween->curve].table;
-    driver->lanes.addresses[lane] = glide->address;
-    driver->lanes.several[lane] = glide->width != 1;
+    driver->lanes.addresses[lane] = glide->row.data;
+    driver->lanes.indirect[lane] = glide->width != 1 || glide->row.resolve != NULL;
 }
 
 void blwi_glide_leave(blw_driver* driver, uint32_t lane) {
@@ -138,7 +149,7 @@ void blwi_glide_move(blw_driver* driver, uint32_t from, uint32_t to) {
     arrays->to[to] = arrays->to[from];
     arrays->tables[to] = arrays->tables[from];
     driver->lanes.addresses[to] = driver->lanes.addresses[from];
-    driver->lanes.several[to] = driver->lanes.several[from];
+    driver->lanes.indirect[to] = driver->lanes.indirect[from];
 }
 
 static void write_channels(const blw_driver* driver, uint32_t lane, float eased) {
@@ -148,13 +159,18 @@ static void write_channels(const blw_driver* driver, uint32_t lane, float eased)
         progress.stage = BLWI_AT_END;
     }
     const blwi_glide* glide = glide_of(driver, lane);
+    const blw_player* player = &driver->entries[lane].player;
     if (glide->width == 0 || progress.stage != BLWI_BETWEEN) {
-        const blw_player* player = &driver->entries[lane].player;
         blwi_pose_write_progress(player->object, (uint32_t)player->id, progress);
         return;
     }
+    float* row = blwi_destination_find(&glide->row);
+    if (row == NULL) {
+        blwi_pose_lose_all(player->object, (uint32_t)player->id);
+        return;
+    }
     for (uint32_t i = 0; i < glide->width; i++) {
-        glide->address[i] = blwi_tween_blend(glide->ends[i][0], glide->ends[i][1], eased);
+        row[i] = blwi_tween_blend(glide->ends[i][0], glide->ends[i][1], eased);
     }
 }
 
@@ -162,7 +178,7 @@ static void write_lanes(const blw_driver* driver, uint32_t first, uint32_t count
                         const float* values) {
     float* const* addresses = driver->lanes.addresses + first;
     uint32_t i = 0;
-    if (memchr(driver->lanes.several + first, true, count) == NULL) {
+    if (memchr(driver->lanes.indirect + first, true, count) == NULL) {
         for (; i + STORES_AT_ONCE <= count; i += STORES_AT_ONCE) {
             for (size_t k = 0; k < STORES_AT_ONCE; k++) {
                 *addresses[i + k] = values[i + k];
@@ -170,7 +186,7 @@ static void write_lanes(const blw_driver* driver, uint32_t first, uint32_t count
         }
     }
     for (; i < count; i++) {
-        if (driver->lanes.several[first + i]) {
+        if (driver->lanes.indirect[first + i]) {
             write_channels(driver, first + i, eased[i]);
         } else {
             *addresses[i] = values[i];

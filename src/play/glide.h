@@ -17,7 +17,7 @@ typedef struct blwi_glide_lanes {
     const blwi_tween_kernels* kernels;
     blwi_tween_lanes arrays;
     float** addresses;
-    bool* several; /* Whether the tween moves anything but one float, at its address. */
+    bool* indirect; /* Whether the tween moves anything but one float, at its address. */
 } blwi_glide_lanes;
 
 /* The pool's side. Only the clock is state. */
@@ -26,8 +26,8 @@ typedef struct blwi_glide {
     blwi_glide_lanes* lanes; /* NULL unless it is gliding. */
     uint32_t lane;
     int32_t granted; /* The lane's `left` at the take-off. */
-    float* address;
-    uint32_t width; /* The floats at the address. 0 if the tween's channels are not such a row. */
+    blw_destination row;
+    uint32_t width; /* The floats in the row. 0 if the tween's channels are anything else. */
     float ends[BLWI_GLIDE_FLOATS][2];
 } blwi_glide;
 

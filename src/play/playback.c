@@ -44,7 +44,7 @@ static blw_result check_desc(const blw_playback_desc* desc, blw_error* error) {
     const uint32_t clip_count = blw_timeline_clip_count(desc->timeline);
     BLWI_REQUIRE(desc->clip < clip_count, error, "desc.clip is %u, and the timeline has %u clips", (unsigned)desc->clip,
                  (unsigned)clip_count);
-    BLWI_REQUIRE(desc->wrap <= BLW_PING_PONG, error, "desc.wrap is %d, which is no wrap mode", desc->wrap);
+    BLWI_REQUIRE(desc->wrap <= BLW_CLAMP, error, "desc.wrap is %d, which is no wrap mode", desc->wrap);
     BLWI_REQUIRE(desc->duration >= 0 && desc->duration < BLWI_CLIP_LENGTH_LIMIT, error,
                  "desc.duration must be from 0 to under 2^48 ticks");
     BLWI_REQUIRE(desc->has_start || desc->start == 0, error, "desc.start is set, and desc.has_start is not");
@@ -85,7 +85,7 @@ static void squeeze(blw_playback_pool* pool) {
 }
 
 static blw_time end_time(const blw_playback_pool* pool, const blwi_playback* playback) {
-    if (!playback->has_start || playback->course.wrap != BLW_CLAMP) {
+    if (!playback->has_start || blwi_course_passes(playback->course) == 0) {
         return INT64_MAX;
     }
     return blwi_ticks_add(pool->bounds[playback->first_bound].started, blwi_course_end(playback->course));

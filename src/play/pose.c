@@ -15,9 +15,20 @@ typedef struct reading {
     blwi_progress progress;
 } reading;
 
+static void lose(blw_tween_pool* pool, uint32_t head) {
+    blwi_claim_free(pool, head);
+    pool->channels[head].gone = true;
+}
+
+void blwi_pose_lose_all(blw_tween_pool* pool, uint32_t root) {
+    for (uint32_t i = pool->tweens[root].first_head; i != BLW_NONE; i = pool->channels[i].next_head) {
+        lose(pool, i);
+    }
+}
+
 /* NULL, for good, once the value is gone. */
 static void* head_address(blw_tween_pool* pool, uint32_t head, lookup* last) {
-    blwi_channel* channel = &pool->channels[head];
+    const blwi_channel* channel = &pool->channels[head];
     if (channel->destination.resolve == NULL) {
         return channel->destination.data;
     }
@@ -25,8 +36,7 @@ static void* head_address(blw_tween_pool* pool, uint32_t head, lookup* last) {
         *last = (lookup){&channel->destination, blwi_destination_find(&channel->destination)};
     }
     if (last->found == NULL) {
-        blwi_claim_free(pool, head);
-        channel->gone = true;
+        lose(pool, head);
         return NULL;
     }
     return last->found + channel->offset;

@@ -125,6 +125,7 @@ blw_result blw_tween_create(blw_tween_pool* pool, const blw_tween_desc* desc, bl
     const blw_sequence_desc options = shared_options(desc);
     const uint32_t slot = blwi_tween_take(pool, BLWI_KIND_TWEEN, &timing, &options);
     pool->tweens[slot].curve = curve;
+    pool->tweens[slot].one_target = targets.count == 1;
     add_channels(pool, slot, targets);
     *tween = blwi_tween_handle(pool, slot);
     return BLW_OK;

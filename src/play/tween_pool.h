@@ -35,8 +35,9 @@ typedef struct blwi_tween {
     uint32_t revision;   /* Changes when a root is stopped or moved, so that an advance can tell. */
     uint8_t kind;
     uint8_t state;
-    uint8_t depth; /* Of the sequences within it, itself included. */
-    bool has_cues; /* Whether anything within it has a callback. */
+    uint8_t depth;   /* Of the sequences within it, itself included. */
+    bool has_cues;   /* Whether anything within it has a callback. */
+    bool one_target; /* So no two of its channels share a destination. */
     bool captured;
     bool auto_release;
     bool advancing;
@@ -107,6 +108,9 @@ void blwi_pose_write(blw_tween_pool* pool, uint32_t root, blw_time time, bool se
 
 /* The same for a plain tween whose progress is known. */
 void blwi_pose_write_progress(blw_tween_pool* pool, uint32_t root, blwi_progress progress);
+
+/* Drops every destination of a root, as their resolver has given NULL. */
+void blwi_pose_lose_all(blw_tween_pool* pool, uint32_t root);
 
 /* cues.c */
 

@@ -184,6 +184,35 @@ STAGE_TEST(a_completion_may_stop_and_start_others) {
     assert_int_equal(blw_driver_count(the.driver), 2);
 }
 
+/* Those before a finishing tween have been written when it calls back, and those after it have not. */
+static void check_neighbours(blw_tween_pool* pool, blw_tween tween, void* user) {
+    (void)pool;
+    (void)tween;
+    const float* own = user;
+    assert_true(own[-1] > own[0] - 0.5f && own[2] < own[0] - 0.5f);
+}
+
+STAGE_TEST(a_crowd_keeps_its_order_and_its_times_as_tweens_drop_out) {
+    enum {
+        COUNT = 900
+    };
+    float values[COUNT + 2] = {0};
+    for (size_t i = 0; i < COUNT; i++) {
+        const float seconds = i % 3 == 0 ? 32.0f : (float)(1 + i % 20);
+        blw_tween_desc desc = float_tween(&values[i], seconds, seconds);
+        desc.on_complete = i % 3 == 1 ? check_neighbours : NULL;
+        desc.user = &values[i];
+        start(desc);
+    }
+    for (int now = 1; now <= 24; now++) {
+        step(1);
+        for (size_t i = 0; i < COUNT; i++) {
+            assert_near(values[i], i % 3 == 0 || now < 1 + (int)(i % 20) ? now : 1 + (int)(i % 20), 1e-5);
+        }
+    }
+    assert_int_equal(blw_driver_count(the.driver), COUNT / 3);
+}
+
 static void count_and_restart(blw_tween_pool* pool, blw_tween tween, void* count) {
     ++*(int*)count;
     assert_ok(blw_tween_restart(pool, tween, &the.error), the.error);
@@ -312,6 +341,7 @@ int main(void) {
         cmocka_unit_test(changes_during_a_step_advance_nobody_twice),
         cmocka_unit_test(a_step_survives_more_changes_than_the_list_has_room_for),
         cmocka_unit_test(a_completion_may_stop_and_start_others),
+        cmocka_unit_test(a_crowd_keeps_its_order_and_its_times_as_tweens_drop_out),
         cmocka_unit_test(a_tween_restarted_from_its_callback_does_not_drift),
         cmocka_unit_test(a_chain_of_instant_tweens_cannot_hang_a_step),
         cmocka_unit_test(dispose_is_final_and_stops_nobody),

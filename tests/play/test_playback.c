@@ -326,7 +326,7 @@ PLAYBACK_TEST(a_bad_desc_or_a_full_pool_changes_nothing) {
     const blw_binding bindings[] = {x, x, x, x, x, x, x, {TRACK_COUNT, x.destination}};
     assert_refused((blw_playback_desc){0}, BLW_ERROR_ARGUMENT, "desc.timeline");
     assert_refused((blw_playback_desc){timeline, .clip = CLIP_COUNT}, BLW_ERROR_ARGUMENT, "desc.clip");
-    assert_refused((blw_playback_desc){timeline, .wrap = 3}, BLW_ERROR_ARGUMENT, "desc.wrap");
+    assert_refused((blw_playback_desc){timeline, .wrap = BLW_CLAMP + 1}, BLW_ERROR_ARGUMENT, "desc.wrap");
     assert_refused((blw_playback_desc){timeline, .duration = -1}, BLW_ERROR_ARGUMENT, "desc.duration");
     assert_refused((blw_playback_desc){timeline, .start = 1}, BLW_ERROR_ARGUMENT, "has_start");
     assert_refused((blw_playback_desc){timeline, .binding = {.track = 1}}, BLW_ERROR_ARGUMENT, "binding: destination");
@@ -392,7 +392,7 @@ static blw_playback_desc random_playback(random_source* random, blw_timeline* co
         desc.binding.track = random_below(random, TRACK_COUNT);
     }
     desc.clip = random_below(random, CLIP_COUNT);
-    desc.wrap = (blw_wrap)random_below(random, 3);
+    desc.wrap = (blw_wrap)random_below(random, BLW_CLAMP + 1);
     desc.start = random_between(random, -5 * SECOND, 0);
     desc.duration = random_below(random, 4) == 0 ? random_between(random, 1, 9 * SECOND) : 0;
     desc.reverse = random_below(random, 4) == 0;

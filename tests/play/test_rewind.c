@@ -164,7 +164,7 @@ static blw_playback_desc random_playback(world* w) {
     desc.binding.destination = random_destination(w);
     desc.binding.track = roll(w, 2) == 0 ? TRACK_X : TRACK_PLACE;
     desc.clip = roll(w, CLIP_COUNT);
-    desc.wrap = (blw_wrap)roll(w, 3);
+    desc.wrap = (blw_wrap)roll(w, BLW_CLAMP + 1);
     desc.duration = roll(w, 2) == 0 ? 0 : SECOND / 4;
     desc.owner = roll(w, 4);
     return desc;

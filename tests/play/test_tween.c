@@ -404,6 +404,24 @@ STAGE_TEST(a_resolver_is_asked_every_step_until_it_gives_null) {
     assert_int_equal(blw_tween_claimant(the.pool, targets[0].destination, BLW_TYPE_VEC2).id, 0);
 }
 
+STAGE_TEST(a_tween_whose_only_row_is_gone_runs_on_without_it) {
+    blw_vec2 row = {0};
+    column rows = {{&row}, 0};
+    const blw_tween tween = start((blw_tween_desc){
+        .target = {blw_resolved(find_row, &rows, 0), BLW_TYPE_VEC2, .to = &(blw_vec2){8, 16}}, .duration = 8 * SECOND});
+    step(1);
+    step(1);
+    rows = (column){{NULL}, 0};
+    step(1);
+    rows.rows[0] = &row;
+    step(1);
+    assert_int_equal(blw_tween_time(the.pool, tween), 4 * SECOND);
+    assert_ok(blw_tween_restart(the.pool, tween, &the.error), the.error);
+    step(8);
+    assert_int_equal(rows.calls, 1);
+    assert_memory_equal(&row, (&(blw_vec2){2, 4}), sizeof row);
+}
+
 STAGE_TEST(a_destination_that_holds_no_number_starts_at_the_end) {
     float x = NAN;
     start(float_tween(&x, 3, 1));
@@ -576,6 +594,7 @@ int main(void) {
         cmocka_unit_test(the_latest_claim_wins_and_the_loser_keeps_the_rest),
         cmocka_unit_test(stopping_and_releasing_free_claims_and_finishing_does_not),
         cmocka_unit_test(a_resolver_is_asked_every_step_until_it_gives_null),
+        cmocka_unit_test(a_tween_whose_only_row_is_gone_runs_on_without_it),
         cmocka_unit_test(a_destination_that_holds_no_number_starts_at_the_end),
         cmocka_unit_test(a_tween_lives_until_released_and_a_stale_handle_is_harmless),
         cmocka_unit_test(a_bad_desc_is_refused_by_name),
