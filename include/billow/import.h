@@ -18,6 +18,7 @@
 #define BILLOW_IMPORT_H
 
 #include "billow/pose_clips.h"
+#include "billow/sprite.h"
 #include "billow/timeline_builder.h"
 
 #if defined(_WIN32) && defined(BLW_SHARED) && defined(BLW_BUILDING_IMPORT)
@@ -35,7 +36,7 @@ typedef struct blw_asset blw_asset;
 /* Found from a file's content, never from its name. */
 typedef enum blw_asset_kind {
     BLW_ASSET_GLTF = 0, /* .gltf or .glb: nodes, skins and a timeline builder. */
-    BLW_ASSET_ASEPRITE, /* A sprite sheet: frames and sprite clips. */
+    BLW_ASSET_ASEPRITE, /* A sprite sheet: frames and a sprite builder. */
     BLW_ASSET_TEXTURE_PACKER
 } blw_asset_kind;
 
@@ -45,14 +46,15 @@ typedef struct blw_import_limits {
     size_t max_depth;       /* Nesting of JSON arrays and objects, which the parser bounds at 2,048. 64. */
     size_t max_json_values; /* 2^21. */
     size_t max_nodes;       /* 65,536. */
-    size_t max_clips;       /* 65,536, which is also the most that Billow can bake. */
+    size_t max_clips;       /* 65,536, and it cannot be more. A sheet has at most BLW_SPRITE_MAX_CLIPS. */
     size_t max_frames;      /* In a sheet. 65,536. */
 
-    /* The numbers in all keys and inverse bind matrices, or the frames in all of a sheet's clips. What the file
-     * stores once and uses twice counts twice, so a small file cannot ask for great memory. 2^24. */
+    /* The numbers in all keys and inverse bind matrices. In a sheet, each frame of each clip is one, and so is every 4
+     * bytes of its name. What the file stores once and uses twice counts twice, so that a small file cannot ask for
+     * much memory. 2^24. */
     size_t max_numbers;
 
-    size_t max_baked_bytes; /* Of each thing that is baked from the asset. 256 MiB. */
+    size_t max_baked_bytes; /* Of each thing that is baked from the asset. 128 MiB. */
 } blw_import_limits;
 
 /* Supplies a file that the asset refers to: a glTF buffer, or another sheet of a multi-pack. `uri` is as the asset
@@ -145,6 +147,13 @@ BLW_IMPORT_API blw_result blw_asset_create_skin(const blw_asset* asset, uint32_t
 BLW_IMPORT_API blw_result blw_asset_create_pose_clips(const blw_asset* asset, const blw_skeleton* skeleton,
                                                       const blw_timeline* timeline, blw_pose_clips** clips,
                                                       blw_error* error);
+
+/* A sheet's clips, ready for blw_sprites_bake. Add events or clips of your own first, if you like. The frame ids are
+ * indices for blw_asset_frame. The builder belongs to the asset. NULL for a glTF.
+ *
+ * Aseprite's tags keep their order. TexturePacker's animations loop, and are in the order of their names' bytes. A
+ * sheet with neither has one looping clip of every frame, named "all". */
+BLW_IMPORT_API blw_sprite_builder* blw_asset_sprite_builder(blw_asset* asset);
 
 /* A multi-pack sheet whose animations need its related sheets has their frames too, after its own. */
 BLW_IMPORT_API uint32_t blw_asset_frame_count(const blw_asset* asset);

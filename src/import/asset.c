@@ -78,6 +78,7 @@ void blw_asset_destroy(blw_asset* asset) {
     }
     const blw_context* context = &asset->context;
     blw_timeline_builder_destroy(asset->builder);
+    blw_sprite_builder_destroy(asset->sprite_builder);
     for (size_t i = 0; i < asset->skins.count; i++) {
         blwi_release(context, asset->skins.items[i].joints);
         blwi_release(context, asset->skins.items[i].inverse_binds);
@@ -85,13 +86,10 @@ void blw_asset_destroy(blw_asset* asset) {
     BLWI_ARRAY_FREE(context, &asset->nodes);
     BLWI_ARRAY_FREE(context, &asset->skins);
     BLWI_ARRAY_FREE(context, &asset->frames);
-    BLWI_ARRAY_FREE(context, &asset->clips);
-    BLWI_ARRAY_FREE(context, &asset->clip_frames);
     blwi_names_free(context, &asset->node_names);
     blwi_names_free(context, &asset->skin_names);
     blwi_names_free(context, &asset->frame_names);
     blwi_names_free(context, &asset->images);
-    blwi_names_free(context, &asset->clip_names);
     blwi_release(context, asset);
 }
 
@@ -101,6 +99,10 @@ blw_asset_kind blw_asset_get_kind(const blw_asset* asset) {
 
 blw_timeline_builder* blw_asset_builder(blw_asset* asset) {
     return asset->builder;
+}
+
+blw_sprite_builder* blw_asset_sprite_builder(blw_asset* asset) {
+    return asset->sprite_builder;
 }
 
 uint32_t blw_asset_node_count(const blw_asset* asset) {

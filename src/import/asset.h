@@ -32,15 +32,8 @@ typedef struct blwi_asset_skin {
 typedef struct blwi_asset_frame {
     blw_sheet_frame shape; /* Its strings are NULL here, because the name tables move as they grow. */
     uint32_t image;
+    bool has_own_duration;
 } blwi_asset_frame;
-
-typedef struct blwi_asset_clip {
-    size_t first; /* Into clip_frames. */
-    size_t count;
-    bool reversed;
-    bool ping_pong;
-    uint32_t repeat; /* 0 is endless. */
-} blwi_asset_clip;
 
 struct blw_asset {
     blw_context context;
@@ -53,12 +46,10 @@ struct blw_asset {
     BLWI_ARRAY(blwi_asset_skin) skins;
     blwi_names skin_names;
 
+    blw_sprite_builder* sprite_builder;
     BLWI_ARRAY(blwi_asset_frame) frames;
     blwi_names frame_names;
     blwi_names images;
-    BLWI_ARRAY(blwi_asset_clip) clips;
-    blwi_names clip_names;
-    BLWI_ARRAY(uint32_t) clip_frames;
 };
 
 #endif

@@ -78,13 +78,8 @@ static blw_result make_plan(animation_plan* plan) {
     return plan->scratch != NULL ? BLW_OK : BLW_ERROR_MEMORY;
 }
 
-/* What the builder calls a bad argument is here a fault of the file. */
 static blw_result check_builder(const blwi_gltf* gltf) {
-    const blw_result result = blw_timeline_builder_check(gltf->asset->builder, gltf->load->error);
-    if (result == BLW_ERROR_ARGUMENT) {
-        return BLWI_MALFORMED(gltf->load, "%s", gltf->load->error->message);
-    }
-    return result;
+    return blwi_load_builder_result(gltf->load, blw_timeline_builder_check(gltf->asset->builder, gltf->load->error));
 }
 
 /* A file of animations alone may have had its meshes taken out, so a node without one is let through. */

@@ -9,6 +9,7 @@ enum {
     MEBIBYTE = 1 << 20,
     MOST_CLIPS = 1 << 16,
     MOST_DEPTH = 2048,
+    USUAL_FRAME_RATE = 10,
     SHOWN_BYTES = 48
 };
 
@@ -21,7 +22,7 @@ blw_import_limits blw_import_limits_defaults(void) {
         .max_clips = MOST_CLIPS,
         .max_frames = 1 << 16,
         .max_numbers = 1 << 24,
-        .max_baked_bytes = (size_t)256 * MEBIBYTE,
+        .max_baked_bytes = (size_t)128 * MEBIBYTE,
     };
 }
 
@@ -42,6 +43,7 @@ blwi_load blwi_load_begin(const blw_context* context, const blw_asset_desc* desc
         .context = context,
         .desc = desc,
         .error = error,
+        .frame_rate = desc->frame_rate != 0 ? desc->frame_rate : USUAL_FRAME_RATE,
         .max_depth = choose_limit(given.max_depth, usual.max_depth, MOST_DEPTH),
         .max_baked_bytes = choose_limit(given.max_baked_bytes, usual.max_baked_bytes, SIZE_MAX),
         .file_bytes = {choose_limit(given.max_file_bytes, usual.max_file_bytes, most_bytes), 0, "bytes",
@@ -69,6 +71,14 @@ blw_result blwi_load_spend(blwi_load* load, blwi_budget* budget, uint64_t amount
     }
     budget->used += (size_t)amount;
     return BLW_OK;
+}
+
+blw_result blwi_load_builder_result(blwi_load* load, blw_result result) {
+    if (result == BLW_ERROR_ARGUMENT) {
+        load->error->code = BLW_ERROR_FORMAT;
+        return BLW_ERROR_FORMAT;
+    }
+    return result;
 }
 
 void* blwi_load_borrow(blwi_load* load, size_t count, size_t size) {

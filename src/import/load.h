@@ -24,6 +24,7 @@ typedef struct blwi_load {
     blw_error* error; /* Never NULL. */
     size_t max_depth;
     size_t max_baked_bytes;
+    double frame_rate;
     blwi_budget file_bytes, json_values, nodes, clips, frames, numbers;
     BLWI_ARRAY(void*) blocks;
 } blwi_load;
@@ -35,6 +36,9 @@ void blwi_load_end(blwi_load* load);
 
 /* Takes from a budget, or fails with a message that names the limit. */
 blw_result blwi_load_spend(blwi_load* load, blwi_budget* budget, uint64_t amount);
+
+/* Passes on a builder's result. What a builder calls a bad argument is here a fault of the file. */
+blw_result blwi_load_builder_result(blwi_load* load, blw_result result);
 
 /* Zeroed memory that lasts until the load ends. NULL, with the error set, if memory ran out. */
 void* blwi_load_borrow(blwi_load* load, size_t count, size_t size);

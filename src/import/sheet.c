@@ -5,35 +5,74 @@
 #include <stdlib.h>
 #include <string.h>
 
-static blw_result add_clip(blwi_load* load, const char* name, blwi_asset_clip clip, blw_asset* asset) {
-    if (!BLWI_ARRAY_PUSH(load->context, &asset->clips, clip) ||
-        !blwi_names_add(load->context, &asset->clip_names, name)) {
-        return BLWI_FAIL_MEMORY(load->error, "the clips");
+typedef struct sheet_reader {
+    blwi_load* load;
+    blw_asset* asset;
+    const json_t* related; /* The file names of a multi-pack's other sheets. */
+    size_t related_read;
+
+    /* The frames of the clip that is being read. */
+    BLWI_ARRAY(uint32_t) ids;
+    BLWI_ARRAY(const char*) names;
+    BLWI_ARRAY(blw_time) durations;
+} sheet_reader;
+
+static blw_result append_frame(sheet_reader* sheet, uint32_t frame) {
+    blwi_load* load = sheet->load;
+    const size_t name_length = strlen(blwi_names_get(&sheet->asset->frame_names, frame));
+    BLWI_TRY(blwi_load_spend(load, &load->numbers, 1 + name_length / sizeof(uint32_t)));
+    return BLWI_ARRAY_PUSH(load->context, &sheet->ids, frame) ? BLW_OK : BLWI_FAIL_MEMORY(load->error, "a clip");
+}
+
+static blw_result append_run(sheet_reader* sheet, uint32_t from, uint32_t to) {
+    for (uint32_t frame = from; frame <= to; frame++) {
+        BLWI_TRY(append_frame(sheet, frame));
     }
     return BLW_OK;
 }
 
-/* Lists the frames in order, once, for every tag to take its run from. */
-static blw_result list_all_frames(blwi_load* load, blw_asset* asset) {
-    for (uint32_t i = 0; i < asset->frames.count; i++) {
-        if (!BLWI_ARRAY_PUSH(load->context, &asset->clip_frames, i)) {
-            return BLWI_FAIL_MEMORY(load->error, "the clips");
+/* Adds the appended frames as a clip. A rate is passed on as a rate, since rounding each frame to ticks would drift. */
+static blw_result finish_clip(sheet_reader* sheet, blw_sprite_clip_desc clip) {
+    blwi_load* load = sheet->load;
+    const blw_asset* asset = sheet->asset;
+    if (!BLWI_ARRAY_RESERVE(load->context, &sheet->names, sheet->ids.count) ||
+        !BLWI_ARRAY_RESERVE(load->context, &sheet->durations, sheet->ids.count)) {
+        return BLWI_FAIL_MEMORY(load->error, "a clip");
+    }
+    bool timed = false;
+    for (size_t i = 0; i < sheet->ids.count; i++) {
+        const blwi_asset_frame* frame = &asset->frames.items[sheet->ids.items[i]];
+        sheet->names.items[i] = blwi_names_get(&asset->frame_names, sheet->ids.items[i]);
+        sheet->durations.items[i] = frame->shape.duration;
+        timed = timed || frame->has_own_duration;
+    }
+    clip.frame_count = (uint32_t)sheet->ids.count;
+    clip.frame_ids = sheet->ids.items;
+    clip.frame_names = sheet->names.items;
+    clip.durations = timed ? sheet->durations.items : NULL;
+    clip.rate = timed ? 0 : load->frame_rate;
+    blw_add_sprite_clip(asset->sprite_builder, &clip);
+    sheet->ids.count = 0;
+    return blwi_load_builder_result(load, blw_sprite_builder_check(asset->sprite_builder, load->error));
+}
+
+static blw_result read_direction(blwi_load* load, const json_t* tag, blw_sprite_direction* direction) {
+    static const char names[][20] = {
+        [BLW_SPRITE_FORWARD] = "forward",
+        [BLW_SPRITE_REVERSE] = "reverse",
+        [BLW_SPRITE_PING_PONG] = "pingpong",
+        [BLW_SPRITE_PING_PONG_REVERSE] = "pingpong_reverse",
+    };
+    const char* name = names[BLW_SPRITE_FORWARD];
+    BLWI_TRY(blwi_json_string(load, tag, "direction", BLWI_OPTIONAL, &name));
+    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++) {
+        if (strcmp(name, names[i]) == 0) {
+            *direction = (blw_sprite_direction)i;
+            return BLW_OK;
         }
     }
-    return BLW_OK;
-}
-
-static blw_result read_direction(blwi_load* load, const json_t* tag, blwi_asset_clip* clip) {
-    const char* name = "forward";
-    BLWI_TRY(blwi_json_string(load, tag, "direction", BLWI_OPTIONAL, &name));
-    const bool both = strcmp(name, "pingpong_reverse") == 0;
-    clip->reversed = both || strcmp(name, "reverse") == 0;
-    clip->ping_pong = both || strcmp(name, "pingpong") == 0;
-    if (!clip->reversed && !clip->ping_pong && strcmp(name, "forward") != 0) {
-        return BLWI_MALFORMED(load, "direction is \"%.*s\", not forward, reverse, pingpong or pingpong_reverse",
-                              BLWI_SHOWN(name));
-    }
-    return BLW_OK;
+    return BLWI_MALFORMED(load, "direction is \"%.*s\", not forward, reverse, pingpong or pingpong_reverse",
+                          BLWI_SHOWN(name));
 }
 
 /* Aseprite writes the count as a string, and tools that imitate it may write a number. */
@@ -56,35 +95,23 @@ static blw_result read_repeat(blwi_load* load, const json_t* tag, uint32_t* repe
     return BLW_OK;
 }
 
-static blw_result read_tag(blwi_load* load, const json_t* tag, blw_asset* asset) {
-    const char* name = "";
+static blw_result read_tag(sheet_reader* sheet, const json_t* tag) {
+    blwi_load* load = sheet->load;
+    const size_t frame_count = sheet->asset->frames.count;
+    blw_sprite_clip_desc clip = {.name = ""};
     uint32_t from = 0;
     uint32_t to = 0;
-    BLWI_TRY(blwi_json_string(load, tag, "name", BLWI_OPTIONAL, &name));
-    BLWI_TRY(blwi_json_index(load, blwi_json_get(tag, "from"), "from", "frames", asset->frames.count, &from));
-    BLWI_TRY(blwi_json_index(load, blwi_json_get(tag, "to"), "to", "frames", asset->frames.count, &to));
+    BLWI_TRY(blwi_json_string(load, tag, "name", BLWI_OPTIONAL, &clip.name));
+    BLWI_TRY(blwi_json_index(load, blwi_json_get(tag, "from"), "from", "frames", frame_count, &from));
+    BLWI_TRY(blwi_json_index(load, blwi_json_get(tag, "to"), "to", "frames", frame_count, &to));
     if (from > to) {
         return BLWI_MALFORMED(load, "from is %" PRIu32 ", which is after its to of %" PRIu32, from, to);
     }
-    blwi_asset_clip clip = {.first = from, .count = to - from + 1};
-    BLWI_TRY(read_direction(load, tag, &clip));
+    BLWI_TRY(read_direction(load, tag, &clip.direction));
     BLWI_TRY(read_repeat(load, tag, &clip.repeat));
-    BLWI_TRY(blwi_load_spend(load, &load->numbers, clip.count));
-    return add_clip(load, name, clip, asset);
+    BLWI_TRY(append_run(sheet, from, to));
+    return finish_clip(sheet, clip);
 }
-
-static blw_result read_tags(blwi_load* load, const json_t* tags, blw_asset* asset) {
-    for (size_t i = 0; i < json_array_size(tags); i++) {
-        const json_t* tag = json_array_get(tags, i);
-        BLWI_TRY(blwi_json_blame(load, read_tag(load, tag, asset), "frameTags", i, tag));
-    }
-    return BLW_OK;
-}
-
-typedef struct multi_pack {
-    const json_t* related; /* The other sheets' file names. */
-    size_t read_count;
-} multi_pack;
 
 static blw_result read_related_sheet(blwi_load* load, const json_t* entry, blw_asset* asset) {
     const char* name = json_string_value(entry);
@@ -106,46 +133,40 @@ static blw_result read_related_sheet(blwi_load* load, const json_t* entry, blw_a
 }
 
 /* At the first frame that this sheet lacks, all related ones are read, so that indices follow their order alone. */
-static blw_result find_frame(blwi_load* load, multi_pack* pack, const char* name, blw_asset* asset, uint32_t* frame) {
-    if (blwi_names_find(&asset->frame_names, name) == BLW_NONE) {
-        while (pack->read_count < json_array_size(pack->related)) {
-            const blw_result result =
-                read_related_sheet(load, json_array_get(pack->related, pack->read_count++), asset);
-            if (result != BLW_OK) {
-                blwi_error_prefix(load->error, "frame \"%.*s\" needs another sheet of the multi-pack",
-                                  BLWI_SHOWN(name));
-                return result;
-            }
+static blw_result find_frame(sheet_reader* sheet, const char* name, uint32_t* frame) {
+    blwi_load* load = sheet->load;
+    const bool lacking = blw_asset_find_frame(sheet->asset, name) == BLW_NONE;
+    while (lacking && sheet->related_read < json_array_size(sheet->related)) {
+        const json_t* entry = json_array_get(sheet->related, sheet->related_read++);
+        const blw_result result = read_related_sheet(load, entry, sheet->asset);
+        if (result != BLW_OK) {
+            blwi_error_prefix(load->error, "frame \"%.*s\" needs another sheet of the multi-pack", BLWI_SHOWN(name));
+            return result;
         }
     }
-    *frame = blwi_names_find(&asset->frame_names, name);
+    *frame = blw_asset_find_frame(sheet->asset, name);
     if (*frame == BLW_NONE) {
         return BLWI_MALFORMED(load, "frame \"%.*s\" is not in this sheet%s", BLWI_SHOWN(name),
-                              pack->read_count > 0 ? " or in the others of its multi-pack"
-                                                   : ", which names no other sheet of a multi-pack");
+                              sheet->related_read > 0 ? " or in the others of its multi-pack"
+                                                      : ", which names no other sheet of a multi-pack");
     }
     return BLW_OK;
 }
 
-static blw_result read_animation(blwi_load* load, multi_pack* pack, const char* name, const json_t* frames,
-                                 blw_asset* asset) {
-    const blwi_asset_clip clip = {.first = asset->clip_frames.count, .count = json_array_size(frames)};
-    if (clip.count == 0) {
-        return BLWI_MALFORMED(load, "it must be an array of one or more frame names");
+static blw_result read_animation(sheet_reader* sheet, const char* name, const json_t* frames) {
+    if (json_array_size(frames) == 0) {
+        return BLWI_MALFORMED(sheet->load, "it must be an array of one or more frame names");
     }
-    BLWI_TRY(blwi_load_spend(load, &load->numbers, clip.count));
-    for (size_t i = 0; i < clip.count; i++) {
+    for (size_t i = 0; i < json_array_size(frames); i++) {
         const char* frame_name = json_string_value(json_array_get(frames, i));
-        uint32_t frame = 0;
         if (frame_name == NULL) {
-            return BLWI_MALFORMED(load, "item %zu must be a frame's name", i);
+            return BLWI_MALFORMED(sheet->load, "item %zu must be a frame's name", i);
         }
-        BLWI_TRY(find_frame(load, pack, frame_name, asset, &frame));
-        if (!BLWI_ARRAY_PUSH(load->context, &asset->clip_frames, frame)) {
-            return BLWI_FAIL_MEMORY(load->error, "the clips");
-        }
+        uint32_t frame = 0;
+        BLWI_TRY(find_frame(sheet, frame_name, &frame));
+        BLWI_TRY(append_frame(sheet, frame));
     }
-    return add_clip(load, name, clip, asset);
+    return finish_clip(sheet, (blw_sprite_clip_desc){.name = name});
 }
 
 static int compare_names(const void* a, const void* b) {
@@ -153,7 +174,8 @@ static int compare_names(const void* a, const void* b) {
 }
 
 /* In order of name, so that a tool which reorders the file's keys does not renumber the clips. */
-static blw_result read_animations(blwi_load* load, json_t* animations, const json_t* meta, blw_asset* asset) {
+static blw_result read_animations(sheet_reader* sheet, json_t* animations) {
+    blwi_load* load = sheet->load;
     const char** names = blwi_load_borrow(load, json_object_size(animations), sizeof *names);
     if (names == NULL) {
         return BLW_ERROR_MEMORY;
@@ -163,9 +185,8 @@ static blw_result read_animations(blwi_load* load, json_t* animations, const jso
         names[count++] = json_object_iter_key(entry);
     }
     qsort(names, count, sizeof *names, compare_names);
-    multi_pack pack = {.related = json_object_get(meta, "related_multi_packs")};
     for (size_t i = 0; i < count; i++) {
-        const blw_result result = read_animation(load, &pack, names[i], json_object_get(animations, names[i]), asset);
+        const blw_result result = read_animation(sheet, names[i], json_object_get(animations, names[i]));
         if (result != BLW_OK) {
             blwi_error_prefix(load->error, "animation \"%.*s\"", BLWI_SHOWN(names[i]));
             return result;
@@ -174,12 +195,23 @@ static blw_result read_animations(blwi_load* load, json_t* animations, const jso
     return BLW_OK;
 }
 
-/* Only Aseprite gives frames their own durations, or tags. */
-static blw_asset_kind kind_of(const json_t* root, const json_t* tags) {
-    json_t* frames = json_object_get(root, "frames");
-    const json_t* first =
-        json_is_array(frames) ? json_array_get(frames, 0) : json_object_iter_value(json_object_iter(frames));
-    return tags != NULL || blwi_json_get(first, "duration") != NULL ? BLW_ASSET_ASEPRITE : BLW_ASSET_TEXTURE_PACKER;
+static blw_result read_clips(sheet_reader* sheet, const json_t* tags, json_t* animations) {
+    blw_asset* asset = sheet->asset;
+    asset->sprite_builder = blw_sprite_builder_create(&asset->context);
+    if (asset->sprite_builder == NULL) {
+        return BLWI_FAIL_MEMORY(sheet->load->error, "the sprite builder");
+    }
+    const blw_sprites_desc options = {.max_bytes = asset->max_baked_bytes, .any_clip_names = true};
+    blw_sprite_builder_configure(asset->sprite_builder, &options);
+    if (json_array_size(tags) == 0 && json_object_size(animations) == 0) {
+        BLWI_TRY(append_run(sheet, 0, (uint32_t)asset->frames.count - 1));
+        return finish_clip(sheet, (blw_sprite_clip_desc){.name = "all"});
+    }
+    for (size_t i = 0; i < json_array_size(tags); i++) {
+        const json_t* tag = json_array_get(tags, i);
+        BLWI_TRY(blwi_json_blame(sheet->load, read_tag(sheet, tag), "frameTags", i, tag));
+    }
+    return read_animations(sheet, animations);
 }
 
 blw_result blwi_sheet_read(blwi_load* load, const json_t* root, blw_asset* asset) {
@@ -189,18 +221,19 @@ blw_result blwi_sheet_read(blwi_load* load, const json_t* root, blw_asset* asset
     BLWI_TRY(blwi_json_field(load, root, "meta", JSON_OBJECT, BLWI_OPTIONAL, &meta));
     BLWI_TRY(blwi_json_list(load, meta, "frameTags", BLWI_OPTIONAL, &tags));
     BLWI_TRY(blwi_json_field(load, root, "animations", JSON_OBJECT, BLWI_OPTIONAL, &animations));
-    const size_t clip_count = json_array_size(tags) + json_object_size(animations);
-    BLWI_TRY(blwi_load_spend(load, &load->clips, clip_count));
-    asset->kind = kind_of(root, tags);
+    BLWI_TRY(blwi_load_spend(load, &load->clips, json_array_size(tags) + json_object_size(animations)));
     BLWI_TRY(blwi_sheet_read_frames(load, root, asset));
     if (asset->frames.count == 0) {
         return BLWI_MALFORMED(load, "the sheet has no frames");
     }
-    BLWI_TRY(list_all_frames(load, asset));
-    if (clip_count == 0) {
-        BLWI_TRY(blwi_load_spend(load, &load->numbers, asset->frames.count));
-        return add_clip(load, "all", (blwi_asset_clip){.count = asset->frames.count}, asset);
-    }
-    BLWI_TRY(read_tags(load, tags, asset));
-    return read_animations(load, animations, meta, asset);
+    /* Only Aseprite writes tags or durations. */
+    const bool is_aseprite = tags != NULL || asset->frames.items[0].has_own_duration;
+    asset->kind = is_aseprite ? BLW_ASSET_ASEPRITE : BLW_ASSET_TEXTURE_PACKER;
+
+    sheet_reader sheet = {.load = load, .asset = asset, .related = json_object_get(meta, "related_multi_packs")};
+    const blw_result result = read_clips(&sheet, tags, animations);
+    BLWI_ARRAY_FREE(load->context, &sheet.ids);
+    BLWI_ARRAY_FREE(load->context, &sheet.names);
+    BLWI_ARRAY_FREE(load->context, &sheet.durations);
+    return result;
 }

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#define USUAL_FRAME_RATE 10.0
 #define LONGEST_FRAME_MILLISECONDS 86400000.0
 
 static blw_result read_pixels(blwi_load* load, const json_t* object, const char* key, int32_t least, int32_t* pixels) {
@@ -75,7 +74,7 @@ static blw_result read_duration(blwi_load* load, const json_t* json, blw_time* d
     json_t* value = NULL;
     BLWI_TRY(blwi_json_field(load, json, "duration", JSON_REAL, BLWI_OPTIONAL, &value));
     if (value == NULL) {
-        *duration = blw_frames(1, load->desc->frame_rate != 0 ? load->desc->frame_rate : USUAL_FRAME_RATE);
+        *duration = blw_frames(1, load->frame_rate);
         return BLW_OK;
     }
     const double milliseconds = json_real_value(value);
@@ -103,7 +102,8 @@ static blw_result add_frame(blwi_load* load, size_t index, const char* name, con
         const blw_result named = blwi_json_string(load, json, "filename", BLWI_OPTIONAL, &name);
         BLWI_TRY(blwi_json_blame(load, named, "frames", index, NULL));
     }
-    blwi_asset_frame frame = {.image = (uint32_t)asset->images.offsets.count - 1};
+    blwi_asset_frame frame = {.image = (uint32_t)asset->images.offsets.count - 1,
+                              .has_own_duration = blwi_json_get(json, "duration") != NULL};
     const blw_result result = read_frame(load, json, &frame.shape);
     if (result != BLW_OK) {
         blwi_error_prefix(load->error, "frames[%zu] \"%.*s\"", index, BLWI_SHOWN(name));

@@ -2,6 +2,8 @@
 #include "assets.h"
 #include "checks.h"
 
+#include <string.h>
+
 static void check_frames(const blw_asset* asset) {
     CHECK(blw_asset_frame_count(asset) > 0);
     for (uint32_t i = 0; i < blw_asset_frame_count(asset); i++) {
@@ -12,10 +14,38 @@ static void check_frames(const blw_asset* asset) {
     }
 }
 
+static void check_clip(const blw_asset* asset, const blw_sprites* sprites, blw_clip clip) {
+    const blw_time length = blw_sprites_clip_info(sprites, clip).length;
+    const blw_time elapsed[] = {0, 1, length / 3, length / 2, length - 1, length, 7 * length + 1, INT64_MAX, -1};
+    uint32_t frames[sizeof elapsed / sizeof elapsed[0]];
+    const blw_batch batch = {.count = sizeof frames / sizeof frames[0], .elapsed = elapsed, .clip = clip};
+    CHECK(length > 0);
+    CHECK(blw_sprites_sample(sprites, &batch, frames, 0, NULL) == BLW_OK);
+    for (size_t i = 0; i < batch.count; i++) {
+        const blw_sprite_frame frame = blw_sprites_read(sprites, clip, elapsed[i]);
+        CHECK(frames[i] == frame.id && frame.id < blw_asset_frame_count(asset));
+        CHECK(strcmp(frame.name, blw_asset_frame(asset, frame.id).name) == 0);
+    }
+}
+
+static void check_clips(blw_asset* asset) {
+    blw_sprites* sprites = NULL;
+    blw_error error = {0};
+    if (!passed(blw_sprites_bake(blw_asset_sprite_builder(asset), &sprites, &error), &error)) {
+        return;
+    }
+    CHECK(blw_sprites_clip_count(sprites) > 0);
+    for (blw_clip clip = 0; clip < blw_sprites_clip_count(sprites); clip++) {
+        check_clip(asset, sprites, clip);
+    }
+    blw_sprites_destroy(sprites);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     blw_asset* asset = import_input(data, size);
     if (asset != NULL && blw_asset_get_kind(asset) != BLW_ASSET_GLTF) {
         check_frames(asset);
+        check_clips(asset);
     }
     blw_asset_destroy(asset);
     return 0;

@@ -210,6 +210,12 @@ TEST(the_limit_on_baked_bytes_reaches_each_bake) {
     blw_skeleton_destroy(skeleton);
     blw_timeline_destroy(timeline);
     blw_asset_destroy(asset);
+
+    blw_sprites* sprites = NULL;
+    blw_result result = try_import(many_frames(1000), tight, &asset, &error);
+    result = result != BLW_OK ? result : blw_sprites_bake(blw_asset_sprite_builder(asset), &sprites, &error);
+    assert_fails(result, error, BLW_ERROR_LIMIT, "max_bytes");
+    blw_asset_destroy(asset);
 }
 
 typedef struct cost {
@@ -221,12 +227,16 @@ static void bake_everything(blw_asset* asset) {
     blw_timeline* timeline = NULL;
     blw_skeleton* skeleton = NULL;
     blw_pose_clips* clips = NULL;
+    blw_sprites* sprites = NULL;
     blw_error error;
     if (blw_asset_get_kind(asset) == BLW_ASSET_GLTF) {
         assert_ok(blw_timeline_bake(blw_asset_builder(asset), &timeline, &error), error);
         assert_ok(blw_asset_create_skeleton(asset, &skeleton, &error), error);
         assert_ok(blw_asset_create_pose_clips(asset, skeleton, timeline, &clips, &error), error);
+    } else {
+        assert_ok(blw_sprites_bake(blw_asset_sprite_builder(asset), &sprites, &error), error);
     }
+    blw_sprites_destroy(sprites);
     blw_pose_clips_destroy(clips);
     blw_skeleton_destroy(skeleton);
     blw_timeline_destroy(timeline);
