@@ -120,23 +120,11 @@ blw_result blwi_json_floats(blwi_load* load, const json_t* object, const char* k
     return BLW_OK;
 }
 
-blw_result blwi_json_blame(blwi_load* load, blw_result result, const char* list_name, size_t index,
-                           const json_t* item) {
-    if (result == BLW_OK) {
-        return BLW_OK;
-    }
+void blwi_json_name_item(blwi_load* load, const char* list_name, size_t index, const json_t* item) {
     const char* name = json_string_value(json_object_get(item, "name"));
     if (name != NULL && name[0] != '\0') {
         blwi_error_prefix(load->error, "%s[%zu] \"%.*s\"", list_name, index, BLWI_SHOWN(name));
     } else {
         blwi_error_prefix(load->error, "%s[%zu]", list_name, index);
     }
-    return result;
-}
-
-blw_result blwi_json_blame_field(blwi_load* load, blw_result result, const char* key) {
-    if (result != BLW_OK) {
-        blwi_error_prefix(load->error, "%s", key);
-    }
-    return result;
 }

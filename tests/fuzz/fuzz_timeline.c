@@ -204,14 +204,14 @@ static void play(script input, const blw_timeline* timeline, const blw_timeline*
         .speeds = (options & 8U) != 0 ? speeds : NULL,
         .reverse = (options & 16U) != 0,
         .duration = (options & 32U) != 0 ? take_time(&input) : 0,
-        .wrap = (blw_wrap)(options / 64 % 3),
+        .wrap = (blw_wrap)(options / 64),
     };
     batch.count = 1 + take_byte(&input) % (size_t)MOST_ENTITIES;
     batch.now = take_time(&input);
     const blw_time since = take_time(&input);
     for (size_t i = 0; i < batch.count; i++) {
         const uint8_t choice = take_byte(&input);
-        wraps[i] = choice % 4;
+        wraps[i] = choice % 5;
         clips[i] = choice == RAW ? BLW_NONE : choice / 4U % (blw_timeline_clip_count(timeline) + 1);
         times[i] = take_time(&input);
         speeds[i] = take_float(&input);

@@ -77,14 +77,14 @@ TEST(morph_weights_default_to_the_nodes_then_the_meshes_then_zero) {
 TEST(normalised_integers_span_their_range) {
     const struct {
         int type;
+        float expected[3];
         const void* data;
         size_t size;
-        float expected[3];
     } cases[] = {
-        {GL_BYTE, (const int8_t[]){-128, -64, 127}, 3, {-1, -64.0F / 127, 1}},
-        {GL_UNSIGNED_BYTE, (const uint8_t[]){0, 128, 255}, 3, {0, 128.0F / 255, 1}},
-        {GL_SHORT, (const int16_t[]){-32768, -16384, 32767}, 6, {-1, -16384.0F / 32767, 1}},
-        {GL_UNSIGNED_SHORT, (const uint16_t[]){0, 40000, 65535}, 6, {0, 40000.0F / 65535, 1}},
+        {GL_BYTE, {-1, -64.0F / 127, 1}, (const int8_t[]){-128, -64, 127}, 3},
+        {GL_UNSIGNED_BYTE, {0, 128.0F / 255, 1}, (const uint8_t[]){0, 128, 255}, 3},
+        {GL_SHORT, {-1, -16384.0F / 32767, 1}, (const int16_t[]){-32768, -16384, 32767}, 6},
+        {GL_UNSIGNED_SHORT, {0, 40000.0F / 65535, 1}, (const uint16_t[]){0, 40000, 65535}, 6},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         gltf_parts parts = {0};
