@@ -11,24 +11,25 @@ typedef struct buffer_view {
     uint64_t stride; /* 0 is tightly packed. */
 } buffer_view;
 
-static blw_result read_buffer(blwi_gltf* gltf, uint32_t index) {
+static blw_result read_buffer(blwi_gltf* gltf, uint32_t index, blwi_bytes* kept) {
     blwi_load* load = gltf->load;
     const json_t* buffer = json_array_get(gltf->buffers, index);
     uint64_t length = 0;
     const char* uri = NULL;
     BLWI_TRY(blwi_json_count(load, buffer, "byteLength", BLWI_REQUIRED, &length));
     BLWI_TRY(blwi_json_string(load, buffer, "uri", BLWI_OPTIONAL, &uri));
-    blwi_bytes bytes = gltf->binary_chunk;
+    blwi_bytes bytes = index == 0 ? gltf->binary_chunk : (blwi_bytes){0};
     if (uri != NULL) {
         BLWI_TRY(blwi_uri_read(load, uri, &bytes));
-    } else if (index != 0 || bytes.data == NULL) {
+    }
+    if (bytes.data == NULL) {
         return BLWI_MALFORMED(load, "it has no uri, and is not a GLB's binary chunk");
     }
     if (bytes.size < length) {
         return BLWI_MALFORMED(load, "it is truncated: byteLength is %" PRIu64 ", but there are %zu bytes", length,
                               bytes.size);
     }
-    gltf->buffer_bytes[index] = (blwi_bytes){bytes.data, (size_t)length};
+    *kept = (blwi_bytes){bytes.data, (size_t)length};
     return BLW_OK;
 }
 
@@ -42,9 +43,9 @@ static blw_result read_view(blwi_gltf* gltf, const json_t* json, buffer_view* vi
     BLWI_TRY(blwi_json_count(load, json, "byteOffset", BLWI_OPTIONAL, &offset));
     BLWI_TRY(blwi_json_count(load, json, "byteLength", BLWI_REQUIRED, &length));
     BLWI_TRY(blwi_json_count(load, json, "byteStride", BLWI_OPTIONAL, &view->stride));
-    const blwi_bytes* buffer = &gltf->buffer_bytes[index];
+    blwi_bytes* buffer = &gltf->buffer_bytes[index];
     if (buffer->data == NULL) {
-        BLWI_TRY(blwi_json_blame(load, read_buffer(gltf, index), "buffers", index, NULL));
+        BLWI_TRY(blwi_json_blame(load, read_buffer(gltf, index, buffer), "buffers", index, NULL));
     }
     if (offset + length > buffer->size) {
         return BLWI_MALFORMED(load, "it is out of range: it ends at byte %" PRIu64 ", but buffers[%" PRIu32 "] has %zu",
