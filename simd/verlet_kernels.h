@@ -53,19 +53,19 @@ typedef struct blwi_verlet_motion {
     float iterations;
 } blwi_verlet_motion;
 
-typedef struct blwi_verlet_reading {
+typedef struct blwi_verlet_writing {
     unsigned char* first_element;
     size_t stride;
     size_t first;
     size_t count;
-    float lag;
-} blwi_verlet_reading;
+    float lag; /* How far back towards the previous positions, 0 to 1. */
+} blwi_verlet_writing;
 
 typedef struct blwi_verlet_kernels {
     /* Writes the next positions over `previous`, which no other particle reads, and clears the forces. */
     void (*step)(const blwi_verlet_store* store, const blwi_verlet_motion* motion, size_t first_block,
                  size_t end_block);
-    void (*read)(const blwi_verlet_store* store, const blwi_verlet_reading* reading);
+    void (*write)(const blwi_verlet_store* store, const blwi_verlet_writing* writing);
     float (*peak_strain)(const blwi_verlet_store* store, size_t block_count);
 
     /* `count` if there is none. */

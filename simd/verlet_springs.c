@@ -183,13 +183,13 @@ WIDE_INLINE wf lagged_axis(const float* position, const float* previous, float l
     return wf_select(wf_equal(value, value), value, wf_set(NAN));
 }
 
-static void read_positions(const blwi_verlet_store* store, const blwi_verlet_reading* reading) {
-    for (size_t done = 0; done < reading->count; done += WIDE) {
+static void write_positions(const blwi_verlet_store* store, const blwi_verlet_writing* writing) {
+    for (size_t done = 0; done < writing->count; done += WIDE) {
         wf axes[4] = {wf_zero(), wf_zero(), wf_zero(), wf_zero()};
         WIDE_UNROLL
         for (size_t axis = 0; axis < 3; axis++) {
-            const size_t at = reading->first + done + axis * store->spacing;
-            axes[axis] = lagged_axis(store->position + at, store->previous + at, reading->lag);
+            const size_t at = writing->first + done + axis * store->spacing;
+            axes[axis] = lagged_axis(store->position + at, store->previous + at, writing->lag);
         }
         float points[WIDE][4];
         float* rows[WIDE];
@@ -198,8 +198,8 @@ static void read_positions(const blwi_verlet_store* store, const blwi_verlet_rea
             rows[lane] = points[lane];
         }
         wf_store_rows(rows, axes);
-        for (size_t lane = 0; lane < WIDE && done + lane < reading->count; lane++) {
-            memcpy(reading->first_element + (done + lane) * reading->stride, points[lane], 3 * sizeof(float));
+        for (size_t lane = 0; lane < WIDE && done + lane < writing->count; lane++) {
+            memcpy(writing->first_element + (done + lane) * writing->stride, points[lane], 3 * sizeof(float));
         }
     }
 }
@@ -246,4 +246,4 @@ static size_t find_non_finite(const blwi_verlet_store* store, size_t count) {
     return count;
 }
 
-const blwi_verlet_kernels WIDE_NAME(blwi_verlet) = {step, read_positions, peak_strain, find_non_finite};
+const blwi_verlet_kernels WIDE_NAME(blwi_verlet) = {step, write_positions, peak_strain, find_non_finite};

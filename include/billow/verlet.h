@@ -162,16 +162,15 @@ BLW_API blw_result blw_verlet_end_step(blw_verlet* verlet, blw_error* error);
 
 /* Output */
 
-/* Particle i goes to element i of `positions`, for i from first to first + count - 1. */
+/* Element i belongs to particle i, whatever the range. */
 typedef struct blw_verlet_output {
     blw_vec3* positions;
     size_t positions_stride;
-    size_t first;
-    size_t count;
-    float lag; /* How far back towards the previous step, 0 to 1. For smooth frames, pass 1 - the clock's alpha. */
 } blw_verlet_output;
 
-BLW_API blw_result blw_verlet_read(const blw_verlet* verlet, const blw_verlet_output* output, blw_error* error);
+/* Writes a range as it was `alpha` of the way through the last step: from 0 to 1, as a clock reports it. */
+BLW_API blw_result blw_verlet_write(const blw_verlet* verlet, const blw_verlet_output* output, float alpha,
+                                    size_t first, size_t count, blw_error* error);
 
 /* The first particle whose position is infinite or NaN, or BLW_NONE. Such a particle harms only those linked to it,
  * and a teleport or a restore mends it. */

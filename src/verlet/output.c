@@ -8,24 +8,24 @@ static blw_result check_readable(const blw_verlet* verlet, blw_error* error) {
     return verlet->phase == BLWI_VERLET_STEP_OPEN ? blwi_verlet_check_idle(verlet, error) : BLW_OK;
 }
 
-blw_result blw_verlet_read(const blw_verlet* verlet, const blw_verlet_output* output, blw_error* error) {
+blw_result blw_verlet_write(const blw_verlet* verlet, const blw_verlet_output* output, float alpha, size_t first,
+                            size_t count, blw_error* error) {
     BLWI_TRY(check_readable(verlet, error));
     BLWI_REQUIRE(output != NULL, error, "output is NULL");
-    BLWI_TRY(blwi_verlet_check_range(verlet, output->first, output->count, error));
-    BLWI_REQUIRE(output->lag >= 0 && output->lag <= 1, error, "lag is %g, and must be from 0 to 1", output->lag);
+    BLWI_TRY(blwi_verlet_check_range(verlet, first, count, error));
+    BLWI_REQUIRE(alpha >= 0 && alpha <= 1, error, "alpha is %g, and must be from 0 to 1", alpha);
     const blwi_strided positions = {.name = "positions",
                                     .data = output->positions,
                                     .stride = output->positions_stride,
                                     .size = sizeof(blw_vec3),
                                     .alignment = _Alignof(blw_vec3),
                                     .is_output = true};
-    BLWI_TRY(blwi_strided_check(positions, output->first, output->count, error));
-    if (output->count > 0) {
-        const float least_lag = 0x1p-24f; /* Less would move nothing visibly, and could make a denormal. */
+    BLWI_TRY(blwi_strided_check(positions, first, count, error));
+    if (count > 0) {
         const size_t stride = blwi_stride_bytes(positions.stride, positions.size);
-        const blwi_verlet_reading reading = {(unsigned char*)output->positions + output->first * stride, stride,
-                                             output->first, output->count, output->lag < least_lag ? 0 : output->lag};
-        verlet->kernels->read(&verlet->store, &reading);
+        const blwi_verlet_writing writing = {(unsigned char*)output->positions + first * stride, stride, first, count,
+                                             1 - alpha};
+        verlet->kernels->write(&verlet->store, &writing);
     }
     return BLW_OK;
 }

@@ -57,8 +57,8 @@ static void step_and_read_a_random_rig(harness_run* run) {
     }
     const harness_array out = harness_output(run, sizeof(blw_vec3), _Alignof(blw_vec3));
     while (harness_next_range(run, &first, &count)) {
-        const blw_verlet_output output = {out.data, out.stride, first, count, (float)(run->count % 3) * 0.3f};
-        assert_ok(blw_verlet_read(verlet, &output, &error), error);
+        const blw_verlet_output output = {out.data, out.stride};
+        assert_ok(blw_verlet_write(verlet, &output, 1 - (float)(run->count % 3) * 0.3f, first, count, &error), error);
     }
     blw_verlet_destroy(verlet);
 }
@@ -104,7 +104,7 @@ static uint64_t hash_when_lost_to(float force) {
     rig_set_push(verlet, rig_particle(verlet, (blw_vec3){0, 0, 0}, 1), "wild", (rig_push){{force, 0, 0}, 1});
     rig_step(verlet, 3);
     blw_vec3 shown[2] = {rig_at(verlet, 0)};
-    assert_ok(blw_verlet_read(verlet, &(blw_verlet_output){.positions = &shown[1], .count = 1}, &error), error);
+    assert_ok(blw_verlet_write(verlet, &(blw_verlet_output){.positions = &shown[1]}, 1, 0, 1, &error), error);
     const uint64_t hash = blw_hash(blw_verlet_hash(verlet), shown, sizeof shown);
     blw_verlet_destroy(verlet);
     return hash;

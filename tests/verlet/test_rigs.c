@@ -205,13 +205,13 @@ TEST(peak_strain_is_of_the_worst_spring_either_way) {
     blw_verlet_destroy(verlet);
 }
 
-TEST(a_read_lags_towards_the_previous_step_and_fills_only_its_range) {
+TEST(a_write_blends_the_last_step_and_fills_only_its_range) {
     blw_verlet* verlet = rig_create(NULL, (blw_verlet_settings){blw_seconds(1), {0, 0, 4}, 1, 1});
     rig_sheet(verlet, slack_sheet);
     rig_step(verlet, 1);
     blw_vec3 positions[9] = {{0}};
-    const blw_verlet_output output = {.positions = positions, .first = 5, .count = 3, .lag = 0.25f};
-    assert_ok(blw_verlet_read(verlet, &output, &error), error);
+    const blw_verlet_output output = {.positions = positions};
+    assert_ok(blw_verlet_write(verlet, &output, 0.75f, 5, 3, &error), error);
     assert_vector(positions[4], 0, 0, 0, 0);
     assert_vector(positions[5], 2, 1, 3, 0);
     assert_vector(positions[7], 1, 2, 3, 0);
@@ -312,15 +312,15 @@ TEST(bad_input_is_named_and_changes_nothing) {
     assert_refused(blw_verlet_teleport(verlet, 0, wild, &error), "position");
     assert_refused(blw_verlet_set_velocity(verlet, 0, wild, &error), "velocity");
     assert_refused(blw_verlet_push(verlet, 0, (blw_vec3){2e15f, 0, 0}, &error), "force");
-    assert_refused(blw_verlet_read(verlet, &(blw_verlet_output){.first = 1, .count = SIZE_MAX}, &error), "count");
-    assert_refused(blw_verlet_read(verlet, &(blw_verlet_output){.count = 1}, &error), "positions");
-    assert_refused(blw_verlet_read(verlet, &(blw_verlet_output){.lag = NAN}, &error), "lag");
+    assert_refused(blw_verlet_write(verlet, &(blw_verlet_output){0}, 1, 1, SIZE_MAX, &error), "count");
+    assert_refused(blw_verlet_write(verlet, &(blw_verlet_output){0}, 1, 0, 1, &error), "positions");
+    assert_refused(blw_verlet_write(verlet, &(blw_verlet_output){0}, NAN, 0, 0, &error), "alpha");
     size_t count = 0;
     assert_refused(blw_verlet_debug(verlet, &(blw_debug_desc){.capacity = 1}, &count, &error), "shapes");
     assert_refused(blw_verlet_debug(verlet, &(blw_debug_desc){.whisker_seconds = -1}, &count, &error), "whisker");
     assert_refused(blw_verlet_debug(verlet, &(blw_debug_desc){0}, NULL, &error), "count");
     assert_refused(blw_verlet_debug(verlet, NULL, &count, &error), "NULL");
-    assert_refused(blw_verlet_read(verlet, NULL, &error), "NULL");
+    assert_refused(blw_verlet_write(verlet, NULL, 1, 0, 0, &error), "NULL");
     assert_refused(blw_verlet_link(verlet, NULL, &error), "NULL");
     assert_refused(blw_verlet_add_sheet(verlet, NULL, NULL, &error), "NULL");
     assert_refused(blw_verlet_add_particle(verlet, NULL, NULL, &error), "NULL");
@@ -344,7 +344,7 @@ int main(void) {
         cmocka_unit_test(a_sheet_is_appended_to_whatever_is_there),
         cmocka_unit_test(curvature_pulls_the_interior_without_reaction_until_it_is_torn),
         cmocka_unit_test(peak_strain_is_of_the_worst_spring_either_way),
-        cmocka_unit_test(a_read_lags_towards_the_previous_step_and_fills_only_its_range),
+        cmocka_unit_test(a_write_blends_the_last_step_and_fills_only_its_range),
         cmocka_unit_test(debug_geometry_has_links_whiskers_and_dots),
         cmocka_unit_test(bad_settings_are_named),
         cmocka_unit_test(bad_input_is_named_and_changes_nothing),

@@ -50,7 +50,8 @@ TEST(an_open_step_takes_only_whole_blocks) {
     assert_refused(blw_verlet_step_range(verlet, 8, 9, &error), "count is 9");
     assert_refused(blw_verlet_step_range(verlet, 192, 16, &error), "200 particles");
     assert_fails(blw_verlet_begin_step(verlet, &error), error, BLW_ERROR_STATE, "end_step");
-    assert_fails(blw_verlet_read(verlet, &(blw_verlet_output){0}, &error), error, BLW_ERROR_STATE, "end_step");
+    assert_fails(blw_verlet_write(verlet, &(blw_verlet_output){0}, 1, 0, 0, &error), error, BLW_ERROR_STATE,
+                 "end_step");
     assert_fails(blw_verlet_save(verlet, &error, 1, &error), error, BLW_ERROR_STATE, "end_step");
     blw_verlet_destroy(verlet);
 }
