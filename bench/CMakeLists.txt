@@ -4,7 +4,7 @@ enable_language(CXX)
 find_package(benchmark REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp */*.c)
-list(FILTER sources EXCLUDE REGEX "/(ozz|nvcloth|bullet)[^/]*\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(ozz|nvcloth|bullet|openmp)[^/]*\\.cpp$")
 add_executable(billow_bench ${sources})
 billow_set_flags(billow_bench)
 set_target_properties(billow_bench PROPERTIES CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON)
@@ -13,6 +13,12 @@ target_link_libraries(billow_bench PRIVATE billow_scenes benchmark::benchmark $<
 
 file(GLOB baselines CONFIGURE_DEPENDS */plain*.c)
 set_source_files_properties(${baselines} PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")
+
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(OpenMP_CXX_FOUND)
+    target_sources(billow_bench PRIVATE threads/openmp.cpp ${PROJECT_SOURCE_DIR}/examples/threads/world.c)
+    target_link_libraries(billow_bench PRIVATE OpenMP::OpenMP_CXX)
+endif()
 
 file(GLOB peers CONFIGURE_DEPENDS peers/*.cmake)
 foreach(peer ${peers})

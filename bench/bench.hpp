@@ -49,6 +49,7 @@ struct Entry {
     std::vector<size_t> counts;
     Factory make;
     Check check;
+    bool wall_time = false; // For an engine on several threads, in place of the main thread's CPU time.
 };
 
 void add(Entry entry);

@@ -89,7 +89,10 @@ void register_entry(const Entry& entry, size_t count) {
         }
     };
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark owns what it registers.
-    benchmark::RegisterBenchmark(name.c_str(), run)->Unit(benchmark::kMicrosecond);
+    auto* registered = benchmark::RegisterBenchmark(name.c_str(), run)->Unit(benchmark::kMicrosecond);
+    if (entry.wall_time) {
+        registered->UseRealTime();
+    }
 }
 
 // Runs the second frame of each benchmark in a list, at any count, with no check and no clock.

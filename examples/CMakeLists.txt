@@ -1,11 +1,29 @@
-# Each file here is a program that needs only the core library, and a test: it exits with 0 if all went well.
-file(GLOB examples CONFIGURE_DEPENDS *.c)
-foreach(source ${examples})
-    cmake_path(GET source STEM name)
-    add_executable(example_${name} ${source})
+# Each example is also a test: it exits with 0 if all went well.
+function(billow_add_example name)
+    add_executable(example_${name} ${ARGN})
     billow_set_flags(example_${name})
     set_target_properties(example_${name} PROPERTIES
         OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
     target_link_libraries(example_${name} PRIVATE billow::billow $<$<BOOL:${UNIX}>:m>)
     add_test(NAME examples/${name} COMMAND example_${name})
+endfunction()
+
+# The files in this folder need only the core library.
+file(GLOB examples CONFIGURE_DEPENDS *.c)
+foreach(source ${examples})
+    cmake_path(GET source STEM name)
+    billow_add_example(${name} ${source})
 endforeach()
+
+find_package(OpenMP QUIET COMPONENTS C)
+if(OpenMP_C_FOUND)
+    billow_add_example(jobs threads/jobs.c threads/world.c)
+    target_link_libraries(example_jobs PRIVATE OpenMP::OpenMP_C)
+endif()
+
+find_package(SDL2 2.0.18 QUIET CONFIG)
+if(SDL2_FOUND)
+    billow_add_example(drag_cloth window/drag_cloth.c)
+    target_link_libraries(example_drag_cloth PRIVATE SDL2::SDL2)
+    set_tests_properties(examples/drag_cloth PROPERTIES ENVIRONMENT "SDL_VIDEODRIVER=dummy;DRAG_CLOTH_FRAMES=3")
+endif()
