@@ -45,7 +45,11 @@ stage_headers() {
 
 stage_release() {
     build_release
-    ctest --preset release --no-tests=error
+    # Turkish has a decimal comma and a dotless i. Without it, the parser's test of locales is skipped.
+    need_packages locales
+    mkdir -p build/locales
+    [[ -d build/locales/tr_TR.UTF-8 ]] || localedef -i tr_TR -f UTF-8 build/locales/tr_TR.UTF-8
+    LOCPATH=$PWD/build/locales ctest --preset release --no-tests=error
 }
 
 # Other people's files are not in this repository, so the program that checks the command against them comes from
