@@ -1,6 +1,7 @@
 #include "cli/file_scene.h"
 
 #include "cli/node_view.h"
+#include "cli/sheet_view.h"
 #include "cli/text.h"
 #include "scenes/random.h"
 
@@ -30,16 +31,16 @@ static status list_outputs(file_scene* self) {
         blw_error error;
         TRY(file_status(file, blw_asset_create_skin(file->asset, i, file->skeleton, &skin, &error), &error));
         self->skins[self->skin_count++].skin = skin;
-        self->floats_per_entity += (size_t)blw_skin_joint_count(skin) * MATRIX_FLOATS;
+        self->bytes_per_entity += blw_skin_joint_count(skin) * sizeof(float[MATRIX_FLOATS]);
     }
     for (blw_track track = 0; track < file_track_count(file); track++) {
         const file_track info = file_track_at(file, track);
         if (skins == 0 || info.type == BLW_TYPE_FLOAT_ARRAY) {
             self->tracks[self->track_count++].track = track;
-            self->floats_per_entity += info.width;
+            self->bytes_per_entity += info.width * sizeof(float);
         }
     }
-    return self->floats_per_entity > 0 ? STATUS_OK : BAD_INPUT("%s: its clips move nothing", file->path);
+    return self->bytes_per_entity > 0 ? STATUS_OK : BAD_INPUT("%s: its clips move nothing", file->path);
 }
 
 static void place_outputs(file_scene* self) {
@@ -55,7 +56,7 @@ static void place_outputs(file_scene* self) {
 }
 
 static status add_entities(file_scene* self, size_t count) {
-    const size_t bytes_each = self->floats_per_entity * sizeof(float);
+    const size_t bytes_each = self->bytes_per_entity;
     if (count == 0) {
         const size_t usual = self->skin_count > 0 ? USUAL_CHARACTERS : USUAL_ENTITIES;
         count = bytes_each <= USUAL_BYTES / usual ? usual : USUAL_BYTES / bytes_each + 1;
@@ -71,12 +72,15 @@ static status add_entities(file_scene* self, size_t count) {
     if (self->started == NULL || self->clips == NULL || self->values == NULL) {
         return OUT_OF_MEMORY();
     }
+    const blw_sprites* sprites = self->file->sprites;
     random_source random = {1};
     for (size_t i = 0; i < count; i++) {
-        self->started[i] = -random_between(&random, 0, blw_seconds(30 * 24 * 3600));
         self->clips[i] = (blw_clip)(i % file_clip_count(self->file));
+        const bool ends = sprites != NULL && blw_sprites_clip_info(sprites, self->clips[i]).repeat > 0;
+        self->started[i] = -random_between(&random, 0, ends ? 0 : blw_seconds(30 * 24 * 3600));
     }
-    self->batch = (blw_batch){.count = count, .started = self->started, .clips = self->clips, .wrap = BLW_LOOP};
+    self->batch = (blw_batch){.count = count, .started = self->started, .clips = self->clips};
+    self->batch.wrap = sprites != NULL ? BLW_OWN_WRAP : BLW_LOOP;
     place_outputs(self);
     return STATUS_OK;
 }
@@ -98,6 +102,10 @@ static void destroy(void* scene) {
 static status prepare(file_scene* self, loaded_file* file, size_t entities, bool filmed) {
     if (file_clip_count(file) == 0) {
         return BAD_INPUT("%s has no clip to play", file->path);
+    }
+    if (file->sprites != NULL) {
+        self->bytes_per_entity = sizeof(uint32_t);
+        return add_entities(self, entities);
     }
     const bool draws_nodes = filmed && blw_asset_node_count(file->asset) > 0;
     if (draws_nodes || blw_asset_skin_count(file->asset) > 0) {
@@ -126,6 +134,9 @@ status file_scene_create(loaded_file* file, size_t entities, bool filmed, file_s
 static blw_result step(void* scene, blw_error* error) {
     file_scene* self = scene;
     self->batch.now += SCENE_STEP;
+    if (self->file->sprites != NULL) {
+        return blw_sprites_sample(self->file->sprites, &self->batch, self->values, 0, error);
+    }
     blw_result result = BLW_OK;
     if (self->skin_count > 0) {
         result = file_animate(self->file, &self->batch, self->skins, self->skin_count, error);
@@ -138,7 +149,7 @@ static blw_result step(void* scene, blw_error* error) {
 
 static uint64_t hash(const void* scene) {
     const file_scene* self = scene;
-    return blw_hash(0, self->values, self->batch.count * self->floats_per_entity * sizeof(float));
+    return blw_hash(0, self->values, self->batch.count * self->bytes_per_entity);
 }
 
 static void draw(void* scene, canvas* target) {
@@ -149,7 +160,11 @@ static void draw(void* scene, canvas* target) {
         const blw_vec2 corner = {(float)(cell % CELL_COLUMNS * CELL_WIDTH), (float)(row * CELL_HEIGHT + 4)};
         const blw_clip clip = self->clips[cell];
         const uint32_t colour = cell_colours[clip % (sizeof cell_colours / sizeof cell_colours[0])];
-        node_view_draw(self->view, cell, target, corner, colour);
+        if (self->view != NULL) {
+            node_view_draw(self->view, cell, target, corner, colour);
+        } else {
+            sheet_view_draw(self->file->asset, ((const uint32_t*)self->values)[cell], target, corner, colour);
+        }
 
         char name[24];
         text_printable(file_clip_at(self->file, clip).name, name, sizeof name);

@@ -21,9 +21,9 @@ typedef struct file_scene {
     blw_time* started;
     blw_clip* clips;
 
-    /* Everything that a step writes, as one packed array for each output. */
-    float* values;
-    size_t floats_per_entity;
+    /* Everything that a step writes: a packed array of floats for each output, or a sheet's frame indices. */
+    void* values;
+    size_t bytes_per_entity;
     blw_output* tracks;
     size_t track_count;
     blw_matrix_output* skins;

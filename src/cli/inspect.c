@@ -73,9 +73,42 @@ static status inspect_gltf(loaded_file* file) {
     return STATUS_OK;
 }
 
+static void print_sprite_clips(const blw_sprites* sprites) {
+    static const char* const directions[] = {[BLW_SPRITE_FORWARD] = "forward",
+                                             [BLW_SPRITE_REVERSE] = "reverse",
+                                             [BLW_SPRITE_PING_PONG] = "pingpong",
+                                             [BLW_SPRITE_PING_PONG_REVERSE] = "pingpong_reverse"};
+    printf("\nclips %u\n", blw_sprites_clip_count(sprites));
+    for (blw_clip clip = 0; clip < blw_sprites_clip_count(sprites); clip++) {
+        const blw_sprite_clip_info info = blw_sprites_clip_info(sprites, clip);
+        char repeat[32];
+        snprintf(repeat, sizeof repeat, "repeat %u", info.repeat);
+        printf("  #%-4u %9.4f s  %4u %-6s  %-16s %-9s", clip, blw_to_seconds(info.length), info.frame_count,
+               info.frame_count == 1 ? "frame" : "frames", directions[info.direction],
+               info.repeat > 0 ? repeat : "endless");
+        end_row(info.name);
+    }
+}
+
+static status inspect_sheet(const loaded_file* file) {
+    printf("kind %s sheet\n", blw_asset_get_kind(file->asset) == BLW_ASSET_ASEPRITE ? "Aseprite" : "TexturePacker");
+    printf("baked %zu bytes\n", blw_sprites_bytes(file->sprites));
+    print_sprite_clips(file->sprites);
+    printf("\ntracks 1\n  frame\n\nframes %u\n", blw_asset_frame_count(file->asset));
+    for (uint32_t i = 0; i < blw_asset_frame_count(file->asset); i++) {
+        const blw_sheet_frame frame = blw_asset_frame(file->asset, i);
+        char place[96];
+        snprintf(place, sizeof place, "%dx%d at %d,%d%s%s", frame.width, frame.height, frame.x, frame.y,
+                 frame.rotated ? " rotated" : "", frame.trimmed ? " trimmed" : "");
+        printf("  %-5u %9.4f s  %-30s", i, blw_to_seconds(frame.duration), place);
+        end_row(frame.name);
+    }
+    return STATUS_OK;
+}
+
 static status inspect_file(loaded_file* file, const options* given) {
     (void)given;
-    return inspect_gltf(file);
+    return file->sprites != NULL ? inspect_sheet(file) : inspect_gltf(file);
 }
 
 status inspect_command(const options* given) {

@@ -14,6 +14,9 @@ static blw_result load(loaded_file* file, blw_error* error) {
     if (result != BLW_OK) {
         return result;
     }
+    if (blw_asset_get_kind(file->asset) != BLW_ASSET_GLTF) {
+        return blw_sprites_bake(blw_asset_sprite_builder(file->asset), &file->sprites, error);
+    }
     return blw_timeline_bake(blw_asset_builder(file->asset), &file->timeline, error);
 }
 
@@ -28,6 +31,7 @@ status with_file(const options* given, status (*use)(loaded_file* file, const op
     blw_pose_clips_destroy(file.poses);
     blw_skeleton_destroy(file.skeleton);
     blw_timeline_destroy(file.timeline);
+    blw_sprites_destroy(file.sprites);
     blw_asset_destroy(file.asset);
     return result;
 }
@@ -38,12 +42,16 @@ const char* file_name(const loaded_file* file) {
 }
 
 uint32_t file_clip_count(const loaded_file* file) {
-    return blw_timeline_clip_count(file->timeline);
+    return file->sprites != NULL ? blw_sprites_clip_count(file->sprites) : blw_timeline_clip_count(file->timeline);
 }
 
 file_clip file_clip_at(const loaded_file* file, blw_clip clip) {
+    if (file->sprites != NULL) {
+        const blw_sprite_clip_info info = blw_sprites_clip_info(file->sprites, clip);
+        return (file_clip){info.name, info.length};
+    }
     const blw_clip_info info = blw_timeline_clip_info(file->timeline, clip);
-    return (file_clip){info.name, info.length, BLW_CLAMP};
+    return (file_clip){info.name, info.length};
 }
 
 static status no_such_clip(const loaded_file* file, const char* text) {
@@ -81,20 +89,40 @@ status file_find_clip(const loaded_file* file, const char* text, blw_clip* clip)
 }
 
 uint32_t file_track_count(const loaded_file* file) {
-    return blw_timeline_track_count(file->timeline);
+    return file->sprites != NULL ? 1 : blw_timeline_track_count(file->timeline);
 }
 
 file_track file_track_at(const loaded_file* file, blw_track track) {
+    if (file->sprites != NULL) {
+        return (file_track){"frame", "", BLW_TYPE_DISCRETE, 1};
+    }
     const blw_track_info info = blw_timeline_track_info(file->timeline, track);
     const uint32_t node = (uint32_t)strtoul(info.name + strlen("/nodes/"), NULL, 10);
     return (file_track){info.name, blw_asset_node_info(file->asset, node).name, info.type, info.size / sizeof(float)};
 }
 
 bool file_is_keyed(const loaded_file* file, blw_clip clip, blw_track track) {
-    return blw_timeline_is_keyed(file->timeline, clip, track);
+    return file->sprites != NULL || blw_timeline_is_keyed(file->timeline, clip, track);
+}
+
+static status sample_frames(const loaded_file* file, const blw_batch* batch, float* values) {
+    uint32_t* frames = calloc(batch->count, sizeof *frames);
+    if (frames == NULL) {
+        return OUT_OF_MEMORY();
+    }
+    blw_error error;
+    const blw_result result = blw_sprites_sample(file->sprites, batch, frames, 0, &error);
+    for (size_t i = 0; i < batch->count; i++) {
+        values[i] = (float)frames[i];
+    }
+    free(frames);
+    return file_status(file, result, &error);
 }
 
 status file_sample(const loaded_file* file, const blw_batch* batch, blw_track track, float* values) {
+    if (file->sprites != NULL) {
+        return sample_frames(file, batch, values);
+    }
     blw_error error;
     const blw_output output = {.track = track, .data = values};
     return file_status(file, blw_timeline_sample(file->timeline, batch, &output, 1, &error), &error);

@@ -3,9 +3,8 @@
 #define CLI_LOADED_FILE_H
 
 #include "billow/billow.h"
-#include "billow/crowd.h"
-#include "billow/ease.h"
 #include "billow/import.h"
+#include "billow/sprite.h"
 #include "cli/options.h"
 
 enum {
@@ -16,7 +15,8 @@ typedef struct loaded_file {
     const char* path;
     blw_context context;
     blw_asset* asset;
-    blw_timeline* timeline; /* Of a glTF. */
+    blw_timeline* timeline; /* NULL for a sheet. */
+    blw_sprites* sprites;   /* NULL for a glTF. */
 
     /* After file_bake_poses. */
     blw_skeleton* skeleton;
@@ -27,7 +27,6 @@ typedef struct loaded_file {
 typedef struct file_clip {
     const char* name;
     blw_time length;
-    blw_wrap wrap; /* Its own. */
 } file_clip;
 
 typedef struct file_track {
@@ -56,7 +55,7 @@ uint32_t file_track_count(const loaded_file* file);
 file_track file_track_at(const loaded_file* file, blw_track track);
 bool file_is_keyed(const loaded_file* file, blw_clip clip, blw_track track);
 
-/* Writes the track's `width` numbers for each entity of the batch, packed. */
+/* Writes the track's `width` numbers for each entity of the batch, packed. A sheet takes the wraps of sprite.h. */
 status file_sample(const loaded_file* file, const blw_batch* batch, blw_track track, float* values);
 
 status file_bake_poses(loaded_file* file);

@@ -26,7 +26,7 @@ enum {
     RULE_COUNT = sizeof rules / sizeof rules[0]
 };
 
-const char* wrap_name(blw_wrap wrap) {
+static const char* wrap_name(blw_wrap wrap) {
     static const char* const names[] = {[BLW_CLAMP] = "clamp", [BLW_LOOP] = "loop", [BLW_PING_PONG] = "pingpong"};
     return wrap < sizeof names / sizeof names[0] ? names[wrap] : NULL;
 }

@@ -49,6 +49,4 @@ status options_check(const options* parsed, unsigned allowed, unsigned required)
  * but a finite decimal number. */
 bool number_list_next(const char** list, typed_number* number);
 
-const char* wrap_name(blw_wrap wrap);
-
 #endif

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 static const char arm[] = DATA("arm.gltf");
+static const char sheet[] = DATA("sheet.json");
 static const char skinned[] = DATA("skinned.gltf");
 
 /* The numbers in the row that begins so. */
@@ -129,6 +130,30 @@ TEST(inspect_lists_clips_tracks_joints_and_size) {
     assert_holds(text, "skin #0, joints 2  sleeve\n  node 0     root         shoulder\n  node 1     under 0 ");
 }
 
+TEST(a_sheets_clip_plays_as_its_tag_says) {
+    assert_string_equal(output_of(BILLOW("sample", sheet, "--clip", "run", "--at", "0,0.1,0.399,0.4,0.5")),
+                        "time,track,value\n0,frame,1\n0.1,frame,2\n0.399,frame,2\n0.4,frame,3\n0.5,frame,1\n");
+    assert_holds(output_of(BILLOW("sample", sheet, "--clip", "once", "--at", "0,9")), "\n0,frame,1\n9,frame,0\n");
+    assert_holds(output_of(BILLOW("sample", sheet, "--clip", "sway", "--at", "0.55,0.65")),
+                 "0.55,frame,1\n0.65,frame,0\n");
+}
+
+TEST(a_wrap_overrules_a_sheets_tag) {
+    assert_holds(output_of(BILLOW("sample", sheet, "--clip", "run", "--at", "0.5", "--wrap", "clamp")), ",frame,3\n");
+    assert_holds(output_of(BILLOW("sample", sheet, "--clip", "run", "--at", "0.5", "--wrap", "pingpong")),
+                 ",frame,2\n");
+    assert_holds(output_of(BILLOW("sample", sheet, "--clip", "once", "--at", "9", "--wrap", "loop")), ",frame,1\n");
+    assert_refused(BILLOW("sample", sheet, "--clip", "run", "--at", "0", "--world"), 1, "is a sprite sheet");
+}
+
+TEST(inspect_lists_a_sheets_clips_and_frames) {
+    const char* text = output_of(BILLOW("inspect", sheet));
+    assert_holds(text, "kind Aseprite sheet\nbaked ");
+    assert_holds(text, "  #0       0.5000 s     3 frames  forward          endless    run\n");
+    assert_holds(text, "  #1       0.2000 s     2 frames  reverse          repeat 1   once\n");
+    assert_holds(text, "  2        0.3000 s  16x16 at 32,0 ");
+}
+
 TEST(names_cannot_steer_the_terminal) {
     assert_holds(output_of(BILLOW("inspect", skinned)), "<hand> & \\x1B[2J\\xE2\\x80\\xAE\xE6\x89\x8B\n");
     assert_holds(output_of(BILLOW("inspect", arm)), "turn \\x1B]0;");
@@ -163,7 +188,7 @@ TEST(a_demo_ends_with_its_scenes_hash) {
 }
 
 TEST(a_files_hash_depends_on_time_and_not_on_the_backend) {
-    const char* const files[] = {arm, skinned};
+    const char* const files[] = {arm, skinned, sheet};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         const uint64_t hash = demo_hash(files[i], BLW_BACKEND_SCALAR, "20");
         assert_int_not_equal(demo_hash(files[i], BLW_BACKEND_SCALAR, "30"), hash);
@@ -186,6 +211,9 @@ int main(void) {
         cmocka_unit_test(a_gltf_clamps_unless_a_wrap_is_given),
         cmocka_unit_test(world_prints_the_matrix_of_every_node),
         cmocka_unit_test(inspect_lists_clips_tracks_joints_and_size),
+        cmocka_unit_test(a_sheets_clip_plays_as_its_tag_says),
+        cmocka_unit_test(a_wrap_overrules_a_sheets_tag),
+        cmocka_unit_test(inspect_lists_a_sheets_clips_and_frames),
         cmocka_unit_test(names_cannot_steer_the_terminal),
         cmocka_unit_test(a_demo_ends_with_its_scenes_hash),
         cmocka_unit_test(a_files_hash_depends_on_time_and_not_on_the_backend),

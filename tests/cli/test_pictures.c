@@ -45,7 +45,7 @@ static film read_film(const char* path) {
 }
 
 TEST(a_film_lasts_as_long_as_its_frames_and_leaves_the_hash_alone) {
-    const char* const subjects[] = {"timelines", arm, DATA("skinned.gltf")};
+    const char* const subjects[] = {"timelines", arm, DATA("skinned.gltf"), DATA("sheet.json")};
     const char* path = WORK("demo.gif");
     for (size_t i = 0; i < COUNT_OF(subjects); i++) {
         char hash[32];
@@ -150,6 +150,16 @@ TEST(a_clips_plot_has_a_panel_for_each_track_and_keeps_names_as_text) {
     free(svg);
 }
 
+TEST(a_sheets_plot_has_whole_frames_on_its_axis) {
+    const char* const paths[] = {DATA("sheet.json"), WORK("sheet.svg")};
+    output_of(BILLOW("plot", paths[0], "--clip", "run", "-o", paths[1]));
+    char* svg = read_file(paths[1], NULL);
+    assert_holds(svg, ">index in the sheet<");
+    assert_holds(svg, ">3<");
+    assert_null(strstr(svg, ">1.5<"));
+    free(svg);
+}
+
 TEST(a_name_that_ends_in_png_gives_a_png) {
     const char* path = WORK("easing.png");
     output_of(BILLOW("plot", "bounce-out", "-o", path));
@@ -174,6 +184,7 @@ int main(void) {
         cmocka_unit_test(polygons_meet_without_a_seam_and_wild_shapes_are_left_out),
         cmocka_unit_test(an_easings_plot_is_labelled_and_has_its_shape),
         cmocka_unit_test(a_clips_plot_has_a_panel_for_each_track_and_keeps_names_as_text),
+        cmocka_unit_test(a_sheets_plot_has_whole_frames_on_its_axis),
         cmocka_unit_test(a_name_that_ends_in_png_gives_a_png),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
