@@ -4,6 +4,7 @@
 source "$(dirname "$0")/common.sh"
 
 clang_packages=(clang libclang-rt-14-dev)
+release_packages+=(libsdl2-dev libomp-14-dev) # So that the examples that need them are checked too.
 
 # Lists the project's files that match the patterns, each ended by a zero byte.
 project_files() {
@@ -24,9 +25,11 @@ stage_format() {
 }
 
 stage_scripts() {
-    need_packages shellcheck mypy
+    need_packages shellcheck python3 flake8 mypy
     project_files '*.sh' run | xargs -0 shellcheck --external-sources
-    project_files '*.py' | xargs -0 --no-run-if-empty mypy --strict --cache-dir build/mypy
+    project_files '*.py' | xargs -0 flake8 --max-line-length 120
+    project_files '*.py' | grep -zv /test_ | xargs -0 mypy --strict --cache-dir build/mypy
+    python3 -B -m unittest discover -s ci/perf
 }
 
 # Each public header compiles alone, and twice over, as C and as C++.
@@ -72,6 +75,10 @@ stage_cross() {
     ci/cross.sh
 }
 
+stage_gate() {
+    ci/perf_gate.sh
+}
+
 stage_fuzz() {
     ci/fuzz.sh
 }
@@ -100,4 +107,4 @@ stage_tidy() {
     quietly run-clang-tidy-14 -p build/release -j "$CMAKE_BUILD_PARALLEL_LEVEL" -quiet
 }
 
-run_steps stage 'format scripts headers release reference package cross sanitize threads fuzz tidy' "$@"
+run_steps stage 'format scripts headers release reference gate package cross sanitize threads fuzz tidy' "$@"

@@ -4,7 +4,6 @@
 
 #include "billow/billow.h"
 #include "billow/import.h"
-#include "billow/sprite.h"
 #include "cli/options.h"
 
 enum {
@@ -55,7 +54,7 @@ uint32_t file_track_count(const loaded_file* file);
 file_track file_track_at(const loaded_file* file, blw_track track);
 bool file_is_keyed(const loaded_file* file, blw_clip clip, blw_track track);
 
-/* Writes the track's `width` numbers for each entity of the batch, packed. A sheet takes the wraps of sprite.h. */
+/* Writes the track's `width` numbers for each entity of the batch, packed. */
 status file_sample(const loaded_file* file, const blw_batch* batch, blw_track track, float* values);
 
 status file_bake_poses(loaded_file* file);

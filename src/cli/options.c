@@ -26,11 +26,6 @@ enum {
     RULE_COUNT = sizeof rules / sizeof rules[0]
 };
 
-static const char* wrap_name(blw_wrap wrap) {
-    static const char* const names[] = {[BLW_CLAMP] = "clamp", [BLW_LOOP] = "loop", [BLW_PING_PONG] = "pingpong"};
-    return wrap < sizeof names / sizeof names[0] ? names[wrap] : NULL;
-}
-
 bool number_list_next(const char** list, typed_number* number) {
     if (*list == NULL) {
         return false;
@@ -69,8 +64,9 @@ static status parse_count(const char* name, const char* text, size_t* count) {
 }
 
 static status parse_wrap(const char* text, blw_wrap* wrap) {
-    for (*wrap = 0; wrap_name(*wrap) != NULL; ++*wrap) {
-        if (strcmp(wrap_name(*wrap), text) == 0) {
+    static const char* const names[] = {[BLW_LOOP] = "loop", [BLW_PING_PONG] = "pingpong", [BLW_CLAMP] = "clamp"};
+    for (*wrap = BLW_LOOP; *wrap <= BLW_CLAMP; ++*wrap) {
+        if (strcmp(names[*wrap], text) == 0) {
             return STATUS_OK;
         }
     }

@@ -49,14 +49,11 @@ static size_t floats_needed(const loaded_file* file) {
 static status sample_file(loaded_file* file, const options* given) {
     const bool world = (given->given & OPTION_WORLD) != 0;
     blw_time elapsed = 0;
-    blw_batch batch = {.count = 1, .elapsed = &elapsed};
+    blw_batch batch = {.count = 1, .elapsed = &elapsed, .wrap = given->wrap};
     if (world && file->sprites != NULL) {
         return BAD_INPUT("%s is a sprite sheet, and --world needs the nodes of a glTF", file->path);
     }
     TRY(file_find_clip(file, given->clip, &batch.clip));
-    if ((given->given & OPTION_WRAP) != 0) {
-        batch.wrap = file->sprites != NULL && given->wrap == BLW_CLAMP ? BLW_ONCE : given->wrap;
-    }
     if (world && blw_asset_node_count(file->asset) > 0) {
         TRY(file_bake_poses(file));
     }

@@ -1,8 +1,6 @@
 /* Coroutines, tweens and playback, at uneven steps, with things starting and stopping all the while. */
 #include "scenarios.h"
 
-#include "billow/playback.h"
-
 enum {
     STEPS = 120,
     OWNERS = 9
