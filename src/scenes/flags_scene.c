@@ -20,10 +20,10 @@ enum {
 /* In metres, but for the lens, which is in pixels. */
 #define CELL_SIZE 0.08f
 #define POLE_HEIGHT 2.2f
-#define EYE_HEIGHT 4.0f
+#define EYE_HEIGHT 4.8f
 #define EYE_DISTANCE 5.2f
 #define LENS 520.0f
-#define HORIZON 18.0f
+#define HORIZON (-64.0f)
 
 typedef struct vertex {
     blw_vec3 position, normal;
@@ -49,7 +49,7 @@ static blw_vec3 pole_of(size_t flag) {
     const size_t place = flag % FIELD_COLUMNS;
     const size_t steps_out = (place + 1) / 2;
     const float column = (float)steps_out * (place % 2 == 0 ? 1.0f : -1.0f);
-    return (blw_vec3){2.1f * column - 0.7f + 1.05f * (float)(row % 2), POLE_HEIGHT, -2.4f * (float)row};
+    return (blw_vec3){2.1f * column - 0.15f - 1.05f * (float)(row % 2), POLE_HEIGHT, -2.4f * (float)row};
 }
 
 static void destroy(void* state) {
@@ -144,7 +144,7 @@ static blw_vec2 project(blw_vec3 point) {
 /* Stripes, bands or a cross, in two colours. */
 static uint32_t dye_of(size_t flag, uint32_t column, uint32_t row) {
     static const uint32_t dyes[][2] = {
-        {0xE8453C, 0xF6F1E7}, {0x2F7FE0, 0xFFD34D}, {0x2FB67C, 0xF6F1E7}, {0xFF9433, 0x7A4FD0}};
+        {0xFF6B5E, 0xFFE3B3}, {0x4AA8FF, 0xFF9EC7}, {0x35CFB0, 0x3B56A8}, {0xFFB13D, 0x8A5CE0}};
     const bool patterns[] = {row / 4 == 1, column / 2 == 3 || row == 5 || row == 6, column / 6 == 1};
     return dyes[flag % (sizeof dyes / sizeof dyes[0])][patterns[flag % (sizeof patterns / sizeof patterns[0])]];
 }
