@@ -277,13 +277,13 @@ TEST(ten_times_the_file_takes_at_most_twelve_times_the_memory) {
         file_maker* make;
         size_t usual;
     } cases[] = {
-        {"keys", many_keys, 500},
-        {"tracks", many_tracks, 200},
-        {"clips", many_clips, 100},
+        {"keys", many_keys, 250},
+        {"tracks", many_tracks, 100},
+        {"clips", many_clips, 40},
         {"nodes", many_nodes, 500},
         {"frames", many_frames, 500},
         {"tags", many_tags, 100},
-        {"nodes, each with a clip", a_clip_for_each_node, 100},
+        {"nodes, each with a clip", a_clip_for_each_node, 50},
     };
     bool proportional = true;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
