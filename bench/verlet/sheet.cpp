@@ -27,7 +27,7 @@ blw_verlet_sheet_desc sheet_of(size_t particles) {
     return sheet;
 }
 
-class BillowSheet final : public Engine {
+class BillowSheet : public Engine {
 public:
     BillowSheet(const blw_context& context, size_t particles) {
         blw_verlet_desc desc = blw_verlet_defaults();
@@ -51,9 +51,40 @@ public:
         return coordinates;
     }
 
+protected:
+    const blw_verlet* verlet() const { return verlet_.get(); }
+
 private:
     std::unique_ptr<blw_verlet, void (*)(blw_verlet*)> verlet_{nullptr, blw_verlet_destroy};
     blw_error error_{};
+};
+
+// verlet/output: what a frame reads from that sheet, with no step.
+class BillowOutput final : public BillowSheet {
+public:
+    BillowOutput(const blw_context& context, size_t particles)
+        : BillowSheet(context, particles), positions_(blw_verlet_particle_count(verlet())) {
+        BillowSheet::iterate();
+    }
+
+    void iterate() override {
+        const blw_verlet_output output{positions_.data(), 0};
+        blw_error error;
+        require(blw_verlet_write(verlet(), &output, 0.5f, 0, positions_.size(), &error), error);
+        strain_ = blw_verlet_find_non_finite(verlet()) == BLW_NONE ? blw_verlet_peak_strain(verlet()) : NAN;
+    }
+
+    std::vector<float> result() override {
+        std::vector<float> values{strain_};
+        for (const blw_vec3& at : positions_) {
+            values.insert(values.end(), {at.x, at.y, at.z});
+        }
+        return values;
+    }
+
+private:
+    std::vector<blw_vec3> positions_;
+    float strain_ = 0;
 };
 
 plain_node node_at(const blw_verlet_sheet_desc& desc, uint32_t column, uint32_t row) {
@@ -117,6 +148,7 @@ private:
 const Registration registration([] {
     const std::vector<size_t> counts = {size_t{256} * 256};
     add_billow("verlet/sheet", counts, std::make_unique<BillowSheet, const blw_context&, size_t>);
+    add_billow("verlet/output", counts, std::make_unique<BillowOutput, const blw_context&, size_t>);
     add({"verlet/sheet", "plain", counts, std::make_unique<PlainSheet, size_t>, {.tolerance = 1e-3, .frames = 60}});
 });
 
