@@ -15,6 +15,14 @@ foreach(source ${examples})
     billow_add_example(${name} ${source})
 endforeach()
 
+# The README's example, as it stands there.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md)
+file(READ ${PROJECT_SOURCE_DIR}/README.md readme)
+string(REGEX MATCH "```c\n([^`]*)```" readme "${readme}")
+file(GENERATE OUTPUT readme.c CONTENT "${CMAKE_MATCH_1}")
+billow_add_example(readme ${CMAKE_CURRENT_BINARY_DIR}/readme.c)
+set_tests_properties(examples/readme PROPERTIES PASS_REGULAR_EXPRESSION "^50\\.0\n$")
+
 find_package(OpenMP QUIET COMPONENTS C)
 if(OpenMP_C_FOUND)
     billow_add_example(jobs threads/jobs.c threads/world.c)
