@@ -88,7 +88,6 @@ void register_entry(const Entry& entry, size_t count) {
             state.SkipWithError(failure.what());
         }
     };
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): Google Benchmark owns what it registers.
     auto* registered = benchmark::RegisterBenchmark(name.c_str(), run)->Unit(benchmark::kMicrosecond);
     if (entry.wall_time) {
         registered->UseRealTime();

@@ -89,6 +89,7 @@ WIDE_INLINE void wf_store_rows(float* const rows[WIDE], const wf columns[4]) {
 }
 
 /* Swaps lanes with vectors, in place. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the other tiers write it. */
 WIDE_INLINE void wf_transpose(wf square[WIDE]) { (void)square; }
 
 typedef struct wq {

@@ -82,6 +82,13 @@ static const void* element(const void* array, size_t stride, size_t size, size_t
 #define ELEMENT(batch, field, type, index) \
     (*(const type*)element((batch)->field, (batch)->field##_stride, sizeof(type), index))
 
+float blwi_batch_speed(const blw_batch* batch, size_t entity) {
+    if (batch->playheads != NULL) {
+        return ELEMENT(batch, playheads, blw_playhead, entity).speed;
+    }
+    return batch->speeds != NULL ? ELEMENT(batch, speeds, float, entity) : 1.0f;
+}
+
 static blw_time position_at(const blw_batch* batch, size_t entity, blw_time when) {
     if (batch->playheads != NULL) {
         return blw_playhead_elapsed(ELEMENT(batch, playheads, blw_playhead, entity), when);
@@ -90,7 +97,7 @@ static blw_time position_at(const blw_batch* batch, size_t entity, blw_time when
         batch->started != NULL
             ? blwi_ticks_subtract(when, ELEMENT(batch, started, blw_time, entity))
             : blwi_ticks_add(ELEMENT(batch, elapsed, blw_time, entity), blwi_ticks_subtract(when, batch->now));
-    return batch->speeds != NULL ? blwi_ticks_scale(elapsed, ELEMENT(batch, speeds, float, entity)) : elapsed;
+    return blwi_ticks_scale(elapsed, blwi_batch_speed(batch, entity));
 }
 
 blwi_entity_play blwi_batch_entity(const blwi_clip_set* set, const blw_batch* batch, size_t entity, blw_time since) {

@@ -21,8 +21,9 @@ static blw_result add_chain(blw_chain blank, blw_error* error) {
     char name[24];
     snprintf(name, sizeof name, "%x/%x", blank.clip, blank.track);
     BLWI_REQUIRE(blwi_names_find(&builder->chain_names, name) == BLW_NONE, error, "the clip keys this track twice");
-    if (!blwi_names_add(&builder->context, &builder->chain_names, name) ||
-        !BLWI_ARRAY_RESERVE(&builder->context, &builder->chains, 1)) {
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers. */
+    const bool has_room = BLWI_ARRAY_RESERVE(&builder->context, &builder->chains, 1);
+    if (!has_room || !blwi_names_add(&builder->context, &builder->chain_names, name)) {
         return BLWI_FAIL_MEMORY(error, "the keys");
     }
     blw_chain* chain = blwi_allocate(&builder->context, 1, sizeof *chain);

@@ -45,6 +45,8 @@ void blwi_playheads_resolve(const blwi_clip_set* set, const blw_batch* batch, si
 void blwi_playheads_pack(const blwi_clip_set* set, const blw_batch* batch, size_t first, size_t count,
                          blw_sample* samples);
 
+float blwi_batch_speed(const blw_batch* batch, size_t entity);
+
 /* Not for a batch of samples, which have no position. */
 blwi_entity_play blwi_batch_entity(const blwi_clip_set* set, const blw_batch* batch, size_t entity, blw_time since);
 

@@ -191,7 +191,7 @@ void model_check(const model* source, blw_clip clip, blw_track track, blw_time t
         value[0] = (float)*(const int32_t*)got;
     }
     if (model_type(track) == BLW_TYPE_QUAT) {
-        assert_near(hypot(hypot(value[0], value[1]), hypot(value[2], value[3])), 1, 1e-6);
+        assert_near(hypotf(hypotf(value[0], value[1]), hypotf(value[2], value[3])), 1, 1e-6);
     }
     const double blur = source->lengths[clip] > 60 * SECOND ? ldexp((double)source->lengths[clip], -29) : 0;
     const size_t passed = keys_passed(chain, (double)time);

@@ -94,28 +94,35 @@ TEST(what_does_not_fit_is_counted_without_being_walked) {
         UINT64_MAX);
 }
 
-TEST(slicing_time_anywhere_gives_the_same_list) {
+/* At the larger unit, short slices are far from every event and take the quick way out. */
+static void check_slicing(random_source* random, blw_time unit) {
     const float speeds[] = {1, -1, 0.37f, -2.5f, 3};
+    const blw_time length = unit * random_between(random, 1, 12);
+    blw_time times[4];
+    for (size_t i = 0; i < 4; i++) {
+        times[i] = unit * random_between(random, 0, length / unit);
+    }
+    blw_timeline* timeline = with_events(length, &"abcd"[random_below(random, 4)], times);
+    blw_batch batch = {.speeds = &speeds[random_below(random, COUNT_OF(speeds))]};
+    batch.wrap = (blw_wrap)random_below(random, 3);
+    batch.reverse = random_below(random, 2) != 0;
+    batch.duration = random_below(random, 2) != 0 ? unit * random_between(random, 1, 30) : 0;
+    char sliced[1001] = "";
+    blw_time since = -30 * unit;
+    while (since < 30 * unit) {
+        const blw_time now = since + random_between(random, 0, unit > 1 ? unit : 7);
+        append_crossed(timeline, batch, since, now, sliced);
+        since = now;
+    }
+    assert_crosses(timeline, batch, -30 * unit, since, sliced);
+    blw_timeline_destroy(timeline);
+}
+
+TEST(slicing_time_anywhere_gives_the_same_list) {
     random_source random = {5};
-    for (int trial = 0; trial < 2000; trial++) {
-        const blw_time length = random_between(&random, 1, 12);
-        blw_time times[4];
-        for (size_t i = 0; i < 4; i++) {
-            times[i] = random_between(&random, 0, length);
-        }
-        blw_timeline* timeline = with_events(length, "abcd", times);
-        blw_batch batch = {.speeds = &speeds[random_below(&random, COUNT_OF(speeds))]};
-        batch.wrap = (blw_wrap)random_below(&random, 3);
-        batch.reverse = random_below(&random, 2) != 0;
-        batch.duration = random_below(&random, 2) * random_between(&random, 1, 30);
-        char sliced[1001] = "";
-        for (blw_time since = -30; since < 40;) {
-            const blw_time now = since + random_between(&random, 0, since < 33 ? 7 : 1);
-            append_crossed(timeline, batch, since, now, sliced);
-            since = now;
-        }
-        assert_crosses(timeline, batch, -30, 40, sliced);
-        blw_timeline_destroy(timeline);
+    for (int trial = 0; trial < 1000; trial++) {
+        check_slicing(&random, 1);
+        check_slicing(&random, SECOND);
     }
 }
 
