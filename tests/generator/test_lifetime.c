@@ -33,7 +33,8 @@ static blw_yield misbehave(blw_turn* turn, void* state) {
     BLW_BEGIN(turn);
     if (fault == 0) {
         BLW_GIVE_UP(turn, "out of fuel");
-    } else if (fault == 1) {
+    }
+    if (fault == 1) {
         BLW_GIVE(turn, double, 1.0);
     } else if (fault == 2) {
         BLW_YIELD(turn);
