@@ -10,6 +10,11 @@
 /* Keeps every offset within 31 bits, and every size within a 32-bit size_t. */
 static const size_t most_bytes = (size_t)1 << 31;
 
+typedef struct planned_strip {
+    blwi_strip strip;
+    blwi_channels channels;
+} planned_strip;
+
 typedef struct baker {
     const blw_skeleton* skeleton;
     const blw_timeline* timeline;
@@ -17,9 +22,11 @@ typedef struct baker {
     blwi_fit_space fit_space;
     blwi_table_draft tables;
 
-    /* Of the clip in hand: its pose where no strip moves it, and how many strips of each group have every joint. */
+    /* Of the clip in hand: its pose where no strip moves it, how many strips of each group have every joint, and the
+     * strips. */
     blw_joint_group* still;
     uint8_t* full_strips;
+    BLWI_ARRAY(planned_strip) plan;
 } baker;
 
 /* The bindings of one group that one clip keys. */
@@ -56,7 +63,7 @@ static void hold(float* joint, size_t components, const blwi_survey* survey) {
 }
 
 /* Puts one part of a group's joints into the still pose if they do not move, and into a strip if they do. */
-static blw_result bake_part(baker* bake, keyed_group keyed, size_t part_index) {
+static blw_result plan_part(baker* bake, keyed_group keyed, size_t part_index) {
     const uint32_t group = keyed.group;
     const blwi_joint_part part = blwi_joint_part_at(part_index);
     blwi_strip strip = {.group = group, .offset = (uint16_t)(part.plane * BLWI_GROUP_JOINTS)};
@@ -85,10 +92,23 @@ static blw_result bake_part(baker* bake, keyed_group keyed, size_t part_index) {
     if (channels.count == BLWI_GROUP_JOINTS) {
         bake->full_strips[group]++;
     }
-    const blwi_frames* frames = NULL;
-    const size_t free_floats = blwi_tables_free_floats(&bake->tables);
-    BLWI_TRY(blwi_frames_fit(bake->tables.context, &channels, free_floats, &bake->fit_space, &frames));
-    return blwi_tables_add_strip(&bake->tables, strip, part.components, frames);
+    const blw_context* context = bake->tables.context;
+    const bool is_planned = blwi_fit_space_offer_grid(context, &channels, &bake->fit_space) &&
+                            BLWI_ARRAY_PUSH(context, &bake->plan, (planned_strip){strip, channels});
+    return is_planned ? BLW_OK : BLW_ERROR_MEMORY;
+}
+
+static blw_result fit_planned_strips(baker* bake) {
+    for (size_t i = 0; i < bake->plan.count; i++) {
+        const planned_strip* planned = &bake->plan.items[i];
+        const blwi_frames* frames = NULL;
+        const size_t free_floats = blwi_tables_free_floats(&bake->tables);
+        BLWI_TRY(blwi_frames_fit(bake->tables.context, &planned->channels, free_floats, &bake->fit_space, &frames));
+        BLWI_TRY(blwi_tables_add_strip(&bake->tables, planned->strip, planned->channels.components, frames));
+    }
+    bake->plan.count = 0;
+    bake->fit_space.grid.count = 0;
+    return BLW_OK;
 }
 
 /* Part by part, so that strips of one form come together. */
@@ -100,9 +120,10 @@ static blw_result bake_clip(baker* bake, blw_clip clip) {
     }
     for (size_t part = 0; part < BLWI_JOINT_PARTS; part++) {
         for (keyed_group at = first; at.first < at.end; at = group_at(bake, clip, at.end)) {
-            BLWI_TRY(bake_part(bake, at, part));
+            BLWI_TRY(plan_part(bake, at, part));
         }
     }
+    BLWI_TRY(fit_planned_strips(bake));
     for (keyed_group at = first; at.first < at.end; at = group_at(bake, clip, at.end)) {
         const bool is_covered = bake->full_strips[at.group] == BLWI_JOINT_PARTS;
         BLWI_TRY(blwi_tables_add_base(&bake->tables, at.group, is_covered ? NULL : &bake->still[at.group]));
@@ -154,6 +175,7 @@ blw_result blw_pose_clips_create(const blw_context* context, const blw_pose_clip
     blwi_bindings_free(&resolved, &bake.bindings);
     blwi_release(&resolved, bake.still);
     blwi_release(&resolved, bake.full_strips);
+    BLWI_ARRAY_FREE(&resolved, &bake.plan);
     blwi_fit_space_free(&resolved, &bake.fit_space);
     blwi_tables_free(&bake.tables);
     return result;

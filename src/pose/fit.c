@@ -237,6 +237,29 @@ static blw_result fit_frames(fitter* fit, bool is_curved) {
     return close_piece(fit);
 }
 
+bool blwi_fit_space_offer_grid(const blw_context* context, const blwi_channels* channels, blwi_fit_space* space) {
+    if (!blwi_channels_find_corners(context, channels, &space->corners)) {
+        return false;
+    }
+    if (space->corners.count > space->grid.count) {
+        const blwi_times fewer = space->grid;
+        space->grid = space->corners;
+        space->corners = fewer;
+    }
+    return true;
+}
+
+/* Tracks that were keyed on one grid lose the keys inside their holds. Putting those back lets their strips share a
+ * ruler and a run, which is faster, and is worth up to twice the memory. */
+static const blwi_times* straight_corners(const blwi_fit_space* space) {
+    const blwi_times* own = &space->corners;
+    size_t on_grid = 0;
+    for (size_t i = 0; i < space->grid.count && on_grid < own->count; i++) {
+        on_grid += space->grid.items[i] == own->items[on_grid];
+    }
+    return on_grid == own->count && space->grid.count <= 2 * own->count ? &space->grid : own;
+}
+
 blw_result blwi_frames_fit(const blw_context* context, const blwi_channels* channels, size_t max_floats,
                            blwi_fit_space* space, const blwi_frames** frames) {
     if (!blwi_channels_find_corners(context, channels, &space->corners)) {
@@ -252,7 +275,7 @@ blw_result blwi_frames_fit(const blw_context* context, const blwi_channels* chan
         return curved;
     }
     const size_t rows_to_beat = curved == BLW_OK ? space->curved.times.count * CURVE_ROWS : max_rows;
-    fitter fit = {context, channels, &space->corners, rows_to_beat, .frames = &space->straight};
+    fitter fit = {context, channels, straight_corners(space), rows_to_beat, .frames = &space->straight};
     const blw_result straight = fit_frames(&fit, false);
     *frames = straight == BLW_OK ? &space->straight : &space->curved;
     return straight == BLW_ERROR_LIMIT ? curved : straight;
@@ -260,6 +283,7 @@ blw_result blwi_frames_fit(const blw_context* context, const blwi_channels* chan
 
 void blwi_fit_space_free(const blw_context* context, blwi_fit_space* space) {
     BLWI_ARRAY_FREE(context, &space->corners);
+    BLWI_ARRAY_FREE(context, &space->grid);
     BLWI_ARRAY_FREE(context, &space->straight.times);
     BLWI_ARRAY_FREE(context, &space->straight.keys);
     BLWI_ARRAY_FREE(context, &space->curved.times);
