@@ -2,7 +2,7 @@
 
 #include "core/error.h"
 #include "pose/skeleton.h"
-#include "timeline/timeline.h"
+#include "timeline/inspect.h"
 
 #include <string.h>
 
@@ -75,10 +75,9 @@ static void file_bindings(const blw_pose_clips_desc* desc, const blw_track* trac
         if (tracks[binding] == BLW_NONE) {
             continue;
         }
-        const blwi_track* track = &timeline->tracks[tracks[binding]];
-        const uint32_t candidates = track->keying_clips != NULL ? track->keying_clip_count : timeline->clips.count;
-        for (uint32_t i = 0; i < candidates; i++) {
-            const blw_clip clip = track->keying_clips != NULL ? track->keying_clips[i] : i;
+        const blwi_clip_list candidates = blwi_timeline_candidate_clips(timeline, tracks[binding]);
+        for (uint32_t i = 0; i < candidates.count; i++) {
+            const blw_clip clip = candidates.clips != NULL ? candidates.clips[i] : i;
             if (!blw_timeline_is_keyed(timeline, clip, tracks[binding])) {
                 continue;
             }

@@ -17,6 +17,14 @@ typedef struct blwi_breakpoints {
 
 blwi_breakpoints blwi_timeline_breakpoints(const blw_timeline* timeline, blw_clip clip, blw_track track);
 
+/* Clips among which are all that key a track, in rising order. With no `clips`, they are 0 to count - 1. */
+typedef struct blwi_clip_list {
+    const uint32_t* clips;
+    uint32_t count;
+} blwi_clip_list;
+
+blwi_clip_list blwi_timeline_candidate_clips(const blw_timeline* timeline, blw_track track);
+
 /* A clip's events, sorted. */
 const blwi_mark* blwi_timeline_marks(const blw_timeline* timeline, blw_clip clip, size_t* count);
 

@@ -90,6 +90,12 @@ blwi_breakpoints blwi_timeline_breakpoints(const blw_timeline* timeline, blw_cli
                               blwi_lane_shift((blw_time)timeline->clips.spans[clip].length), table->curved};
 }
 
+blwi_clip_list blwi_timeline_candidate_clips(const blw_timeline* timeline, blw_track track) {
+    const blwi_track* baked = &timeline->tracks[track];
+    return (blwi_clip_list){baked->keying_clips,
+                            baked->keying_clips != NULL ? baked->keying_clip_count : timeline->clips.count};
+}
+
 const blwi_mark* blwi_timeline_marks(const blw_timeline* timeline, blw_clip clip, size_t* count) {
     *count = timeline->first_marks[clip + 1] - timeline->first_marks[clip];
     return timeline->marks + timeline->first_marks[clip];
