@@ -48,11 +48,10 @@ template <typename Value, typename Keys> void add_keys(const std::vector<Value>&
     }
 }
 
-// A skinned rig is cut down to the skin's joints and their ancestors, which spares ozz the file's other nodes.
+// A rig is cut down to the skin's joints and their ancestors, which spares ozz the file's other nodes.
 class Character {
 public:
-    Character(const Rig& rig, float iframe_interval)
-        : rig_(rig), is_kept_(rig.parents.size(), rig.skin_joints.empty()) {
+    Character(const Rig& rig, float iframe_interval) : rig_(rig), is_kept_(rig.parents.size(), false) {
         for (const blw_joint joint : rig.skin_joints) {
             for (blw_joint up = joint; up != BLW_NONE; up = rig.parents[up]) {
                 is_kept_[up] = true;

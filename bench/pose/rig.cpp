@@ -71,6 +71,8 @@ Rig make_dense_rig() {
         const std::string name = std::to_string(joint);
         rig.parents.push_back(joint == 0 ? BLW_NONE : joint % 8 == 1 ? 0 : joint - 1);
         rig.rest.push_back({{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}});
+        rig.skin_joints.push_back(joint);
+        rig.inverse_binds.insert(rig.inverse_binds.end(), {1, 0, 0, 0, 0, 1, 0, -1, 0, 0, 1, 0});
         rig.tracks.push_back({add_keyed_track(builder.get(), name + "/translation", keys.translations),
                               add_keyed_track(builder.get(), name + "/rotation", keys.rotations),
                               add_keyed_track(builder.get(), name + "/scale", keys.scales)});

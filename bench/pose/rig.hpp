@@ -40,7 +40,7 @@ struct Rig {
     std::vector<blw_joint_tracks> tracks;
 };
 
-// 64 joints, with every channel keyed at 30 Hz for 2 s.
+// 64 skinned joints, with every channel keyed at 30 Hz for 2 s.
 const Rig& dense_rig();
 
 // The skinned character of a glTF file keyed at 30 Hz, with all its clips.
