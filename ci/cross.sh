@@ -14,18 +14,25 @@ build_golden() {
     quietly cmake --build "$tree"
 }
 
-# In each kernel's object, instructions that match the first pattern must far outnumber those that match the second.
-# SIMDe falls back to loops over lanes where it lacks a mapping, and nothing else would show that.
+# Whether an object's arithmetic is mostly vector code, given patterns for vector and for scalar instructions. Were a
+# third of the vector instructions each replaced by four scalar ones, it would not be. Rare scalar paths stay below.
+is_vector_code() {
+    local listing vector scalar
+    listing=$(llvm-objdump-14 --disassemble --no-show-raw-insn "$1") || fail "cannot disassemble $1"
+    vector=$(grep -cE "$2" <<<"$listing" || true)
+    scalar=$(grep -cE "$3" <<<"$listing" || true)
+    printf '  %-28s %5d vector and %4d scalar arithmetic instructions\n' "${1##*/}" "$vector" "$scalar"
+    ((2 * vector > scalar))
+}
+
+# SIMDe falls back to loops over lanes where it lacks a mapping, and no hash would show that.
 check_vector_code() {
-    local object listing vector scalar
-    for object in "$work/$1"/CMakeFiles/billow_v128.dir/simd/*.c.o*; do
-        [[ $object != *.d ]] || continue
-        listing=$(llvm-objdump-14 --disassemble --no-show-raw-insn "$object")
-        vector=$(grep -cE "$2" <<<"$listing" || true)
-        scalar=$(grep -cE "$3" <<<"$listing" || true)
-        printf '  %-28s %5d vector and %4d scalar arithmetic instructions\n' "${object##*/}" "$vector" "$scalar"
-        ((vector > 2 * scalar)) || fail "$object is not vector code"
+    local objects=$work/$1/CMakeFiles object
+    for object in "$objects"/billow_v128.dir/simd/*.c.o*; do
+        [[ $object == *.d ]] || is_vector_code "$object" "$2" "$3" || fail "$object is not vector code"
     done
+    object=$(find "$objects/billow_scalar.dir" -name 'sample.c.o*' ! -name '*.d')
+    ! is_vector_code "$object" "$2" "$3" >/dev/null || fail "the scalar backend passes for vector code too"
 }
 
 target_gcc() {

@@ -27,7 +27,7 @@ static const struct {
     const char* name;
     void (*run)(trial* self);
 } scenarios[] = {
-    {"easings", run_easings},     {"tracks", run_tracks}, {"poses", run_poses},
+    {"easings", run_easings},     {"tracks", run_tracks}, {"poses", run_poses},       {"cloth", run_cloth},
     {"scheduler", run_scheduler}, {"tweens", run_tweens}, {"playback", run_playback},
 };
 
