@@ -2,37 +2,26 @@
 #include "billow/cloth.h"
 #include "core/maths.h"
 #include "scenes/scene.h"
+#include "scenes/view.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum {
     COLUMNS = 19,
     ROWS = 13,
     VERTICES = COLUMNS * ROWS,
-    PATCHES = (COLUMNS - 1) * (ROWS - 1),
+    LIGHT_BANDS = 16,
     FIELD_COLUMNS = 7,
     MAX_DRAWN = 5 * FIELD_COLUMNS,
     POLE_COLOUR = 0xAEB6C2,
     GROUND_COLOUR = 0x1C2A27
 };
 
-/* In metres, but for the lens, which is in pixels. */
+/* In metres. */
 #define CELL_SIZE 0.08f
 #define POLE_HEIGHT 2.2f
-#define EYE_HEIGHT 4.8f
-#define EYE_DISTANCE 5.2f
-#define LENS 520.0f
-#define HORIZON (-64.0f)
 
-typedef struct vertex {
-    blw_vec3 position, normal;
-} vertex;
-
-typedef struct patch {
-    float z;
-    uint32_t corner;
-} patch;
+static const camera view = {.eye = {0, 4.8f, 5.2f}, .lens = 520, .horizon = -64};
 
 typedef struct flags {
     blw_cloth_shape* shape;
@@ -40,7 +29,7 @@ typedef struct flags {
     size_t count;
     int64_t frame;
     blw_vec3* winds;
-    vertex* vertices;
+    sheet_vertex* vertices;
 } flags;
 
 /* The top of a flag's pole. Each row fills from its middle outwards. */
@@ -83,7 +72,7 @@ static blw_cloth_output output_of(const flags* scene) {
     return (blw_cloth_output){.space = BLW_CLOTH_WORLD_SPACE,
                               .positions = &scene->vertices->position,
                               .normals = &scene->vertices->normal,
-                              .vertex_stride = sizeof(vertex)};
+                              .vertex_stride = sizeof(sheet_vertex)};
 }
 
 static blw_result create(const blw_context* context, size_t entities, void** state, blw_error* error) {
@@ -129,16 +118,8 @@ static blw_result step(void* state, blw_error* error) {
 
 static uint64_t hash(const void* state) {
     const flags* scene = state;
-    return blw_hash(blw_cloth_batch_hash(scene->batch), scene->vertices, scene->count * VERTICES * sizeof(vertex));
-}
-
-static float pixels_per_metre(blw_vec3 point) {
-    return LENS / (EYE_DISTANCE - point.z);
-}
-
-static blw_vec2 project(blw_vec3 point) {
-    const float scale = pixels_per_metre(point);
-    return (blw_vec2){CANVAS_WIDTH / 2.0f + point.x * scale, HORIZON + (EYE_HEIGHT - point.y) * scale};
+    return blw_hash(blw_cloth_batch_hash(scene->batch), scene->vertices,
+                    scene->count * VERTICES * sizeof(sheet_vertex));
 }
 
 /* Stripes, bands or a cross, in two colours. */
@@ -149,82 +130,38 @@ static uint32_t dye_of(size_t flag, uint32_t column, uint32_t row) {
     return dyes[flag % (sizeof dyes / sizeof dyes[0])][patterns[flag % (sizeof patterns / sizeof patterns[0])]];
 }
 
-/* Both sides of the cloth take the light, and far rows fade into the background. */
-static uint32_t shade(uint32_t dye, blw_vec3 normal, float z) {
-    const float facing = (normal.z < 0 ? -1.0f : 1.0f) * (-0.62f * normal.x + 0.45f * normal.y + 0.64f * normal.z);
-    const float light = 0.3f + 0.7f * fmaxf(facing, 0);
-    const float haze = fminf(fmaxf(-0.05f * z, 0), 1);
-    uint32_t colour = 0;
-    for (int shift = 0; shift < 24; shift += 8) {
-        const float lit = (float)(dye >> shift & 0xFF) * light;
-        const float far = (float)(CANVAS_BACKGROUND >> shift & 0xFF);
-        colour |= (uint32_t)fminf(lit + (far - lit) * haze, 0xFF) << shift;
-    }
-    return colour;
+/* Far rows fade into the background. */
+static uint32_t shade(uint32_t dye, float brightness, size_t flag) {
+    return view_mix(view_mix(0, dye, 0.3f + 0.7f * brightness), CANVAS_BACKGROUND, -0.05f * pole_of(flag).z);
 }
 
-static int compare_patches(const void* left, const void* right) {
-    const patch* a = left;
-    const patch* b = right;
-    if (a->z != b->z) {
-        return a->z < b->z ? -1 : 1;
-    }
-    return (a->corner > b->corner) - (a->corner < b->corner);
-}
-
-static vertex mix(vertex a, vertex b, float share) {
-    const float keep = 1 - share;
-    return (vertex){{a.position.x * keep + b.position.x * share, a.position.y * keep + b.position.y * share,
-                     a.position.z * keep + b.position.z * share},
-                    {a.normal.x * keep + b.normal.x * share, a.normal.y * keep + b.normal.y * share,
-                     a.normal.z * keep + b.normal.z * share}};
-}
-
-static vertex within_patch(const vertex* corner, float across, float down) {
-    return mix(mix(corner[0], corner[1], across), mix(corner[COLUMNS], corner[COLUMNS + 1], across), down);
-}
-
-/* The canvas fills flat colours, so a near patch is cut into pieces to shade smoothly. */
-static void draw_patch(canvas* target, const vertex* corner, uint32_t dye, float pole_z) {
-    const int cuts = pole_z > -3 ? 3 : 1;
-    const float size = 1.0f / (float)cuts;
-    for (int row = 0; row < cuts; row++) {
-        for (int column = 0; column < cuts; column++) {
-            const float u = (float)column * size;
-            const float v = (float)row * size;
-            const blw_vec2 outline[] = {project(within_patch(corner, u, v).position),
-                                        project(within_patch(corner, u + size, v).position),
-                                        project(within_patch(corner, u + size, v + size).position),
-                                        project(within_patch(corner, u, v + size).position)};
-            target->polygon(target, outline, 4,
-                            shade(dye, within_patch(corner, u + size / 2, v + size / 2).normal, pole_z));
-        }
-    }
+static uint32_t paint_flag(const void* user, uint32_t column, uint32_t row, float brightness) {
+    const size_t flag = *(const size_t*)user;
+    return shade(dye_of(flag, column, row), brightness, flag);
 }
 
 static void draw_flag(const flags* scene, size_t flag, canvas* target) {
-    const vertex* vertices = scene->vertices + flag * VERTICES;
+    const sheet cloth = {.vertices = scene->vertices + flag * VERTICES,
+                         .columns = COLUMNS,
+                         .rows = ROWS,
+                         .light = {-0.62f, 0.45f, 0.64f},
+                         .bands = LIGHT_BANDS,
+                         .paint = paint_flag,
+                         .user = &flag};
+    view_draw_sheet(target, &view, &cloth);
+
     const blw_vec3 top = pole_of(flag);
-    patch patches[PATCHES];
-    for (uint32_t i = 0; i < PATCHES; i++) {
-        const uint32_t corner = i + i / (COLUMNS - 1);
-        patches[i] = (patch){vertices[corner].position.z + vertices[corner + COLUMNS + 1].position.z, corner};
-    }
-    qsort(patches, PATCHES, sizeof *patches, compare_patches);
-    for (size_t i = 0; i < PATCHES; i++) {
-        const uint32_t corner = patches[i].corner;
-        draw_patch(target, vertices + corner, dye_of(flag, corner % COLUMNS, corner / COLUMNS), top.z);
-    }
-    const uint32_t colour = shade(POLE_COLOUR, (blw_vec3){0, 0, 1}, top.z);
-    const blw_vec2 finial = project((blw_vec3){top.x, top.y + 0.06f, top.z});
-    target->line(target, project((blw_vec3){top.x, 0, top.z}), finial, 0.035f * pixels_per_metre(top), colour);
-    target->dot(target, finial, 0.04f * pixels_per_metre(top), colour);
+    const uint32_t colour = shade(POLE_COLOUR, 0.64f, flag);
+    const blw_vec2 finial = view_project(&view, (blw_vec3){top.x, top.y + 0.06f, top.z});
+    const float scale = view_scale(&view, top);
+    target->line(target, view_project(&view, (blw_vec3){top.x, 0, top.z}), finial, 0.035f * scale, colour);
+    target->dot(target, finial, 0.04f * scale, colour);
 }
 
 static void draw(void* state, canvas* target) {
     const flags* scene = state;
     const size_t drawn = scene->count < MAX_DRAWN ? scene->count : MAX_DRAWN;
-    const float edge = project((blw_vec3){0, 0, pole_of(MAX_DRAWN).z}).y;
+    const float edge = view_project(&view, (blw_vec3){0, 0, pole_of(MAX_DRAWN).z}).y;
     const blw_vec2 ground[] = {{0, edge}, {CANVAS_WIDTH, edge}, {CANVAS_WIDTH, CANVAS_HEIGHT}, {0, CANVAS_HEIGHT}};
     target->polygon(target, ground, 4, GROUND_COLOUR);
     for (size_t flag = drawn; flag-- > 0;) {
