@@ -1,4 +1,4 @@
-/* A small character made in code: a skeleton, three clips and a cape. It faces +z with y up, and is 1.7 m tall.
+/* A small character made in code: a skeleton, four clips and a cape. It faces +z with y up, and is 1.7 m tall.
  *
  * All of it is in this header and uses the public API alone, so that an example can include it as a scene does. */
 #ifndef SCENES_WALKER_H
@@ -30,12 +30,13 @@ enum {
     WALKER_JOINTS
 };
 
-/* Each loops in a second. The gaits carry the hips along z, and are in step so that they blend. The wave is for the
- * right arm alone. */
+/* Those that move loop in a second. The gaits carry the hips along z, and are in step so that they blend. The wave is
+ * for the right arm alone, and the stand is one still pose. */
 enum {
     WALKER_WALK,
     WALKER_RUN,
-    WALKER_WAVE
+    WALKER_WAVE,
+    WALKER_STAND
 };
 
 /* The bones that the cape follows and rests on. Bone i is the joint walker_cape_joints[i]. */
@@ -179,6 +180,21 @@ static inline void walker_add_wave(const walker* self, blw_timeline_builder* bui
     }
 }
 
+/* Feet apart, and a hand on the hip. */
+static inline void walker_add_stand(const walker* self, blw_timeline_builder* builder) {
+    const struct {
+        blw_joint joint;
+        float pitch, roll;
+    } bends[] = {{WALKER_LEFT_THIGH, 8, 12},     {WALKER_RIGHT_THIGH, -20, -14}, {WALKER_RIGHT_KNEE, 20, 6},
+                 {WALKER_LEFT_SHOULDER, 10, 34}, {WALKER_LEFT_ELBOW, -10, -92},  {WALKER_RIGHT_SHOULDER, -6, -12},
+                 {WALKER_RIGHT_ELBOW, -16, -8}};
+    const blw_clip clip = blw_add_clip(builder, "stand");
+    for (size_t i = 0; i < sizeof bends / sizeof bends[0]; i++) {
+        blw_key_quat(walker_key_rotation(self, builder, clip, bends[i].joint),
+                     walker_tilt(bends[i].pitch, bends[i].roll), 0, NULL);
+    }
+}
+
 static inline blw_result walker_make_clips(const blw_context* context, walker* self, blw_error* error) {
     blw_timeline_builder* builder = blw_timeline_builder_create(context);
     const blw_track hips = blw_add_vec3_track(builder, "hips/translation", (blw_vec3){0, walker_hip_height, 0});
@@ -187,6 +203,7 @@ static inline blw_result walker_make_clips(const blw_context* context, walker* s
     walker_add_gait(self, builder, "run", hips,
                     (walker_gait){.metres = 2.8f, .bob = 0.1f, .lean = 12, .stride = 40, .knee = 95, .elbow = 85});
     walker_add_wave(self, builder);
+    walker_add_stand(self, builder);
     blw_timeline* timeline = NULL;
     blw_result result = blw_timeline_bake(builder, &timeline, error);
     if (result == BLW_OK) {
