@@ -7,6 +7,6 @@
 {"tweens", UINT64_C(0x1c3440c4dc2ea2f7)},
 {"playback", UINT64_C(0xf6cfc185f162b536)},
 {"flags", UINT64_C(0x2bb603e64def8bb8)},
-{"showcase", UINT64_C(0x6f5d5bcf7294cef6)},
+{"showcase", UINT64_C(0xe105fc7471d25709)},
 {"springs", UINT64_C(0x32db0ed69d8a820b)},
 {"timelines", UINT64_C(0xf43e8010f133e6d3)},
