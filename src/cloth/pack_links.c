@@ -16,6 +16,9 @@ enum {
 
 _Static_assert((int)LINK_WINDOW >= (int)BLWI_CLOTH_LOOKAHEAD, "links in flight must be independent");
 
+/* In lengths of the link. */
+#define CROSSWISE_DELAY 2.5f
+
 /* An edge in a lane of the link with these addresses. */
 typedef struct strand {
     uint32_t a, b, lane;
@@ -35,8 +38,11 @@ static int compare_strands(const void* left, const void* right) {
     return order != 0 ? order : blwi_cloth_compare(a->lane, b->lane);
 }
 
+/* Links that lead away from the pins bear the load. Those across wait a little, so as not to block them. */
 static float depth_of(const blwi_cloth_bake* bake, blwi_cloth_edge edge) {
-    return bake->shape->particles[edge.a].reach + bake->shape->particles[edge.b].reach;
+    const float a = bake->shape->particles[edge.a].reach;
+    const float b = bake->shape->particles[edge.b].reach;
+    return a + b + CROSSWISE_DELAY * (edge.rest - fabsf(a - b));
 }
 
 static bool can_move(const blwi_cloth_bake* bake, blwi_cloth_edge edge) {
