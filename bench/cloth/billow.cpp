@@ -2,10 +2,24 @@
 #include "billow/cloth.h"
 #include "cloth/workloads.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace bench::cloth {
 namespace {
+
+// Capes with all that the other workloads leave out: limits, a sphere, a plane, reduced inertia, interpolation and
+// bounds.
+constexpr Workload limited = [] {
+    Workload workload = capes;
+    workload.name = "cloth/limits";
+    workload.instances = 256;
+    workload.is_limited = true;
+    return workload;
+}();
+
+constexpr blw_cloth_limit limit = {.max_distance = 0.3f, .backstop_radius = 0.5f, .backstop_distance = 0.02f};
+constexpr float floor_height = 0.75f;
 
 constexpr size_t capsule_count = std::tuple_size_v<decltype(cape::Pose::capsules)>;
 
@@ -28,6 +42,8 @@ Shape make_shape(const blw_context& context, const Workload& workload) {
     desc.masses_stride = BLW_SAME;
     desc.pins = pins.data();
     desc.pin_count = pins.size();
+    desc.limits = workload.is_limited ? &limit : nullptr;
+    desc.limits_stride = BLW_SAME;
     blw_cloth_shape* shape = nullptr;
     blw_error error{};
     require(blw_cloth_shape_create(&context, &desc, &shape, &error), error);
@@ -52,6 +68,7 @@ blw_cloth_settings settings_for(const Workload& workload) {
     settings.lift = cape::lift;
     settings.skin_drag = 0;
     settings.thickness = 0;
+    settings.angular_inertia = workload.is_limited ? 0.5f : 1.0f;
     return settings;
 }
 
@@ -64,8 +81,8 @@ public:
         for (size_t i = 0; i < count; i++) {
             place(i, {});
         }
-        for (int frame = 0; frame < workload.settle_frames; frame++) {
-            advance({});
+        if (workload.settle_frames > 0) {
+            settle(workload.settle_frames);
         }
     }
 
@@ -81,18 +98,33 @@ public:
     }
 
 protected:
+    void write(const blw_cloth_output& output, float alpha) {
+        require(blw_cloth_batch_write(batch_.get(), &output, alpha, 0, blw_cloth_batch_capacity(batch_.get()), &error_),
+                error_);
+    }
+
     void place(size_t slot, const blw_cloth_placement& placement) {
         require(blw_cloth_reset(batch_.get(), slot, &placement, &error_), error_);
     }
 
-    void advance(blw_cloth_step_desc desc) {
-        desc.count = blw_cloth_batch_capacity(batch_.get());
+    void advance(blw_cloth_step_desc desc, size_t count = SIZE_MAX) {
+        desc.count = std::min(count, blw_cloth_batch_capacity(batch_.get()));
         desc.step = BLW_TICKS_PER_SECOND / frame_rate;
         desc.settings = &settings_;
         require(blw_cloth_batch_step(batch_.get(), &desc, &error_), error_);
     }
 
 private:
+    // All instances would go through the same states, so one stands for them.
+    void settle(int frames) {
+        for (int frame = 0; frame < frames; frame++) {
+            advance({}, 1);
+        }
+        for (size_t slot = 1; slot < blw_cloth_batch_capacity(batch_.get()); slot++) {
+            require(blw_cloth_copy(batch_.get(), slot, 0, &error_), error_);
+        }
+    }
+
     Shape shape_;
     Batch batch_;
     blw_cloth_settings settings_;
@@ -103,11 +135,16 @@ class Capes : public Sheets {
 public:
     Capes(const blw_context& context, const Workload& workload, size_t count)
         : Sheets(context, workload, count), poses_(cape::poses(count)), particles_(workload.particles()),
-          vertices_(count * particles_) {
+          vertices_(count * particles_), bounds_(workload.is_limited ? count : 0) {
         for (const cape::Pose& pose : poses_) {
             for (const cape::Capsule& capsule : pose.capsules) {
                 colliders_.push_back({BLW_CLOTH_CAPSULE, BLW_CLOTH_ON_INSTANCE, capsule.a, capsule.b, 0, 0,
                                       capsule.radius, cape::friction});
+            }
+            if (workload.is_limited) {
+                colliders_[colliders_.size() - 2].kind = BLW_CLOTH_SPHERE;
+                colliders_.back() = {BLW_CLOTH_PLANE, BLW_CLOTH_ON_WORLD, {0, floor_height, 0}, {0, 1, 0}, 0, 0, 0,
+                                     cape::friction};
             }
         }
         for (size_t i = 0; i < count; i++) {
@@ -128,8 +165,12 @@ public:
         desc.positions_stride = desc.rotations_stride = desc.winds_stride = sizeof(cape::Pose);
         desc.colliders = &colliders_[first * capsule_count];
         desc.collider_count = capsule_count;
-        desc.output = &output;
+        desc.output = bounds_.empty() ? &output : nullptr;
         advance(desc);
+        if (!bounds_.empty()) {
+            output.bounds = bounds_.data();
+            write(output, 0.5f);
+        }
     }
 
     std::vector<blw_vec3> positions(size_t instance) override {
@@ -144,6 +185,7 @@ private:
     std::vector<cape::Pose> poses_;
     size_t particles_;
     std::vector<cape::Vertex> vertices_;
+    std::vector<blw_cloth_bounds> bounds_;
     std::vector<blw_cloth_collider> colliders_;
 };
 
@@ -162,6 +204,7 @@ void add_entries() {
         add_workload<Sheets>(workload, {workload.instances});
     }
     add_workload<Capes>(capes, {capes.instances});
+    add_workload<Capes>(limited, {limited.instances});
 }
 
 const Registration registration(add_entries);

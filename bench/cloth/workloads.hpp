@@ -27,6 +27,7 @@ struct Workload {
     blw_vec3 down = {0, 0, spacing};
     bool is_mesh = false;    // An engine that knows of grids is given triangles() instead.
     bool is_cape = false;    // Adds all that is under `cape`. Otherwise there are stretch links only.
+    bool is_limited = false; // Billow's engines only.
     int settle_frames = 0;   // Run by a solver before its first step.
     double tolerance = 0.01; // Metres between two engines, whose links are in different orders.
 
@@ -48,7 +49,7 @@ constexpr Workload capes = {.name = "cloth/capes",
                             .origin = {-3.5f * spacing, 1.45f, -0.16f},
                             .down = {0, -spacing, 0},
                             .is_cape = true,
-                            .tolerance = 0.1}; // Engines also differ in their models of lift and friction.
+                            .tolerance = 0.05}; // Engines also differ in their models of lift and friction.
 
 // The workloads that every engine can run.
 constexpr std::array<Workload, 4> stretch_only = {batch16, batch8, sheet, mesh};

@@ -62,6 +62,9 @@ BLW_API blw_result blw_cloth_add(blw_cloth_batch* batch, const blw_cloth_placeme
 BLW_API blw_result blw_cloth_reset(blw_cloth_batch* batch, size_t slot, const blw_cloth_placement* placement,
                                    blw_error* error);
 
+/* Puts a copy of another instance in a slot, so a cloth can start out already draped. Its next step is a teleport. */
+BLW_API blw_result blw_cloth_copy(blw_cloth_batch* batch, size_t slot, size_t source, blw_error* error);
+
 BLW_API void blw_cloth_remove(blw_cloth_batch* batch, size_t slot);
 
 /* A sleeper keeps its shape and reads no input, and a block of sleepers costs nothing to step. The first step after

@@ -83,6 +83,21 @@ blw_result blw_cloth_add(blw_cloth_batch* batch, const blw_cloth_placement* plac
     return BLW_OK;
 }
 
+blw_result blw_cloth_copy(blw_cloth_batch* batch, size_t slot, size_t source, blw_error* error) {
+    BLWI_TRY(blwi_cloth_check_instance(batch, source, error));
+    BLWI_REQUIRE(slot < batch->capacity, error, "slot %zu is past the capacity of %zu", slot, batch->capacity);
+    const blwi_cloth_seat seat = blwi_cloth_seat_of(batch, slot);
+    float* to = blwi_cloth_block_of(batch, slot).position + seat.lane;
+    const float* from = blwi_cloth_block_of(batch, source).position + blwi_cloth_seat_of(batch, source).lane;
+    for (size_t at = 0; at < batch->state_floats; at += BLWI_CLOTH_LANES / seat.width) {
+        memmove(to + at, from + at, sizeof *to);
+    }
+    batch->instances[slot] = batch->instances[source];
+    batch->statuses[slot] = batch->statuses[source];
+    blw_cloth_teleport(batch, slot);
+    return BLW_OK;
+}
+
 void blw_cloth_sleep(blw_cloth_batch* batch, size_t slot) {
     if (blw_cloth_get_status(batch, slot) == BLW_CLOTH_AWAKE) {
         blwi_cloth_freeze(batch, slot);

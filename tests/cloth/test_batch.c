@@ -86,6 +86,25 @@ TEST(any_range_steps_its_own_slots_only_and_a_lane_does_not_matter) {
     fixture_destroy(alone);
 }
 
+TEST(a_copy_goes_on_as_its_source_does_wherever_it_is_put) {
+    for (sheet_kind kind = 0; kind < SHEET_KINDS; kind++) {
+        blw_error error;
+        fixture* cloth = make_flags(kind, NULL, 11);
+        cloth->step.count = 3;
+        run(cloth, 10);
+        assert_ok(blw_cloth_copy(cloth->batch, 9, 2, &error), error);
+        blw_vec3 places[11] = {[9] = {50, 0, 0}};
+        cloth->step.positions = places;
+        cloth->step.count = 11;
+        run(cloth, 5);
+        assert_near(shape_difference(cloth, 9, cloth, 2), 0, 0);
+        assert_true(shape_difference(cloth, 8, cloth, 2) > 0.05f);
+        assert_fails(blw_cloth_copy(cloth->batch, 11, 2, &error), error, BLW_ERROR_ARGUMENT, "slot 11");
+        assert_fails(blw_cloth_copy(cloth->batch, 2, 11, &error), error, BLW_ERROR_NOT_FOUND, "slot 11");
+        fixture_destroy(cloth);
+    }
+}
+
 typedef struct inputs {
     blw_vec3 position, wind;
     blw_quat rotation;
@@ -393,6 +412,7 @@ int main(void) {
         cmocka_unit_test(slots_are_stable_and_the_lowest_empty_one_is_taken),
         cmocka_unit_test(a_sleeper_keeps_its_bits_reads_nothing_and_wakes_by_a_teleport),
         cmocka_unit_test(any_range_steps_its_own_slots_only_and_a_lane_does_not_matter),
+        cmocka_unit_test(a_copy_goes_on_as_its_source_does_wherever_it_is_put),
         cmocka_unit_test(a_bad_input_faults_its_instance_alone_and_a_reset_equals_a_fresh_one),
         cmocka_unit_test(a_cloth_that_flies_out_of_range_is_faulted_where_it_last_was),
         cmocka_unit_test(a_bad_call_is_named_and_changes_nothing),
