@@ -107,14 +107,30 @@ static void integrate(cloth_pass* pass, bool is_first) {
     pass->position = next;
 }
 
+static void start_pin_paths(const cloth_pass* pass) {
+    for (size_t i = 0; i < pass->model->pinned_cell_count; i++) {
+        const float* cell = pass->position + (size_t)pass->model->pinned_cells[i] * CELL;
+        for (size_t lane = 0; lane < LANES; lane += WIDE) {
+            cell_store_where(wi_load(pass->lanes->active + lane), pass->block->pins[i].from + lane,
+                             wf3_snap(cell_load(cell + lane)));
+        }
+    }
+}
+
 static void place_pins(const cloth_pass* pass) {
     const blwi_cloth_model* model = pass->model;
+    const bool is_all_pins = model->corner_size == 1 && all_set(pass->lanes->active);
     for (size_t i = 0; i < model->pinned_cell_count; i++) {
         const size_t cell = model->pinned_cells[i];
         for (size_t lane = 0; lane < LANES; lane += WIDE) {
-            const wi pinned = wi_and_not(wi_load(pass->lanes->active + lane), can_move(pass, cell, lane));
-            cell_store_where(pinned, pass->position + cell * CELL + lane,
-                             path_at(&pass->block->pins[i], lane, pass->remaining));
+            float* at = pass->position + cell * CELL + lane;
+            const wf3 target = path_at(&pass->block->pins[i], lane, pass->remaining);
+            if (is_all_pins) {
+                cell_store(at, target);
+            } else {
+                cell_store_where(wi_and_not(wi_load(pass->lanes->active + lane), can_move(pass, cell, lane)), at,
+                                 target);
+            }
         }
     }
 }
@@ -215,6 +231,7 @@ static void step(const blwi_cloth_model* model, const blwi_cloth_block* block, c
     if (lanes->any_turning) {
         turn_cells(&pass);
     }
+    start_pin_paths(&pass);
     for (uint32_t left = forces->substeps; left-- > 0;) {
         pass.remaining = (float)left / (float)forces->substeps;
         integrate(&pass, left + 1 == forces->substeps);

@@ -39,6 +39,7 @@ typedef struct blwi_cloth_instance {
     blw_vec3 velocity;               /* Of its origin. */
     float substep;                   /* The seconds between its positions and previous positions. */
     uint32_t arrival;                /* How the next step reaches its placement. */
+    uint32_t was_rigid; /* Whether the pins' last targets were the shape's own, which hold until it turns. */
     uint32_t fault;
     uint32_t held; /* The grabbed particle, or BLW_NONE. */
     blw_vec3 hold_target;

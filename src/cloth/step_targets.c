@@ -103,13 +103,13 @@ static blwi_cloth_seat seat_of_particle(const blwi_cloth_move* move, const blwi_
     return (blwi_cloth_seat){move->seat.lane + particle->address % BLWI_CLOTH_LANES, 1};
 }
 
+/* The kernel starts each pin's path from where the pin is. */
 static void read_pins(blwi_cloth_move* move) {
     const blw_cloth_shape* shape = move->step->batch->shape;
     for (size_t i = 0; i < shape->pinned_count; i++) {
         const blwi_cloth_pin pin = shape->pinned[i];
         const blw_vec3 goal = animated_position(move, pin.particle);
-        extend_path(move, &move->block->pins[pin.path], seat_of_particle(move, &shape->particles[pin.particle]), goal,
-                    move->arrival == BLWI_CLOTH_APPEARS);
+        seat_store(seat_of_particle(move, &shape->particles[pin.particle]), move->block->pins[pin.path].to, goal);
     }
 }
 
@@ -206,7 +206,13 @@ static void read_colliders(blwi_cloth_move* move) {
 }
 
 void blwi_cloth_read_targets(blwi_cloth_move* move) {
-    read_pins(move);
+    const blw_cloth_step_desc* desc = &move->step->desc;
+    blwi_cloth_instance* instance = &move->step->batch->instances[move->slot];
+    const bool is_rigid = desc->pin_targets == NULL && desc->animated_positions == NULL && !is_skinned(move);
+    if (!is_rigid || !instance->was_rigid || !quat_equal(move->placement.rotation, instance->now.rotation)) {
+        read_pins(move);
+    }
+    instance->was_rigid = is_rigid;
     if (move->step->batch->shape->model.limits != NULL) {
         read_guides(move);
     }

@@ -32,6 +32,22 @@ TEST(pins_reach_their_targets_in_the_same_step_and_evenly) {
     }
 }
 
+TEST(pins_without_targets_turn_with_the_instance_and_return_to_the_shape) {
+    fixture* cloth = make_capes(1);
+    run(cloth, 2);
+    const blw_quat quarter = about_y(acos(0));
+    cloth->step.rotations = &quarter;
+    run(cloth, 1);
+    assert_point(points_of(cloth, 0)[0], -0.15, 1.4, 0.125, 1e-6);
+    cloth->step.pin_targets = (blw_vec3[6]){{0, 2, 0}};
+    run(cloth, 1);
+    assert_point(points_of(cloth, 0)[0], 0, 2, 0, 1e-6);
+    cloth->step.pin_targets = NULL;
+    run(cloth, 1);
+    assert_point(points_of(cloth, 0)[0], -0.15, 1.4, 0.125, 1e-6);
+    fixture_destroy(cloth);
+}
+
 /* A turn about y, and then a move. */
 static void write_bone(float* to, blw_matrix_layout layout, double angle, blw_vec3 move) {
     const float rows[4][4] = {{(float)cos(angle), 0, (float)sin(angle), move.x},
@@ -295,6 +311,7 @@ TEST(a_grabbed_particle_is_dragged_as_far_as_its_tether_and_let_go) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pins_reach_their_targets_in_the_same_step_and_evenly),
+        cmocka_unit_test(pins_without_targets_turn_with_the_instance_and_return_to_the_shape),
         cmocka_unit_test(pins_follow_strided_bone_matrices_of_either_layout_and_space),
         cmocka_unit_test(a_new_cape_is_laid_on_its_bone_through_the_bind_pose),
         cmocka_unit_test(limits_follow_a_skin_or_animated_vertices),
