@@ -42,7 +42,8 @@ typedef enum blwi_cloth_link_constant {
  * then spill into the next axis have no weight. */
 typedef struct blwi_cloth_link {
     uint32_t a, b;
-    uint32_t constants; /* Where they begin. Each is one float for instances, and eight for strips. */
+    uint32_t constants;   /* Where they begin. Each is one float for instances, and eight for strips. */
+    uint32_t is_balanced; /* Whether both ends have the same weights, and so move equally far. */
 } blwi_cloth_link;
 
 /* Eight links between rows of x, y, z and 0. No particle is twice in two neighbouring bundles. */

@@ -47,10 +47,12 @@ WIDE_INLINE void apply_link(const link_sweep* sweep, blwi_cloth_link link, size_
     const wf3 a = cell_load(sweep->position + link.a + lane);
     const wf3 b = cell_load(sweep->position + link.b + lane);
     const wf3 gap = wf3_sub(b, a);
-    const wf share_a = wf_mul(pull, link_constant(sweep, link, BLWI_CLOTH_WEIGHT_A, lane));
-    const wf share_b = wf_mul(pull, link_constant(sweep, link, BLWI_CLOTH_WEIGHT_B, lane));
-    cell_store(sweep->position + link.a + lane, add_scaled(a, gap, share_a));
-    cell_store(sweep->position + link.b + lane, wf3_sub(b, wf3_scale(gap, share_b)));
+    wf3 move = wf3_scale(gap, wf_mul(pull, link_constant(sweep, link, BLWI_CLOTH_WEIGHT_A, lane)));
+    cell_store(sweep->position + link.a + lane, wf3_add(a, move));
+    if (WIDE_RARELY(!link.is_balanced)) {
+        move = wf3_scale(gap, wf_mul(pull, link_constant(sweep, link, BLWI_CLOTH_WEIGHT_B, lane)));
+    }
+    cell_store(sweep->position + link.b + lane, wf3_sub(b, move));
 }
 
 WIDE_INLINE void sweep_links(cloth_pass* pass, size_t kind, bool is_shared) {

@@ -84,6 +84,15 @@ static uint32_t add_constants(const blwi_cloth_bake* bake, constant_pool* pool, 
     return (uint32_t)(pool->used - size);
 }
 
+static bool is_balanced(const blwi_cloth_bake* bake, const strand* strands, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        if (bake->drafts[strands[i].edge.a].inverse_mass != bake->drafts[strands[i].edge.b].inverse_mass) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Lists the strands so that those of one link are together, and gives their count. */
 static size_t list_strands(const blwi_cloth_bake* bake, const blwi_cloth_edges* edges, strand* strands) {
     size_t count = 0;
@@ -106,14 +115,16 @@ static blw_result write_links(blwi_cloth_bake* bake, const strand* strands, cons
                   BLWI_CLOTH_TAKE(&shape->store, list->links, schedule.length + BLWI_CLOTH_LOOKAHEAD));
     list->count = schedule.length;
     const uint32_t guard = (uint32_t)shape->model.cell_count * CELL;
-    const blwi_cloth_link idle = {guard, guard, add_constants(bake, &pool, NULL, 0)};
+    const blwi_cloth_link idle = {guard, guard, add_constants(bake, &pool, NULL, 0), true};
     for (size_t i = 0; i < schedule.length + BLWI_CLOTH_LOOKAHEAD; i++) {
         list->links[i] = idle;
     }
     for (size_t i = 0; i < count; i++) {
         const strand* first = &strands[firsts[i]];
-        const uint32_t constants = add_constants(bake, &pool, first, firsts[i + 1] - firsts[i]);
-        list->links[schedule.turns[i]] = (blwi_cloth_link){first->a, first->b, constants};
+        const size_t size = firsts[i + 1] - firsts[i];
+        const uint32_t constants = add_constants(bake, &pool, first, size);
+        list->links[schedule.turns[i]] =
+            (blwi_cloth_link){first->a, first->b, constants, is_balanced(bake, first, size)};
     }
     BLWI_CLOTH_NEED(bake, BLWI_CLOTH_TAKE(&shape->store, list->constants, pool.used));
     memcpy(list->constants, pool.values, pool.used * sizeof(float));
