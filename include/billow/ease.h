@@ -5,7 +5,8 @@
  *     blw_key(keys, 100.0f, blw_seconds(1), &snap);
  *
  * An easing is a plain value: copy it freely. Wherever one is taken by pointer, NULL means linear. Those that are
- * made from points or other easings refer to them, so keep these for as long as the easing is used.
+ * made from points or other easings refer to them, so keep these for as long as the easing is used. No key, curve,
+ * tween or recipe needs the easing after the call that took it.
  *
  * Input is clamped to 0..1, and output is not. Every curve gives exactly 0 at 0 and 1 at 1, except steps and
  * polylines, which follow CSS. Making an easing cannot fail: the call that takes it checks it, as blw_easing_check
@@ -170,7 +171,7 @@ BLW_API const char* blw_easing_name(size_t index);
 BLW_API blw_result blw_easing_parse(const blw_context* context, const char* text, blw_easing** easing,
                                     blw_error* error);
 
-/* Only for the pointer that blw_easing_parse gave. */
+/* Only for the pointer that blw_easing_parse gave: not for a copy, nor for what blw_easing_find wrote. */
 BLW_API void blw_easing_destroy(blw_easing* easing);
 
 #ifdef __cplusplus

@@ -28,11 +28,11 @@ typedef struct blw_generator blw_generator;
 
 /* Stepping */
 
-/* The stepping calls return this in place of a blw_result. */
+/* The stepping calls return this in place of a blw_result. As there, 0 means that the call did what was asked. */
 typedef enum blw_generator_status {
-    BLW_GENERATOR_ERROR = 0, /* Misuse, which changes nothing, or a body's failure, which lasts until a reset. */
-    BLW_GENERATOR_VALUE,     /* It yielded. Only then is the output written. */
-    BLW_GENERATOR_ENDED      /* On the call after the last value, and on all later ones. */
+    BLW_GENERATOR_VALUE = 0, /* It yielded. Only then is the output written. */
+    BLW_GENERATOR_ENDED,     /* On the call after the last value, and on all later ones. */
+    BLW_GENERATOR_ERROR      /* Misuse, which changes nothing, or a body's failure, which lasts until a reset. */
 } blw_generator_status;
 
 /* Runs to the first yield. A second start is an error. In all three calls, `output` may be NULL. */
@@ -82,14 +82,14 @@ typedef struct blw_turn {
 typedef blw_yield blw_generator_body(blw_turn* turn, void* state);
 
 /* Yields a value of the body's output type, as BLW_GIVE(turn, float, a + b) or BLW_GIVE(turn, blw_vec2, {x, y}). A type
- * of another size fails the generator. A body with no output uses BLW_YIELD. */
-#define BLW_GIVE(turn, type, ...)                                \
-    do {                                                         \
-        {                                                        \
-            type const blw_given_ = __VA_ARGS__;                 \
-            blw_turn_give(turn, &blw_given_, sizeof blw_given_); \
-        }                                                        \
-        BLW_YIELD(turn);                                         \
+ * that is spelled otherwise than in the desc fails the generator. A body with no output uses BLW_YIELD. */
+#define BLW_GIVE(turn, type, ...)                                       \
+    do {                                                                \
+        {                                                               \
+            type const blw_given_ = __VA_ARGS__;                        \
+            blw_turn_give(turn, #type, &blw_given_, sizeof blw_given_); \
+        }                                                               \
+        BLW_YIELD(turn);                                                \
     } while (0)
 
 /* Starts the child with this index in the body's desc, and forwards its inputs and values. The body goes on within the
@@ -99,8 +99,8 @@ typedef blw_yield blw_generator_body(blw_turn* turn, void* state);
 /* Fails the generator. The message is kept, not copied: pass a literal. */
 #define BLW_GIVE_UP(turn, message) return blw_turn_fail(turn, message)
 
-/* What the macros call. */
-BLW_API void blw_turn_give(blw_turn* turn, const void* value, size_t size);
+/* What the macros call. With a NULL type only the size is checked, as suits a C++ template. */
+BLW_API void blw_turn_give(blw_turn* turn, const char* type, const void* value, size_t size);
 BLW_API blw_yield blw_turn_run(blw_turn* turn, size_t child);
 BLW_API blw_yield blw_turn_fail(blw_turn* turn, const char* message);
 

@@ -21,7 +21,7 @@ extern "C" {
 
 #define BLW_RECIPE_MAX_DEPTH 64        /* Recipes inside one another. */
 #define BLW_RECIPE_MAX_PARTS 65536     /* In one generator, counting each use. */
-#define BLW_RECIPE_MAX_BYTES 268435456 /* Of one generator's states and values. */
+#define BLW_RECIPE_MAX_BYTES 268435456 /* Of one generator's states, values and easings. */
 
 typedef struct blw_recipe_builder blw_recipe_builder;
 
@@ -47,6 +47,9 @@ typedef struct blw_type {
 BLW_API blw_recipe_builder* blw_recipe_builder_create(const blw_context* context);
 BLW_API void blw_recipe_builder_destroy(blw_recipe_builder* builder);
 
+/* The builder's first error, for a caller who wants it before creating a generator. */
+BLW_API blw_result blw_recipe_builder_check(const blw_recipe_builder* builder, blw_error* error);
+
 /* The generator uses the builder's context, and does not need the builder afterwards. */
 BLW_API blw_result blw_generator_create(const blw_recipe_builder* builder, blw_recipe recipe, blw_generator** generator,
                                         blw_error* error);
@@ -56,8 +59,8 @@ BLW_API blw_result blw_generator_create(const blw_recipe_builder* builder, blw_r
 /* The int32_t values 0 to count - 1. */
 BLW_API blw_recipe blw_recipe_count(blw_recipe_builder* builder, int32_t count);
 
-/* The floats easing(i / (count - 1)). A count of 1 gives easing(1). The easing is copied, but not its points and parts,
- * which must outlive the generators. */
+/* The floats easing(i / (count - 1)). A count of 1 gives easing(1). The easing is copied, with its points and
+ * parts. A custom one's function is called at each value, so its `user` must outlive the generators. */
 BLW_API blw_recipe blw_recipe_ease(blw_recipe_builder* builder, int32_t count, const blw_easing* easing);
 
 /* The same, blended between two finite values. It includes both ends. */

@@ -5,6 +5,7 @@
 #include "ease/cubic.h"
 #include "ease/families.h"
 #include "ease/fit.h"
+#include "ease/kinds.h"
 
 #include <math.h>
 
@@ -19,13 +20,6 @@ static bool is_fraction(double value) {
 
 static bool is_coordinate(double value) {
     return fabs(value) <= BLW_EASING_MAX_VALUE;
-}
-
-static int part_count(blw_easing_kind kind) {
-    if (kind == BLW_EASING_SPLIT || kind == BLW_EASING_CHAIN) {
-        return 2;
-    }
-    return kind == BLW_EASING_INTERVAL || kind == BLW_EASING_FLIPPED ? 1 : 0;
 }
 
 static blw_result check_family(const blw_easing* easing, blw_error* error) {
@@ -153,7 +147,7 @@ static blw_result check_with_parts(const blw_easing* easing, int depth, int* see
         return BLWI_FAIL(error, BLW_ERROR_LIMIT, "easing: it has more than %d parts", BLW_EASING_MAX_PARTS);
     }
     BLWI_TRY(check_own_fields(easing, error));
-    for (int part = 0; part < part_count(easing->kind); part++) {
+    for (int part = 0; part < blwi_easing_part_count(easing->kind); part++) {
         BLWI_TRY(check_with_parts(part == 0 ? easing->first : easing->second, depth + 1, seen, error));
     }
     return BLW_OK;
@@ -170,10 +164,10 @@ static bool add_to_digest(const blw_easing* given, uint64_t* digest) {
                              easing->count};
     *digest = blw_hash(*digest, form, sizeof form);
     *digest = blw_hash(*digest, easing->parameters, sizeof easing->parameters);
-    if (easing->kind == BLW_EASING_POLYLINE || easing->kind == BLW_EASING_CATMULL_ROM) {
+    if (blwi_easing_has_points(easing->kind)) {
         *digest = blw_hash(*digest, easing->points, easing->count * sizeof *easing->points);
     }
-    for (int part = 0; part < part_count(easing->kind); part++) {
+    for (int part = 0; part < blwi_easing_part_count(easing->kind); part++) {
         if (!add_to_digest(part == 0 ? easing->first : easing->second, digest)) {
             return false;
         }

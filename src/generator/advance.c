@@ -17,6 +17,7 @@ typedef struct body_turn {
     blw_turn view;
     const blwi_part* part;
     void* output;
+    const char* output_type;
     bool has_given;
     int32_t child; /* Plus one. */
     const char* failure;
@@ -47,7 +48,7 @@ static blw_generator_status start_child(call self, int32_t index) {
 
 static float ramp_value(const blwi_part* part, int32_t index) {
     const double fraction = part->count > 1 ? (double)index / (double)(part->count - 1) : 1.0;
-    const double eased = blw_easing_evaluate(&part->as.ramp.easing, fraction);
+    const double eased = blw_easing_evaluate(part->as.ramp.easing, fraction);
     const double from = part->as.ramp.from;
     return eased == 1.0 ? part->as.ramp.to : (float)(from + eased * (part->as.ramp.to - from));
 }
@@ -68,10 +69,14 @@ static blw_generator_status advance_source(call self) {
     return BLW_GENERATOR_VALUE;
 }
 
-void blw_turn_give(blw_turn* turn, const void* value, size_t size) {
+void blw_turn_give(blw_turn* turn, const char* type, const void* value, size_t size) {
     body_turn* body = (body_turn*)turn;
-    if (value == NULL || size != body->part->output_size) {
+    if (value == NULL || size == 0 || size != body->part->output_size) {
         body->failure = "a body gave a value that is not of its output type";
+        return;
+    }
+    if (type != NULL && strcmp(blwi_type_spelling(type, size), body->output_type) != 0) {
+        body->failure = "a body gave a value whose type is not spelled as its output type is";
         return;
     }
     memcpy(body->output, value, size);
@@ -118,7 +123,10 @@ static blw_generator_status advance_body(call self) {
     blw_generator_status status =
         place->index != 0 ? advance(child_of(self, place->index - 1, self.output)) : BLW_GENERATOR_ENDED;
     while (status == BLW_GENERATOR_ENDED) {
-        body_turn body = {.view = {&place->point, self.input, part->user}, .part = part, .output = self.output};
+        body_turn body = {.view = {&place->point, self.input, part->user},
+                          .part = part,
+                          .output = self.output,
+                          .output_type = (const char*)buffer_of(self)};
         const blw_yield result = part->as.body(&body.view, generator->states + offset);
         place->index = result == BLW_REQUEST_ ? body.child : 0;
         generator->failure = fault_of(&body, result);

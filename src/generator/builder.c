@@ -1,6 +1,7 @@
 #include "generator/builder.h"
 
 #include "core/error.h"
+#include "ease/copy.h"
 
 #include <string.h>
 
@@ -18,12 +19,26 @@ blw_recipe_builder* blw_recipe_builder_create(const blw_context* context) {
 
 void blw_recipe_builder_destroy(blw_recipe_builder* builder) {
     if (builder != NULL) {
+        for (size_t i = 0; i < builder->easings.count; i++) {
+            blwi_release(&builder->context, builder->easings.items[i]);
+        }
+        BLWI_ARRAY_FREE(&builder->context, &builder->easings);
         BLWI_ARRAY_FREE(&builder->context, &builder->recipes);
         BLWI_ARRAY_FREE(&builder->context, &builder->children);
         BLWI_ARRAY_FREE(&builder->context, &builder->states);
         blwi_names_free(&builder->context, &builder->type_names);
         blwi_release(&builder->context, builder);
     }
+}
+
+blw_result blw_recipe_builder_check(const blw_recipe_builder* builder, blw_error* error) {
+    if (builder == NULL) {
+        return BLWI_FAIL(error, BLW_ERROR_MEMORY, "the builder is NULL, as when there was no memory for it");
+    }
+    if (builder->error.code != BLW_OK) {
+        return BLWI_FAIL(error, builder->error.code, "%s", builder->error.message);
+    }
+    return BLW_OK;
 }
 
 /* The high half of a handle tells one builder's recipes from another's. */
@@ -54,7 +69,7 @@ blw_result blwi_type_resolve(blw_recipe_builder* builder, blw_type given, const 
     if (given.size > BLW_RECIPE_MAX_BYTES) {
         return BLWI_FAIL(error, BLW_ERROR_LIMIT, "%s is over %d bytes", field, BLW_RECIPE_MAX_BYTES);
     }
-    const char* name = strcmp(given.name, "int") == 0 && given.size == sizeof(int32_t) ? "int32_t" : given.name;
+    const char* name = blwi_type_spelling(given.name, given.size);
     if (blwi_names_find(&builder->type_names, name) == BLW_NONE &&
         !blwi_names_add(&builder->context, &builder->type_names, name)) {
         return BLWI_FAIL_MEMORY(error, "a type's name");
@@ -72,6 +87,21 @@ blw_result blwi_type_require_same(blw_recipe_builder* builder, blwi_type a, blwi
     BLWI_REQUIRE(a.size == b.size && a.name == b.name, &builder->error,
                  "%s do not match: %s and %s, of %zu and %zu bytes", what, name_of(builder, a), name_of(builder, b),
                  a.size, b.size);
+    return BLW_OK;
+}
+
+blw_result blwi_recipe_keep_easing(blw_recipe_builder* builder, const blw_easing* easing, const blw_easing** copy,
+                                   size_t* size) {
+    *size = blwi_easing_copy_size(easing);
+    if (*size > BLW_RECIPE_MAX_BYTES) {
+        return BLWI_FAIL(&builder->error, BLW_ERROR_LIMIT, "the easing is over %d bytes", BLW_RECIPE_MAX_BYTES);
+    }
+    void* memory = blwi_allocate(&builder->context, *size, 1);
+    if (memory == NULL || !BLWI_ARRAY_PUSH(&builder->context, &builder->easings, memory)) {
+        blwi_release(&builder->context, memory);
+        return BLWI_FAIL_MEMORY(&builder->error, "an easing");
+    }
+    *copy = blwi_easing_copy(easing, memory);
     return BLW_OK;
 }
 

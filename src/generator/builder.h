@@ -34,6 +34,7 @@ struct blw_recipe_builder {
     BLWI_ARRAY(blwi_recipe) recipes;
     BLWI_ARRAY(uint32_t) children;
     BLWI_ARRAY(unsigned char) states;
+    BLWI_ARRAY(void*) easings;
     blwi_names type_names;
 };
 
@@ -48,6 +49,10 @@ blw_result blwi_recipe_find(const blw_recipe_builder* builder, blw_recipe handle
 /* These leave a failure in the builder's error. */
 blw_result blwi_type_resolve(blw_recipe_builder* builder, blw_type given, const char* field, blwi_type* type);
 blw_result blwi_type_require_same(blw_recipe_builder* builder, blwi_type a, blwi_type b, const char* what);
+
+/* A copy that lasts as long as the builder, of `size` bytes. */
+blw_result blwi_recipe_keep_easing(blw_recipe_builder* builder, const blw_easing* easing, const blw_easing** copy,
+                                   size_t* size);
 
 /* `recipe` needs its part's kind and settings, and its types. The children have been found already. */
 blw_result blwi_recipe_add(blw_recipe_builder* builder, blwi_recipe recipe, const blw_recipe* children,

@@ -1,5 +1,6 @@
 /* Unfolding a recipe into a generator. */
 #include "core/error.h"
+#include "ease/copy.h"
 #include "generator/builder.h"
 #include "generator/generator.h"
 
@@ -11,12 +12,24 @@ typedef struct unfolding {
     size_t buffer_bytes;
 } unfolding;
 
+/* What the part needs of the builder goes into its buffer. */
+static void copy_constants(const unfolding* self, const blwi_recipe* recipe, blwi_node* node) {
+    blwi_part* part = &node->part;
+    unsigned char* buffer = self->generator->buffers + node->buffer_offset;
+    if (part->kind == BLWI_PART_RAMP && part->as.ramp.easing != NULL) {
+        part->as.ramp.easing = blwi_easing_copy(part->as.ramp.easing, buffer);
+    } else if (part->kind == BLWI_PART_BODY && part->output_size > 0) {
+        memcpy(buffer, blwi_names_get(&self->builder->type_names, recipe->output.name), part->buffer_size);
+    }
+}
+
 static void unfold(unfolding* self, const blwi_recipe* recipe, uint32_t index) {
     const blw_recipe_builder* builder = self->builder;
     blw_generator* generator = self->generator;
     const blwi_part* part = &recipe->part;
     blwi_node* node = &generator->nodes[index];
     *node = (blwi_node){*part, generator->state_bytes, self->buffer_bytes};
+    copy_constants(self, recipe, node);
     node->part.first_child = generator->node_count;
     generator->node_count += part->child_count;
     generator->state_bytes += blwi_round_up(part->state_size, BLWI_PART_ALIGNMENT);
@@ -49,12 +62,7 @@ blw_result blw_generator_create(const blw_recipe_builder* builder, blw_recipe re
                                 blw_error* error) {
     BLWI_REQUIRE(generator != NULL, error, "generator is NULL");
     *generator = NULL;
-    if (builder == NULL) {
-        return BLWI_FAIL(error, BLW_ERROR_MEMORY, "the builder is NULL, as when there was no memory for it");
-    }
-    if (!blwi_recipe_builder_is_sound(builder)) {
-        return BLWI_FAIL(error, builder->error.code, "%s", builder->error.message);
-    }
+    BLWI_TRY(blw_recipe_builder_check(builder, error));
     const blwi_recipe* root = NULL;
     BLWI_TRY(blwi_recipe_find(builder, recipe, "recipe", &root, error));
     blw_generator* created = blwi_allocate(&builder->context, 1, sizeof *created);

@@ -31,7 +31,7 @@ struct blw_generator {
     uint32_t first_body; /* BLW_NONE if there is none. */
     size_t state_bytes;
     unsigned char* first_states;
-    unsigned char* buffers; /* The root's output comes first. They hold nothing between calls. */
+    unsigned char* buffers; /* The root's output comes first. No value lasts in them between calls. */
 
     blwi_place* places;
     unsigned char* states;

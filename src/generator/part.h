@@ -4,6 +4,8 @@
 
 #include "billow/recipe.h"
 
+#include <string.h>
+
 enum {
     BLWI_PART_ALIGNMENT = 16,
     BLWI_ENDLESS_LAPS = -1
@@ -31,11 +33,11 @@ typedef struct blwi_part {
     size_t output_size;
     size_t state_size;
     size_t hashed_size;
-    size_t buffer_size; /* For a child's value that is not the part's own output. */
+    size_t buffer_size; /* For a child's value that is not the part's own output, an easing, or a type's name. */
     void* user;         /* A store's address. */
     union {
         struct {
-            blw_easing easing;
+            const blw_easing* easing; /* A copy that the builder or the generator owns. */
             float from, to;
         } ramp;
         blw_generator_body* body;
@@ -44,6 +46,11 @@ typedef struct blwi_part {
         size_t right_offset; /* In a zip's pair. */
     } as;
 } blwi_part;
+
+/* The spelling by which types are matched. */
+static inline const char* blwi_type_spelling(const char* name, size_t size) {
+    return size == sizeof(int32_t) && strcmp(name, "int") == 0 ? "int32_t" : name;
+}
 
 static inline size_t blwi_round_up(size_t size, size_t multiple) {
     return (size + multiple - 1) / multiple * multiple;

@@ -3,6 +3,7 @@
 #include "generator/builder.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The body of a public maker. `call` is made only while the builder has no error. */
 #define MAKE(builder, call) \
@@ -23,8 +24,10 @@ static blw_result add_ramp(blw_recipe_builder* builder, float from, float to, in
     BLWI_REQUIRE(isfinite(from) && isfinite(to), &builder->error, "from and to are %g and %g, and must be finite",
                  (double)from, (double)to);
     BLWI_TRY(blw_easing_check(easing, &builder->error));
-    const blwi_part part = {
-        .kind = BLWI_PART_RAMP, .count = count, .as.ramp = {easing != NULL ? *easing : blw_ease_linear, from, to}};
+    blwi_part part = {.kind = BLWI_PART_RAMP, .count = count, .as.ramp = {NULL, from, to}};
+    if (easing != NULL) {
+        BLWI_TRY(blwi_recipe_keep_easing(builder, easing, &part.as.ramp.easing, &part.buffer_size));
+    }
     return add_source(builder, &part, BLW_TYPE(float));
 }
 
@@ -74,6 +77,9 @@ static blw_result add_body(blw_recipe_builder* builder, const blw_recipe_body_de
                                    .as.body = desc->body}};
     BLWI_TRY(blwi_type_resolve(builder, desc->input, "desc.input", &recipe.input));
     BLWI_TRY(blwi_type_resolve(builder, desc->output, "desc.output", &recipe.output));
+    if (recipe.output.size > 0) {
+        recipe.part.buffer_size = strlen(blwi_names_get(&builder->type_names, recipe.output.name)) + 1;
+    }
     BLWI_TRY(check_children(builder, &recipe, desc->children, desc->child_count));
     return blwi_recipe_add(builder, recipe, desc->children, desc->child_count, desc->state);
 }

@@ -2,6 +2,7 @@
 #include "kitchen.h"
 
 #include <math.h>
+#include <string.h>
 
 #define assert_misuse(call, result, words)              \
     do {                                                \
@@ -42,6 +43,8 @@ static blw_yield misbehave(blw_turn* turn, void* state) {
         BLW_RUN(turn, 0);
     } else if (fault == 4) {
         return 0;
+    } else if (fault == 6) {
+        BLW_GIVE(turn, int, 1);
     }
     switch (fault) {
     default:
@@ -51,7 +54,7 @@ static blw_yield misbehave(blw_turn* turn, void* state) {
 }
 
 TEST(a_bodys_fault_fails_the_whole_generator_until_a_reset) {
-    const char* const words[] = {"out of fuel", "output type", "no value", "child", "returned", "switch"};
+    const char* const words[] = {"out of fuel", "output type", "no value", "child", "returned", "switch", "spelled"};
     for (int fault = 0; fault < (int)COUNT_OF(words); fault++) {
         const blw_recipe one = blw_recipe_ease(b, 1, NULL);
         const blw_recipe bad = BODY(.body = misbehave, .output = FLOAT, .state = &fault, .state_size = sizeof fault);
@@ -86,6 +89,7 @@ TEST(a_generator_cannot_step_itself_but_may_destroy_itself) {
 /* Also replaces the builder, which is spent. */
 static void assert_refused(blw_recipe recipe, blw_result code, const char* words) {
     assert_int_equal(blw_recipe_forever(b, recipe).id, 0);
+    assert_fails(blw_recipe_builder_check(b, &error), error, code, words);
     blw_generator* generator = NULL;
     assert_fails(blw_generator_create(b, recipe, &generator, &error), error, code, words);
     assert_int_equal(kitchen_tear_down(NULL) + kitchen_set_up(NULL), 0);
@@ -153,8 +157,41 @@ TEST(recipes_that_would_unfold_too_far_are_refused) {
     assert_refused(BODY(.body = misbehave, .state_size = SIZE_MAX), BLW_ERROR_LIMIT, "desc.state_size");
 }
 
+static blw_yield give_an_int(blw_turn* turn, void* state) {
+    (void)state;
+    BLW_BEGIN(turn);
+    BLW_GIVE(turn, int, 7);
+    BLW_END(turn);
+}
+
+TEST(a_body_may_give_an_int_as_an_int32) {
+    int32_t value = 0;
+    blw_generator* generator = make(BODY(.body = give_an_int, .output = BLW_TYPE(int32_t)));
+    assert_int_equal(blw_generator_pull(generator, &value, &error), BLW_GENERATOR_VALUE);
+    assert_int_equal(value, 7);
+}
+
+TEST(a_generator_needs_neither_its_easing_nor_its_builder) {
+    blw_easing_point points[] = {{0, 0}, {0.5, 0.25}, {1, 1}};
+    blw_easing parts[2] = {blw_easing_polyline(points, COUNT_OF(points))};
+    parts[1] = blw_easing_split(0.5, NULL, &parts[0]);
+    const blw_easing whole = blw_easing_chain(&parts[1], &blw_ease_quad_in);
+    blw_recipe_builder* builder = blw_recipe_builder_create(NULL);
+    const blw_recipe recipe = blw_recipe_ramp(builder, 0, 64, 5, &whole);
+    memset(points, 0, sizeof points);
+    memset(parts, 0, sizeof parts);
+    blw_generator* generator = NULL;
+    assert_ok(blw_generator_create(builder, recipe, &generator, &error), error);
+    blw_recipe_builder_destroy(builder);
+    const float expected[] = {0, 4, 16, 25, 64};
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        assert_near(pull(generator), expected[i], 1e-5);
+    }
+    blw_generator_destroy(generator);
+}
+
 static blw_recipe nested_recipe(void) {
-    const blw_recipe wave = SEQUENCE(blw_recipe_ramp(b, 0, 3, 4, NULL), blw_recipe_repeat(b, floats(), 3));
+    const blw_recipe wave = SEQUENCE(blw_recipe_ramp(b, 0, 3, 4, &blw_ease_out), blw_recipe_repeat(b, floats(), 3));
     const blw_recipe smooth = blw_recipe_pipe(b, blw_recipe_map(b, wave, FLOAT, FLOAT, square, NULL), smoother(0.25f));
     return blw_recipe_forever(b, smooth);
 }
@@ -218,6 +255,8 @@ int main(void) {
         KITCHEN_TEST(mismatched_types_are_refused_when_joined),
         KITCHEN_TEST(bad_arguments_are_named),
         KITCHEN_TEST(recipes_that_would_unfold_too_far_are_refused),
+        KITCHEN_TEST(a_body_may_give_an_int_as_an_int32),
+        KITCHEN_TEST(a_generator_needs_neither_its_easing_nor_its_builder),
         KITCHEN_TEST(a_restore_repeats_the_values_and_the_hash_and_allocates_nothing),
         KITCHEN_TEST(the_hash_covers_the_declared_bytes_alone),
         KITCHEN_TEST(building_survives_every_failed_allocation),

@@ -275,14 +275,14 @@ static blw_yield pid(blw_turn* turn, void* state) {
     float_pair* integral_and_previous = state;
     const float* miss = turn->input;
     if (miss == NULL) {
-        blw_turn_give(turn, &(float){0}, sizeof(float));
+        blw_turn_give(turn, NULL, &(float){0}, sizeof(float));
         return BLW_NEXT_;
     }
     integral_and_previous->first += *miss * DT;
     const float force =
         40 * *miss + 6 * integral_and_previous->first + 12 * (*miss - integral_and_previous->second) / DT;
     integral_and_previous->second = *miss;
-    blw_turn_give(turn, &force, sizeof force);
+    blw_turn_give(turn, "float", &force, sizeof force);
     return BLW_NEXT_;
 }
 
