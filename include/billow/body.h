@@ -5,7 +5,8 @@
  * A body is an ordinary function that returns at each wait, and jumps back there when it is next called. The jump is
  * a switch, from BLW_BEGIN to BLW_END. So code above BLW_BEGIN runs at every resume, a helper function cannot wait on
  * the body's behalf, and a wait cannot stand in a switch of your own: that fails the body, with a message, when it
- * resumes. In C++, put braces around a local with an initialiser, so that no wait jumps past it.
+ * resumes. In C++ no wait may jump past a local with an initialiser: put braces around it, or declare it above
+ * BLW_BEGIN if a wait needs it, as BLW_PLAY does a desc.
  *
  * Names that end in an underscore serve the macros. Do not use them. */
 #ifndef BILLOW_BODY_H

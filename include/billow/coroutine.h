@@ -32,13 +32,16 @@ struct blw_coroutine {
     blw_time step; /* This step's length. */
 };
 
+/* Does not compile for a float, which would be taken as ticks. */
+#define BLW_TICKS_(time) ((time) | 0) /* Write blw_seconds(0.5), not 0.5. */
+
 /* BLW_YIELD(co), from body.h, waits for the next step. */
 
 /* Waits for ceil(duration / step) steps, and at least one. The overshoot is dropped. */
-#define BLW_WAIT(co, duration) BLW_SUSPEND(co, blw_yield_for(co, duration))
+#define BLW_WAIT(co, duration) BLW_SUSPEND(co, blw_yield_for(co, BLW_TICKS_(duration)))
 
 /* Waits for the first later step whose `now` has reached the time. A series of such waits does not drift. */
-#define BLW_WAIT_UNTIL_TIME(co, time) BLW_SUSPEND(co, blw_yield_until(co, time))
+#define BLW_WAIT_UNTIL_TIME(co, time) BLW_SUSPEND(co, blw_yield_until(co, BLW_TICKS_(time)))
 
 /* These test the expression now, and then once a step. So one that is already met costs no step. */
 #define BLW_WAIT_UNTIL(co, ...) BLW_WAIT_WHILE(co, !(__VA_ARGS__))
@@ -101,8 +104,7 @@ BLW_API void blw_coroutine_end(blw_coroutine* co);
  * is more than 65,535, or more than the state's size and padding. */
 BLW_API bool blw_coroutine_set_hashed_size(blw_coroutine* co, size_t size);
 
-/* What the macros return. Use them with BLW_SUSPEND to build waits of your own. Each takes effect when it is returned.
- */
+/* What the macros return. Use them with BLW_SUSPEND to build your own waits. Each takes effect when returned. */
 BLW_API blw_yield blw_yield_for(blw_coroutine* co, blw_time duration);
 BLW_API blw_yield blw_yield_until(blw_coroutine* co, blw_time time);
 BLW_API blw_yield blw_yield_to_task(blw_coroutine* co, blw_task task);

@@ -17,7 +17,8 @@ extern "C" {
 typedef struct blw_scheduler blw_scheduler;
 typedef struct blw_coroutine blw_coroutine;
 
-/* Anything that runs on a scheduler: a coroutine, a frame program or a playback. */
+/* Anything that runs on a scheduler: a coroutine, a frame program or a playback. A zeroed one is none. It means
+ * something to its own scheduler alone: in another, it may name another task. */
 typedef struct blw_task {
     uint64_t id;
 } blw_task;
@@ -95,7 +96,7 @@ typedef struct blw_coroutine_desc {
     size_t state_size;
     size_t hashed_size; /* The first bytes of the state, free of pointers and padding, to hash. At most 65,535. */
 
-    uint64_t owner;
+    uint64_t owner; /* Any number of yours, as an entity's id. The hash covers it, so it should not be an address. */
 
     /* Optional. Starting under the owner and name of a live coroutine is a relaunch. The old body gets one more turn,
      * or none if it is in a timed wait or an await, and then its end block. An end block that is already running
@@ -153,7 +154,7 @@ BLW_API bool blw_task_is_live(const blw_scheduler* scheduler, blw_task task);
 /* A live coroutine's frame number: 0 until the end of its first step, then one more each step. */
 BLW_API uint64_t blw_task_frame(const blw_scheduler* scheduler, blw_task task);
 
-/* A live coroutine's state, to read or write. */
+/* A live coroutine's state, to read or write. Its address is good until the coroutine ends, or a restore. */
 BLW_API void* blw_task_state(blw_scheduler* scheduler, blw_task task);
 
 /* Rollback covers the time, every handle, every stack of bodies with its states, and playback. What a state points to
