@@ -241,5 +241,9 @@ blw_result blw_easing_find(const char* name, blw_easing* easing, blw_error* erro
     while (length > 0 && blwi_is_space(name[length - 1])) {
         length--;
     }
+    if (strchr(name, '(') != NULL) {
+        return BLWI_FAIL(error, BLW_ERROR_NOT_FOUND, "\"%.*s\" is not a name: blw_easing_parse reads functions",
+                         blwi_word_quoted((blwi_word){name, length}), name);
+    }
     return blwi_easing_find_word((blwi_word){name, length}, easing, error);
 }

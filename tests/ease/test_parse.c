@@ -120,6 +120,7 @@ TEST(null_arguments_are_errors) {
     assert_fails(blw_easing_parse(NULL, "ease", NULL, &error), error, BLW_ERROR_ARGUMENT, "easing is NULL");
     assert_fails(blw_easing_find(NULL, &easing, &error), error, BLW_ERROR_ARGUMENT, "name is NULL");
     assert_fails(blw_easing_find("ease", NULL, &error), error, BLW_ERROR_ARGUMENT, "easing is NULL");
+    assert_fails(blw_easing_find("steps(4)", &easing, &error), error, BLW_ERROR_NOT_FOUND, "blw_easing_parse");
     blw_easing_destroy(NULL);
 }
 
