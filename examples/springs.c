@@ -41,7 +41,7 @@ int main(void) {
     check(blw_verlet_create(NULL, &desc, &verlet, &error));
 
     for (uint32_t i = 0; i <= LANTERN; i++) {
-        const blw_verlet_particle_desc particle = {.position.y = -0.4f * (float)i, .mass = 1, .is_pinned = i == 0};
+        const blw_verlet_particle_desc particle = {.position.y = -0.4f * (float)i, .mass = 1, .pinned = i == 0};
         check(blw_verlet_add_particle(verlet, &particle, NULL, &error));
     }
     for (uint32_t i = 1; i <= LANTERN; i++) {

@@ -36,6 +36,7 @@ typedef struct blw_verlet_settings {
     uint32_t iterations; /* Multiplies every spring's stiffness, at no cost. 1 to 65,536. Default 1. */
 } blw_verlet_settings;
 
+/* Start from blw_verlet_defaults(). */
 typedef struct blw_verlet_desc {
     blw_verlet_settings settings;
     size_t force_state_size; /* The most bytes of state that one force may have, up to 65,536. Default 256. */
@@ -64,7 +65,7 @@ typedef struct blw_verlet_particle_desc {
     blw_vec3 position;
     blw_vec3 velocity; /* Ignored for a pin. */
     float mass;        /* 1e-9 to 1e9. It has no default. A pin keeps it for when it is unpinned. */
-    bool is_pinned;
+    bool pinned;
 } blw_verlet_particle_desc;
 
 typedef struct blw_verlet_particle {
@@ -102,7 +103,7 @@ typedef struct blw_verlet_spring_desc {
     float rest_length;    /* Not negative. */
     float stiffness;      /* Not negative. */
     bool rests_as_placed; /* Takes the present distance in place of rest_length. */
-    bool is_one_way;
+    bool one_way;
 } blw_verlet_spring_desc;
 
 /* BLW_ERROR_FULL if an end has no free slot. */

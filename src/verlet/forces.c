@@ -62,6 +62,7 @@ static blw_result check_force(const blw_verlet* verlet, const blw_verlet_force_d
     BLWI_REQUIRE(desc->state_size <= verlet->force_state_size, error,
                  "state_size is %zu, and the system's force_state_size is %zu", desc->state_size,
                  verlet->force_state_size);
+    BLWI_REQUIRE(desc->state == NULL || desc->state_size > 0, error, "state is given, but state_size is 0");
     BLWI_REQUIRE(desc->hashed_size <= desc->state_size, error, "hashed_size is %zu, more than the state_size of %zu",
                  desc->hashed_size, desc->state_size);
     return desc->function != NULL ? blwi_verlet_check_particle(verlet, desc->particle, "particle", error) : BLW_OK;

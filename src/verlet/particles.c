@@ -123,7 +123,7 @@ uint32_t blwi_verlet_append(blw_verlet* verlet, const blw_verlet_particle_desc* 
         clear_block(verlet, particle);
     }
     verlet->extras[particle] = (blwi_verlet_extra){1 / desc->mass, BLW_NONE};
-    verlet->store.inverse_mass[particle] = desc->is_pinned ? 0 : 1 / desc->mass;
+    verlet->store.inverse_mass[particle] = desc->pinned ? 0 : 1 / desc->mass;
     place(verlet, particle, desc->position, desc->velocity);
     return particle;
 }

@@ -27,7 +27,7 @@ static void append_particles(blw_verlet* verlet, const blw_verlet_sheet_desc* de
             const bool is_pinned = desc->is_pinned != NULL && desc->is_pinned(column, row, desc->user);
             blwi_verlet_append(verlet, &(blw_verlet_particle_desc){.position = position_in(desc, column, row),
                                                                    .mass = desc->mass,
-                                                                   .is_pinned = is_pinned});
+                                                                   .pinned = is_pinned});
         }
     }
     verlet->phase = BLWI_VERLET_IDLE;

@@ -93,7 +93,7 @@ blw_result blw_verlet_link(blw_verlet* verlet, const blw_verlet_spring_desc* des
 
     int slot = 0;
     BLWI_TRY(choose_slot(verlet, owner, neighbour, &slot, error));
-    if (!desc->is_one_way) {
+    if (!desc->one_way) {
         int far_slot = 0;
         BLWI_TRY(choose_slot(verlet, neighbour, owner, &far_slot, error));
         blwi_verlet_set_slot(verlet, neighbour, far_slot, (blwi_verlet_spring){owner, rest_length, desc->stiffness});

@@ -59,12 +59,14 @@ blw_result blwi_verlet_check_mass(float mass, blw_error* error) {
 static blw_result accept_settings(const blw_verlet_settings* given, blw_verlet_settings* accepted, blw_error* error) {
     BLWI_REQUIRE(given != NULL, error, "settings is NULL");
     BLWI_REQUIRE(given->step > 0 && given->step <= BLW_TICKS_PER_SECOND, error,
-                 "step is %g s, and must be above 0 and at most a second", blw_to_seconds(given->step));
+                 "step is %g s, and must be above 0 and at most a second; start from blw_verlet_defaults()",
+                 blw_to_seconds(given->step));
     BLWI_TRY(blwi_verlet_check_vector(given->gravity, "gravity", error));
     const float damping = blwi_verlet_tidy(given->damping);
     BLWI_REQUIRE(damping >= 0 && damping <= 1, error, "damping is %g, and must be from 0 to 1", damping);
     BLWI_REQUIRE(given->iterations >= 1 && given->iterations <= MAX_ITERATIONS, error,
-                 "iterations is %lu, and must be from 1 to %d", (unsigned long)given->iterations, MAX_ITERATIONS);
+                 "iterations is %lu, and must be from 1 to %d; start from blw_verlet_defaults()",
+                 (unsigned long)given->iterations, MAX_ITERATIONS);
     *accepted = (blw_verlet_settings){given->step, blwi_verlet_tidy_vector(given->gravity), damping, given->iterations};
     return BLW_OK;
 }

@@ -28,7 +28,7 @@ static void meddle(harness_run* run, blw_verlet* verlet) {
     const uint32_t a = random_below(&run->random, count);
     const uint32_t b = random_below(&run->random, count);
     const blw_vec3 vector = rig_random_vector(&run->random, 3);
-    const blw_verlet_spring_desc spring = {a, b, 0.5f, 20, .is_one_way = a % 2 == 0};
+    const blw_verlet_spring_desc spring = {a, b, 0.5f, 20, .one_way = a % 2 == 0};
     harness_record(run, blw_verlet_link(verlet, &spring, NULL));
     harness_record(run, blw_verlet_unlink(verlet, b, b + 1, NULL));
     harness_record(run, blw_verlet_teleport(verlet, (b + 2) % count, rig_at(verlet, (b + 3) % count), NULL));

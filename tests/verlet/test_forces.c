@@ -221,6 +221,7 @@ TEST(bad_forces_and_grabs_are_named_and_change_nothing) {
                  {{"a", brakes_and_meddles, .bulk_function = pulls_to_the_floor}, "exactly one"},
                  {{"a", brakes_and_meddles, .particle = 1}, "particle is 1"},
                  {{"a", brakes_and_meddles, .state_size = 257}, "force_state_size"},
+                 {{"a", brakes_and_meddles, .state = &error}, "state_size is 0"},
                  {{"a", brakes_and_meddles, .hashed_size = 1}, "hashed_size"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_refused(blw_verlet_set_force(verlet, &cases[i].desc, &error), cases[i].words);

@@ -209,7 +209,7 @@ static void model_spring(model* exact, const blw_verlet_spring_desc* spring) {
     for (int axis = 0; axis < 3; axis++) {
         const double force = spring->stiffness * (length - spring->rest_length) * (to[axis] - from[axis]) / length;
         exact->force[spring->owner][axis] += force;
-        exact->force[spring->neighbour][axis] -= spring->is_one_way ? 0 : force;
+        exact->force[spring->neighbour][axis] -= spring->one_way ? 0 : force;
     }
 }
 
@@ -224,7 +224,7 @@ TEST(a_random_web_feels_the_forces_of_hookes_law) {
             memcpy(exact.position[i], (double[]){at.x, at.y, at.z}, sizeof exact.position[i]);
         }
         for (int i = 0; i < MODEL_SPRINGS; i++) {
-            blw_verlet_spring_desc spring = {.owner = random_below(&random, MODEL_PARTICLES), .is_one_way = i % 3 == 0};
+            blw_verlet_spring_desc spring = {.owner = random_below(&random, MODEL_PARTICLES), .one_way = i % 3 == 0};
             spring.neighbour = (spring.owner + 1 + random_below(&random, 1 + (uint32_t)seed % 20)) % MODEL_PARTICLES;
             spring.rest_length = random_float(&random, 0, 3);
             spring.stiffness = random_float(&random, 0, 2);

@@ -88,16 +88,16 @@ TEST(changing_the_step_keeps_velocities) {
 }
 
 TEST(a_slot_pulls_only_its_owner) {
-    for (int is_one_way = 0; is_one_way <= 1; is_one_way++) {
+    for (int one_way = 0; one_way <= 1; one_way++) {
         blw_verlet* verlet = rig_unit();
         rig_particle(verlet, origin, 1);
         rig_particle(verlet, (blw_vec3){3, 4, 0}, 2);
-        const blw_verlet_spring_desc spring = {0, 1, 3, 0.25f, .is_one_way = is_one_way};
+        const blw_verlet_spring_desc spring = {0, 1, 3, 0.25f, .one_way = one_way};
         assert_ok(blw_verlet_link(verlet, &spring, &error), error);
         assert_int_equal(blw_verlet_link_count(verlet), 1);
         rig_step(verlet, 1);
         assert_vector(rig_at(verlet, 0), 0.3, 0.4, 0, 1e-6);
-        assert_vector(rig_at(verlet, 1), is_one_way ? 3 : 2.85, is_one_way ? 4 : 3.8, 0, 1e-6);
+        assert_vector(rig_at(verlet, 1), one_way ? 3 : 2.85, one_way ? 4 : 3.8, 0, 1e-6);
         blw_verlet_destroy(verlet);
     }
 }
