@@ -11,21 +11,20 @@ enum {
     PLAYING_MASK = 0xFF
 };
 
+/* Each is the logarithm of a size. */
 enum {
-    ID_SHIFT = 2, /* A piece's row is one frame id. */
-    ROW_SHIFT = 5,
+    CELL_SHIFT = 4,
+    ADVANCE_ROW_SHIFT = 4,
+    LOCATE_ROW_SHIFT = 5,
     LONGEST_SHIFT = 30
 };
 
-_Static_assert(sizeof(blwi_sprite_row) == 1 << ROW_SHIFT && BLWI_SPRITE_LONGEST == 1 << LONGEST_SHIFT, "the shifts");
+_Static_assert(sizeof(blwi_sprite_cell) == 1 << CELL_SHIFT && sizeof(blwi_advance_row) == 1 << ADVANCE_ROW_SHIFT &&
+                   sizeof(blwi_locate_row) == 1 << LOCATE_ROW_SHIFT && BLWI_SPRITE_LONGEST == 1 << LONGEST_SHIFT,
+               "the shifts");
 
 /* Added to a float within +-2^22, this rounds it to a whole one, which then stands in the sum's low bits. */
 #define WF_WHOLE 0x1.8p23f
-
-/* The first four words of each lane's row. */
-typedef struct lane_rows {
-    wi period, last, grid, before_first_piece;
-} lane_rows;
 
 typedef struct animator_columns {
     _Alignas(64) int32_t positions[BLWI_BLOCK]; /* The low words. */
@@ -34,36 +33,38 @@ typedef struct animator_columns {
     uint32_t offsets[BLWI_BLOCK]; /* Of the rows, in bytes. */
 } animator_columns;
 
-WIDE_INLINE void point_at_rows(const void* rows, const uint32_t* offsets, const void* lanes[WIDE]) {
-    WIDE_UNROLL
-    for (size_t lane = 0; lane < WIDE; lane++) {
-        lanes[lane] = (const char*)rows + offsets[lane];
-    }
-}
-
-WIDE_INLINE lane_rows load_rows(const blwi_sprite_row* rows, const uint32_t* offsets) {
+/* The four words at each lane's offset. */
+WIDE_INLINE void load_words(const void* rows, const uint32_t* offsets, wi words[4]) {
     const float* lanes[WIDE];
     WIDE_UNROLL
     for (size_t lane = 0; lane < WIDE; lane++) {
         lanes[lane] = (const void*)((const char*)rows + offsets[lane]);
     }
-    wf words[4];
-    wf_load_rows(lanes, words);
-    return (lane_rows){wf_bits(words[0]), wf_bits(words[1]), wf_bits(words[2]), wf_bits(words[3])};
+    wf columns[4];
+    wf_load_rows(lanes, columns);
+    WIDE_UNROLL
+    for (size_t i = 0; i < 4; i++) {
+        words[i] = wf_bits(columns[i]);
+    }
 }
 
-WIDE_INLINE void store_place(blwi_sprite_block* block, size_t i, lane_rows row, wi time, wi unserved) {
-    const wi shift = wi_and(row.grid, wi_set((1 << BLWI_GRID_SHIFT_BITS) - 1));
-    const wi cell = wi_add(wi_shift_right(row.grid, BLWI_GRID_SHIFT_BITS), wi_shift_right_each(time, shift));
-    wi_store(block->times + i, wi_or(time, unserved));
-    wi_store(block->cells + i, wi_and_not(cell, unserved));
-    wi_store(block->shifts + i, shift);
-    wi_store(block->pieces + i, row.before_first_piece);
+WIDE_INLINE void load_pairs(const void* rows, const uint32_t* offsets, wd* first, wd* second) {
+    const void* lanes[WIDE];
+    WIDE_UNROLL
+    for (size_t lane = 0; lane < WIDE; lane++) {
+        lanes[lane] = (const char*)rows + offsets[lane];
+    }
+    wd_load_pairs(lanes, first, second);
+}
+
+WIDE_INLINE wi cell_at(wi time, wi first_cell, wi shift) {
+    return wi_shift_left(wi_add(first_cell, wi_shift_right_each(time, shift)), CELL_SHIFT);
 }
 
 /* An animator that does not fit in 32-bit lanes, or whose flags need work, is given the unserved last way. */
 WIDE_INLINE void read_animators(const blwi_advance_job* job, size_t count, animator_columns* columns) {
     const blwi_advance_job in = *job;
+    const bool is_short_step = in.step < BLWI_SPRITE_LONGEST / 2;
     const wf fastest = wf_set(0x1p29f / (float)(in.step > 0 ? in.step : 1));
     const wi last_way = wi_set((int32_t)in.last_way);
     for (size_t i = 0; i < count; i += WIDE) {
@@ -74,41 +75,61 @@ WIDE_INLINE void read_animators(const blwi_advance_job* job, size_t count, anima
         }
         wf words[4];
         wf_load_rows(lanes, words);
-        const wi position = wf_bits(words[0]);
         const wi flags = wi_shift_right(wf_bits(words[3]), FLAGS_SHIFT);
         const wi playing = wi_equal(flags, wi_set(FLAGS_PLAYING));
         const wi odd_flags = wi_and_not(wi_and(flags, wi_set(PLAYING_MASK)), playing);
-        const wi excess = wi_or(wi_or(wi_shift_right(position, LONGEST_SHIFT), wf_bits(words[1])), odd_flags);
-        const wi fits = wi_and(wi_equal(excess, wi_set(0)), wf_less(wf_abs(words[2]), fastest));
-        const wi way = wi_min(wi_and(wf_bits(words[3]), wi_set(CLIP_MASK)), last_way);
-        const wd move = wd_add(wd_mul(wd_from_float(words[2]), wd_set((double)in.step)), wd_set(WD_WHOLE));
-        wi_store(columns->positions + i, position);
-        wi_store(columns->moves + i, wi_and(wd_low(move), playing));
+        const wi high_bits = wi_or(wi_shift_right(wf_bits(words[0]), LONGEST_SHIFT), wf_bits(words[1]));
+        const wi excess = wi_or(high_bits, odd_flags);
+        wi way = wi_min(wi_and(wf_bits(words[3]), wi_set(CLIP_MASK)), last_way);
+        wi move = wi_set((int32_t)(is_short_step ? in.step : 0));
+        const wi other_speed = wi_xor(wf_bits(words[2]), wf_bits(wf_set(1.0f)));
+        if (!is_short_step || !wi_all(wi_equal(wi_or(excess, other_speed), wi_set(0)))) {
+            const wi fits = wi_and(wi_equal(excess, wi_set(0)), wf_less(wf_abs(words[2]), fastest));
+            way = wi_select(fits, way, last_way);
+            move = wd_low(wd_add(wd_mul(wd_from_float(words[2]), wd_set((double)in.step)), wd_set(WD_WHOLE)));
+        }
+        wf_store(columns->positions + i, words[0]);
+        wi_store(columns->moves + i, wi_and(move, playing));
         wi_store(columns->playing + i, playing);
-        wi_store(columns->offsets + i, wi_shift_left(wi_select(fits, way, last_way), ROW_SHIFT));
+        wi_store(columns->offsets + i, wi_shift_left(way, ADVANCE_ROW_SHIFT));
     }
 }
 
-/* The quotient is off by less than one, so the signed remainder lies within a period of 0. */
+/* Most positions are in the first two cycles. For the others, a float's quotient is off by less than one, so the
+ * signed remainder lies within a period of 0. */
 WIDE_INLINE wi wrap_narrow(wi position, wi period) {
-    const wf quotient = wf_add(wf_div(wf_from_int(position), wf_from_int(period)), wf_set(WF_WHOLE));
-    const wi cycles = wi_sub(wf_bits(quotient), wf_bits(wf_set(WF_WHOLE)));
-    return wrap_loop(wi_sub(position, wi_mul(cycles, period)), period);
+    const wi time = wrap_loop(wi_sub(position, period), period);
+    if (WIDE_RARELY(wi_any(wi_is_negative(wi_or(position, wi_not(wi_sub(time, period))))))) {
+        const wf quotient = wf_add(wf_div(wf_from_int(position), wf_from_int(period)), wf_set(WF_WHOLE));
+        const wi cycles = wi_sub(wf_bits(quotient), wf_bits(wf_set(WF_WHOLE)));
+        return wrap_loop(wi_sub(position, wi_mul(cycles, period)), period);
+    }
+    return time;
 }
 
-WIDE_INLINE void move_animators(const blwi_sprite_row* rows, animator_columns* columns, blwi_sprite_block* block) {
+WIDE_INLINE void move_animators(const blwi_advance_row* rows, animator_columns* columns, blwi_sprite_block* block) {
     const size_t count = block->count;
     for (size_t i = 0; i < count; i += WIDE) {
-        const lane_rows row = load_rows(rows, columns->offsets + i);
+        wi row[4];
+        load_words(rows, columns->offsets + i, row);
+        const wi last = row[1];
         const wi from = wi_load(columns->positions + i);
         const wi to = wi_add(from, wi_load(columns->moves + i));
         const wi playing = wi_load(columns->playing + i);
-        const wi endless = wi_equal(row.last, wi_set(BLWI_SPRITE_ENDLESS));
-        const wi at_an_end = wi_or(wi_greater(wi_max(from, to), row.last), wi_greater(wi_set(1), to));
-        const wi unserved = wi_or(wi_is_negative(row.last), wi_and(wi_and_not(playing, endless), at_an_end));
-        const wi time = wrap_narrow(wi_min(to, row.last), row.period);
+        const wi endless = wi_equal(last, wi_set(BLWI_SPRITE_ENDLESS));
+        const wi at_an_end = wi_or(wi_greater(wi_max(from, to), last), wi_greater(wi_set(1), to));
+        const wi unserved = wi_or(wi_is_negative(last), wi_and(wi_and_not(playing, endless), at_an_end));
+        const wi time = wrap_narrow(wi_min(to, last), row[0]);
         wi_store(columns->positions + i, wi_select(unserved, from, wi_select(wi_and(playing, endless), time, to)));
-        store_place(block, i, row, time, unserved);
+        wi_store(block->times + i, wi_or(time, unserved));
+        wi_store(block->cells + i, wi_and_not(cell_at(time, row[2], row[3]), unserved));
+    }
+}
+
+WIDE_INLINE void store_lanes(char* to, size_t stride, const void* words) {
+    WIDE_UNROLL
+    for (size_t lane = 0; lane < WIDE; lane++) {
+        memcpy(to + lane * stride, (const uint32_t*)words + lane, sizeof(uint32_t));
     }
 }
 
@@ -116,42 +137,47 @@ static void advance(const blwi_advance_job* job, blwi_sprite_block* block) {
     animator_columns columns;
     read_animators(job, block->count, &columns);
     move_animators(job->rows, &columns, block);
-    char* animators = job->animators;
-    const size_t stride = job->stride;
+    const blwi_advance_job in = *job;
     const size_t count = block->count;
-    for (size_t i = 0; i < count; i += BLWI_MAX_LANES) {
-        WIDE_UNROLL
-        for (size_t lane = 0; lane < BLWI_MAX_LANES; lane++) {
-            memcpy(animators + (i + lane) * stride, &columns.positions[i + lane], sizeof(int32_t));
-        }
+    for (size_t i = 0; i < count; i += WIDE) {
+        store_lanes((char*)in.animators + i * in.stride, in.stride, columns.positions + i);
     }
 }
 
-/* Holds a position between 0 and the latest, unless that is BLWI_SPRITE_NO_LATEST. */
-WIDE_INLINE wd hold_at_ends(wd position, wd latest) {
-    const wd earliest = wd_min(wd_sub(wd_set(0x1p48), latest), wd_set(0));
-    return wd_min(wd_max(position, earliest), latest);
-}
-
-WIDE_INLINE void locate_times(const blwi_locate_job* job, const uint32_t* offsets, bool are_starts,
-                              blwi_sprite_block* block) {
+/* Gives the lanes in which some time was out of range. */
+WIDE_INLINE wi locate_times(const blwi_locate_job* job, const uint32_t* offsets, bool are_starts,
+                            blwi_sprite_block* block) {
     const blwi_locate_job in = *job;
+    const void* bounds = wide_opaque(&in.rows->earliest);
     const wd base = wd_set_bits((uint64_t)in.now + WRAP_BIAS);
     const size_t count = block->count;
+    wd seen = wd_set_bits(0);
     for (size_t i = 0; i < count; i += WIDE) {
-        const lane_rows row = load_rows(in.rows, offsets + i);
-        const void* lanes[WIDE];
+        wd period_and_grid;
         wd inverse;
+        wd earliest;
         wd latest;
-        point_at_rows(&in.rows->inverse, offsets + i, lanes);
-        wd_load_pairs(lanes, &inverse, &latest);
-        const wd given = wd_load(in.times + i);
-        const wd biased = are_starts ? wd_sub_bits(base, given) : wd_add_bits(base, given);
-        const wd position = hold_at_ends(wd_sub(wrap_embed(biased), wd_set(WD_WHOLE)), latest);
-        const wi rest = wrap_signed_remainder(position, wd_add(position, wd_set(WD_WHOLE)),
-                                              wd_join(row.period, row.period), inverse, WD_WHOLE);
-        store_place(block, i, row, wrap_loop(rest, row.period),
-                    wi_or(wi_is_negative(row.last), wrap_is_out_of_range(biased)));
+        load_pairs(in.rows, offsets + i, &period_and_grid, &inverse);
+        load_pairs(bounds, offsets + i, &earliest, &latest);
+        const wd biased =
+            are_starts ? wd_sub_bits(base, wd_load(in.times + i)) : wd_add_bits(base, wd_load(in.times + i));
+        const wd held = wd_min(wd_max(wrap_embed(biased), earliest), latest);
+        const wi rest = wrap_signed_remainder(wd_sub(held, wd_set(WD_WHOLE)), held, period_and_grid, inverse, WD_WHOLE);
+        const wi time = wrap_loop(rest, wd_low(period_and_grid));
+        const wi grid = wd_high(period_and_grid);
+        const wi shift = wi_and(grid, wi_set((1 << BLWI_GRID_SHIFT_BITS) - 1));
+        seen = wd_or(seen, biased);
+        wi_store(block->times + i, time);
+        wi_store(block->cells + i, cell_at(time, wi_shift_right(grid, BLWI_GRID_SHIFT_BITS), shift));
+    }
+    return wrap_is_out_of_range(seen);
+}
+
+WIDE_COLD void leave_out_far_times(const blwi_locate_job* job, blwi_sprite_block* block) {
+    for (size_t i = 0; i < block->count; i++) {
+        const uint64_t given = (uint64_t)job->times[i];
+        const uint64_t position = job->are_starts ? (uint64_t)job->now - given : given;
+        block->cells[i] = position + WRAP_BIAS < 2 * WRAP_BIAS ? block->cells[i] : 0;
     }
 }
 
@@ -160,41 +186,53 @@ static void locate(const blwi_locate_job* job, blwi_sprite_block* block) {
     const wi last_way = wi_set((int32_t)job->last_way);
     const uint32_t* ways = job->ways;
     for (size_t i = 0; i < block->count; i += WIDE) {
-        const wi way = wi_load(ways + i);
-        wi_store(offsets + i,
-                 wi_shift_left(wi_select(wi_is_negative(way), last_way, wi_min(way, last_way)), ROW_SHIFT));
+        const wi given = wi_load(ways + i);
+        const wi way = wi_select(wi_is_negative(given), last_way, wi_min(given, last_way));
+        wi_store(offsets + i, wi_shift_left(way, LOCATE_ROW_SHIFT));
     }
-    if (job->are_starts) {
-        locate_times(job, offsets, true, block);
-    } else {
-        locate_times(job, offsets, false, block);
+    if (wi_any(job->are_starts ? locate_times(job, offsets, true, block) : locate_times(job, offsets, false, block))) {
+        leave_out_far_times(job, block);
     }
 }
 
-/* The look-up of blwi_piece_run, with each lane in its own run. */
-static void find(const uint32_t* cells, blwi_sprite_block* block) {
+WIDE_COLD void show_some(const blwi_sprite_cell* cells, blwi_sprite_block* block, size_t first, char* frames,
+                         size_t stride) {
+    for (size_t i = first; i < first + WIDE; i++) {
+        const blwi_sprite_cell* cell = &cells[block->cells[i] >> CELL_SHIFT];
+        if (cell->last == BLWI_SPRITE_UNSERVED) {
+            block->misses[block->miss_count++] = (uint16_t)i;
+        } else {
+            memcpy(frames + i * stride, &cell->ids[block->times[i] > cell->last], sizeof(uint32_t));
+        }
+    }
+}
+
+WIDE_INLINE void show_all(const blwi_sprite_cell* cells, blwi_sprite_block* block, char* frames, size_t stride,
+                          bool is_packed) {
     const size_t count = block->count;
-    block->miss_count = 0;
     for (size_t i = 0; i < count; i += WIDE) {
-        const void* lanes[WIDE];
-        WIDE_UNROLL
-        for (size_t lane = 0; lane < WIDE; lane++) {
-            lanes[lane] = &cells[block->cells[i + lane]];
-        }
-        const wi time = wi_load(block->times + i);
-        const wi number = wi_shift_right_each(wi_add(wi_load_lanes(lanes), time), wi_load(block->shifts + i));
-        const wi missed = wi_or(wi_equal(number, wi_set(0)), wi_is_negative(time));
-        wi_store(block->pieces + i, wi_shift_left(wi_add(number, wi_load(block->pieces + i)), ID_SHIFT));
-        if (WIDE_RARELY(wi_any(missed))) {
-            uint32_t masks[WIDE];
-            wi_store(masks, missed);
-            for (size_t lane = 0; lane < WIDE; lane++) {
-                if (masks[lane] != 0) {
-                    block->misses[block->miss_count++] = (uint16_t)(i + lane);
-                }
-            }
+        wi cell[4];
+        load_words(cells, block->cells + i, cell);
+        const wi ids = wi_select(wi_greater(wi_load(block->times + i), cell[0]), cell[2], cell[1]);
+        if (WIDE_RARELY(wi_any(wi_is_negative(cell[0])))) {
+            show_some(cells, block, i, frames, stride);
+        } else if (is_packed) {
+            wi_store(frames + i * sizeof(uint32_t), ids);
+        } else {
+            uint32_t lanes[WIDE];
+            wi_store(lanes, ids);
+            store_lanes(frames + i * stride, stride, lanes);
         }
     }
 }
 
-const blwi_sprite_kernels WIDE_NAME(blwi_sprite) = {advance, locate, find};
+static void show(const blwi_sprite_cell* cells, blwi_sprite_block* block, void* frames, size_t stride) {
+    block->miss_count = 0;
+    if (stride == sizeof(uint32_t)) {
+        show_all(cells, block, frames, stride, true);
+    } else {
+        show_all(cells, block, frames, stride, false);
+    }
+}
+
+const blwi_sprite_kernels WIDE_NAME(blwi_sprite) = {advance, locate, show};

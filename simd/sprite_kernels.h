@@ -1,4 +1,4 @@
-/* From animators or start times to the pieces that hold their frames, a block at a time.
+/* From animators or start times to frame ids, a block at a time.
  *
  * These kernels serve the usual case in 32-bit lanes, and list every other entity as a miss, for exact scalar code.
  * Both compute the same integers, so it does not matter which served an entity. */
@@ -17,31 +17,43 @@ enum {
     BLWI_GRID_SHIFT_BITS = 5
 };
 
-#define BLWI_SPRITE_NO_LATEST 0x1p60
+/* The wrap holds a time as a double that is this much more. */
+#define BLWI_SPRITE_ORIGIN 0x1.8p52
 
-/* One way of playing a clip: its cycle, and its run in the table of pieces. */
-typedef struct blwi_sprite_row {
+/* A cell of a blwi_piece_run's grid, with its pieces' frame ids written out, which saves a dependent load. Cell 0 is
+ * always unserved. */
+typedef struct blwi_sprite_cell {
+    int32_t last;    /* The last time that shows ids[0]. UNSERVED if the cell is crowded. */
+    uint32_t ids[3]; /* The third is padding. */
+} blwi_sprite_cell;
+
+/* The next two are one way of playing a clip, as each kernel loads it. One that is not served leads to cell 0. */
+typedef struct blwi_advance_row {
     uint32_t period;
-    int32_t last;  /* The last position before the end, cut to the longest period; or ENDLESS or UNSERVED. */
-    uint32_t grid; /* The run's first cell, above its shift. */
-    uint32_t before_first_piece;
-    double inverse; /* Of the period. */
-    double latest;  /* `last`, not cut; or NO_LATEST. */
-} blwi_sprite_row;
+    int32_t last; /* The last position before the end, cut to the longest period; or ENDLESS or UNSERVED. */
+    uint32_t first_cell;
+    uint32_t shift;
+} blwi_advance_row;
+
+typedef struct blwi_locate_row {
+    uint32_t period;
+    uint32_t grid;   /* The first cell, above the shift. */
+    double inverse;  /* Of the period. */
+    double earliest; /* The bounds of a position, plus BLWI_SPRITE_ORIGIN. */
+    double latest;
+} blwi_locate_row;
 
 typedef struct blwi_sprite_block {
-    _Alignas(64) int32_t times[BLWI_BLOCK]; /* Within the cycle, or UNSERVED. */
-    uint32_t cells[BLWI_BLOCK];
-    uint32_t shifts[BLWI_BLOCK];
-    uint32_t pieces[BLWI_BLOCK]; /* The one before the run's first; after `find`, as in blwi_piece_block. */
-    uint16_t misses[BLWI_BLOCK]; /* Those that are unserved or lie in a crowded cell, in order. */
+    _Alignas(64) int32_t times[BLWI_BLOCK]; /* Within the cycle. UNSERVED for an animator that was not advanced. */
+    uint32_t cells[BLWI_BLOCK];             /* Offsets in bytes. */
+    uint16_t misses[BLWI_BLOCK];            /* Those in unserved cells, in order. */
     size_t miss_count;
     size_t count; /* A multiple of BLWI_MAX_LANES. */
 } blwi_sprite_block;
 
 /* An animator is four little-endian words: its position's two, its speed, and its clip under its flags. */
 typedef struct blwi_advance_job {
-    const blwi_sprite_row* rows;
+    const blwi_advance_row* rows;
     uint32_t last_way; /* Stands for every later one. */
     void* animators;
     size_t stride;
@@ -49,7 +61,7 @@ typedef struct blwi_advance_job {
 } blwi_advance_job;
 
 typedef struct blwi_locate_job {
-    const blwi_sprite_row* rows;
+    const blwi_locate_row* rows;
     uint32_t last_way;
     const uint32_t* ways; /* Packed, as the times are. */
     const int64_t* times; /* Starts if `are_starts`, and positions otherwise. */
@@ -58,11 +70,12 @@ typedef struct blwi_locate_job {
 } blwi_locate_job;
 
 typedef struct blwi_sprite_kernels {
-    /* Each of these two fills a block for `find`. An unserved animator keeps its bits. */
+    /* Each of these two fills a block for `show`. An unserved animator keeps its bits. */
     void (*advance)(const blwi_advance_job* job, blwi_sprite_block* block);
     void (*locate)(const blwi_locate_job* job, blwi_sprite_block* block);
 
-    void (*find)(const uint32_t* cells, blwi_sprite_block* block);
+    /* Writes the frames of all but the misses. */
+    void (*show)(const blwi_sprite_cell* cells, blwi_sprite_block* block, void* frames, size_t stride);
 } blwi_sprite_kernels;
 
 static inline size_t blwi_whole_lanes(size_t count) {

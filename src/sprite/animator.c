@@ -53,8 +53,7 @@ static bool advance(blw_animator* animator, blwi_cycle cycle, blw_time step) {
     return animator->finished && (!was_finished || animator->position != from);
 }
 
-static void tick_one(const blwi_sprite_block* block, size_t index, void* user) {
-    const ticking* tick = user;
+static void tick_one(const ticking* tick, const blwi_sprite_block* block, size_t index) {
     const blw_sprite_tick_desc* desc = tick->desc;
     const size_t entity = tick->first + index;
     blw_animator* animator = animator_at(tick, entity);
@@ -106,11 +105,14 @@ blw_result blw_sprites_tick(const blw_sprites* sprites, const blw_sprite_tick_de
         if (desc->events != NULL) {
             list_events(&tick, count);
         }
-        const blwi_advance_job job = {sprites->rows, sprites->clip_count, animator_at(&tick, tick.first),
+        const blwi_advance_job job = {sprites->advance_rows, sprites->clip_count, animator_at(&tick, tick.first),
                                       tick.animators_step, desc->step};
         block.count = blwi_whole_lanes(count);
         sprites->kernels->advance(&job, &block);
-        blwi_sprites_write(sprites, &block, count, frame_at(&tick, tick.first), tick.frames_step, tick_one, &tick);
+        blwi_sprites_show(sprites, &block, count, frame_at(&tick, tick.first), tick.frames_step);
+        for (size_t i = 0; i < block.miss_count; i++) {
+            tick_one(&tick, &block, block.misses[i]);
+        }
         tick.first += count;
         left -= count;
     }

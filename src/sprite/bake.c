@@ -1,4 +1,4 @@
-/* From a builder to a registry: the table of pieces, a row for each way, and the events in order. */
+/* From a builder to a registry: a grid of cells for each clip, rows for each way, and the events in order. */
 #include "sprite/registry.h"
 
 #include "core/error.h"
@@ -7,8 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* So that a cell's index fits in a row's `grid`. */
-#define TABLE_BYTES_LIMIT ((size_t)sizeof(uint32_t) << (32 - BLWI_GRID_SHIFT_BITS))
+/* So that a cell's offset fits in 31 bits, and its index in a row's `grid`. */
+#define MOST_CELLS ((size_t)1 << 26)
+
+enum {
+    WIDEST_SHIFT = 31 /* Takes every time to a run's first cell. */
+};
 
 static void* copy_of(const blw_context* context, const void* items, size_t count, size_t size) {
     void* copy = blwi_allocate(context, count, size);
@@ -30,88 +34,132 @@ static blw_result allocate_arrays(const blw_sprite_builder* builder, blw_sprites
     const blw_context* context = &sprites->context;
     const size_t ways = (size_t)BLWI_SPRITE_WRAPS * (sprites->clip_count + 1);
     const size_t marks = builder->events.count;
-    const size_t bytes = ways * (sizeof(blwi_cycle) + sizeof(blwi_sprite_row) + sizeof(blwi_span)) + sizeof *sprites +
+    const size_t bytes = ways * (sizeof(blwi_cycle) + sizeof(blwi_locate_row) + sizeof(blwi_span)) +
+                         (sprites->clip_count + 1) * sizeof(blwi_advance_row) + sizeof *sprites +
                          2 * marks * sizeof(blwi_mark);
     BLWI_TRY(
         blwi_sprites_check_bytes(&builder->options, (uint64_t)bytes + blwi_sprite_store_bytes(&builder->store), error));
     sprites->cycles = blwi_allocate(context, ways, sizeof(blwi_cycle));
-    sprites->rows = blwi_allocate(context, ways, sizeof(blwi_sprite_row));
+    sprites->locate_rows = blwi_allocate(context, ways, sizeof(blwi_locate_row));
+    sprites->advance_rows = blwi_allocate(context, sprites->clip_count + 1, sizeof(blwi_advance_row));
     sprites->spans = blwi_allocate(context, ways, sizeof(blwi_span));
     sprites->forward_marks = blwi_allocate(context, marks, sizeof(blwi_mark));
     sprites->backward_marks = blwi_allocate(context, marks, sizeof(blwi_mark));
-    if (sprites->cycles == NULL || sprites->rows == NULL || sprites->spans == NULL || sprites->forward_marks == NULL ||
-        sprites->backward_marks == NULL || !copy_store(context, &builder->store, &sprites->store)) {
+    if (sprites->cycles == NULL || sprites->locate_rows == NULL || sprites->advance_rows == NULL ||
+        sprites->spans == NULL || sprites->forward_marks == NULL || sprites->backward_marks == NULL ||
+        !copy_store(context, &builder->store, &sprites->store)) {
         return BLWI_FAIL_MEMORY(error, "the sprite clips");
     }
     sprites->bytes = bytes + blwi_sprite_store_bytes(&sprites->store);
-    return blwi_sprites_check_bytes(&builder->options, sprites->bytes, error);
-}
-
-static blwi_sprite_row row_of(blwi_cycle cycle, blwi_piece_run run) {
-    blwi_sprite_row row = {.period = BLWI_SPRITE_SHORTEST, .last = BLWI_SPRITE_UNSERVED};
-    if (cycle.period >= BLWI_SPRITE_SHORTEST && cycle.period <= BLWI_SPRITE_LONGEST) {
-        const blw_time reach = cycle.end < BLWI_SPRITE_LONGEST ? cycle.end : BLWI_SPRITE_LONGEST;
-        row.period = (uint32_t)cycle.period;
-        row.last = cycle.end != 0 ? (int32_t)reach - 1 : BLWI_SPRITE_ENDLESS;
-        row.grid = run.first_cell << BLWI_GRID_SHIFT_BITS | run.shift;
-        row.before_first_piece = run.first_piece - 1;
-        row.inverse = 1.0 / (double)cycle.period;
-        row.latest = cycle.end != 0 ? (double)(cycle.end - 1) : BLWI_SPRITE_NO_LATEST;
-    }
-    return row;
+    return BLW_OK;
 }
 
 static void set_way(blw_sprites* sprites, blw_clip clip, blw_wrap wrap, blwi_cycle cycle, blwi_piece_run run) {
     const uint32_t way = blwi_sprites_way(sprites, clip, wrap);
     sprites->cycles[way] = cycle;
-    sprites->rows[way] = row_of(cycle, run);
     sprites->spans[way] = blwi_span_of(blwi_cycle_length(cycle));
+    const blw_time reach = cycle.end < BLWI_SPRITE_LONGEST ? cycle.end : BLWI_SPRITE_LONGEST;
+    blwi_advance_row row = {(uint32_t)cycle.period, cycle.end != 0 ? (int32_t)reach - 1 : BLWI_SPRITE_ENDLESS,
+                            run.first_cell, run.shift};
+    if (cycle.period < BLWI_SPRITE_SHORTEST || cycle.period > BLWI_SPRITE_LONGEST) {
+        row = (blwi_advance_row){BLWI_SPRITE_SHORTEST, BLWI_SPRITE_UNSERVED, 0, WIDEST_SHIFT};
+    }
+    if (wrap == BLW_OWN_WRAP) {
+        sprites->advance_rows[way] = row;
+    }
+    sprites->locate_rows[way] = (blwi_locate_row){
+        .period = row.period,
+        .grid = row.first_cell << BLWI_GRID_SHIFT_BITS | row.shift,
+        .inverse = 1.0 / row.period,
+        .earliest = cycle.end != 0 ? BLWI_SPRITE_ORIGIN : 0x1p52,
+        .latest = cycle.end != 0 ? BLWI_SPRITE_ORIGIN + (double)(cycle.end - 1) : 0x1p53 - 1,
+    };
 }
 
-/* The run leaves out what lies beyond the kernels' reach. */
-static blw_result bake_clip(blw_sprites* sprites, blw_clip id, blwi_piece_draft* draft, blw_error* error) {
-    const blwi_sprite_clip* clip = &sprites->store.clips.items[id];
-    const blw_sprite_direction direction = (blw_sprite_direction)clip->direction;
-    const blw_time* starts = sprites->store.starts.items + clip->first_start;
-    const uint32_t steps = blwi_round_trip_steps(clip->frame_count);
-    const blwi_cycle_lengths lengths = {starts[1], starts[clip->frame_count], starts[steps]};
-    const blw_time reach = lengths.round_trip < BLWI_SPRITE_LONGEST ? lengths.round_trip : BLWI_SPRITE_LONGEST;
-    for (uint32_t step = 0; starts[step] < reach; step++) {
-        const uint32_t frame = blw_sprites_frame(sprites, id, blwi_step_frame(direction, clip->frame_count, step)).id;
-        void* row = NULL;
-        BLWI_TRY(blwi_draft_add_piece(draft, (uint32_t)starts[step], &row, error));
-        memcpy(row, &frame, sizeof frame);
+static blwi_sprite_cell cell_of(const blwi_piece_draft* draft, uint32_t shift, uint32_t index) {
+    blwi_sprite_cell cell = {.last = BLWI_SPRITE_UNSERVED};
+    const uint32_t next = (draft->cells.items[index] + (index << shift)) >> shift;
+    if (next > 0) {
+        const bool is_final = next == draft->starts.count;
+        cell.last = is_final ? INT32_MAX : (int32_t)draft->starts.items[next] - 1;
+        memcpy(cell.ids, draft->rows.items + (next - 1) * sizeof(uint32_t), (is_final ? 1 : 2) * sizeof(uint32_t));
     }
-    blwi_piece_run run;
-    BLWI_TRY(blwi_draft_close_run(draft, (uint32_t)reach - 1, &run, error));
-    set_way(sprites, id, BLW_OWN_WRAP, blwi_cycle_of(lengths, blwi_is_ping_pong(direction), clip->repeat), run);
-    set_way(sprites, id, BLW_LOOP, blwi_cycle_of(lengths, false, 0), run);
-    set_way(sprites, id, BLW_PING_PONG, blwi_cycle_of(lengths, true, 0), run);
-    set_way(sprites, id, BLW_ONCE, blwi_cycle_of(lengths, false, 1), run);
+    return cell;
+}
+
+static blw_result add_cells(const blw_sprites_desc* options, blw_sprites* sprites, size_t count, blw_error* error) {
+    if (count > MOST_CELLS - sprites->cells.count) {
+        return BLWI_FAIL(error, BLW_ERROR_LIMIT, "the sprite clips' look-up table would take more than 1 GiB");
+    }
+    BLWI_TRY(blwi_sprites_check_bytes(
+        options, sprites->bytes + (uint64_t)(sprites->cells.count + count) * sizeof(blwi_sprite_cell), error));
+    if (!BLWI_ARRAY_RESERVE(&sprites->context, &sprites->cells, count)) {
+        return BLWI_FAIL_MEMORY(error, "the sprite clips");
+    }
+    sprites->cells.count += count;
     return BLW_OK;
 }
 
-/* The kernels look up cell 0 for an entity that they do not serve, so even an empty registry needs a run. */
-static blw_result bake_unknown_clip(blw_sprites* sprites, blwi_piece_draft* draft, blw_error* error) {
-    void* row = NULL;
-    blwi_piece_run run;
-    BLWI_TRY(blwi_draft_add_piece(draft, 0, &row, error));
-    BLWI_TRY(blwi_draft_close_run(draft, 0, &run, error));
-    for (blw_wrap wrap = 0; wrap < BLWI_SPRITE_WRAPS; wrap++) {
-        set_way(sprites, sprites->clip_count, wrap, (blwi_cycle){0}, run);
+/* Makes the draft one run of frame ids, which leaves out what lies beyond the kernels' reach. */
+static blw_result draft_clip(const blw_sprites* sprites, blw_clip id, blwi_piece_draft* draft, blwi_piece_run* run,
+                             blw_error* error) {
+    const blwi_sprite_clip* clip = &sprites->store.clips.items[id];
+    const blw_time* starts = sprites->store.starts.items + clip->first_start;
+    const blw_time round_trip = starts[blwi_round_trip_steps(clip->frame_count)];
+    const blw_time reach = round_trip < BLWI_SPRITE_LONGEST ? round_trip : BLWI_SPRITE_LONGEST;
+    blwi_draft_begin(draft, sizeof(uint32_t), false, SIZE_MAX);
+    for (uint32_t step = 0; starts[step] < reach; step++) {
+        const uint32_t index = blwi_step_frame((blw_sprite_direction)clip->direction, clip->frame_count, step);
+        void* row = NULL;
+        BLWI_TRY(blwi_draft_add_piece(draft, (uint32_t)starts[step], &row, error));
+        memcpy(row, &sprites->store.frames.items[clip->first_frame + index].id, sizeof(uint32_t));
     }
-    return blwi_draft_list_run(draft, run, error);
+    return blwi_draft_close_run(draft, (uint32_t)reach - 1, run, error);
 }
 
-static blw_result bake_table(blw_sprites* sprites, size_t max_bytes, blwi_piece_draft* draft, blw_error* error) {
-    const size_t room = max_bytes != 0 ? max_bytes - sprites->bytes : SIZE_MAX;
-    blwi_draft_begin(draft, sizeof(uint32_t), false, room < TABLE_BYTES_LIMIT ? room : TABLE_BYTES_LIMIT);
-    BLWI_TRY(bake_unknown_clip(sprites, draft, error));
-    for (blw_clip clip = 0; clip < sprites->clip_count; clip++) {
-        BLWI_TRY(bake_clip(sprites, clip, draft, error));
+static void set_ways(blw_sprites* sprites, blw_clip id, blwi_piece_run run) {
+    const blwi_sprite_clip* clip = &sprites->store.clips.items[id];
+    const blw_time* starts = sprites->store.starts.items + clip->first_start;
+    const blwi_cycle_lengths lengths = {starts[1], starts[clip->frame_count],
+                                        starts[blwi_round_trip_steps(clip->frame_count)]};
+    const bool ping_pong = blwi_is_ping_pong((blw_sprite_direction)clip->direction);
+    set_way(sprites, id, BLW_OWN_WRAP, blwi_cycle_of(lengths, ping_pong, clip->repeat), run);
+    set_way(sprites, id, BLW_LOOP, blwi_cycle_of(lengths, false, 0), run);
+    set_way(sprites, id, BLW_PING_PONG, blwi_cycle_of(lengths, true, 0), run);
+    set_way(sprites, id, BLW_ONCE, blwi_cycle_of(lengths, false, 1), run);
+}
+
+/* Gives back the room that growing left over. */
+static blw_result trim_cells(blw_sprites* sprites, blw_error* error) {
+    blwi_sprite_cell* cells = copy_of(&sprites->context, sprites->cells.items, sprites->cells.count, sizeof *cells);
+    if (cells == NULL) {
+        return BLWI_FAIL_MEMORY(error, "the sprite clips");
     }
-    sprites->bytes += blwi_draft_bytes(draft);
-    return blwi_draft_pack(draft, &sprites->table, error);
+    blwi_release(&sprites->context, sprites->cells.items);
+    sprites->cells.items = cells;
+    sprites->cells.capacity = sprites->cells.count;
+    sprites->bytes += sprites->cells.count * sizeof *cells;
+    return BLW_OK;
+}
+
+static blw_result bake_ways(const blw_sprites_desc* options, blw_sprites* sprites, blwi_piece_draft* draft,
+                            blw_error* error) {
+    BLWI_TRY(add_cells(options, sprites, 1, error));
+    sprites->cells.items[0] = (blwi_sprite_cell){.last = BLWI_SPRITE_UNSERVED};
+    for (unsigned wrap = 0; wrap < BLWI_SPRITE_WRAPS; wrap++) {
+        set_way(sprites, sprites->clip_count, (blw_wrap)wrap, (blwi_cycle){0}, (blwi_piece_run){0});
+    }
+    for (blw_clip clip = 0; clip < sprites->clip_count; clip++) {
+        blwi_piece_run run;
+        BLWI_TRY(draft_clip(sprites, clip, draft, &run, error));
+        run.first_cell = (uint32_t)sprites->cells.count;
+        BLWI_TRY(add_cells(options, sprites, draft->cells.count, error));
+        for (uint32_t i = 0; i < draft->cells.count; i++) {
+            sprites->cells.items[run.first_cell + i] = cell_of(draft, run.shift, i);
+        }
+        set_ways(sprites, clip, run);
+    }
+    return trim_cells(sprites, error);
 }
 
 static int compare_events(const void* a, const void* b) {
@@ -156,7 +204,7 @@ static blw_result fill(const blw_sprite_builder* builder, blw_sprites* sprites, 
     BLWI_TRY(allocate_arrays(builder, sprites, error));
     BLWI_TRY(bake_events(builder, sprites, error));
     blwi_piece_draft draft = {.context = &sprites->context};
-    const blw_result result = bake_table(sprites, builder->options.max_bytes, &draft, error);
+    const blw_result result = bake_ways(&builder->options, sprites, &draft, error);
     blwi_draft_free(&draft);
     return result;
 }

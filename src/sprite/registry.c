@@ -2,7 +2,6 @@
 #include "sprite/registry.h"
 
 #include "core/error.h"
-#include "ease/piece_table.h"
 
 static const blw_sprite_frame no_frame = {"", BLW_NONE, BLW_NONE};
 
@@ -34,9 +33,10 @@ void blw_sprites_destroy(blw_sprites* sprites) {
     }
     const blw_context* context = &sprites->context;
     blwi_sprite_store_free(context, &sprites->store);
-    blwi_piece_table_free(context, &sprites->table);
+    blwi_release(context, sprites->cells.items);
+    blwi_release(context, sprites->advance_rows);
     blwi_release(context, sprites->cycles);
-    blwi_release(context, sprites->rows);
+    blwi_release(context, sprites->locate_rows);
     blwi_release(context, sprites->spans);
     blwi_release(context, sprites->forward_marks);
     blwi_release(context, sprites->backward_marks);
@@ -112,23 +112,10 @@ blw_sprite_frame blw_sprites_read(const blw_sprites* sprites, blw_clip clip, blw
     return blwi_sprites_frame_at(sprites, clip, blwi_cycle_time(sprites->cycles[clip], position));
 }
 
-void blwi_sprites_write(const blw_sprites* sprites, blwi_sprite_block* block, size_t count, void* frames, size_t step,
-                        blwi_sprite_fallback* fallback, void* user) {
-    sprites->kernels->find(sprites->table.cells, block);
-    size_t done = 0;
-    for (size_t i = 0; i <= block->miss_count; i++) {
-        const size_t miss = i < block->miss_count ? block->misses[i] : block->count;
-        if (miss > done) {
-            const blwi_piece_block found = {&sprites->table, block->pieces + done, NULL, miss - done};
-            sprites->sample_kernels->copy_rows(&found, (char*)frames + done * step, step);
-        }
-        if (miss < block->count) {
-            fallback(block, miss, user);
-        }
-        done = miss + 1;
-    }
+void blwi_sprites_show(const blw_sprites* sprites, blwi_sprite_block* block, size_t count, void* frames, size_t step) {
+    sprites->kernels->show(sprites->cells.items, block, frames, step);
     for (size_t i = block->count; i < count; i++) {
         block->times[i] = BLWI_SPRITE_UNSERVED;
-        fallback(block, i, user);
+        block->misses[block->miss_count++] = (uint16_t)i;
     }
 }

@@ -62,9 +62,10 @@ struct blw_sprites {
     const blwi_sample_kernels* sample_kernels;
     uint32_t clip_count;
     blwi_sprite_store store;
-    blwi_piece_table table; /* A run for each clip, whose rows are frame ids. */
-    blwi_cycle* cycles;     /* These three are by way. */
-    blwi_sprite_row* rows;
+    BLWI_ARRAY(blwi_sprite_cell) cells;
+    blwi_advance_row* advance_rows; /* For the ways of BLW_OWN_WRAP. */
+    blwi_cycle* cycles;             /* These three are by way. */
+    blwi_locate_row* locate_rows;
     blwi_span* spans;
     blwi_mark* forward_marks;  /* At the starts of their steps. */
     blwi_mark* backward_marks; /* At their ends. */
@@ -84,13 +85,8 @@ blw_sprite_frame blwi_sprites_frame_at(const blw_sprites* sprites, blw_clip clip
 void blwi_sprites_cross(const blw_sprites* sprites, blw_clip clip, blwi_cycle cycle, blw_time from, blw_time to,
                         size_t entity, blw_event_list* list);
 
-/* Deals with an entity of a block that the kernels left, by its index in the block. */
-typedef void blwi_sprite_fallback(const blwi_sprite_block* block, size_t index, void* user);
-
-/* Writes the frames of `count` entities, of which the block has the first `block->count`. It gives every other to the
- * fallback, in order, as it does those that the kernels miss. */
-void blwi_sprites_write(const blw_sprites* sprites, blwi_sprite_block* block, size_t count, void* frames, size_t step,
-                        blwi_sprite_fallback* fallback, void* user);
+/* Writes the frames of a block. Those after it, up to `count`, are too few for the kernels, and join its misses. */
+void blwi_sprites_show(const blw_sprites* sprites, blwi_sprite_block* block, size_t count, void* frames, size_t step);
 
 static inline uint32_t blwi_sprites_way(const blw_sprites* sprites, blw_clip clip, blw_wrap wrap) {
     const uint32_t first = wrap < BLWI_SPRITE_WRAPS ? wrap * (sprites->clip_count + 1) : 0;

@@ -90,7 +90,7 @@ static void stage_times(staged_block* staged, const blw_batch* batch, size_t fir
 static uint32_t way_of(const staged_block* staged, size_t index) {
     const blwi_locate_job* job = &staged->job;
     const uint32_t way = job->ways[index] < job->last_way ? job->ways[index] : job->last_way;
-    return (uint32_t)(job->rows - staged->sprites->rows) + way;
+    return (uint32_t)(job->rows - staged->sprites->locate_rows) + way;
 }
 
 /* Has the timelines' wrap apply speeds, playheads and a duration, over each way's whole length. */
@@ -127,7 +127,7 @@ static bool has_plain_times(const blw_batch* batch) {
 }
 
 static void stage(staged_block* staged, const blw_batch* batch, size_t first) {
-    staged->job = (blwi_locate_job){.rows = staged->sprites->rows,
+    staged->job = (blwi_locate_job){.rows = staged->sprites->locate_rows,
                                     .ways = staged->way_copies,
                                     .last_way = staged->sprites->clip_count,
                                     .times = staged->time_copies};
@@ -143,9 +143,7 @@ static void stage(staged_block* staged, const blw_batch* batch, size_t first) {
     }
 }
 
-static void sample_one(const blwi_sprite_block* block, size_t index, void* user) {
-    (void)block;
-    const staged_block* staged = user;
+static void sample_one(const staged_block* staged, size_t index) {
     const blw_sprites* sprites = staged->sprites;
     const uint32_t way = way_of(staged, index);
     const blw_clip clip = way % (sprites->clip_count + 1);
@@ -172,7 +170,10 @@ blw_result blw_sprites_sample(const blw_sprites* sprites, const blw_batch* batch
         stage(&staged, batch, batch->first + done);
         block.count = blwi_whole_lanes(staged.count);
         sprites->kernels->locate(&staged.job, &block);
-        blwi_sprites_write(sprites, &block, staged.count, staged.frames, staged.frames_step, sample_one, &staged);
+        blwi_sprites_show(sprites, &block, staged.count, staged.frames, staged.frames_step);
+        for (size_t i = 0; i < block.miss_count; i++) {
+            sample_one(&staged, block.misses[i]);
+        }
     }
     return BLW_OK;
 }
