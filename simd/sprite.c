@@ -6,21 +6,19 @@
 /* An animator's fourth word. */
 enum {
     CLIP_MASK = 0xFFFF,
-    FLAGS_SHIFT = 16,
-    FLAGS_PLAYING = 1, /* And not finished. */
-    PLAYING_MASK = 0xFF
+    PLAYING_BIT = 1 << 16,
+    FINISHED_BIT = 1 << 24
 };
 
 /* Each is the logarithm of a size. */
 enum {
     CELL_SHIFT = 4,
     ADVANCE_ROW_SHIFT = 4,
-    LOCATE_ROW_SHIFT = 5,
-    LONGEST_SHIFT = 30
+    LOCATE_ROW_SHIFT = 5
 };
 
 _Static_assert(sizeof(blwi_sprite_cell) == 1 << CELL_SHIFT && sizeof(blwi_advance_row) == 1 << ADVANCE_ROW_SHIFT &&
-                   sizeof(blwi_locate_row) == 1 << LOCATE_ROW_SHIFT && BLWI_SPRITE_LONGEST == 1 << LONGEST_SHIFT,
+                   sizeof(blwi_locate_row) == 1 << LOCATE_ROW_SHIFT,
                "the shifts");
 
 /* Added to a float within +-2^22, this rounds it to a whole one, which then stands in the sum's low bits. */
@@ -29,7 +27,6 @@ _Static_assert(sizeof(blwi_sprite_cell) == 1 << CELL_SHIFT && sizeof(blwi_advanc
 typedef struct animator_columns {
     _Alignas(64) int32_t positions[BLWI_BLOCK]; /* The low words. */
     int32_t moves[BLWI_BLOCK];
-    uint32_t playing[BLWI_BLOCK]; /* Masks. */
     uint32_t offsets[BLWI_BLOCK]; /* Of the rows, in bytes. */
 } animator_columns;
 
@@ -61,10 +58,12 @@ WIDE_INLINE wi cell_at(wi time, wi first_cell, wi shift) {
     return wi_shift_left(wi_add(first_cell, wi_shift_right_each(time, shift)), CELL_SHIFT);
 }
 
-/* An animator that does not fit in 32-bit lanes, or whose flags need work, is given the unserved last way. */
-WIDE_INLINE void read_animators(const blwi_advance_job* job, size_t count, animator_columns* columns) {
+/* An animator that does not fit in 32-bit lanes, or is both playing and finished, is given the unserved last way. */
+WIDE_INLINE void read_animators(const blwi_advance_job* job, size_t count, int way_shift, animator_columns* columns) {
     const blwi_advance_job in = *job;
     const bool is_short_step = in.step < BLWI_SPRITE_LONGEST / 2;
+    const wi whole_step = wi_set(is_short_step ? (int32_t)in.step : 0);
+    const wi usual_speed = wf_bits(wf_set(is_short_step ? 1.0f : 0.0f));
     const wf fastest = wf_set(0x1p29f / (float)(in.step > 0 ? in.step : 1));
     const wi last_way = wi_set((int32_t)in.last_way);
     for (size_t i = 0; i < count; i += WIDE) {
@@ -75,36 +74,33 @@ WIDE_INLINE void read_animators(const blwi_advance_job* job, size_t count, anima
         }
         wf words[4];
         wf_load_rows(lanes, words);
-        const wi flags = wi_shift_right(wf_bits(words[3]), FLAGS_SHIFT);
-        const wi playing = wi_equal(flags, wi_set(FLAGS_PLAYING));
-        const wi odd_flags = wi_and_not(wi_and(flags, wi_set(PLAYING_MASK)), playing);
-        const wi high_bits = wi_or(wi_shift_right(wf_bits(words[0]), LONGEST_SHIFT), wf_bits(words[1]));
-        const wi excess = wi_or(high_bits, odd_flags);
-        wi way = wi_min(wi_and(wf_bits(words[3]), wi_set(CLIP_MASK)), last_way);
-        wi move = wi_set((int32_t)(is_short_step ? in.step : 0));
-        const wi other_speed = wi_xor(wf_bits(words[2]), wf_bits(wf_set(1.0f)));
-        if (!is_short_step || !wi_all(wi_equal(wi_or(excess, other_speed), wi_set(0)))) {
+        const wi state = wf_bits(words[3]);
+        const wi paused = wi_equal(wi_and(state, wi_set(PLAYING_BIT)), wi_set(0));
+        const wi high_bits = wi_or(wi_and(wf_bits(words[0]), wi_set(-BLWI_SPRITE_LONGEST)), wf_bits(words[1]));
+        const wi excess = wi_or(high_bits, wi_greater(state, wi_set(FINISHED_BIT | CLIP_MASK)));
+        wi way = wi_min(wi_and(state, wi_set(CLIP_MASK)), last_way);
+        wi move = whole_step;
+        if (WIDE_RARELY(wi_any(wi_not(wi_equal(wi_or(excess, wi_xor(wf_bits(words[2]), usual_speed)), wi_set(0)))))) {
             const wi fits = wi_and(wi_equal(excess, wi_set(0)), wf_less(wf_abs(words[2]), fastest));
             way = wi_select(fits, way, last_way);
             move = wd_low(wd_add(wd_mul(wd_from_float(words[2]), wd_set((double)in.step)), wd_set(WD_WHOLE)));
         }
         wf_store(columns->positions + i, words[0]);
-        wi_store(columns->moves + i, wi_and(move, playing));
-        wi_store(columns->playing + i, playing);
-        wi_store(columns->offsets + i, wi_shift_left(way, ADVANCE_ROW_SHIFT));
+        wi_store(columns->moves + i, wi_and_not(move, paused));
+        wi_store(columns->offsets + i, wi_shift_left(way, way_shift));
     }
 }
 
-/* Most positions are in the first two cycles. For the others, a float's quotient is off by less than one, so the
- * signed remainder lies within a period of 0. */
+/* For a position that is not negative. Most are in the first two cycles. For the others, a float's quotient is off by
+ * less than one, so the signed remainder lies within a period of 0. */
 WIDE_INLINE wi wrap_narrow(wi position, wi period) {
-    const wi time = wrap_loop(wi_sub(position, period), period);
-    if (WIDE_RARELY(wi_any(wi_is_negative(wi_or(position, wi_not(wi_sub(time, period))))))) {
+    const wi past_first = wi_sub(position, period);
+    if (WIDE_RARELY(!wi_all(wi_greater(period, past_first)))) {
         const wf quotient = wf_add(wf_div(wf_from_int(position), wf_from_int(period)), wf_set(WF_WHOLE));
         const wi cycles = wi_sub(wf_bits(quotient), wf_bits(wf_set(WF_WHOLE)));
         return wrap_loop(wi_sub(position, wi_mul(cycles, period)), period);
     }
-    return time;
+    return wrap_loop(past_first, period);
 }
 
 WIDE_INLINE void move_animators(const blwi_advance_row* rows, animator_columns* columns, blwi_sprite_block* block) {
@@ -114,13 +110,15 @@ WIDE_INLINE void move_animators(const blwi_advance_row* rows, animator_columns* 
         load_words(rows, columns->offsets + i, row);
         const wi last = row[1];
         const wi from = wi_load(columns->positions + i);
-        const wi to = wi_add(from, wi_load(columns->moves + i));
-        const wi playing = wi_load(columns->playing + i);
-        const wi endless = wi_equal(last, wi_set(BLWI_SPRITE_ENDLESS));
-        const wi at_an_end = wi_or(wi_greater(wi_max(from, to), last), wi_greater(wi_set(1), to));
-        const wi unserved = wi_or(wi_is_negative(last), wi_and(wi_and_not(playing, endless), at_an_end));
+        const wi move = wi_load(columns->moves + i);
+        const wi to = wi_add(from, move);
+        /* One that stands still may do so on either end: the mask is -1. One that moves must stay clear of both. */
+        const wi still = wi_equal(move, wi_set(0));
+        const wi unserved =
+            wi_or(wi_greater(wi_max(from, to), wi_sub(last, still)), wi_greater(wi_add(wi_set(1), still), to));
         const wi time = wrap_narrow(wi_min(to, last), row[0]);
-        wi_store(columns->positions + i, wi_select(unserved, from, wi_select(wi_and(playing, endless), time, to)));
+        const wi position = wi_select(wi_equal(last, wi_set(BLWI_SPRITE_ENDLESS)), time, to);
+        wi_store(columns->positions + i, wi_select(unserved, from, position));
         wi_store(block->times + i, wi_or(time, unserved));
         wi_store(block->cells + i, wi_and_not(cell_at(time, row[2], row[3]), unserved));
     }
@@ -135,7 +133,7 @@ WIDE_INLINE void store_lanes(char* to, size_t stride, const void* words) {
 
 static void advance(const blwi_advance_job* job, blwi_sprite_block* block) {
     animator_columns columns;
-    read_animators(job, block->count, &columns);
+    read_animators(job, block->count, ADVANCE_ROW_SHIFT, &columns);
     move_animators(job->rows, &columns, block);
     const blwi_advance_job in = *job;
     const size_t count = block->count;
@@ -151,6 +149,7 @@ WIDE_INLINE wi locate_times(const blwi_locate_job* job, const uint32_t* offsets,
     const void* bounds = wide_opaque(&in.rows->earliest);
     const wd base = wd_set_bits((uint64_t)in.now + WRAP_BIAS);
     const size_t count = block->count;
+    _Alignas(64) uint64_t periods_and_grids[BLWI_BLOCK];
     wd seen = wd_set_bits(0);
     for (size_t i = 0; i < count; i += WIDE) {
         wd period_and_grid;
@@ -163,10 +162,15 @@ WIDE_INLINE wi locate_times(const blwi_locate_job* job, const uint32_t* offsets,
             are_starts ? wd_sub_bits(base, wd_load(in.times + i)) : wd_add_bits(base, wd_load(in.times + i));
         const wd held = wd_min(wd_max(wrap_embed(biased), earliest), latest);
         const wi rest = wrap_signed_remainder(wd_sub(held, wd_set(WD_WHOLE)), held, period_and_grid, inverse, WD_WHOLE);
-        const wi time = wrap_loop(rest, wd_low(period_and_grid));
+        seen = wd_or(seen, biased);
+        wi_store(block->times + i, rest);
+        wd_store(periods_and_grids + i, period_and_grid);
+    }
+    for (size_t i = 0; i < count; i += WIDE) {
+        const wd period_and_grid = wd_load(periods_and_grids + i);
+        const wi time = wrap_loop(wi_load(block->times + i), wd_low(period_and_grid));
         const wi grid = wd_high(period_and_grid);
         const wi shift = wi_and(grid, wi_set((1 << BLWI_GRID_SHIFT_BITS) - 1));
-        seen = wd_or(seen, biased);
         wi_store(block->times + i, time);
         wi_store(block->cells + i, cell_at(time, wi_shift_right(grid, BLWI_GRID_SHIFT_BITS), shift));
     }

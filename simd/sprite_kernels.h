@@ -12,7 +12,8 @@ enum {
     BLWI_SPRITE_SHORTEST = 1 << 10,
     BLWI_SPRITE_LONGEST = 1 << 30,
 
-    BLWI_SPRITE_ENDLESS = INT32_MAX,
+    BLWI_SPRITE_ENDLESS = INT32_MAX - 1,
+    BLWI_SPRITE_NO_POSITION = -2,
     BLWI_SPRITE_UNSERVED = -1,
     BLWI_GRID_SHIFT_BITS = 5
 };
@@ -30,7 +31,7 @@ typedef struct blwi_sprite_cell {
 /* The next two are one way of playing a clip, as each kernel loads it. One that is not served leads to cell 0. */
 typedef struct blwi_advance_row {
     uint32_t period;
-    int32_t last; /* The last position before the end, cut to the longest period; or ENDLESS or UNSERVED. */
+    int32_t last; /* The last position before the end, cut to under the longest period; or ENDLESS or NO_POSITION. */
     uint32_t first_cell;
     uint32_t shift;
 } blwi_advance_row;

@@ -2,8 +2,8 @@
 
 static inline uint32_t frame_at(const plain_sprite_clip* clip, int32_t time) {
     uint32_t frame = 0;
-    for (uint32_t left = clip->count; left > 1; left -= left / 2) {
-        frame = clip->starts[frame + left / 2] <= time ? frame + left / 2 : frame;
+    for (uint32_t half = clip->count / 2; half > 0; half /= 2) {
+        frame = clip->starts[frame + half] <= time ? frame + half : frame;
     }
     return clip->ids[frame];
 }

@@ -11,9 +11,9 @@ extern "C" {
 #endif
 
 typedef struct plain_sprite_clip {
-    const int32_t* starts; /* One more than `count`: the last is the length. */
+    const int32_t* starts; /* One more than `count`, padded with the length. */
     const uint32_t* ids;
-    uint32_t count;
+    uint32_t count; /* One power of two for all clips, so that no search mispredicts its end. */
     int32_t length;
 } plain_sprite_clip;
 

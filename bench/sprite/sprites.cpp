@@ -12,6 +12,7 @@ namespace {
 
 constexpr blw_time step = BLW_TICKS_PER_SECOND / 60;
 constexpr std::array<uint32_t, 8> frame_counts{4, 6, 8, 8, 10, 12, 5, 7};
+constexpr uint32_t searched_frames = 16;
 
 class Crowd : public Engine {
 public:
@@ -120,7 +121,8 @@ public:
             for (const blw_time duration : durations[clip]) {
                 starts.push_back(starts.back() + static_cast<int32_t>(duration));
             }
-            table[clip] = {starts.data(), ids[clip].data(), frame_counts[clip], starts.back()};
+            starts.resize(searched_frames + 1, starts.back());
+            table[clip] = {starts.data(), ids[clip].data(), searched_frames, starts.back()};
         }
     }
 

@@ -42,7 +42,7 @@ static uint32_t* frame_at(const ticking* tick, size_t entity) {
 /* True if this is the step that finishes the clip. */
 static bool advance(blw_animator* animator, blwi_cycle cycle, blw_time step) {
     const blw_time from = blwi_cycle_settle(cycle, animator->position);
-    const blw_time move = blwi_ticks_scale(step, animator->speed);
+    const blw_time move = animator->playing ? blwi_ticks_scale(step, animator->speed) : 0;
     const bool was_finished = animator->finished;
     animator->position = blwi_cycle_settle(cycle, blwi_ticks_add(from, move));
     if (move == 0) {
@@ -59,7 +59,7 @@ static void tick_one(const ticking* tick, const blwi_sprite_block* block, size_t
     blw_animator* animator = animator_at(tick, entity);
     blw_animator_callback* report = desc->on_unknown;
     if (animator->clip < tick->sprites->clip_count) {
-        const bool is_due = animator->playing && block->times[index] == BLWI_SPRITE_UNSERVED;
+        const bool is_due = block->times[index] == BLWI_SPRITE_UNSERVED;
         report =
             is_due && advance(animator, tick->sprites->cycles[animator->clip], desc->step) ? desc->on_finished : NULL;
         *frame_at(tick, entity) = blw_sprites_read(tick->sprites, animator->clip, animator->position).id;

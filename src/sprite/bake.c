@@ -62,7 +62,7 @@ static void set_way(blw_sprites* sprites, blw_clip clip, blw_wrap wrap, blwi_cyc
     blwi_advance_row row = {(uint32_t)cycle.period, cycle.end != 0 ? (int32_t)reach - 1 : BLWI_SPRITE_ENDLESS,
                             run.first_cell, run.shift};
     if (cycle.period < BLWI_SPRITE_SHORTEST || cycle.period > BLWI_SPRITE_LONGEST) {
-        row = (blwi_advance_row){BLWI_SPRITE_SHORTEST, BLWI_SPRITE_UNSERVED, 0, WIDEST_SHIFT};
+        row = (blwi_advance_row){BLWI_SPRITE_SHORTEST, BLWI_SPRITE_NO_POSITION, 0, WIDEST_SHIFT};
     }
     if (wrap == BLW_OWN_WRAP) {
         sprites->advance_rows[way] = row;
