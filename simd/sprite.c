@@ -1,6 +1,7 @@
 /* Each kernel is cut into short passes over its block. One long pass would wait on its chain of dependent loads. */
 #include "simd/wide/sprite.h"
 #include "simd/sprite_kernels.h"
+#include "simd/wide/shelf.h"
 #include "simd/wrap.h"
 
 /* An animator's fourth word. */
@@ -21,13 +22,17 @@ _Static_assert(sizeof(blwi_sprite_cell) == 1 << CELL_SHIFT && sizeof(blwi_advanc
                    sizeof(blwi_locate_row) == 1 << LOCATE_ROW_SHIFT,
                "the shifts");
 
+enum {
+    SHELF_ROWS = 8 /* The rows of so few clips stay in registers. */
+};
+
 /* Added to a float within +-2^22, this rounds it to a whole one, which then stands in the sum's low bits. */
 #define WF_WHOLE 0x1.8p23f
 
 typedef struct animator_columns {
     _Alignas(64) int32_t positions[BLWI_BLOCK]; /* The low words. */
     int32_t moves[BLWI_BLOCK];
-    uint32_t offsets[BLWI_BLOCK]; /* Of the rows, in bytes. */
+    uint32_t offsets[BLWI_BLOCK]; /* Of the rows: in bytes, or in rows on a shelf. */
 } animator_columns;
 
 /* The four words at each lane's offset. */
@@ -91,6 +96,16 @@ WIDE_INLINE void read_animators(const blwi_advance_job* job, size_t count, int w
     }
 }
 
+/* The ways go up to SHELF_ROWS, which is then the unserved one. */
+WIDE_INLINE void pick_words(const wf_shelf* shelf, wi way, wi words[4]) {
+    wf columns[4];
+    wf_shelf_pick(shelf, SHELF_ROWS, wi_and(way, wi_set(SHELF_ROWS - 1)), columns);
+    words[0] = wf_bits(columns[0]);
+    words[1] = wi_select(wi_equal(way, wi_set(SHELF_ROWS)), wi_set(BLWI_SPRITE_NO_POSITION), wf_bits(columns[1]));
+    words[2] = wf_bits(columns[2]);
+    words[3] = wf_bits(columns[3]);
+}
+
 /* For a position that is not negative. Most are in the first two cycles. For the others, a float's quotient is off by
  * less than one, so the signed remainder lies within a period of 0. */
 WIDE_INLINE wi wrap_narrow(wi position, wi period) {
@@ -103,11 +118,18 @@ WIDE_INLINE wi wrap_narrow(wi position, wi period) {
     return wrap_loop(past_first, period);
 }
 
-WIDE_INLINE void move_animators(const blwi_advance_row* rows, animator_columns* columns, blwi_sprite_block* block) {
+WIDE_INLINE void move_animators(const blwi_advance_job* job, bool are_few, animator_columns* columns,
+                                blwi_sprite_block* block) {
+    const blwi_advance_job in = *job;
+    const wf_shelf shelf = wf_shelf_open((const void*)in.rows, 4, in.last_way + 1, SHELF_ROWS);
     const size_t count = block->count;
     for (size_t i = 0; i < count; i += WIDE) {
         wi row[4];
-        load_words(rows, columns->offsets + i, row);
+        if (are_few) {
+            pick_words(&shelf, wi_load(columns->offsets + i), row);
+        } else {
+            load_words(in.rows, columns->offsets + i, row);
+        }
         const wi last = row[1];
         const wi from = wi_load(columns->positions + i);
         const wi move = wi_load(columns->moves + i);
@@ -133,8 +155,13 @@ WIDE_INLINE void store_lanes(char* to, size_t stride, const void* words) {
 
 static void advance(const blwi_advance_job* job, blwi_sprite_block* block) {
     animator_columns columns;
-    read_animators(job, block->count, ADVANCE_ROW_SHIFT, &columns);
-    move_animators(job->rows, &columns, block);
+    if (job->last_way <= SHELF_ROWS) {
+        read_animators(job, block->count, 0, &columns);
+        move_animators(job, true, &columns, block);
+    } else {
+        read_animators(job, block->count, ADVANCE_ROW_SHIFT, &columns);
+        move_animators(job, false, &columns, block);
+    }
     const blwi_advance_job in = *job;
     const size_t count = block->count;
     for (size_t i = 0; i < count; i += WIDE) {
@@ -142,8 +169,15 @@ static void advance(const blwi_advance_job* job, blwi_sprite_block* block) {
     }
 }
 
+WIDE_INLINE wd hold(wd position, const void* bounds, const uint32_t* offsets) {
+    wd earliest;
+    wd latest;
+    load_pairs(bounds, offsets, &earliest, &latest);
+    return wd_min(wd_max(position, earliest), latest);
+}
+
 /* Gives the lanes in which some time was out of range. */
-WIDE_INLINE wi locate_times(const blwi_locate_job* job, const uint32_t* offsets, bool are_starts,
+WIDE_INLINE wi locate_times(const blwi_locate_job* job, const uint32_t* offsets, bool are_endless,
                             blwi_sprite_block* block) {
     const blwi_locate_job in = *job;
     const void* bounds = wide_opaque(&in.rows->earliest);
@@ -154,13 +188,10 @@ WIDE_INLINE wi locate_times(const blwi_locate_job* job, const uint32_t* offsets,
     for (size_t i = 0; i < count; i += WIDE) {
         wd period_and_grid;
         wd inverse;
-        wd earliest;
-        wd latest;
         load_pairs(in.rows, offsets + i, &period_and_grid, &inverse);
-        load_pairs(bounds, offsets + i, &earliest, &latest);
         const wd biased =
-            are_starts ? wd_sub_bits(base, wd_load(in.times + i)) : wd_add_bits(base, wd_load(in.times + i));
-        const wd held = wd_min(wd_max(wrap_embed(biased), earliest), latest);
+            in.are_starts ? wd_sub_bits(base, wd_load(in.times + i)) : wd_add_bits(base, wd_load(in.times + i));
+        const wd held = are_endless ? wrap_embed(biased) : hold(wrap_embed(biased), bounds, offsets + i);
         const wi rest = wrap_signed_remainder(wd_sub(held, wd_set(WD_WHOLE)), held, period_and_grid, inverse, WD_WHOLE);
         seen = wd_or(seen, biased);
         wi_store(block->times + i, rest);
@@ -194,7 +225,7 @@ static void locate(const blwi_locate_job* job, blwi_sprite_block* block) {
         const wi way = wi_select(wi_is_negative(given), last_way, wi_min(given, last_way));
         wi_store(offsets + i, wi_shift_left(way, LOCATE_ROW_SHIFT));
     }
-    if (wi_any(job->are_starts ? locate_times(job, offsets, true, block) : locate_times(job, offsets, false, block))) {
+    if (wi_any(job->are_endless ? locate_times(job, offsets, true, block) : locate_times(job, offsets, false, block))) {
         leave_out_far_times(job, block);
     }
 }

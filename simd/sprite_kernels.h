@@ -67,7 +67,8 @@ typedef struct blwi_locate_job {
     const uint32_t* ways; /* Packed, as the times are. */
     const int64_t* times; /* Starts if `are_starts`, and positions otherwise. */
     bool are_starts;
-    int64_t now; /* Within +-2^62, and 0 for positions. */
+    bool are_endless; /* No row has bounds that matter. */
+    int64_t now;      /* Within +-2^62, and 0 for positions. */
 } blwi_locate_job;
 
 typedef struct blwi_sprite_kernels {

@@ -66,6 +66,7 @@ static void set_way(blw_sprites* sprites, blw_clip clip, blw_wrap wrap, blwi_cyc
     }
     if (wrap == BLW_OWN_WRAP) {
         sprites->advance_rows[way] = row;
+        sprites->has_counted_clip |= cycle.end != 0;
     }
     sprites->locate_rows[way] = (blwi_locate_row){
         .period = row.period,

@@ -61,6 +61,7 @@ struct blw_sprites {
     const blwi_sprite_kernels* kernels;
     const blwi_sample_kernels* sample_kernels;
     uint32_t clip_count;
+    bool has_counted_clip;
     blwi_sprite_store store;
     BLWI_ARRAY(blwi_sprite_cell) cells;
     blwi_advance_row* advance_rows; /* For the ways of BLW_OWN_WRAP. */

@@ -63,6 +63,8 @@ static void stage_ways(staged_block* staged, const blw_batch* batch, size_t firs
         }
         return;
     }
+    staged->job.are_endless =
+        *wraps == BLW_LOOP || *wraps == BLW_PING_PONG || (*wraps != BLW_ONCE && !sprites->has_counted_clip);
     staged->job.rows += blwi_sprites_way(sprites, 0, *wraps);
     if (clip_step == sizeof(blw_clip)) {
         staged->job.ways = (const void*)clips;
