@@ -29,11 +29,21 @@ enum {
 /* Added to a float within +-2^22, this rounds it to a whole one, which then stands in the sum's low bits. */
 #define WF_WHOLE 0x1.8p23f
 
+typedef struct animator_lanes {
+    wi position; /* The low word. */
+    wi move;
+    wi way;
+} animator_lanes;
+
 typedef struct animator_columns {
-    _Alignas(64) int32_t positions[BLWI_BLOCK]; /* The low words. */
+    _Alignas(64) int32_t positions[BLWI_BLOCK];
     int32_t moves[BLWI_BLOCK];
-    uint32_t offsets[BLWI_BLOCK]; /* Of the rows: in bytes, or in rows on a shelf. */
+    uint32_t ways[BLWI_BLOCK]; /* As offsets in bytes, unless the rows are on a shelf. */
 } animator_columns;
+
+typedef struct row_lanes {
+    wi period, last, first_cell, shift;
+} row_lanes;
 
 /* The four words at each lane's offset. */
 WIDE_INLINE void load_words(const void* rows, const uint32_t* offsets, wi words[4]) {
@@ -59,63 +69,66 @@ WIDE_INLINE void load_pairs(const void* rows, const uint32_t* offsets, wd* first
     wd_load_pairs(lanes, first, second);
 }
 
+WIDE_INLINE void store_lanes(char* to, size_t stride, const void* words) {
+    WIDE_UNROLL
+    for (size_t lane = 0; lane < WIDE; lane++) {
+        memcpy(to + lane * stride, (const uint32_t*)words + lane, sizeof(uint32_t));
+    }
+}
+
 WIDE_INLINE wi cell_at(wi time, wi first_cell, wi shift) {
     return wi_shift_left(wi_add(first_cell, wi_shift_right_each(time, shift)), CELL_SHIFT);
 }
 
 /* An animator that does not fit in 32-bit lanes, or is both playing and finished, is given the unserved last way. */
-WIDE_INLINE void read_animators(const blwi_advance_job* job, size_t count, int way_shift, animator_columns* columns) {
-    const blwi_advance_job in = *job;
-    const bool is_short_step = in.step < BLWI_SPRITE_LONGEST / 2;
-    const wi whole_step = wi_set(is_short_step ? (int32_t)in.step : 0);
-    const wi usual_speed = wf_bits(wf_set(is_short_step ? 1.0f : 0.0f));
-    const wf fastest = wf_set(0x1p29f / (float)(in.step > 0 ? in.step : 1));
-    const wi last_way = wi_set((int32_t)in.last_way);
-    for (size_t i = 0; i < count; i += WIDE) {
-        const float* lanes[WIDE];
-        WIDE_UNROLL
-        for (size_t lane = 0; lane < WIDE; lane++) {
-            lanes[lane] = (const void*)((const char*)in.animators + (i + lane) * in.stride);
-        }
-        wf words[4];
-        wf_load_rows(lanes, words);
-        const wi state = wf_bits(words[3]);
-        const wi paused = wi_equal(wi_and(state, wi_set(PLAYING_BIT)), wi_set(0));
-        const wi high_bits = wi_or(wi_and(wf_bits(words[0]), wi_set(-BLWI_SPRITE_LONGEST)), wf_bits(words[1]));
-        const wi excess = wi_or(high_bits, wi_greater(state, wi_set(FINISHED_BIT | CLIP_MASK)));
-        wi way = wi_min(wi_and(state, wi_set(CLIP_MASK)), last_way);
-        wi move = whole_step;
-        if (WIDE_RARELY(wi_any(wi_not(wi_equal(wi_or(excess, wi_xor(wf_bits(words[2]), usual_speed)), wi_set(0)))))) {
-            const wi fits = wi_and(wi_equal(excess, wi_set(0)), wf_less(wf_abs(words[2]), fastest));
-            way = wi_select(fits, way, last_way);
-            move = wd_low(wd_add(wd_mul(wd_from_float(words[2]), wd_set((double)in.step)), wd_set(WD_WHOLE)));
-        }
-        wf_store(columns->positions + i, words[0]);
-        wi_store(columns->moves + i, wi_and_not(move, paused));
-        wi_store(columns->offsets + i, wi_shift_left(way, way_shift));
+WIDE_INLINE animator_lanes read_animators(const blwi_advance_job* job, const char* animators) {
+    const float* lanes[WIDE];
+    WIDE_UNROLL
+    for (size_t lane = 0; lane < WIDE; lane++) {
+        lanes[lane] = (const void*)(animators + lane * job->stride);
     }
+    wf words[4];
+    wf_load_rows(lanes, words);
+    const wi state = wf_bits(words[3]);
+    const wi last_way = wi_set((int32_t)job->last_way);
+    const wi high_bits = wi_or(wi_and(wf_bits(words[0]), wi_set(-BLWI_SPRITE_LONGEST)), wf_bits(words[1]));
+    const wi excess = wi_or(high_bits, wi_greater(state, wi_set(FINISHED_BIT | CLIP_MASK)));
+    animator_lanes read = {wf_bits(words[0]), wi_set(job->usual_move),
+                           wi_min(wi_and(state, wi_set(CLIP_MASK)), last_way)};
+    const wi other_speed = wi_xor(wf_bits(words[2]), wf_bits(wf_set(job->usual_speed)));
+    if (WIDE_RARELY(!wi_all(wi_equal(wi_or(excess, other_speed), wi_set(0))))) {
+        const wi fits = wi_and(wi_equal(excess, wi_set(0)), wf_less(wf_abs(words[2]), wf_set(job->fastest)));
+        read.way = wi_select(fits, read.way, last_way);
+        read.move = wd_low(wd_add(wd_mul(wd_from_float(words[2]), wd_set(job->step)), wd_set(WD_WHOLE)));
+    }
+    read.move = wi_and_not(read.move, wi_equal(wi_and(state, wi_set(PLAYING_BIT)), wi_set(0)));
+    return read;
 }
 
-/* The ways go up to SHELF_ROWS, which is then the unserved one. */
-WIDE_INLINE void pick_words(const wf_shelf* shelf, wi way, wi words[4]) {
-    wf columns[4];
-    wf_shelf_pick(shelf, SHELF_ROWS, wi_and(way, wi_set(SHELF_ROWS - 1)), columns);
-    words[0] = wf_bits(columns[0]);
-    words[1] = wi_select(wi_equal(way, wi_set(SHELF_ROWS)), wi_set(BLWI_SPRITE_NO_POSITION), wf_bits(columns[1]));
-    words[2] = wf_bits(columns[2]);
-    words[3] = wf_bits(columns[3]);
+/* The last way may be SHELF_ROWS, which gets a wrong row. */
+WIDE_INLINE row_lanes pick_rows(const wf_shelf* shelf, wi way) {
+    wf row[4];
+    wf_shelf_pick(shelf, SHELF_ROWS, wi_and(way, wi_set(SHELF_ROWS - 1)), row);
+    return (row_lanes){wf_bits(row[0]), wf_bits(row[1]), wf_bits(row[2]), wf_bits(row[3])};
 }
 
-/* For a position that is not negative. Most are in the first two cycles. For the others, a float's quotient is off by
- * less than one, so the signed remainder lies within a period of 0. */
+WIDE_INLINE row_lanes load_rows(const blwi_advance_row* rows, const uint32_t* offsets) {
+    wi row[4];
+    load_words(rows, offsets, row);
+    return (row_lanes){row[0], row[1], row[2], row[3]};
+}
+
+/* A float's quotient is off by less than one, so the signed remainder lies within a period of 0. */
 WIDE_INLINE wi wrap_narrow(wi position, wi period) {
-    const wi past_first = wi_sub(position, period);
-    if (WIDE_RARELY(!wi_all(wi_greater(period, past_first)))) {
-        const wf quotient = wf_add(wf_div(wf_from_int(position), wf_from_int(period)), wf_set(WF_WHOLE));
-        const wi cycles = wi_sub(wf_bits(quotient), wf_bits(wf_set(WF_WHOLE)));
-        return wrap_loop(wi_sub(position, wi_mul(cycles, period)), period);
-    }
-    return wrap_loop(past_first, period);
+    const wf quotient = wf_add(wf_div(wf_from_int(position), wf_from_int(period)), wf_set(WF_WHOLE));
+    const wi cycles = wi_sub(wf_bits(quotient), wf_bits(wf_set(WF_WHOLE)));
+    return wrap_loop(wi_sub(position, wi_mul(cycles, period)), period);
+}
+
+/* An animator that stands still may do so on either end. One that moves must stay clear of both. */
+WIDE_INLINE wi meets_an_end(animator_lanes from, wi to, wi last) {
+    const wi still = wi_equal(from.move, wi_set(0));
+    return wi_or(wi_greater(wi_max(from.position, to), wi_sub(last, still)), wi_greater(wi_add(wi_set(1), still), to));
 }
 
 WIDE_INLINE void move_animators(const blwi_advance_job* job, bool are_few, animator_columns* columns,
@@ -124,48 +137,50 @@ WIDE_INLINE void move_animators(const blwi_advance_job* job, bool are_few, anima
     const wf_shelf shelf = wf_shelf_open((const void*)in.rows, 4, in.last_way + 1, SHELF_ROWS);
     const size_t count = block->count;
     for (size_t i = 0; i < count; i += WIDE) {
-        wi row[4];
-        if (are_few) {
-            pick_words(&shelf, wi_load(columns->offsets + i), row);
+        const animator_lanes from = {wi_load(columns->positions + i), wi_load(columns->moves + i),
+                                     wi_load(columns->ways + i)};
+        const row_lanes row = are_few ? pick_rows(&shelf, from.way) : load_rows(in.rows, columns->ways + i);
+        const wi to = wi_add(from.position, from.move);
+        const wi off_shelf = are_few ? wi_equal(from.way, wi_set(SHELF_ROWS)) : wi_set(0);
+        const wi unserved = wi_or(meets_an_end(from, to, row.last), off_shelf);
+        const wi endless = wi_equal(row.last, wi_set(BLWI_SPRITE_ENDLESS));
+        const wi shown = wi_min(to, row.last);
+        const wi past_first_cycle = wi_sub(shown, row.period);
+        if (WIDE_RARELY(!wi_all(wi_and_not(wi_greater(row.period, past_first_cycle), unserved)))) {
+            const wi time = wrap_narrow(shown, row.period);
+            wi_store(columns->positions + i, wi_select(unserved, from.position, wi_select(endless, time, to)));
+            wi_store(block->times + i, wi_or(time, unserved));
+            wi_store(block->cells + i, wi_and_not(cell_at(time, row.first_cell, row.shift), unserved));
         } else {
-            load_words(in.rows, columns->offsets + i, row);
+            const wi time = wrap_loop(past_first_cycle, row.period);
+            wi_store(columns->positions + i, wi_select(endless, time, to));
+            wi_store(block->times + i, time);
+            wi_store(block->cells + i, cell_at(time, row.first_cell, row.shift));
         }
-        const wi last = row[1];
-        const wi from = wi_load(columns->positions + i);
-        const wi move = wi_load(columns->moves + i);
-        const wi to = wi_add(from, move);
-        /* One that stands still may do so on either end: the mask is -1. One that moves must stay clear of both. */
-        const wi still = wi_equal(move, wi_set(0));
-        const wi unserved =
-            wi_or(wi_greater(wi_max(from, to), wi_sub(last, still)), wi_greater(wi_add(wi_set(1), still), to));
-        const wi time = wrap_narrow(wi_min(to, last), row[0]);
-        const wi position = wi_select(wi_equal(last, wi_set(BLWI_SPRITE_ENDLESS)), time, to);
-        wi_store(columns->positions + i, wi_select(unserved, from, position));
-        wi_store(block->times + i, wi_or(time, unserved));
-        wi_store(block->cells + i, wi_and_not(cell_at(time, row[2], row[3]), unserved));
     }
 }
 
-WIDE_INLINE void store_lanes(char* to, size_t stride, const void* words) {
-    WIDE_UNROLL
-    for (size_t lane = 0; lane < WIDE; lane++) {
-        memcpy(to + lane * stride, (const uint32_t*)words + lane, sizeof(uint32_t));
+WIDE_INLINE void advance_all(const blwi_advance_job* job, bool are_few, blwi_sprite_block* block) {
+    const blwi_advance_job in = *job;
+    const size_t count = block->count;
+    animator_columns columns;
+    for (size_t i = 0; i < count; i += WIDE) {
+        const animator_lanes read = read_animators(&in, (const char*)in.animators + i * in.stride);
+        wi_store(columns.positions + i, read.position);
+        wi_store(columns.moves + i, read.move);
+        wi_store(columns.ways + i, are_few ? read.way : wi_shift_left(read.way, ADVANCE_ROW_SHIFT));
+    }
+    move_animators(job, are_few, &columns, block);
+    for (size_t i = 0; i < count; i += WIDE) {
+        store_lanes((char*)in.animators + i * in.stride, in.stride, columns.positions + i);
     }
 }
 
 static void advance(const blwi_advance_job* job, blwi_sprite_block* block) {
-    animator_columns columns;
     if (job->last_way <= SHELF_ROWS) {
-        read_animators(job, block->count, 0, &columns);
-        move_animators(job, true, &columns, block);
+        advance_all(job, true, block);
     } else {
-        read_animators(job, block->count, ADVANCE_ROW_SHIFT, &columns);
-        move_animators(job, false, &columns, block);
-    }
-    const blwi_advance_job in = *job;
-    const size_t count = block->count;
-    for (size_t i = 0; i < count; i += WIDE) {
-        store_lanes((char*)in.animators + i * in.stride, in.stride, columns.positions + i);
+        advance_all(job, false, block);
     }
 }
 

@@ -58,7 +58,10 @@ typedef struct blwi_advance_job {
     uint32_t last_way; /* Stands for every later one. */
     void* animators;
     size_t stride;
-    int64_t step;
+    double step;
+    float fastest;     /* A slower animator moves by less than half the longest period. */
+    float usual_speed; /* One such speed, whose move need not be worked out. */
+    int32_t usual_move;
 } blwi_advance_job;
 
 typedef struct blwi_locate_job {

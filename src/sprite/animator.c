@@ -95,18 +95,30 @@ static blw_result check_tick(const blw_sprites* sprites, const blw_sprite_tick_d
     return desc->events != NULL ? blwi_event_list_open(desc->events, error) : BLW_OK;
 }
 
+static blwi_advance_job job_of(const ticking* tick) {
+    const blw_time step = tick->desc->step;
+    const blw_time farthest = BLWI_SPRITE_LONGEST / 2;
+    return (blwi_advance_job){.rows = tick->sprites->advance_rows,
+                              .last_way = tick->sprites->clip_count,
+                              .stride = tick->animators_step,
+                              .step = (double)step,
+                              .fastest = (float)farthest / (float)(step > 0 ? step : 1),
+                              .usual_speed = step < farthest ? 1.0f : 0.0f,
+                              .usual_move = step < farthest ? (int32_t)step : 0};
+}
+
 blw_result blw_sprites_tick(const blw_sprites* sprites, const blw_sprite_tick_desc* desc, blw_error* error) {
     BLWI_TRY(check_tick(sprites, desc, error));
     ticking tick = {sprites, desc, blwi_stride_bytes(desc->animators_stride, sizeof(blw_animator)),
                     blwi_stride_bytes(desc->frames_stride, sizeof(uint32_t)), desc->first};
+    blwi_advance_job job = job_of(&tick);
     blwi_sprite_block block;
     for (size_t left = desc->count; left > 0;) {
         const size_t count = blwi_block_count(left);
         if (desc->events != NULL) {
             list_events(&tick, count);
         }
-        const blwi_advance_job job = {sprites->advance_rows, sprites->clip_count, animator_at(&tick, tick.first),
-                                      tick.animators_step, desc->step};
+        job.animators = animator_at(&tick, tick.first);
         block.count = blwi_whole_lanes(count);
         sprites->kernels->advance(&job, &block);
         blwi_sprites_show(sprites, &block, count, frame_at(&tick, tick.first), tick.frames_step);
