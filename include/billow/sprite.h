@@ -38,12 +38,6 @@ typedef enum blw_sprite_direction {
     BLW_SPRITE_PING_PONG_REVERSE /* Starts from the last frame. */
 } blw_sprite_direction;
 
-/* A sprite clip has its own way of repeating, so in a sprite batch the wrap 0 does not clamp. Any other wrap takes
- * the place of the clip's repeat count and ping-pong, and keeps only the end that it starts from. */
-enum {
-    BLW_ONCE = 3 /* One pass, and then rest. BLW_LOOP and BLW_PING_PONG are endless. */
-};
-
 typedef struct blw_sprite_clip_desc {
     const char* name; /* Not blank, and unique in the registry. */
 
@@ -164,8 +158,9 @@ BLW_API size_t blw_sprites_bytes(const blw_sprites* sprites);
 
 /* Writes each entity's frame id. One whose clip is unknown is skipped, and its output is left alone.
  *
- * The batch's wraps are BLW_OWN_WRAP, BLW_ONCE, BLW_LOOP or BLW_PING_PONG; an unknown one in an array is the clip's
- * own. Its duration and reverse apply to a clip's whole length. A sample's time is taken as a position. */
+ * A wrap other than BLW_OWN_WRAP takes the place of a clip's repeat count and ping-pong, and keeps only the end that
+ * it starts from: BLW_CLAMP is one pass, and the others are endless. An unknown wrap in an array is the clip's own.
+ * The batch's duration and reverse apply to a clip's whole length. A sample's time is taken as a position. */
 BLW_API blw_result blw_sprites_sample(const blw_sprites* sprites, const blw_batch* batch, uint32_t* frames,
                                       size_t frames_stride, blw_error* error);
 

@@ -127,7 +127,7 @@ static void set_ways(blw_sprites* sprites, blw_clip id, blwi_piece_run run) {
     set_way(sprites, id, BLW_OWN_WRAP, blwi_cycle_of(lengths, ping_pong, clip->repeat), run);
     set_way(sprites, id, BLW_LOOP, blwi_cycle_of(lengths, false, 0), run);
     set_way(sprites, id, BLW_PING_PONG, blwi_cycle_of(lengths, true, 0), run);
-    set_way(sprites, id, BLW_ONCE, blwi_cycle_of(lengths, false, 1), run);
+    set_way(sprites, id, BLW_CLAMP, blwi_cycle_of(lengths, false, 1), run);
 }
 
 /* Gives back the room that growing left over. */

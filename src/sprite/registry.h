@@ -8,9 +8,9 @@
 #include "sprite/cycle.h"
 #include "timeline/events.h"
 
-/* Each clip can be played in this many wraps, from BLW_OWN_WRAP to BLW_ONCE. */
+/* Each clip can be played in this many wraps, from BLW_OWN_WRAP to BLW_CLAMP. */
 enum {
-    BLWI_SPRITE_WRAPS = 4
+    BLWI_SPRITE_WRAPS = BLW_CLAMP + 1
 };
 
 /* Every clip is laid out as a round trip, whatever its direction: one pass is the beginning of that. */

@@ -27,13 +27,9 @@ static const void* element(const void* array, size_t step, size_t entity) {
     return array != NULL ? (const char*)array + entity * step : NULL;
 }
 
-/* The timelines' check knows no BLW_ONCE. */
 static blw_result check_batch(const blw_sprites* sprites, const blw_batch* batch, blw_error* error) {
     BLWI_REQUIRE(sprites != NULL, error, "sprites is NULL");
-    BLWI_REQUIRE(batch != NULL, error, "batch is NULL");
-    blw_batch checked = *batch;
-    checked.wrap = batch->wrap == BLW_ONCE ? BLW_LOOP : batch->wrap;
-    return blwi_batch_check(&checked, sprites->clip_count, error);
+    return blwi_batch_check(batch, sprites->clip_count, error);
 }
 
 static blwi_clip_set clip_set(const blw_sprites* sprites, uint32_t count) {
@@ -64,7 +60,7 @@ static void stage_ways(staged_block* staged, const blw_batch* batch, size_t firs
         return;
     }
     staged->job.are_endless =
-        *wraps == BLW_LOOP || *wraps == BLW_PING_PONG || (*wraps != BLW_ONCE && !sprites->has_counted_clip);
+        *wraps == BLW_LOOP || *wraps == BLW_PING_PONG || (*wraps != BLW_CLAMP && !sprites->has_counted_clip);
     staged->job.rows += blwi_sprites_way(sprites, 0, *wraps);
     if (clip_step == sizeof(blw_clip)) {
         staged->job.ways = (const void*)clips;
