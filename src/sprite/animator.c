@@ -75,9 +75,12 @@ static void list_events(const ticking* tick, size_t count) {
         const blw_animator* animator = animator_at(tick, entity);
         const blw_clip clip = animator->clip;
         if (animator->playing && clip < sprites->clip_count && sprites->store.clips.items[clip].event_count > 0) {
-            const blw_time from = blwi_cycle_settle(sprites->cycles[clip], animator->position);
+            const blwi_cycle cycle = sprites->cycles[clip];
+            const blw_time from = blwi_cycle_settle(cycle, animator->position);
             const blw_time to = blwi_ticks_add(from, blwi_ticks_scale(tick->desc->step, animator->speed));
-            blwi_sprites_cross(sprites, clip, sprites->cycles[clip], from, to, entity, tick->desc->events);
+            /* One that finishes on 0 has no later step to cover that tick. */
+            const bool stops_on_zero = cycle.end != 0 && from > 0 && to == 0;
+            blwi_sprites_cross(sprites, clip, cycle, from, stops_on_zero ? -1 : to, entity, tick->desc->events);
         }
     }
 }
