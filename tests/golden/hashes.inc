@@ -9,4 +9,5 @@
 {"flags", UINT64_C(0x434306f3982c94b7)},
 {"showcase", UINT64_C(0x395b262ac9c473f7)},
 {"springs", UINT64_C(0x32db0ed69d8a820b)},
+{"sprites", UINT64_C(0x93aa59fe7c3b0ff3)},
 {"timelines", UINT64_C(0xf43e8010f133e6d3)},
