@@ -10,8 +10,11 @@
  * what they point to are read during the call and not kept, unless a field says so. A call that cannot fail needs
  * a live object, and answers a bad index or a stale handle with 0, NULL, false or BLW_NONE.
  *
- * Descs. Zero a desc and set the fields that you need, by name: later releases add fields. A zero field means its
- * default, except in a struct that has a blw_*_defaults() function; start from that one.
+ * Descs. Zero a desc and set the fields that you need. A zero field means its default, except in a struct that has a
+ * blw_*_defaults() function; start from that one. Later releases may append fields, so source keeps working, but
+ * compile against the headers of the library that you link.
+ *
+ * Handles. A handle is a struct with one id, and zero is none. It means something only to the object that gave it.
  *
  * Arrays. A per-entity array is a pointer and a stride in bytes, so it can be a field of your own structs. A
  * stride of 0 means tightly packed, and an input's stride may be BLW_SAME. Elements need only their own

@@ -19,12 +19,18 @@ typedef struct blw_quat {
     float x, y, z, w;
 } blw_quat;
 
-/* Applied to a point as scale, then rotation, then translation. */
+/* Applied to a point as scale, then rotation, then translation. A zeroed one is not the identity: it shrinks
+ * everything to a point. Start from BLW_TRANSFORM_IDENTITY. */
 typedef struct blw_transform {
     blw_vec3 translation;
     blw_quat rotation;
     blw_vec3 scale;
 } blw_transform;
+
+/* An initialiser: blw_transform placement = BLW_TRANSFORM_IDENTITY; */
+/* clang-format off */
+#define BLW_TRANSFORM_IDENTITY {{0.0f, 0.0f, 0.0f}, {0.0f, 0.0f, 0.0f, 1.0f}, {1.0f, 1.0f, 1.0f}}
+/* clang-format on */
 
 /* How a matrix lies in memory. Both kinds multiply column vectors. */
 typedef enum blw_matrix_layout {

@@ -8,7 +8,8 @@
 extern "C" {
 #endif
 
-/* An instant or a duration, in ticks. It spans 16,000 years each way. */
+/* An instant or a duration, in ticks. It spans 16,000 years each way. Mind that C turns 0.5 into 0 ticks
+ * without a word, unless you compile with -Wconversion: write blw_seconds(0.5). */
 typedef int64_t blw_time;
 
 /* Divisible by a million, by 24, 25, 30, 50, 60, 90, 120, 128, 144 and 240, and by the NTSC rates' 24,000, 30,000
