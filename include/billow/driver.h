@@ -45,7 +45,7 @@ struct blw_player_type {
 };
 
 typedef struct blw_driver_desc {
-    uint32_t capacity; /* Players tracked at once, from 1 to 2^24. 1,024 by default. */
+    uint32_t capacity; /* Players tracked at once, up to 2^24. 0 is 1,024. */
     int32_t order;     /* A key for the host's schedule of systems. Billow only carries it. 300 by default. */
 } blw_driver_desc;
 

@@ -42,7 +42,8 @@ typedef struct blw_playback_desc {
     const blw_timeline* timeline; /* Kept. It must outlive the playback, and any snapshot still to be restored. */
     blw_clip clip;
 
-    /* One binding, or an array of them. With none, the playback only takes time and delivers events. */
+    /* One binding, or an array of them. With none, the playback only takes time and delivers events. A zeroed `binding`
+     * is none. */
     blw_binding binding;
     const blw_binding* bindings;
     size_t binding_count;

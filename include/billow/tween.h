@@ -3,7 +3,7 @@
  *     blw_tween_desc slide = {.target = {.destination = blw_address(&menu.x), .to = &(float){40}},
  *                             .duration = blw_seconds(0.3), .easing = &blw_ease_out, .auto_release = true};
  *     blw_tween_start(pool, driver, &slide, NULL, &error);
- *     blw_driver_step(driver, frame_time, &error);   (each frame)
+ *     blw_driver_step(driver, blw_seconds(dt), &error);   (each frame)
  *
  * Tweens and sequences (sequence.h) live in a pool. Keep a pool and a driver for each clock, so that a menu can move
  * while the game is paused. Only creating a pool allocates.

@@ -23,9 +23,9 @@ blw_result blw_driver_create(const blw_context* context, const blw_driver_desc* 
     *driver = NULL;
     blw_context resolved;
     BLWI_TRY(blwi_context_resolve(context, &resolved, error));
-    const blw_driver_desc options = desc != NULL ? *desc : blw_driver_defaults();
-    BLWI_REQUIRE(options.capacity >= 1 && options.capacity <= BLWI_MAX_CAPACITY, error,
-                 "desc.capacity must be from 1 to 2^24; start from blw_driver_defaults()");
+    blw_driver_desc options = desc != NULL ? *desc : blw_driver_defaults();
+    options.capacity = options.capacity > 0 ? options.capacity : BLWI_DEFAULT_CAPACITY;
+    BLWI_REQUIRE(options.capacity <= BLWI_MAX_CAPACITY, error, "desc.capacity must be at most 2^24");
 
     blw_driver* made = blwi_allocate(&resolved, 1, sizeof *made);
     if (made == NULL) {

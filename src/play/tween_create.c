@@ -58,7 +58,8 @@ static blw_result check_targets(const blw_tween_pool* pool, target_list targets,
 blw_result blwi_tween_check_room(const blw_tween_pool* pool, blw_error* error) {
     BLWI_REQUIRE(pool != NULL, error, "pool is NULL");
     if (pool->handles.live == pool->handles.capacity) {
-        return BLWI_FAIL(error, BLW_ERROR_FULL, "the tween pool is full: its capacity is %u",
+        return BLWI_FAIL(error, BLW_ERROR_FULL,
+                         "the tween pool is full: its capacity is %u, and a tween stays until it is released",
                          (unsigned)pool->handles.capacity);
     }
     return BLW_OK;

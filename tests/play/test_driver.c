@@ -284,8 +284,7 @@ STAGE_TEST(a_driver_carries_an_order_and_serves_several_pools) {
     assert_int_equal(blw_driver_order(the.driver), 300);
     blw_driver* menu_driver;
     blw_tween_pool* menu_pool;
-    assert_ok(blw_driver_create(NULL, &(blw_driver_desc){.capacity = 1, .order = 0}, &menu_driver, &the.error),
-              the.error);
+    assert_ok(blw_driver_create(NULL, &(blw_driver_desc){.order = 0}, &menu_driver, &the.error), the.error);
     assert_ok(blw_tween_pool_create(NULL, NULL, &menu_pool, &the.error), the.error);
     assert_int_equal(blw_driver_order(menu_driver), 0);
 

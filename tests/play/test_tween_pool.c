@@ -211,8 +211,8 @@ TEST(creating_survives_a_failed_allocation_and_a_bad_capacity) {
     blw_error error;
     assert_fails(blw_tween_pool_create(NULL, &(blw_tween_pool_desc){.channel_capacity = UINT32_MAX}, &pool, &error),
                  error, BLW_ERROR_ARGUMENT, "desc.channel_capacity");
-    assert_fails(blw_driver_create(NULL, &(blw_driver_desc){0}, &driver, &error), error, BLW_ERROR_ARGUMENT,
-                 "desc.capacity");
+    assert_fails(blw_driver_create(NULL, &(blw_driver_desc){.capacity = (1U << 24) + 1}, &driver, &error), error,
+                 BLW_ERROR_ARGUMENT, "desc.capacity");
 }
 
 int main(void) {
