@@ -77,6 +77,22 @@ WIDE_INLINE void end_sum(joints* sum) {
     rotation_normalise(sum->plane + BLWI_ROTATION_PLANE, sum->plane + BLWI_ROTATION_PLANE);
 }
 
+/* In a loop of its own, where the square roots of several groups overlap. */
+WIDE_INLINE void normalise_rotations(blwi_groups groups, float* pose) {
+    for (size_t group = 0; group < groups.count; group++) {
+        for (size_t first = 0; first < BLWI_GROUP_JOINTS && blwi_group_is_wanted(groups, group); first += WIDE) {
+            const place at = place_of(group, first);
+            wf rotation[4];
+            load_rotation(pose, at, rotation);
+            rotation_normalise(rotation, rotation);
+            WIDE_UNROLL
+            for (size_t c = 0; c < 4; c++) {
+                wf_store(pose + at.in_pose + (BLWI_ROTATION_PLANE + c) * BLWI_GROUP_JOINTS, rotation[c]);
+            }
+        }
+    }
+}
+
 static void average(const blwi_pose_layer* layers, size_t count, blwi_groups groups, float* pose) {
     float total = 0.0f;
     for (size_t i = 0; i < count; i++) {
@@ -95,10 +111,10 @@ static void average(const blwi_pose_layer* layers, size_t count, blwi_groups gro
             for (size_t i = 1; i < count; i++) {
                 add_to_sum(&sum, layers[i].pose, at, wf_set(shares[i]), false);
             }
-            end_sum(&sum);
             store(pose, at, &sum);
         }
     }
+    normalise_rotations(groups, pose);
 }
 
 WIDE_INLINE void average_masked_joints(const blwi_pose_layer* layers, size_t count, const float* base, place at,

@@ -117,7 +117,7 @@ WIDE_INLINE void play_strip(blwi_run_form form, bool is_full, const blwi_strip* 
                 wf_store(planes + c * BLWI_GROUP_JOINTS + first, value[c]);
             }
         } else {
-            wf_spread(planes, value, blwi_run_components(form), &strip->spread, first, keys.step);
+            wf_store_channels(planes, value, blwi_run_components(form), &strip->spread, first, keys.step);
         }
     }
 }

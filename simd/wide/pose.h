@@ -6,8 +6,8 @@
 #include "simd/wide.h"
 
 /* Stores channels `first` onwards of each component at their joints in the planes. The other joints keep their bits. */
-WIDE_INLINE void wf_spread(float* planes, const wf* components, size_t component_count, const blwi_spread* spread,
-                           size_t first, size_t channel_count) {
+WIDE_INLINE void wf_store_channels(float* planes, const wf* components, size_t component_count,
+                                   const blwi_spread* spread, size_t first, size_t channel_count) {
 #ifdef BLWI_WIDE_AVX2_H
     (void)first;
     (void)channel_count;
