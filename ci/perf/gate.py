@@ -91,7 +91,7 @@ def judge_times(bench: Path, rows: list[Row]) -> list[Verdict]:
     timed = {f"{row.workload} against {row.rival}": row for row in rows if row.time_floor}
 
     def ratios(subjects: list[str]) -> dict[str, float]:
-        pairs = {subject: [timed[subject].timed_name(e) for e in (timed[subject].rival, "billow")] for subject in subjects}
+        pairs = {s: (timed[s].timed_name(timed[s].rival), timed[s].timed_name("billow")) for s in subjects}
         pattern = "|".join(name for pair in pairs.values() for name in pair)
         times = measure.times(bench, f"^({pattern})$", repetitions=5, seconds=0.01)
         return {subject: verdicts.speed_ratio(times[rival], times[ours]) for subject, (rival, ours) in pairs.items()}
@@ -120,7 +120,8 @@ def main() -> int:
     backend, frames = count_all(bench, rows)
     if options.rewrite_baseline:
         counts = {name: frame.instructions for name, frame in sorted(frames.items()) if "/billow_scalar/" not in name}
-        BASELINE.write_text(json.dumps({"toolchain": toolchain(options.build), "instructions": counts}, indent=2) + "\n")
+        baseline = {"toolchain": toolchain(options.build), "instructions": counts}
+        BASELINE.write_text(json.dumps(baseline, indent=2) + "\n")
     found = show("Instructions in a frame", judge_counts(toolchain(options.build), frames))
     found += show("Fewer instructions than scalar", judge_vectors(options.build, rows, backend, frames))
     found += show("Faster than", judge_times(bench, rows))

@@ -40,7 +40,8 @@ def judge_vectors(subject: str, floor: float, scalar: int, vector: int) -> Verdi
 def judge_coverage(kernels: set[str], executed: set[str]) -> Verdict:
     missed = sorted(kernels - executed)
     fault = f"no row runs {', '.join(missed)}" if missed else ""
-    return Verdict("kernels run", str(len(kernels)), str(len(kernels) - len(missed)), fault if kernels else "none found")
+    run = len(kernels) - len(missed)
+    return Verdict("kernels run", str(len(kernels)), str(run), fault if kernels else "none was found")
 
 
 def speed_ratio(rival: list[float], ours: list[float]) -> float:

@@ -37,7 +37,7 @@ static int by_clip_and_time(const void* left, const void* right) {
 /* Counts bytes that the timeline is about to take. */
 static blw_result charge(baking* bake, size_t bytes, blw_error* error) {
     if (bytes > bake->max_bytes - bake->timeline->bytes) {
-        return BLWI_FAIL(error, BLW_ERROR_LIMIT, "the baked size is past its limit (max_bytes)");
+        return BLWI_FAIL(error, BLW_ERROR_LIMIT, "the baked size is past its limit: max_bytes is %zu", bake->max_bytes);
     }
     bake->timeline->bytes += bytes;
     return BLW_OK;
