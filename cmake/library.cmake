@@ -30,6 +30,10 @@ function(billow_add_tier tier)
     target_include_directories(billow_${tier} SYSTEM PRIVATE ${billow_simde_include})
     target_compile_definitions(billow_${tier} PRIVATE BLWI_BUILD_${upper})
     target_compile_options(billow_${tier} PRIVATE ${ARGN})
+    if(CMAKE_C_FLAGS MATCHES "-fsanitize=")
+        # With forced inlining, an instrumented kernel takes over ten times as long to compile.
+        target_compile_definitions(billow_${tier} PRIVATE always_inline=unused)
+    endif()
     target_sources(billow PRIVATE $<TARGET_OBJECTS:billow_${tier}>)
 endfunction()
 
