@@ -122,10 +122,3 @@ void blw_cloth_batch_destroy(blw_cloth_batch* batch) {
 size_t blw_cloth_batch_capacity(const blw_cloth_batch* batch) {
     return batch->capacity;
 }
-
-blw_result blwi_cloth_check_range(const blw_cloth_batch* batch, size_t first, size_t count, blw_error* error) {
-    BLWI_REQUIRE(batch != NULL, error, "batch is NULL");
-    BLWI_REQUIRE(first <= batch->capacity && count <= batch->capacity - first, error,
-                 "%zu slots from slot %zu pass the capacity of %zu", count, first, batch->capacity);
-    return BLW_OK;
-}

@@ -72,7 +72,6 @@ typedef struct blwi_cloth_span {
 /* The block that has the slot. */
 blwi_cloth_block blwi_cloth_block_of(const blw_cloth_batch* batch, size_t slot);
 
-blw_result blwi_cloth_check_range(const blw_cloth_batch* batch, size_t first, size_t count, blw_error* error);
 blw_result blwi_cloth_check_instance(const blw_cloth_batch* batch, size_t slot, blw_error* error);
 
 /* Copies one instance's cells between two of its block's arrays. */
@@ -85,6 +84,14 @@ blw_result blwi_cloth_check_output(const blw_cloth_batch* batch, const blw_cloth
                                    size_t count, blw_error* error);
 void blwi_cloth_write_span(const blw_cloth_batch* batch, const blw_cloth_output* output, float alpha,
                            blwi_cloth_span span);
+
+static inline blw_result blwi_cloth_check_range(const blw_cloth_batch* batch, size_t first, size_t count,
+                                                blw_error* error) {
+    BLWI_REQUIRE(batch != NULL, error, "batch is NULL");
+    BLWI_REQUIRE(first <= batch->capacity && count <= batch->capacity - first, error,
+                 "%zu slots from slot %zu pass the capacity of %zu", count, first, batch->capacity);
+    return BLW_OK;
+}
 
 static inline blwi_cloth_seat blwi_cloth_seat_of(const blw_cloth_batch* batch, size_t slot) {
     return batch->block_shift > 0 ? (blwi_cloth_seat){slot % BLWI_CLOTH_LANES, 1}

@@ -120,7 +120,7 @@ void blwi_cloth_write_span(const blw_cloth_batch* batch, const blw_cloth_output*
         copy_to_welded(shape, writer.positions[0], writer.vertex_stride);
         copy_to_welded(shape, writer.normals[0], writer.vertex_stride);
     }
-    for (size_t slot = span.first; writer.wants_bounds && slot < span.end; slot++) {
+    for (size_t slot = span.first; output->bounds != NULL && slot < span.end; slot++) {
         if (batch->statuses[slot] != BLW_CLOTH_EMPTY) {
             const blw_cloth_bounds bounds = merge_bounds(&writer, blwi_cloth_seat_of(batch, slot));
             memcpy((char*)output->bounds + slot * blwi_stride_bytes(output->bounds_stride, sizeof bounds), &bounds,

@@ -1,4 +1,4 @@
-/* What moves a cloth: its instance, pin targets, bones and grabs. */
+/* What moves a cloth: its instance, pin targets, bones, grabs and the air. */
 #include "fixture.h"
 
 static const blw_cloth_grid cape = {
@@ -308,6 +308,69 @@ TEST(a_grabbed_particle_is_dragged_as_far_as_its_tether_and_let_go) {
     }
 }
 
+static float terminal_speed(sheet_kind kind, blw_cloth_shape_desc desc) {
+    fixture* cloth = fixture_create_as(kind, NULL, desc, 1);
+    cloth->settings.damping = 0;
+    cloth->step.winds = &(blw_vec3){0, 0, 0};
+    run(cloth, desc.grid != NULL && desc.grid->down.y < 0 ? 240 : 60);
+    const float speed = blw_cloth_measure(cloth->batch, 0).peak_speed;
+    fixture_destroy(cloth);
+    return speed;
+}
+
+TEST(a_sheet_falls_at_its_terminal_speed_and_faster_edge_on) {
+    const blw_cloth_grid face_on = level_grid(STRIP_COLUMNS, 3, 0);
+    const blw_cloth_grid edge_on = upright_grid(STRIP_COLUMNS, 3, 0);
+    const double weight_over_pressure = 0.2 * GRAVITY / (1.2 / 2);
+    for (sheet_kind kind = 0; kind < SHEET_KINDS; kind++) {
+        assert_near(terminal_speed(kind, (blw_cloth_shape_desc){.grid = &face_on}), sqrt(weight_over_pressure / 1.03),
+                    0.01);
+        assert_near(terminal_speed(kind, (blw_cloth_shape_desc){.grid = &edge_on}), sqrt(weight_over_pressure / 0.03),
+                    0.1);
+    }
+    const blw_cloth_rope rope = {4, .along = {SPACING, 0, 0}, .width = 0.1f};
+    assert_near(terminal_speed(AS_INSTANCES, (blw_cloth_shape_desc){.rope = &rope, .density = 0.02f}),
+                sqrt(weight_over_pressure / 1.03), 0.01);
+}
+
+TEST(drag_acts_along_the_wind_and_lift_across_it) {
+    const float slope = SPACING * sqrtf(0.5f);
+    const blw_cloth_grid wing = {2, 2, {0, 0, 0}, {slope, -slope, 0}, {0, 0, SPACING}, 0};
+    const blw_vec3 wind = {2, 0, 0};
+    /* Half the density times the speed squared, over the mass of a square metre, times sine and cosine. */
+    const double travel = 0.6 * 4 / 0.2 * 0.5 / (60 * 60);
+    for (int lifts = 0; lifts < 2; lifts++) {
+        fixture* cloth = fixture_create(NULL, (blw_cloth_shape_desc){.grid = &wing}, 1);
+        cloth->settings =
+            (blw_cloth_settings){.substeps = 1, .air_density = 1.2f, .drag = (float)!lifts, .lift = (float)lifts};
+        cloth->step.winds = &wind;
+        run(cloth, 1);
+        assert_point(points_of(cloth, 0)[0], travel * !lifts, travel * lifts, 0, 1e-6);
+        fixture_destroy(cloth);
+    }
+}
+
+TEST(a_flag_flies_and_flutters_in_a_steady_wind) {
+    const blw_cloth_grid grid = upright_grid(20, 12, BLW_CLOTH_FIRST_COLUMN);
+    const blw_vec3 winds[] = {{6, 0, 0.5f}, {12, 0, 1}};
+    for (size_t i = 0; i < COUNT_OF(winds); i++) {
+        fixture* cloth = fixture_create(NULL, (blw_cloth_shape_desc){.grid = &grid, .density = 0.1f}, 1);
+        cloth->step.winds = &winds[i];
+        run(cloth, 600);
+        float low = INFINITY;
+        float high = -INFINITY;
+        for (int frame = 0; frame < 120; frame++) {
+            run(cloth, 1);
+            const blw_vec3 tip = points_of(cloth, 0)[6 * 20 + 19];
+            assert_between(tip.x, 0.5, 1);
+            low = fminf(low, tip.z);
+            high = fmaxf(high, tip.z);
+        }
+        assert_between(high - low, 0.05, 1);
+        fixture_destroy(cloth);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pins_reach_their_targets_in_the_same_step_and_evenly),
@@ -322,6 +385,9 @@ int main(void) {
         cmocka_unit_test(a_cape_ten_kilometres_out_matches_one_at_the_origin),
         cmocka_unit_test(a_teleport_of_a_kilometre_keeps_the_shape),
         cmocka_unit_test(a_grabbed_particle_is_dragged_as_far_as_its_tether_and_let_go),
+        cmocka_unit_test(a_sheet_falls_at_its_terminal_speed_and_faster_edge_on),
+        cmocka_unit_test(drag_acts_along_the_wind_and_lift_across_it),
+        cmocka_unit_test(a_flag_flies_and_flutters_in_a_steady_wind),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
