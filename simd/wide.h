@@ -18,16 +18,32 @@
 #include <stdint.h>
 #include <string.h>
 
-#ifdef _MSC_VER
+/* Under a sanitizer, forced inlining and unrolling multiply the checks, and a kernel takes minutes to compile. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define WIDE_SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define WIDE_SANITIZED
+#endif
+#endif
+
+#if defined(_MSC_VER)
 #define WIDE_INLINE static __forceinline
-#define WIDE_COLD static __declspec(noinline)
-#define WIDE_RARELY(condition) (condition)
+#define WIDE_UNROLL
+#elif defined(WIDE_SANITIZED)
+#define WIDE_INLINE static inline __attribute__((unused))
 #define WIDE_UNROLL
 #else
 #define WIDE_INLINE static inline __attribute__((always_inline, unused))
+#define WIDE_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+#ifdef _MSC_VER
+#define WIDE_COLD static __declspec(noinline)
+#define WIDE_RARELY(condition) (condition)
+#else
 #define WIDE_COLD static __attribute__((noinline, cold, unused))
 #define WIDE_RARELY(condition) __builtin_expect(!!(condition), 0)
-#define WIDE_UNROLL _Pragma("GCC unroll 16")
 #endif
 
 /* Hides how a pointer was made, so that the compiler does not redo the sum in every lane's address. */
