@@ -13,10 +13,10 @@ enum {
 
 /* One collider in the lanes from `lane` on. */
 typedef struct obstacle {
+    wi present;
     const cloth_pass* pass;
     const blwi_cloth_solid* solid;
     size_t lane;
-    wi present;
     float min_depth;
 } obstacle;
 
@@ -115,8 +115,8 @@ static wi collide_once(const cloth_pass* pass, size_t lane, wi active, float min
     for (size_t i = 0; i < pass->forces->solid_count; i++) {
         const blwi_cloth_solid* solid = &pass->block->solids[i];
         const wi kind = wi_and(wi_load(solid->kind + lane), active);
-        const obstacle capsule = {pass, solid, lane, wi_equal(kind, wi_set(BLWI_CLOTH_ROUND)), min_depth};
-        const obstacle plane = {pass, solid, lane, wi_equal(kind, wi_set(BLWI_CLOTH_FLAT)), min_depth};
+        const obstacle capsule = {wi_equal(kind, wi_set(BLWI_CLOTH_ROUND)), pass, solid, lane, min_depth};
+        const obstacle plane = {wi_equal(kind, wi_set(BLWI_CLOTH_FLAT)), pass, solid, lane, min_depth};
         const wi by_capsule = wi_any(capsule.present) ? collide_with_capsule(&capsule) : wi_set(0);
         const wi by_plane = wi_any(plane.present) ? collide_with_plane(&plane) : wi_set(0);
         disturbed = i > 0 ? wi_or(disturbed, wi_or(by_capsule, by_plane)) : disturbed;

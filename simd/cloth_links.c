@@ -23,9 +23,9 @@ WIDE_INLINE wf link_pull(wf length, wf rest, wf resistance) {
 }
 
 typedef struct link_sweep {
+    wf softness[GROUPS];
     float* position;
     const float* constants;
-    wf softness[GROUPS];
     bool is_shared; /* Whether all lanes have the same constants. */
 } link_sweep;
 
