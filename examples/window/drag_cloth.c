@@ -101,7 +101,7 @@ static bool handle_input(game* self) {
             self->held = blw_cloth_pick(self->cloth, 0, to_world(event.button.x, event.button.y), 0.8f);
         } else if (event.type == SDL_MOUSEBUTTONUP) {
             self->held = BLW_NONE;
-            blw_cloth_release(self->cloth, 0);
+            blw_cloth_release_grab(self->cloth, 0);
         }
     }
     if (self->held != BLW_NONE) {

@@ -87,7 +87,7 @@ BLW_API uint32_t blw_cloth_pick(const blw_cloth_batch* batch, size_t slot, blw_v
  * to drag. An instance has one grab. */
 BLW_API blw_result blw_cloth_grab(blw_cloth_batch* batch, size_t slot, uint32_t vertex, blw_vec3 target,
                                   blw_error* error);
-BLW_API void blw_cloth_release(blw_cloth_batch* batch, size_t slot);
+BLW_API void blw_cloth_release_grab(blw_cloth_batch* batch, size_t slot);
 
 /* Output */
 

@@ -174,7 +174,7 @@ blw_result blw_cloth_grab(blw_cloth_batch* batch, size_t slot, uint32_t vertex, 
     return BLW_OK;
 }
 
-void blw_cloth_release(blw_cloth_batch* batch, size_t slot) {
+void blw_cloth_release_grab(blw_cloth_batch* batch, size_t slot) {
     if (blw_cloth_get_status(batch, slot) != BLW_CLOTH_EMPTY) {
         batch->instances[slot].held = BLW_NONE;
         batch->instances[slot].hold_target = (blw_vec3){0, 0, 0};

@@ -295,7 +295,7 @@ TEST(a_grabbed_particle_is_dragged_as_far_as_its_tether_and_let_go) {
         run(cloth, 2);
         assert_point(points_of(cloth, 1)[hem], 0.5, 0, 7.2, 1e-5);
 
-        blw_cloth_release(cloth->batch, 1);
+        blw_cloth_release_grab(cloth->batch, 1);
         run(cloth, 180);
         assert_point(points_of(cloth, 1)[hem], 0.5, -0.2, 7, 5e-3);
         assert_fails(blw_cloth_grab(cloth->batch, 1, 3, (blw_vec3){0, 0, 0}, &error), error, BLW_ERROR_ARGUMENT,
