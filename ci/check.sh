@@ -58,13 +58,14 @@ stage_release() {
 # Other people's files are not in this repository, so the program that checks the command against them comes from
 # outside too. It takes the command's path.
 stage_reference() {
-    if [[ -z ${BILLOW_REFERENCE_CHECK:-} ]]; then
-        echo "Skipped: BILLOW_REFERENCE_CHECK names no Python program."
+    local check=${BILLOW_REFERENCE_CHECK:-../shared/check_reference.py}
+    if [[ ! -f $check ]]; then
+        echo "Skipped: there is no $check. BILLOW_REFERENCE_CHECK can name another."
         return
     fi
     need_packages python3
     build_release --target billow_command
-    python3 "$BILLOW_REFERENCE_CHECK" build/release/billow
+    python3 -B "$check" build/release/billow
 }
 
 stage_package() {

@@ -4,11 +4,14 @@ list(TRANSFORM billow_areas REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/src/\\1/*.c" O
 file(GLOB billow_sources CONFIGURE_DEPENDS ${billow_patterns})
 file(GLOB billow_kernel_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/simd/*.c)
 
+# A minor release may append fields to descs, which keeps source working but not binaries.
+set(billow_abi_version ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
 add_library(billow ${billow_sources})
 add_library(billow::billow ALIAS billow)
 billow_set_flags(billow)
 set_target_properties(billow PROPERTIES
-    POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION} SOVERSION ${billow_abi_version})
 target_include_directories(billow
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
@@ -27,10 +30,6 @@ function(billow_add_tier tier)
     billow_set_flags(billow_${tier})
     set_target_properties(billow_${tier} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     target_include_directories(billow_${tier} PRIVATE ${PROJECT_SOURCE_DIR})
-    target_include_directories(billow_${tier} SYSTEM PRIVATE ${billow_simde_include})
-    target_compile_definitions(billow_${tier} PRIVATE BLWI_BUILD_${upper})
-    target_compile_options(billow_${tier} PRIVATE ${ARGN})
-    if(CMAKE_C_FLAGS MATCHES "-fsanitize=")
         # With forced inlining, an instrumented kernel takes over ten times as long to compile.
         target_compile_definitions(billow_${tier} PRIVATE always_inline=unused)
     endif()

@@ -64,7 +64,7 @@ Rig import_rig(const std::string& path) {
     Rig rig;
     read_skin(made, rig);
     blw_timeline* timeline = nullptr;
-    require(blw_timeline_bake(blw_asset_builder(made), &timeline, &error), error);
+    require(blw_timeline_bake(blw_asset_timeline_builder(made), &timeline, &error), error);
     rig.timeline.reset(timeline);
     for (uint32_t node = 0; node < blw_asset_node_count(made); node++) {
         const blw_node_info info = blw_asset_node_info(made, node);

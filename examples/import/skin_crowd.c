@@ -21,7 +21,7 @@ static bool load(const char* path, character_kind* kind, blw_error* error) {
     blw_asset* asset = NULL;
     const bool loaded =
         blw_asset_create(NULL, &(blw_asset_desc){.path = path}, &asset, error) == BLW_OK &&
-        blw_timeline_bake(blw_asset_builder(asset), &kind->timeline, error) == BLW_OK &&
+        blw_timeline_bake(blw_asset_timeline_builder(asset), &kind->timeline, error) == BLW_OK &&
         blw_asset_create_skeleton(asset, &kind->skeleton, error) == BLW_OK &&
         blw_asset_create_skin(asset, 0, kind->skeleton, &kind->skin, error) == BLW_OK &&
         blw_asset_create_pose_clips(asset, kind->skeleton, kind->timeline, &kind->clips, error) == BLW_OK;

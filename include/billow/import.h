@@ -6,7 +6,7 @@
  *     blw_asset* asset;
  *     blw_timeline* timeline;
  *     if (blw_asset_create(NULL, &(blw_asset_desc){.path = "Fox.glb"}, &asset, &error) != BLW_OK ||
- *         blw_timeline_bake(blw_asset_builder(asset), &timeline, &error) != BLW_OK) puts(error.message);
+ *         blw_timeline_bake(blw_asset_timeline_builder(asset), &timeline, &error) != BLW_OK) puts(error.message);
  *     blw_asset_destroy(asset);
  *
  * Nodes, skins, clips and frames keep the indices that they have in the file. Names are UTF-8, may be empty or
@@ -119,7 +119,7 @@ BLW_IMPORT_API blw_asset_kind blw_asset_get_kind(const blw_asset* asset);
 
 /* A glTF's animations as clips, ready for blw_timeline_bake. Add events, tracks or clips of your own first, if you
  * like. The builder belongs to the asset. NULL for a sheet. */
-BLW_IMPORT_API blw_timeline_builder* blw_asset_builder(blw_asset* asset);
+BLW_IMPORT_API blw_timeline_builder* blw_asset_timeline_builder(blw_asset* asset);
 
 BLW_IMPORT_API uint32_t blw_asset_node_count(const blw_asset* asset);
 BLW_IMPORT_API blw_node_info blw_asset_node_info(const blw_asset* asset, uint32_t node);

@@ -17,7 +17,7 @@ static blw_result load(loaded_file* file, blw_error* error) {
     if (blw_asset_get_kind(file->asset) != BLW_ASSET_GLTF) {
         return blw_sprites_bake(blw_asset_sprite_builder(file->asset), &file->sprites, error);
     }
-    return blw_timeline_bake(blw_asset_builder(file->asset), &file->timeline, error);
+    return blw_timeline_bake(blw_asset_timeline_builder(file->asset), &file->timeline, error);
 }
 
 status with_file(const options* given, status (*use)(loaded_file* file, const options* given)) {

@@ -16,7 +16,7 @@ add_library(billow_import ${sources})
 add_library(billow::import ALIAS billow_import)
 billow_set_flags(billow_import)
 set_target_properties(billow_import PROPERTIES
-    EXPORT_NAME import POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+    EXPORT_NAME import POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION} SOVERSION ${billow_abi_version})
 target_include_directories(billow_import PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(billow_import PRIVATE BLW_BUILDING_IMPORT)
 target_link_libraries(billow_import PUBLIC billow::billow PRIVATE billow::jansson)

@@ -97,7 +97,7 @@ blw_asset_kind blw_asset_get_kind(const blw_asset* asset) {
     return asset->kind;
 }
 
-blw_timeline_builder* blw_asset_builder(blw_asset* asset) {
+blw_timeline_builder* blw_asset_timeline_builder(blw_asset* asset) {
     return asset->builder;
 }
 

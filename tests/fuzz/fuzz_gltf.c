@@ -29,7 +29,7 @@ static void check_poses(const blw_asset* asset, const blw_skeleton* skeleton, co
 static void check_clips(blw_asset* asset, const blw_skeleton* skeleton) {
     blw_timeline* timeline = NULL;
     blw_error error = {0};
-    if (!passed(blw_timeline_bake(blw_asset_builder(asset), &timeline, &error), &error)) {
+    if (!passed(blw_timeline_bake(blw_asset_timeline_builder(asset), &timeline, &error), &error)) {
         return;
     }
     blw_time elapsed[ENTITIES];

@@ -210,7 +210,7 @@ blw_asset* import_asset(document text) {
 static blw_timeline* bake_and_destroy(blw_asset* asset) {
     blw_timeline* timeline = NULL;
     blw_error error;
-    assert_ok(blw_timeline_bake(blw_asset_builder(asset), &timeline, &error), error);
+    assert_ok(blw_timeline_bake(blw_asset_timeline_builder(asset), &timeline, &error), error);
     blw_asset_destroy(asset);
     return timeline;
 }

@@ -184,7 +184,7 @@ TEST(keys_at_one_time_are_a_jump) {
 
 TEST(events_can_be_added_before_baking) {
     blw_asset* asset = import_asset(slide_gltf());
-    blw_timeline_builder* builder = blw_asset_builder(asset);
+    blw_timeline_builder* builder = blw_asset_timeline_builder(asset);
     blw_add_event(builder, blw_timeline_builder_find_clip(builder, "slide"), blw_seconds(0.5), 7);
     blw_timeline* timeline = NULL;
     blw_error error;

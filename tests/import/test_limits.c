@@ -204,7 +204,8 @@ TEST(the_limit_on_baked_bytes_reaches_each_bake) {
     blw_error error;
     assert_ok(try_import(many_keys(100), tight, &asset, &error), error);
     assert_ok(blw_asset_create_skeleton(asset, &skeleton, &error), error);
-    assert_fails(blw_timeline_bake(blw_asset_builder(asset), &refused, &error), error, BLW_ERROR_LIMIT, "max_bytes");
+    assert_fails(blw_timeline_bake(blw_asset_timeline_builder(asset), &refused, &error), error, BLW_ERROR_LIMIT,
+                 "max_bytes");
     assert_fails(blw_asset_create_pose_clips(asset, skeleton, timeline, &clips, &error), error, BLW_ERROR_LIMIT,
                  "max_bytes");
     blw_skeleton_destroy(skeleton);
@@ -230,7 +231,7 @@ static void bake_everything(blw_asset* asset) {
     blw_sprites* sprites = NULL;
     blw_error error;
     if (blw_asset_get_kind(asset) == BLW_ASSET_GLTF) {
-        assert_ok(blw_timeline_bake(blw_asset_builder(asset), &timeline, &error), error);
+        assert_ok(blw_timeline_bake(blw_asset_timeline_builder(asset), &timeline, &error), error);
         assert_ok(blw_asset_create_skeleton(asset, &skeleton, &error), error);
         assert_ok(blw_asset_create_pose_clips(asset, skeleton, timeline, &clips, &error), error);
     } else {

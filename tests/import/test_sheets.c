@@ -81,7 +81,7 @@ TEST(a_hash_and_an_array_give_frames_in_the_files_order) {
         assert_int_equal(frame.x, 8);
         assert_int_equal(frame.duration, blw_milliseconds(50));
         assert_null(blw_asset_frame(asset, 4).name);
-        assert_null(blw_asset_builder(asset));
+        assert_null(blw_asset_timeline_builder(asset));
         blw_asset_destroy(asset);
     }
 }

@@ -49,7 +49,7 @@ TEST(a_node_knows_its_tracks) {
     assert_int_equal(blw_asset_node_count(asset), 2);
     assert_int_equal(arm.parent, 1);
     assert_int_equal(arm.translation,
-                     blw_timeline_builder_find_track(blw_asset_builder(asset), "/nodes/0/translation"));
+                     blw_timeline_builder_find_track(blw_asset_timeline_builder(asset), "/nodes/0/translation"));
     assert_int_not_equal(arm.translation, BLW_NONE);
     assert_true(arm.rotation == BLW_NONE && arm.scale == BLW_NONE && arm.weights == BLW_NONE);
     assert_int_equal(blw_asset_find_node(asset, "leg"), BLW_NONE);
@@ -214,7 +214,7 @@ static blw_result make_character(const blw_context* context, void* user, blw_err
     blw_pose_clips* clips = NULL;
     const blw_asset_desc desc = {.data = text->data, .size = text->size};
     blw_result result = blw_asset_create(context, &desc, &asset, error);
-    result = result != BLW_OK ? result : blw_timeline_bake(blw_asset_builder(asset), &timeline, error);
+    result = result != BLW_OK ? result : blw_timeline_bake(blw_asset_timeline_builder(asset), &timeline, error);
     result = result != BLW_OK ? result : blw_asset_create_skeleton(asset, &skeleton, error);
     result = result != BLW_OK ? result : blw_asset_create_skin(asset, 0, skeleton, &skin, error);
     result = result != BLW_OK ? result : blw_asset_create_pose_clips(asset, skeleton, timeline, &clips, error);
