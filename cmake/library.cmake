@@ -30,9 +30,9 @@ function(billow_add_tier tier)
     billow_set_flags(billow_${tier})
     set_target_properties(billow_${tier} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     target_include_directories(billow_${tier} PRIVATE ${PROJECT_SOURCE_DIR})
-        # With forced inlining, an instrumented kernel takes over ten times as long to compile.
-        target_compile_definitions(billow_${tier} PRIVATE always_inline=unused)
-    endif()
+    target_include_directories(billow_${tier} SYSTEM PRIVATE ${billow_simde_include})
+    target_compile_definitions(billow_${tier} PRIVATE BLWI_BUILD_${upper})
+    target_compile_options(billow_${tier} PRIVATE ${ARGN})
     target_sources(billow PRIVATE $<TARGET_OBJECTS:billow_${tier}>)
 endfunction()
 
