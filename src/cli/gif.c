@@ -42,13 +42,20 @@ static uint16_t delay_after(size_t picture) {
     return (uint16_t)((picture + 1) * 100 / GIF_RATE - picture * 100 / GIF_RATE);
 }
 
+/* The encoder marks unchanged pixels with a spare index. In a table that is exactly full, that index would lie outside
+ * it, which some decoders refuse. So such a table is declared one colour longer, which doubles it. */
+static uint16_t entries_for(const palette* colours) {
+    const uint16_t count = colours->colour_count > 2 ? colours->colour_count : 2;
+    return (count & (count - 1)) == 0 ? (uint16_t)(count + 1) : count;
+}
+
 static status write_run(gif* self) {
     palette_choose(&self->colours);
     CGIF_FrameConfig frame = {.pImageData = self->indices,
                               .genFlags = CGIF_FRAME_GEN_USE_TRANSPARENCY | CGIF_FRAME_GEN_USE_DIFF_WINDOW};
     if (self->encoder == NULL) {
         self->encoder = cgif_newgif(&(CGIF_Config){.pGlobalPalette = self->colours.colours[0],
-                                                   .numGlobalPaletteEntries = self->colours.colour_count,
+                                                   .numGlobalPaletteEntries = entries_for(&self->colours),
                                                    .attrFlags = CGIF_ATTR_IS_ANIMATED,
                                                    .width = CANVAS_WIDTH,
                                                    .height = CANVAS_HEIGHT,
@@ -57,7 +64,7 @@ static status write_run(gif* self) {
     } else {
         frame.attrFlags = CGIF_FRAME_ATTR_USE_LOCAL_TABLE;
         frame.pLocalPalette = self->colours.colours[0];
-        frame.numLocalPaletteEntries = self->colours.colour_count;
+        frame.numLocalPaletteEntries = entries_for(&self->colours);
     }
     for (size_t picture = 0; picture < self->held; picture++) {
         for (size_t i = 0; i < RASTER_PIXELS; i++) {

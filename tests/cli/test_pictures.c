@@ -26,13 +26,16 @@ static film read_film(const char* path) {
     assert_memory_equal(bytes, "GIF89a\x80\x02\x68\x01", 10); /* 640 by 360. */
     film found = {0};
     const unsigned char* at = past_palette(bytes + 13, bytes[10]);
+    unsigned transparent = 0;
     while (*at != ';') {
         if (*at == ',') {
+            assert_true(transparent < 2U << (((at[9] & 0x80) != 0 ? at[9] : bytes[10]) & 7));
             found.pictures++;
             found.own_palettes += at[9] >> 7;
             at = past_palette(at + 10, at[9]) + 1;
         } else {
             found.hundredths += at[1] == 0xF9 ? at[4] : 0;
+            transparent = at[1] == 0xF9 && (at[3] & 1) != 0 ? at[6] : 0;
             at += 2;
         }
         for (; *at != 0; at += *at + 1) {
@@ -69,6 +72,23 @@ TEST(a_long_film_gets_a_new_palette_for_each_run) {
     const film found = read_film(WORK("long.gif"));
     assert_int_equal(found.pictures, GIF_RUN_PICTURES + 3);
     assert_int_equal(found.own_palettes, 3);
+    free(colours);
+}
+
+TEST(the_transparent_index_lies_within_a_palette_of_any_size) {
+    uint32_t* colours = test_zeroed(RASTER_PIXELS, sizeof *colours);
+    for (uint32_t count = 1; count <= 8; count++) {
+        gif* writer = NULL;
+        assert_int_equal(gif_open(WORK("few.gif"), &writer), STATUS_OK);
+        for (uint32_t picture = 0; picture < 2; picture++) {
+            for (uint32_t i = 0; i < RASTER_PIXELS; i++) {
+                colours[i] = (i + picture * (i % 2)) % count * 0x1F0000;
+            }
+            assert_int_equal(gif_add(writer, colours), STATUS_OK);
+        }
+        assert_int_equal(gif_close(writer, STATUS_OK), STATUS_OK);
+        assert_in_range(read_film(WORK("few.gif")).pictures, 1, 2);
+    }
     free(colours);
 }
 
@@ -179,6 +199,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_film_lasts_as_long_as_its_frames_and_leaves_the_hash_alone),
         cmocka_unit_test(a_long_film_gets_a_new_palette_for_each_run),
+        cmocka_unit_test(the_transparent_index_lies_within_a_palette_of_any_size),
         cmocka_unit_test(a_failure_leaves_the_old_file_as_it_was),
         cmocka_unit_test(flat_colours_come_through_the_palette_exactly),
         cmocka_unit_test(polygons_meet_without_a_seam_and_wild_shapes_are_left_out),
