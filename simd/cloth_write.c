@@ -29,6 +29,7 @@ WIDE_INLINE void store_points(unsigned char* const* firsts, const destinations* 
     WIDE_UNROLL
     for (size_t i = 0; i < WIDE; i++) {
         if (to->is_full || (firsts[i] != NULL && to->offsets[i] != NOWHERE)) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a full block has each output that is wanted. */
             memcpy(firsts[i] + to->offsets[i], rows[i], POINT_BYTES);
         }
     }

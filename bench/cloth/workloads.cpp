@@ -78,7 +78,7 @@ std::map<std::string, double> measure_stretch(const Workload& workload, Solver& 
 
 // Engines differ in their models of lift and contact, so their capes stream alike but each folds differently.
 std::vector<float> mean_shape(const std::vector<float>& coordinates, size_t instances) {
-    std::vector<float> mean(coordinates.size() / instances);
+    std::vector<float> mean(instances > 0 ? coordinates.size() / instances : 0);
     for (size_t i = 0; i < coordinates.size(); i++) {
         mean[i % mean.size()] += coordinates[i] / static_cast<float>(instances);
     }

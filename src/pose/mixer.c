@@ -125,6 +125,7 @@ static const float* average(const blwi_mixer* mixer, size_t character, const flo
     size_t count = 0;
     bool is_masked = false;
     for (size_t i = 0; i < crowd->layer_count; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the caller weighs every layer. */
         if (crowd->layers[i].mode == BLW_LAYER_BLEND && weights[i] > 0.0f) {
             float* own = count == 0 ? room : mixer->scratch.layer_poses + (count - 1) * mixer->pose_floats;
             layers[count] = weighted_layer(mixer, i, character, weights[i], own);

@@ -19,7 +19,7 @@ static void assert_joint(const pose* got, blw_joint joint, double x, double degr
     const blw_transform local = blw_pose_get(got->groups, joint);
     assert_near(local.translation.x, x, 1e-6);
     assert_near(degrees_between(local.rotation, turn_about(up, degrees)), 0, 1e-4);
-    assert_near(hypot(local.rotation.y, local.rotation.w), 1, 3e-7);
+    assert_near(hypot((double)local.rotation.y, (double)local.rotation.w), 1, 3e-7);
     assert_near(local.scale.z, scale, 1e-6);
 }
 
