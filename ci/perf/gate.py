@@ -59,29 +59,33 @@ def count_all(bench: Path, rows: list[Row]) -> tuple[str, dict[str, Frame]]:
     return backend, frames | more
 
 
-def judge_counts(built_with: str, frames: dict[str, Frame]) -> list[Verdict]:
+def kernel_tier() -> str:
+    return "avx2" if expected_backend() == "avx2" else "v128"
+
+
+def kernel_counts(build: Path, rows: list[Row], frames: dict[str, Frame]) -> dict[str, int]:
+    """Each kernel's instructions over all rows, since a small kernel hardly moves the total of any."""
+    kernels = measure.kernels(build / f"CMakeFiles/billow_{kernel_tier()}.dir")
+    return {name: sum(frames[row.counted_name("billow")].functions[name] for row in rows) for name in sorted(kernels)}
+
+
+def judge_counts(built_with: str, counts: dict[str, int]) -> list[Verdict]:
     baseline = json.loads(BASELINE.read_text())
     if baseline["toolchain"] != built_with:
         print(f"\nInstruction counts: skipped. The baseline is for {baseline['toolchain']}, not {built_with}.")
         return []
-    return [
-        verdicts.judge_count(name, baseline["instructions"].get(name), frame.instructions)
-        for name, frame in frames.items()
-        if "/billow_scalar/" not in name
-    ]
+    return [verdicts.judge_count(name, baseline["instructions"].get(name), count) for name, count in counts.items()]
 
 
-def judge_vectors(build: Path, rows: list[Row], backend: str, frames: dict[str, Frame]) -> list[Verdict]:
-    tier = "avx2" if expected_backend() == "avx2" else "v128"
-    executed = {name for row in rows for name in frames[row.counted_name("billow")].functions}
+def judge_vectors(rows: list[Row], backend: str, frames: dict[str, Frame], kernels: dict[str, int]) -> list[Verdict]:
     found = [
         verdicts.judge_backend(expected_backend(), backend),
-        verdicts.judge_coverage(measure.kernels(build / f"CMakeFiles/billow_{tier}.dir"), executed),
+        verdicts.judge_coverage(set(kernels), {name for name, count in kernels.items() if count > 0}),
     ]
     for row in rows:
         if row.vector_floor:
             # The floors are for eight lanes.
-            floor = row.vector_floor if tier == "avx2" else row.vector_floor**0.5
+            floor = row.vector_floor if kernel_tier() == "avx2" else row.vector_floor**0.5
             scalar, vector = (frames[row.counted_name(engine)].instructions for engine in ("billow_scalar", "billow"))
             found.append(verdicts.judge_vectors(row.workload, floor, scalar, vector))
     return found
@@ -118,12 +122,14 @@ def main() -> int:
     rows = [Row(workload, **fields) for workload, fields in tomllib.loads(ROWS.read_text()).items()]
 
     backend, frames = count_all(bench, rows)
+    kernels = kernel_counts(options.build, rows, frames)
+    counts = {name: frame.instructions for name, frame in sorted(frames.items()) if "/billow_scalar/" not in name}
+    counts |= {f"kernel {name}": count for name, count in kernels.items() if count > 0}
     if options.rewrite_baseline:
-        counts = {name: frame.instructions for name, frame in sorted(frames.items()) if "/billow_scalar/" not in name}
         baseline = {"toolchain": toolchain(options.build), "instructions": counts}
         BASELINE.write_text(json.dumps(baseline, indent=2) + "\n")
-    found = show("Instructions in a frame", judge_counts(toolchain(options.build), frames))
-    found += show("Fewer instructions than scalar", judge_vectors(options.build, rows, backend, frames))
+    found = show("Instructions in a frame", judge_counts(toolchain(options.build), counts))
+    found += show("Fewer instructions than scalar", judge_vectors(rows, backend, frames, kernels))
     found += show("Faster than", judge_times(bench, rows))
     failed = sum(bool(verdict.fault) for verdict in found)
     print(f"\ngate: {len(found) - failed} passed, {failed} failed")

@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,7 +41,7 @@ def times(bench: Path, pattern: str, repetitions: int, seconds: float) -> dict[s
 @dataclass(frozen=True)
 class Frame:
     instructions: int
-    functions: frozenset[str]
+    functions: Counter[str]  # The instructions of each, without its callees'.
 
 
 def without_clone_suffix(symbol: str) -> str:
@@ -50,8 +50,12 @@ def without_clone_suffix(symbol: str) -> str:
 
 def read_frame(dump: str) -> Frame:
     total = re.search(r"^totals: (\d+)", dump, re.MULTILINE)
-    names = re.findall(r"^fn=(.*)", dump, re.MULTILINE)
-    return Frame(int(total[1]) if total else 0, frozenset(map(without_clone_suffix, names)))
+    own_costs = re.sub(r"^calls=.*\n.*\n", "", dump, flags=re.MULTILINE)
+    functions: Counter[str] = Counter()
+    for section in own_costs.split("\nfn=")[1:]:
+        costs = re.findall(r"^[-+*\d]\S* (\d+)$", section, re.MULTILINE)
+        functions[without_clone_suffix(section.partition("\n")[0])] += sum(map(int, costs))
+    return Frame(int(total[1]) if total else 0, functions)
 
 
 def count_frames(bench: Path, names: list[str]) -> tuple[str, dict[str, Frame]]:

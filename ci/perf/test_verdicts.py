@@ -15,9 +15,9 @@ class Counts(unittest.TestCase):
     def test_a_row_without_a_baseline_fails(self):
         self.assertIn("rewrite", verdicts.judge_count("row", None, 5).fault)
 
-    def test_a_dump_gives_its_total_and_its_functions(self):
-        frame = measure.read_frame("fn=wrap.part.0\n0 7\ncfn=other\nfn=step'2\n0 5\n\ntotals: 12\n")
-        self.assertEqual(frame, measure.Frame(12, frozenset({"wrap", "step"})))
+    def test_a_dump_gives_its_total_and_each_function_without_its_callees(self):
+        dump = "\nfn=wrap.part.0\n0 7\ncfn=step\ncalls=1 0\n0 5\n+2 1\nfn=step'2\n0 5\nfn=wrap\n* 2\n\ntotals: 15\n"
+        self.assertEqual(measure.read_frame(dump), measure.Frame(15, {"wrap": 10, "step": 5}))
 
 
 class Vectors(unittest.TestCase):
