@@ -191,9 +191,7 @@ static blw_time unwrapped(const blw_batch* batch, blw_time length, blw_time posi
 blw_result blw_sprites_events(const blw_sprites* sprites, const blw_batch* batch, blw_time since, blw_event_list* list,
                               blw_error* error) {
     BLWI_TRY(check_batch(sprites, batch, error));
-    BLWI_REQUIRE(batch->samples == NULL, error, "batch.samples do not say how time moved, so they cross no events");
-    BLWI_REQUIRE(since <= batch->now, error, "since is after batch.now; to go backwards, use a negative speed");
-    BLWI_TRY(blwi_event_list_open(list, error));
+    BLWI_TRY(blwi_event_query_open(batch, since, list, error));
     const blwi_clip_set set = clip_set(sprites, sprites->clip_count);
     for (size_t entity = batch->first; entity < batch->first + batch->count; entity++) {
         const blw_clip clip = batch->clips != NULL ? *(const blw_clip*)AT(batch, clips, entity) : batch->clip;

@@ -12,6 +12,12 @@ blw_result blwi_event_list_open(blw_event_list* list, blw_error* error) {
     return BLW_OK;
 }
 
+blw_result blwi_event_query_open(const blw_batch* batch, blw_time since, blw_event_list* list, blw_error* error) {
+    BLWI_REQUIRE(batch->samples == NULL, error, "batch.samples do not say how time moved, so they cross no events");
+    BLWI_REQUIRE(since <= batch->now, error, "since is after batch.now; to go backwards, use a negative speed");
+    return blwi_event_list_open(list, error);
+}
+
 /* More than a time of any size can lose in a double. */
 enum {
     ROUNDING_TICKS = 4096
@@ -64,9 +70,7 @@ static void list_block(const query* asked, size_t first, size_t count, blw_event
 blw_result blwi_batch_events(const blwi_clip_set* clips, blwi_clip_marks marks, const blw_batch* batch, blw_time since,
                              blw_event_list* list, blw_error* error) {
     BLWI_TRY(blwi_batch_check(batch, clips->count, error));
-    BLWI_REQUIRE(batch->samples == NULL, error, "batch.samples do not say how time moved, so they cross no events");
-    BLWI_REQUIRE(since <= batch->now, error, "since is after batch.now; to go backwards, use a negative speed");
-    BLWI_TRY(blwi_event_list_open(list, error));
+    BLWI_TRY(blwi_event_query_open(batch, since, list, error));
     const query asked = {clips, marks, batch, since, (double)batch->now - (double)since + ROUNDING_TICKS};
     for (size_t done = 0; done < batch->count; done += BLWI_BLOCK) {
         list_block(&asked, batch->first + done, blwi_block_count(batch->count - done), list);
