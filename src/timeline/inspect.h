@@ -29,6 +29,5 @@ blwi_clip_list blwi_timeline_candidate_clips(const blw_timeline* timeline, blw_t
 const blwi_mark* blwi_timeline_marks(const blw_timeline* timeline, blw_clip clip, size_t* count);
 
 const blwi_clip_set* blwi_timeline_clips(const blw_timeline* timeline);
-const blw_context* blwi_timeline_context(const blw_timeline* timeline);
 
 #endif

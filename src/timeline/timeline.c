@@ -105,10 +105,6 @@ const blwi_clip_set* blwi_timeline_clips(const blw_timeline* timeline) {
     return &timeline->clips;
 }
 
-const blw_context* blwi_timeline_context(const blw_timeline* timeline) {
-    return &timeline->context;
-}
-
 blw_result blw_timeline_events(const blw_timeline* timeline, const blw_batch* batch, blw_time since,
                                blw_event_list* list, blw_error* error) {
     BLWI_REQUIRE(timeline != NULL, error, "timeline is NULL");
