@@ -10,7 +10,7 @@ release_packages+=(libsdl2-dev libomp-14-dev) # So that the examples that need t
 project_files() {
     local pattern
     for pattern in "$@"; do
-        find .ci bench ci examples include simd src tests -type f -name "$pattern" -print0
+        find .ci bench ci examples include simd src tests tools -type f -name "$pattern" -print0
     done
 }
 

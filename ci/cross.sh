@@ -28,10 +28,10 @@ is_vector_code() {
 # SIMDe falls back to loops over lanes where it lacks a mapping, and no hash would show that.
 check_vector_code() {
     local objects=$work/$1/CMakeFiles object
-    for object in "$objects"/billow_v128.dir/simd/*.c.o*; do
+    for object in "$objects"/billow_v128.dir/simd/*/*.c.o*; do
         [[ $object == *.d ]] || is_vector_code "$object" "$2" "$3" || fail "$object is not vector code"
     done
-    object=$(find "$objects/billow_scalar.dir" -name 'sample.c.o*' ! -name '*.d')
+    object=$(find "$objects/billow_scalar.dir" -path '*/curve/evaluate.c.o*' ! -name '*.d')
     ! is_vector_code "$object" "$2" "$3" >/dev/null || fail "the scalar backend passes for vector code too"
 }
 
@@ -75,7 +75,7 @@ target_windows() {
     local file seen
     local lacking='__(attribute|builtin|int128|typeof|asm|extension|auto_type|thread|alignof|atomic|sync)|_Atomic|_Complex'
     lacking+='|\[static |aligned_alloc|max_align_t|<(stdatomic|threads|complex|unistd|strings|pthread|alloca|sys/\w+)\.h>'
-    find include simd src -name '*.[ch]' ! -path 'src/cli/*' ! -path 'src/import/*' | while read -r file; do
+    find include simd src tools/scenes -name '*.[ch]' ! -path 'src/import/*' | while read -r file; do
         seen=$(unifdef -x2 -k -D_MSC_VER=1930 -D_WIN32 -DBLW_SHARED -U__GNUC__ -U__clang__ "$file" |
             gcc -xc -E -fpreprocessed -dD -P -w -) # Without its comments.
         ! grep -E "$lacking" <<<"$seen" || fail "$file uses what MSVC lacks"

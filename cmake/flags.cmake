@@ -17,6 +17,7 @@ function(billow_set_flags target)
         C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF
         C_VISIBILITY_PRESET hidden
         UNITY_BUILD OFF) # Files share the names of static functions.
+    target_compile_definitions(${target} PRIVATE $<$<CONFIG:Debug>:BLWI_ASSERTIONS>)
     if(MSVC)
         target_compile_options(${target} PRIVATE
             /fp:precise $<$<C_COMPILER_ID:Clang>:/clang:-ffp-contract=off>

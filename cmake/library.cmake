@@ -1,13 +1,9 @@
-# The core library: the kernels once a tier, and the scalar code around them.
-set(billow_areas core ease timeline sprite pose verlet cloth coroutine generator play)
-list(TRANSFORM billow_areas REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/src/\\1/*.c" OUTPUT_VARIABLE billow_patterns)
-file(GLOB billow_sources CONFIGURE_DEPENDS ${billow_patterns})
-file(GLOB billow_kernel_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/simd/*.c)
+# The core library: the kernels once a tier, and the scalar code around them. Each area lists its own sources.
 
 # A minor release may append fields to descs, which keeps source working but not binaries.
 set(billow_abi_version ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
-add_library(billow ${billow_sources})
+add_library(billow)
 add_library(billow::billow ALIAS billow)
 billow_set_flags(billow)
 set_target_properties(billow PROPERTIES
@@ -26,7 +22,7 @@ endif()
 
 function(billow_add_tier tier)
     string(TOUPPER ${tier} upper)
-    add_library(billow_${tier} OBJECT ${billow_kernel_sources})
+    add_library(billow_${tier} OBJECT)
     billow_set_flags(billow_${tier})
     set_target_properties(billow_${tier} PROPERTIES POSITION_INDEPENDENT_CODE ON)
     target_include_directories(billow_${tier} PRIVATE ${PROJECT_SOURCE_DIR})
@@ -60,3 +56,23 @@ billow_add_tier(v128)
 if(BILLOW_TARGETS_X86_64)
     billow_add_tier(avx2 ${billow_avx2_flags})
 endif()
+
+# Adds an area's kernels to each tier up to `widest`, which is the one that its BLWI_DECLARE_KERNELS names.
+function(billow_add_kernels widest)
+    foreach(tier scalar v128 avx2)
+        if(TARGET billow_${tier})
+            target_sources(billow_${tier} PRIVATE ${ARGN})
+        endif()
+        if(tier STREQUAL widest)
+            return()
+        endif()
+    endforeach()
+    message(FATAL_ERROR "There is no tier ${widest}")
+endfunction()
+
+foreach(area wrap curve sprite pose verlet cloth tween)
+    add_subdirectory(simd/${area})
+endforeach()
+foreach(area core ease curve clip timeline sprite pose verlet cloth coroutine generator playback tween)
+    add_subdirectory(src/${area})
+endforeach()

@@ -3,7 +3,7 @@
  *   wf   WIDE floats: 1, 4 or 8.
  *   wi   WIDE 32-bit integers. A comparison gives a wi whose lanes are all ones or all zeros: a mask.
  *   wq   WIDE_QUADS rows of four floats, for work along a row, as on a matrix or a quaternion.
- *   wd   WIDE doubles, whose bits also serve as 64-bit integers. Include wide/doubles.h for it.
+ *   wd   WIDE doubles, whose bits also serve as 64-bit integers.
  *
  * Every operation gives the same bits in every tier. There is no fused multiply-add and no estimate. wf_min(a, b) is
  * a < b ? a : b, and wf_max(a, b) is a > b ? a : b, so NaN gives b. A NaN's own bits may differ between CPUs, so
@@ -11,6 +11,9 @@
 #ifndef BLWI_WIDE_H
 #define BLWI_WIDE_H
 
+#include "simd/denormal.h"
+#include "simd/expansion.h"
+#include "simd/sanitizer.h"
 #include "simd/tier.h"
 
 #include <stdbool.h>
@@ -19,18 +22,10 @@
 #include <string.h>
 
 /* Under a sanitizer, forced inlining and unrolling multiply the checks, and a kernel takes minutes to compile. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define WIDE_SANITIZED
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define WIDE_SANITIZED
-#endif
-#endif
-
 #if defined(_MSC_VER)
 #define WIDE_INLINE static __forceinline
 #define WIDE_UNROLL
-#elif defined(WIDE_SANITIZED)
+#elif BLWI_SANITIZED
 #define WIDE_INLINE static inline __attribute__((unused))
 #define WIDE_UNROLL
 #else
@@ -60,7 +55,7 @@ WIDE_INLINE const void* wide_opaque(const void* pointer) {
 #elif defined(BLWI_BUILD_V128) && BLWI_HAS_V128
 #define WIDE_NAME(name) name##_v128
 #include "simd/wide/v128.h"
-#else
+#elif defined(BLWI_BUILD_SCALAR) || defined(BLWI_BUILD_V128) || defined(BLWI_BUILD_AVX2)
 /* A tier that the target lacks compiles as scalar under its own name, and is never chosen. */
 #if defined(BLWI_BUILD_AVX2)
 #define WIDE_NAME(name) name##_avx2
@@ -70,8 +65,11 @@ WIDE_INLINE const void* wide_opaque(const void* pointer) {
 #define WIDE_NAME(name) name##_scalar
 #endif
 #include "simd/wide/scalar.h"
+#else
+#error "A kernel is compiled for one of the tiers above"
 #endif
 
 #include "simd/wide/derived.h"
+#include "simd/wide/doubles.h"
 
 #endif

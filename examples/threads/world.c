@@ -1,6 +1,6 @@
 #include "world.h"
 
-#include "../../src/scenes/walker.h"
+#include "../../tools/scenes/walker.h"
 
 #include <stdlib.h>
 

@@ -34,7 +34,7 @@
 #include <stdint.h>
 
 #define BLW_VERSION_MAJOR 1
-#define BLW_VERSION_MINOR 0
+#define BLW_VERSION_MINOR 1
 #define BLW_VERSION_PATCH 0
 
 #if defined(_WIN32) && defined(BLW_SHARED) && defined(BLW_BUILDING_CORE)

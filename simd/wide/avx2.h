@@ -6,7 +6,9 @@
 
 enum {
     WIDE = 8,
-    WIDE_QUADS = 2
+    WIDE_QUADS = 2,
+    WIDE_ROWS = WIDE / WIDE_QUADS,
+    WIDE_HALVES = 2
 };
 
 typedef simde__m256 wf;
@@ -129,6 +131,111 @@ WIDE_INLINE void wf_transpose(wf square[WIDE]) {
     for (int i = 0; i < 4; i++) {
         square[i] = simde_mm256_insertf128_ps(top[i], simde_mm256_castps256_ps128(bottom[i]), 1);
         square[i + 4] = simde_mm256_permute2f128_ps(top[i], bottom[i], 0x31);
+    }
+}
+
+WIDE_INLINE void wq_to_columns(const wq rows[WIDE_ROWS], wf columns[4]) { wq_transpose(rows, columns); }
+
+WIDE_INLINE void wf_spread(wf a, wq rows[WIDE_ROWS]) {
+    rows[0] = WQ_SHUFFLE(a, 0, 0, 0, 0);
+    rows[1] = WQ_SHUFFLE(a, 1, 1, 1, 1);
+    rows[2] = WQ_SHUFFLE(a, 2, 2, 2, 2);
+    rows[3] = WQ_SHUFFLE(a, 3, 3, 3, 3);
+}
+
+WIDE_INLINE void wide_prefetch(const void* line) { simde_mm_prefetch(line, SIMDE_MM_HINT_T1); }
+
+/* Doubles: a wd is two halves. doubles.h has the operations that all tiers share. */
+typedef simde__m256d wh;
+typedef struct wd {
+    wh half[WIDE_HALVES];
+} wd;
+
+WIDE_INLINE wi wh_bits(wh a) { return simde_mm256_castpd_si256(a); }
+WIDE_INLINE wh wh_of(wi bits) { return simde_mm256_castsi256_pd(bits); }
+WIDE_INLINE wh wh_load(const void* from) { return wh_of(wi_load(from)); }
+WIDE_INLINE void wh_store(void* to, wh a) { wi_store(to, wh_bits(a)); }
+WIDE_INLINE wh wh_set_bits(uint64_t bits) { return wh_of(simde_mm256_set1_epi64x((int64_t)bits)); }
+WIDE_INLINE wh wh_add(wh a, wh b) { return simde_mm256_add_pd(a, b); }
+WIDE_INLINE wh wh_sub(wh a, wh b) { return simde_mm256_sub_pd(a, b); }
+WIDE_INLINE wh wh_mul(wh a, wh b) { return simde_mm256_mul_pd(a, b); }
+WIDE_INLINE wh wh_div(wh a, wh b) { return simde_mm256_div_pd(a, b); }
+WIDE_INLINE wh wh_min(wh a, wh b) { return simde_mm256_min_pd(a, b); }
+WIDE_INLINE wh wh_max(wh a, wh b) { return simde_mm256_max_pd(a, b); }
+WIDE_INLINE wh wh_less(wh a, wh b) { return simde_mm256_cmp_pd(a, b, SIMDE_CMP_LT_OQ); }
+WIDE_INLINE wh wh_and(wh a, wh b) { return wh_of(wi_and(wh_bits(a), wh_bits(b))); }
+WIDE_INLINE wh wh_and_not(wh a, wh b) { return wh_of(wi_and_not(wh_bits(a), wh_bits(b))); }
+WIDE_INLINE wh wh_or(wh a, wh b) { return wh_of(wi_or(wh_bits(a), wh_bits(b))); }
+WIDE_INLINE wh wh_add_bits(wh a, wh b) { return wh_of(simde_mm256_add_epi64(wh_bits(a), wh_bits(b))); }
+WIDE_INLINE wh wh_sub_bits(wh a, wh b) { return wh_of(simde_mm256_sub_epi64(wh_bits(a), wh_bits(b))); }
+WIDE_INLINE wh wh_mul_low_bits(wh a, wh b) { return wh_of(simde_mm256_mul_epu32(wh_bits(a), wh_bits(b))); }
+
+WIDE_INLINE void wh_load_pairs(const void* const* rows, wh* first, wh* second) {
+    const wh even = wh_of(wf_bits(wq_load_pair(rows[0], rows[2])));
+    const wh odd = wh_of(wf_bits(wq_load_pair(rows[1], rows[3])));
+    *first = simde_mm256_unpacklo_pd(even, odd);
+    *second = simde_mm256_unpackhi_pd(even, odd);
+}
+
+WIDE_INLINE wf wh_words(wh a) { return wf_from_bits(wh_bits(a)); }
+
+/* Shuffles work within 128 bits, which leaves the middle quarters swapped. */
+WIDE_INLINE wi wi_swap_middle(wi a) { return simde_mm256_permute4x64_epi64(a, 0xD8); }
+WIDE_INLINE wi wd_low(wd a) {
+    return wi_swap_middle(wf_bits(simde_mm256_shuffle_ps(wh_words(a.half[0]), wh_words(a.half[1]), 0x88)));
+}
+WIDE_INLINE wi wd_high(wd a) {
+    return wi_swap_middle(wf_bits(simde_mm256_shuffle_ps(wh_words(a.half[0]), wh_words(a.half[1]), 0xDD)));
+}
+
+WIDE_INLINE wd wd_join(wi low, wi high) {
+    low = wi_swap_middle(low);
+    high = wi_swap_middle(high);
+    return (wd){{wh_of(simde_mm256_unpacklo_epi32(low, high)), wh_of(simde_mm256_unpackhi_epi32(low, high))}};
+}
+
+WIDE_INLINE wd wd_from_float(wf a) {
+    return (wd){
+        {simde_mm256_cvtps_pd(simde_mm256_castps256_ps128(a)), simde_mm256_cvtps_pd(simde_mm256_extractf128_ps(a, 1))}};
+}
+
+WIDE_INLINE wi wi_mul(wi a, wi b) { return simde_mm256_mullo_epi32(a, b); }
+
+/* Permutes keep what follows in registers. through_memory.h says what it means. */
+typedef struct wf_lookup {
+    wf columns[4];
+} wf_lookup;
+
+WIDE_INLINE wf_lookup wf_lookup_open(const float* first_row, size_t row_floats, size_t row_count, size_t size) {
+    const float* rows[WIDE];
+    WIDE_UNROLL
+    for (size_t lane = 0; lane < WIDE; lane++) {
+        rows[lane] = first_row + (lane % size < row_count ? lane % size : 0) * row_floats;
+    }
+    wf_lookup lookup;
+    wf_load_rows(rows, lookup.columns);
+    return lookup;
+}
+
+WIDE_INLINE void wf_lookup_pick(const wf_lookup* lookup, size_t size, wi index, wf columns[4]) {
+    WIDE_UNROLL
+    for (int k = 0; k < 4; k++) {
+        columns[k] = size == 4 ? simde_mm256_permutevar_ps(lookup->columns[k], index)
+                               : simde_mm256_permutevar8x32_ps(lookup->columns[k], index);
+    }
+}
+
+WIDE_INLINE void wf_store_expanded(float* planes, const wf* values, size_t plane_count, const blwi_expansion* map,
+                                   size_t first, size_t count) {
+    (void)first;
+    (void)count;
+    int64_t bytes;
+    memcpy(&bytes, map->source_of_slot, sizeof bytes);
+    const wi sources = simde_mm256_cvtepi8_epi32(simde_mm_cvtsi64_si128(bytes));
+    WIDE_UNROLL
+    for (size_t p = 0; p < plane_count; p++) {
+        float* plane = planes + p * BLWI_EXPANSION_SLOTS;
+        wf_store(plane, wf_select(sources, wf_load(plane), simde_mm256_permutevar8x32_ps(values[p], sources)));
     }
 }
 

@@ -56,9 +56,15 @@ WIDE_INLINE void wf3_store(float* to, size_t spacing, wf3 a) {
     wf_store(to + 2 * spacing, a.z);
 }
 
-/* Rounds a position to a grid, so that a solver at rest never reaches denormals. They are slow, and hosts that
- * flush them would get other bits. */
-WIDE_INLINE wf wf_snap(wf a) { return wf_sub(wf_add(a, wf_set(0x1p-16f)), wf_set(0x1p-16f)); }
+WIDE_INLINE wf3 wf3_from_rows(const wq rows[WIDE_ROWS]) {
+    wf columns[4];
+    wq_to_columns(rows, columns);
+    return (wf3){columns[0], columns[1], columns[2]};
+}
+
+/* blwi_round_off in each lane. */
+WIDE_INLINE wf wf_round_off(wf a, float grain) { return wf_sub(wf_add(a, wf_set(grain)), wf_set(grain)); }
+WIDE_INLINE wf wf_snap(wf a) { return wf_round_off(a, BLWI_POSITION_GRAIN); }
 WIDE_INLINE wf3 wf3_snap(wf3 a) { return (wf3){wf_snap(a.x), wf_snap(a.y), wf_snap(a.z)}; }
 
 #endif

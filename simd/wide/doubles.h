@@ -6,16 +6,6 @@
 #ifndef BLWI_WIDE_DOUBLES_H
 #define BLWI_WIDE_DOUBLES_H
 
-#include "simd/wide.h"
-
-#if defined(BLWI_WIDE_AVX2_H)
-#include "simd/wide/doubles_avx2.h"
-#elif defined(BLWI_WIDE_V128_H)
-#include "simd/wide/doubles_v128.h"
-#else
-#include "simd/wide/doubles_scalar.h"
-#endif
-
 #define WD_BY_HALVES(name)                                                                         \
     WIDE_INLINE wd wd_##name(wd a, wd b) {                                                         \
         a.half[0] = wh_##name(a.half[0], b.half[0]);                                               \

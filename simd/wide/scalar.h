@@ -6,7 +6,9 @@
 
 enum {
     WIDE = 1,
-    WIDE_QUADS = 1
+    WIDE_QUADS = 1,
+    WIDE_ROWS = WIDE / WIDE_QUADS,
+    WIDE_HALVES = 1
 };
 
 typedef float wf;
@@ -125,5 +127,64 @@ WIDE_INLINE wq wq_spread(const float values[WIDE_QUADS]) { return wq_set(values[
 /* Within each row, picks elements by constant index. */
 WIDE_INLINE wq wq_pick(wq a, int x, int y, int z, int w) { return wq_set(a.at[x], a.at[y], a.at[z], a.at[w]); }
 #define WQ_SHUFFLE(a, x, y, z, w) wq_pick(a, x, y, z, w)
+
+/* A row for each lane takes WIDE_ROWS wq: row r of rows[q] is lane q + r * WIDE_ROWS. Lane i of columns[k] becomes
+ * float k of lane i's row. */
+WIDE_INLINE void wq_to_columns(const wq rows[WIDE_ROWS], wf columns[4]) { memcpy(columns, rows, sizeof(wq)); }
+
+/* Fills each lane's row with its value. */
+WIDE_INLINE void wf_spread(wf a, wq rows[WIDE_ROWS]) { rows[0] = wq_set(a, a, a, a); }
+
+/* A hint to the second-level cache. */
+WIDE_INLINE void wide_prefetch(const void* line) { (void)line; }
+
+/* The low 32 bits of each product. */
+WIDE_INLINE wi wi_mul(wi a, wi b) { return a * b; }
+
+/* Doubles: a wd is one half, of one lane. doubles.h has the operations that all tiers share. */
+typedef uint64_t wh;
+typedef struct wd {
+    wh half[WIDE_HALVES];
+} wd;
+
+WIDE_INLINE double wh_number(wh a) {
+    double number;
+    memcpy(&number, &a, sizeof a);
+    return number;
+}
+WIDE_INLINE wh wh_load(const void* from) {
+    wh a;
+    memcpy(&a, from, sizeof a);
+    return a;
+}
+WIDE_INLINE wh wh_of(double number) { return wh_load(&number); }
+WIDE_INLINE void wh_store(void* to, wh a) { memcpy(to, &a, sizeof a); }
+WIDE_INLINE wh wh_set_bits(uint64_t bits) { return bits; }
+WIDE_INLINE wh wh_add(wh a, wh b) { return wh_of(wh_number(a) + wh_number(b)); }
+WIDE_INLINE wh wh_sub(wh a, wh b) { return wh_of(wh_number(a) - wh_number(b)); }
+WIDE_INLINE wh wh_mul(wh a, wh b) { return wh_of(wh_number(a) * wh_number(b)); }
+WIDE_INLINE wh wh_div(wh a, wh b) { return wh_of(wh_number(a) / wh_number(b)); }
+WIDE_INLINE wh wh_min(wh a, wh b) { return wh_number(a) < wh_number(b) ? a : b; }
+WIDE_INLINE wh wh_max(wh a, wh b) { return wh_number(a) > wh_number(b) ? a : b; }
+WIDE_INLINE wh wh_less(wh a, wh b) { return wh_number(a) < wh_number(b) ? UINT64_MAX : 0; }
+WIDE_INLINE wh wh_and(wh a, wh b) { return a & b; }
+WIDE_INLINE wh wh_and_not(wh a, wh b) { return a & ~b; }
+WIDE_INLINE wh wh_or(wh a, wh b) { return a | b; }
+WIDE_INLINE wh wh_add_bits(wh a, wh b) { return a + b; }
+WIDE_INLINE wh wh_sub_bits(wh a, wh b) { return a - b; }
+WIDE_INLINE wh wh_mul_low_bits(wh a, wh b) { return (a & UINT32_MAX) * (b & UINT32_MAX); }
+
+WIDE_INLINE void wh_load_pairs(const void* const* rows, wh* first, wh* second) {
+    *first = wh_load(rows[0]);
+    *second = wh_load((const char*)rows[0] + sizeof(wh));
+}
+
+/* Between 64-bit lanes and their low and high 32 bits. */
+WIDE_INLINE wi wd_low(wd a) { return (uint32_t)a.half[0]; }
+WIDE_INLINE wi wd_high(wd a) { return (uint32_t)(a.half[0] >> 32); }
+WIDE_INLINE wd wd_join(wi low, wi high) { return (wd){{(uint64_t)high << 32 | low}}; }
+WIDE_INLINE wd wd_from_float(wf a) { return (wd){{wh_of(a)}}; }
+
+#include "simd/wide/through_memory.h"
 
 #endif

@@ -7,7 +7,9 @@
 
 enum {
     WIDE = 4,
-    WIDE_QUADS = 1
+    WIDE_QUADS = 1,
+    WIDE_ROWS = WIDE / WIDE_QUADS,
+    WIDE_HALVES = 2
 };
 
 typedef simde__m128 wf;
@@ -132,5 +134,66 @@ WIDE_INLINE void wf_store_rows(float* const rows[WIDE], const wf columns[4]) {
 }
 
 WIDE_INLINE void wf_transpose(wf square[WIDE]) { wq_transpose(square, square); }
+
+WIDE_INLINE void wq_to_columns(const wq rows[WIDE_ROWS], wf columns[4]) { wq_transpose(rows, columns); }
+
+WIDE_INLINE void wf_spread(wf a, wq rows[WIDE_ROWS]) {
+    rows[0] = WQ_SHUFFLE(a, 0, 0, 0, 0);
+    rows[1] = WQ_SHUFFLE(a, 1, 1, 1, 1);
+    rows[2] = WQ_SHUFFLE(a, 2, 2, 2, 2);
+    rows[3] = WQ_SHUFFLE(a, 3, 3, 3, 3);
+}
+
+WIDE_INLINE void wide_prefetch(const void* line) { simde_mm_prefetch(line, SIMDE_MM_HINT_T1); }
+
+/* Doubles: a wd is two halves. doubles.h has the operations that all tiers share. */
+typedef simde__m128d wh;
+typedef struct wd {
+    wh half[WIDE_HALVES];
+} wd;
+
+WIDE_INLINE wi wh_bits(wh a) { return simde_mm_castpd_si128(a); }
+WIDE_INLINE wh wh_of(wi bits) { return simde_mm_castsi128_pd(bits); }
+WIDE_INLINE wh wh_load(const void* from) { return wh_of(wi_load(from)); }
+WIDE_INLINE void wh_store(void* to, wh a) { wi_store(to, wh_bits(a)); }
+WIDE_INLINE wh wh_set_bits(uint64_t bits) { return wh_of(simde_mm_set1_epi64x((int64_t)bits)); }
+WIDE_INLINE wh wh_add(wh a, wh b) { return simde_mm_add_pd(a, b); }
+WIDE_INLINE wh wh_sub(wh a, wh b) { return simde_mm_sub_pd(a, b); }
+WIDE_INLINE wh wh_mul(wh a, wh b) { return simde_mm_mul_pd(a, b); }
+WIDE_INLINE wh wh_div(wh a, wh b) { return simde_mm_div_pd(a, b); }
+WIDE_INLINE wh wh_min(wh a, wh b) { return simde_mm_min_pd(a, b); }
+WIDE_INLINE wh wh_max(wh a, wh b) { return simde_mm_max_pd(a, b); }
+WIDE_INLINE wh wh_less(wh a, wh b) { return simde_mm_cmplt_pd(a, b); }
+WIDE_INLINE wh wh_and(wh a, wh b) { return wh_of(wi_and(wh_bits(a), wh_bits(b))); }
+WIDE_INLINE wh wh_and_not(wh a, wh b) { return wh_of(wi_and_not(wh_bits(a), wh_bits(b))); }
+WIDE_INLINE wh wh_or(wh a, wh b) { return wh_of(wi_or(wh_bits(a), wh_bits(b))); }
+WIDE_INLINE wh wh_add_bits(wh a, wh b) { return wh_of(simde_mm_add_epi64(wh_bits(a), wh_bits(b))); }
+WIDE_INLINE wh wh_sub_bits(wh a, wh b) { return wh_of(simde_mm_sub_epi64(wh_bits(a), wh_bits(b))); }
+WIDE_INLINE wh wh_mul_low_bits(wh a, wh b) { return wh_of(simde_mm_mul_epu32(wh_bits(a), wh_bits(b))); }
+
+WIDE_INLINE void wh_load_pairs(const void* const* rows, wh* first, wh* second) {
+    const wh even = wh_load(rows[0]);
+    const wh odd = wh_load(rows[1]);
+    *first = simde_mm_unpacklo_pd(even, odd);
+    *second = simde_mm_unpackhi_pd(even, odd);
+}
+
+WIDE_INLINE wf wh_words(wh a) { return wf_from_bits(wh_bits(a)); }
+WIDE_INLINE wi wd_low(wd a) { return wf_bits(simde_mm_shuffle_ps(wh_words(a.half[0]), wh_words(a.half[1]), 0x88)); }
+WIDE_INLINE wi wd_high(wd a) { return wf_bits(simde_mm_shuffle_ps(wh_words(a.half[0]), wh_words(a.half[1]), 0xDD)); }
+
+WIDE_INLINE wd wd_join(wi low, wi high) {
+    return (wd){{wh_of(simde_mm_unpacklo_epi32(low, high)), wh_of(simde_mm_unpackhi_epi32(low, high))}};
+}
+
+WIDE_INLINE wd wd_from_float(wf a) { return (wd){{simde_mm_cvtps_pd(a), simde_mm_cvtps_pd(simde_mm_movehl_ps(a, a))}}; }
+
+WIDE_INLINE wi wi_mul(wi a, wi b) {
+    const wd left = wd_join(a, a);
+    const wd right = wd_join(b, b);
+    return wd_low((wd){{wh_mul_low_bits(left.half[0], right.half[0]), wh_mul_low_bits(left.half[1], right.half[1])}});
+}
+
+#include "simd/wide/through_memory.h"
 
 #endif

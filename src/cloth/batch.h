@@ -4,8 +4,8 @@
 
 #include "billow/cloth.h"
 #include "cloth/shape.h"
-#include "cloth/vector.h"
 #include "core/error.h"
+#include "core/vector.h"
 
 /* The bound on what an instance reads. */
 #define BLWI_CLOTH_MAX_INPUT 1e9f
@@ -120,7 +120,7 @@ static inline void seat_store(blwi_cloth_seat seat, float* cell, blw_vec3 point)
     }
 }
 
-static inline void seat_store_matrix(blwi_cloth_seat seat, float* cells, const matrix3* matrix) {
+static inline void seat_store_matrix(blwi_cloth_seat seat, float* cells, const blwi_mat3* matrix) {
     float* second = cells + BLWI_CLOTH_CELL;
     seat_store(seat, cells, matrix->x);
     seat_store(seat, second, matrix->y);
@@ -128,7 +128,7 @@ static inline void seat_store_matrix(blwi_cloth_seat seat, float* cells, const m
 }
 
 static inline bool quat_is_valid(blw_quat q) {
-    return vec_is_within((blw_vec3){q.x, q.y, q.z}, BLWI_CLOTH_MAX_INPUT) && fabsf(q.w) <= BLWI_CLOTH_MAX_INPUT;
+    return blwi_vec3_is_within((blw_vec3){q.x, q.y, q.z}, BLWI_CLOTH_MAX_INPUT) && fabsf(q.w) <= BLWI_CLOTH_MAX_INPUT;
 }
 
 #endif

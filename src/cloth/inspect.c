@@ -20,13 +20,14 @@ static blw_vec3 offset_of(const subject* cloth, size_t particle) {
 }
 
 static blw_vec3 world_position(const subject* cloth, size_t particle) {
-    return vec_add(offset_of(cloth, particle), cloth->instance->now.position);
+    return blwi_vec3_add(offset_of(cloth, particle), cloth->instance->now.position);
 }
 
 static blw_vec3 relative_velocity(const subject* cloth, size_t particle) {
     const float rate = cloth->instance->substep > 0 ? 1.0f / cloth->instance->substep : 0.0f;
-    return vec_scale(
-        vec_sub(offset_of(cloth, particle), point_load(cloth->previous + cloth->particles[particle].address)), rate);
+    return blwi_vec3_scale(
+        blwi_vec3_sub(offset_of(cloth, particle), point_load(cloth->previous + cloth->particles[particle].address)),
+        rate);
 }
 
 uint32_t blw_cloth_pick(const blw_cloth_batch* batch, size_t slot, blw_vec3 point, float radius) {
@@ -34,10 +35,10 @@ uint32_t blw_cloth_pick(const blw_cloth_batch* batch, size_t slot, blw_vec3 poin
         return BLW_NONE;
     }
     const subject cloth = subject_of(batch, slot);
-    const blw_vec3 offset = vec_sub(point, cloth.instance->now.position);
+    const blw_vec3 offset = blwi_vec3_sub(point, cloth.instance->now.position);
     uint32_t nearest = BLW_NONE;
     for (size_t p = batch->shape->info.particle_count; p-- > 0;) {
-        const float distance = vec_distance(offset_of(&cloth, p), offset);
+        const float distance = blwi_vec3_distance(offset_of(&cloth, p), offset);
         if (distance <= radius && cloth.particles[p].pin == BLW_NONE) {
             nearest = cloth.particles[p].vertex;
             radius = distance;
@@ -56,13 +57,14 @@ blw_cloth_measures blw_cloth_measure(const blw_cloth_batch* batch, size_t slot) 
     double total = 0;
     for (size_t i = 0; i < shape->info.stretch_count; i++) {
         const blwi_cloth_edge edge = shape->stretch_edges[i];
-        const float strain = vec_distance(offset_of(&cloth, edge.a), offset_of(&cloth, edge.b)) / edge.rest - 1.0f;
+        const float strain =
+            blwi_vec3_distance(offset_of(&cloth, edge.a), offset_of(&cloth, edge.b)) / edge.rest - 1.0f;
         total += strain > 0 ? strain : 0;
         measures.peak_strain = strain > measures.peak_strain ? strain : measures.peak_strain;
     }
     measures.mean_strain = total > 0 ? (float)(total / (double)shape->info.stretch_count) : 0.0f;
     for (size_t p = 0; p < shape->info.particle_count; p++) {
-        const float speed = vec_length(relative_velocity(&cloth, p));
+        const float speed = blwi_vec3_length(relative_velocity(&cloth, p));
         measures.peak_speed = speed > measures.peak_speed ? speed : measures.peak_speed;
     }
     return measures;
@@ -82,7 +84,7 @@ blw_result blw_cloth_debug(const blw_cloth_batch* batch, size_t slot, const blw_
     for (size_t p = 0; p < shape->info.particle_count; p++) {
         if (cloth.particles[p].pin == BLW_NONE) {
             blwi_debug_whisker(&debug, world_position(&cloth, p),
-                               vec_add(relative_velocity(&cloth, p), cloth.instance->velocity));
+                               blwi_vec3_add(relative_velocity(&cloth, p), cloth.instance->velocity));
         }
     }
     for (size_t p = 0; p < shape->info.particle_count; p++) {

@@ -47,18 +47,18 @@ blw_result blw_cloth_reset(blw_cloth_batch* batch, size_t slot, const blw_cloth_
     BLWI_REQUIRE(batch != NULL, error, "batch is NULL");
     BLWI_REQUIRE(slot < batch->capacity, error, "slot %zu is past the capacity of %zu", slot, batch->capacity);
     blw_cloth_placement place = placement != NULL ? *placement : (blw_cloth_placement){0};
-    BLWI_REQUIRE(vec_is_within(place.position, BLWI_CLOTH_MAX_INPUT), error,
+    BLWI_REQUIRE(blwi_vec3_is_within(place.position, BLWI_CLOTH_MAX_INPUT), error,
                  "placement.position must be finite and within +-1e9");
     BLWI_REQUIRE(quat_is_valid(place.rotation), error, "placement.rotation must be finite and within +-1e9");
-    place = (blw_cloth_placement){vec_snap(place.position), quat_unit(place.rotation)};
+    place = (blw_cloth_placement){blwi_vec3_snap(place.position), blwi_quat_unit(place.rotation)};
 
     blw_cloth_remove(batch, slot);
     const blwi_cloth_block block = blwi_cloth_block_of(batch, slot);
     const size_t lane = blwi_cloth_seat_of(batch, slot).lane;
-    const matrix3 rotation = quat_matrix(place.rotation);
+    const blwi_mat3 rotation = blwi_quat_matrix(place.rotation);
     for (size_t p = 0; p < batch->shape->info.particle_count; p++) {
         const blwi_cloth_particle* particle = &batch->shape->particles[p];
-        const blw_vec3 point = vec_snap(matrix_apply(&rotation, particle->rest));
+        const blw_vec3 point = blwi_vec3_snap(blwi_mat3_apply(&rotation, particle->rest));
         point_store(block.position + particle->address + lane, point);
         point_store(block.previous + particle->address + lane, point);
         point_store(block.start + particle->address + lane, point);
@@ -168,9 +168,9 @@ blw_result blw_cloth_grab(blw_cloth_batch* batch, size_t slot, uint32_t vertex, 
                  (unsigned long)vertex, shape->info.vertex_count);
     BLWI_REQUIRE(shape->particles[shape->particle_of[vertex]].pin == BLW_NONE, error,
                  "vertex %lu is pinned: move it by its pin target", (unsigned long)vertex);
-    BLWI_REQUIRE(vec_is_within(target, BLWI_CLOTH_MAX_INPUT), error, "target must be finite and within +-1e9");
+    BLWI_REQUIRE(blwi_vec3_is_within(target, BLWI_CLOTH_MAX_INPUT), error, "target must be finite and within +-1e9");
     batch->instances[slot].held = shape->particle_of[vertex];
-    batch->instances[slot].hold_target = vec_snap(target);
+    batch->instances[slot].hold_target = blwi_vec3_snap(target);
     return BLW_OK;
 }
 

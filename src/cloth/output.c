@@ -64,12 +64,12 @@ static void aim_lanes(const blw_cloth_batch* batch, const blw_cloth_output* outp
     }
     if (writer->is_turned) {
         const blw_quat now = instance->now.rotation;
-        const matrix3 turn =
-            quat_matrix(quat_inverse(writer->lag > 0 ? quat_blend(now, instance->before.rotation, writer->lag) : now));
+        const blwi_mat3 turn = blwi_quat_matrix(
+            blwi_quat_inverse(writer->lag > 0 ? blwi_quat_blend(now, instance->before.rotation, writer->lag) : now));
         seat_store_matrix(seat, writer->turn, &turn);
     } else {
-        const blw_vec3 travel = vec_sub(instance->before.position, instance->now.position);
-        seat_store(seat, writer->origin, vec_add(instance->now.position, vec_scale(travel, writer->lag)));
+        const blw_vec3 travel = blwi_vec3_sub(instance->before.position, instance->now.position);
+        seat_store(seat, writer->origin, blwi_vec3_add(instance->now.position, blwi_vec3_scale(travel, writer->lag)));
     }
 }
 

@@ -1,4 +1,4 @@
-#include "cloth/bake.h"
+#include "cloth/bake/bake.h"
 
 #include <string.h>
 
@@ -34,7 +34,7 @@ void blwi_cloth_add_particle(blwi_cloth_bake* bake, size_t vertex, blw_vec3 posi
     blw_cloth_shape* shape = bake->shape;
     shape->particle_of[vertex] = (uint32_t)shape->info.particle_count;
     shape->particles[shape->info.particle_count++] = (blwi_cloth_particle){
-        .rest = vec_snap(position), .vertex = (uint32_t)vertex, .pin = BLW_NONE, .anchor = BLW_NONE};
+        .rest = blwi_vec3_snap(position), .vertex = (uint32_t)vertex, .pin = BLW_NONE, .anchor = BLW_NONE};
 }
 
 static blw_result check_desc(const blw_cloth_shape_desc* desc, blw_error* error) {
@@ -61,11 +61,11 @@ static void find_rest_normals(const blwi_cloth_bake* bake) {
         blw_vec3 sum = {0, 0, 0};
         for (size_t q = 0; q < bake->drafts[p].quad_count; q++) {
             const uint32_t* corners = bake->quads[bake->drafts[p].first_quad + q].corners;
-            const blw_vec3 first = vec_sub(particles[corners[0]].rest, particles[corners[1]].rest);
-            const blw_vec3 second = vec_sub(particles[corners[2]].rest, particles[corners[3]].rest);
-            sum = vec_add(sum, bake->shape->model.is_rope ? first : vec_cross(first, second));
+            const blw_vec3 first = blwi_vec3_sub(particles[corners[0]].rest, particles[corners[1]].rest);
+            const blw_vec3 second = blwi_vec3_sub(particles[corners[2]].rest, particles[corners[3]].rest);
+            sum = blwi_vec3_add(sum, bake->shape->model.is_rope ? first : blwi_vec3_cross(first, second));
         }
-        particles[p].normal = vec_snap(vec_unit(sum));
+        particles[p].normal = blwi_vec3_snap(blwi_vec3_unit(sum));
     }
 }
 

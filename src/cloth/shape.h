@@ -5,7 +5,7 @@
 #include "billow/cloth_shape.h"
 #include "core/array.h"
 #include "core/stride.h"
-#include "simd/cloth_kernels.h"
+#include "simd/cloth/kernels.h"
 
 /* Allocations that are freed together. */
 typedef struct blwi_cloth_store {

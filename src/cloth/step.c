@@ -19,27 +19,27 @@ static void read_placement(blwi_cloth_move* move, const blwi_cloth_instance* ins
     if (desc->rotations != NULL) {
         const blw_quat* rotation = blwi_cloth_input(desc->rotations, desc->rotations_stride, move->slot);
         if (quat_is_valid(*rotation)) {
-            move->placement.rotation = quat_unit(*rotation);
+            move->placement.rotation = blwi_quat_unit(*rotation);
         } else {
             move->fault = BLWI_CLOTH_BAD_ROTATION;
         }
     }
-    move->rotation = quat_matrix(move->placement.rotation);
+    move->rotation = blwi_quat_matrix(move->placement.rotation);
 }
 
 /* Decides whether the instance jumped, and how much of its turning carries the cloth round. */
 static void find_turn(blwi_cloth_move* move, const blwi_cloth_instance* instance) {
     const blw_cloth_settings* settings = &move->step->settings;
     move->arrival = (blwi_cloth_arrival)instance->arrival;
-    if (move->arrival == BLWI_CLOTH_MOVES && snap(settings->teleport_distance) > 0 &&
-        vec_distance(move->placement.position, instance->now.position) > settings->teleport_distance) {
+    if (move->arrival == BLWI_CLOTH_MOVES && blwi_snap(settings->teleport_distance) > 0 &&
+        blwi_vec3_distance(move->placement.position, instance->now.position) > settings->teleport_distance) {
         move->arrival = BLWI_CLOTH_TELEPORTS;
     }
     const float carried = move->arrival == BLWI_CLOTH_MOVES ? 1.0f - settings->angular_inertia : 1.0f;
-    move->turns = carried > 0 && !quat_equal(move->placement.rotation, instance->now.rotation);
+    move->turns = carried > 0 && !blwi_quat_equal(move->placement.rotation, instance->now.rotation);
     if (move->turns) {
-        const blw_quat change = quat_multiply(move->placement.rotation, quat_inverse(instance->now.rotation));
-        move->turn = quat_matrix(quat_blend((blw_quat){0, 0, 0, 1}, change, carried));
+        const blw_quat change = blwi_quat_multiply(move->placement.rotation, blwi_quat_inverse(instance->now.rotation));
+        move->turn = blwi_quat_matrix(blwi_quat_blend((blw_quat){0, 0, 0, 1}, change, carried));
     }
 }
 
@@ -59,7 +59,7 @@ static void turn_cells(const blwi_cloth_move* move, float* cells) {
     const blw_cloth_shape* shape = move->step->batch->shape;
     for (size_t p = 0; p < shape->info.particle_count; p++) {
         float* at = cells + shape->particles[p].address + move->seat.lane;
-        point_store(at, vec_snap(matrix_apply(&move->turn, point_load(at))));
+        point_store(at, blwi_vec3_snap(blwi_mat3_apply(&move->turn, point_load(at))));
     }
 }
 
@@ -68,7 +68,7 @@ static void jump(blwi_cloth_move* move, blwi_cloth_instance* instance) {
     if (move->turns && move->arrival == BLWI_CLOTH_TELEPORTS) {
         turn_cells(move, move->block->position);
         turn_cells(move, move->block->previous);
-        instance->velocity = vec_snap(matrix_apply(&move->turn, instance->velocity));
+        instance->velocity = blwi_vec3_snap(blwi_mat3_apply(&move->turn, instance->velocity));
     }
     move->turns = false;
     instance->now = move->placement;
@@ -79,13 +79,13 @@ static void add_hold(blwi_cloth_move* move, const blwi_cloth_instance* instance,
     const blwi_cloth_particle* particle = &shape->particles[instance->held];
     const uint32_t address = particle->address + (uint32_t)move->seat.lane;
     const blw_vec3 now = point_load(move->block->position + address);
-    const blw_vec3 from = move->turns ? matrix_apply(&move->turn, now) : now;
-    blw_vec3 to = vec_sub(instance->hold_target, move->placement.position);
+    const blw_vec3 from = move->turns ? blwi_mat3_apply(&move->turn, now) : now;
+    blw_vec3 to = blwi_vec3_sub(instance->hold_target, move->placement.position);
     if (shape->info.tether_count > 0 && particle->anchor != BLW_NONE) {
         const blw_vec3 anchor = blwi_cloth_animated_position(move, particle->anchor);
         const float reach = particle->reach * move->step->forces.tether_scale;
-        if (vec_distance(to, anchor) > reach) {
-            to = vec_add(anchor, vec_scale(vec_unit(vec_sub(to, anchor)), reach));
+        if (blwi_vec3_distance(to, anchor) > reach) {
+            to = blwi_vec3_add(anchor, blwi_vec3_scale(blwi_vec3_unit(blwi_vec3_sub(to, anchor)), reach));
         }
     }
     lanes->holds[lanes->hold_count++] = (blwi_cloth_hold){address, {from.x, from.y, from.z}, {to.x, to.y, to.z}};
@@ -98,11 +98,12 @@ static void fill_lanes(const blwi_cloth_move* move, blwi_cloth_instance* instanc
     blw_vec3 velocity = instance->velocity;
     if (move->arrival == BLWI_CLOTH_MOVES) {
         const float rate = 1.0f / (substep * (float)move->step->settings.substeps);
-        velocity = vec_snap(vec_scale(vec_sub(move->placement.position, instance->now.position), rate));
+        velocity =
+            blwi_vec3_snap(blwi_vec3_scale(blwi_vec3_sub(move->placement.position, instance->now.position), rate));
     }
     const float felt = move->step->settings.linear_inertia * substep;
-    seat_store(move->seat, lanes->kick, vec_scale(vec_sub(instance->velocity, velocity), felt));
-    seat_store(move->seat, lanes->air, vec_sub(vec_scale(wind, substep), vec_scale(velocity, felt)));
+    seat_store(move->seat, lanes->kick, blwi_vec3_scale(blwi_vec3_sub(instance->velocity, velocity), felt));
+    seat_store(move->seat, lanes->air, blwi_vec3_sub(blwi_vec3_scale(wind, substep), blwi_vec3_scale(velocity, felt)));
     if (move->turns) {
         seat_store_matrix(move->seat, lanes->turn, &move->turn);
         lanes->any_turning = true;

@@ -21,9 +21,9 @@ typedef struct blwi_cloth_move {
     blwi_cloth_seat seat;
     blwi_cloth_arrival arrival;
     blw_cloth_placement placement;
-    matrix3 rotation;
+    blwi_mat3 rotation;
     bool turns; /* Whether the cloth is carried round by `turn` before the step. */
-    matrix3 turn;
+    blwi_mat3 turn;
     blwi_cloth_fault fault; /* The first that an input had. */
 } blwi_cloth_move;
 
@@ -42,8 +42,8 @@ static inline const void* blwi_cloth_input(const void* data, size_t stride_bytes
 
 /* A bad vector becomes zero and a fault, so no NaN ever enters a block. */
 static inline blw_vec3 blwi_cloth_admit(blwi_cloth_move* move, blw_vec3 value, blwi_cloth_fault fault) {
-    if (vec_is_within(value, BLWI_CLOTH_MAX_INPUT)) {
-        return vec_snap(value);
+    if (blwi_vec3_is_within(value, BLWI_CLOTH_MAX_INPUT)) {
+        return blwi_vec3_snap(value);
     }
     move->fault = move->fault != BLWI_CLOTH_NO_FAULT ? move->fault : fault;
     return (blw_vec3){0, 0, 0};

@@ -41,7 +41,8 @@ static blw_result check_settings(const blw_cloth_settings* settings, blw_error* 
     BLWI_REQUIRE(settings->substeps >= 1 && settings->substeps <= BLW_CLOTH_MAX_SUBSTEPS, error,
                  "settings.substeps is %lu, and must be from 1 to %d", (unsigned long)settings->substeps,
                  BLW_CLOTH_MAX_SUBSTEPS);
-    BLWI_REQUIRE(vec_is_within(settings->gravity, most), error, "settings.gravity must be finite and within +-1e9");
+    BLWI_REQUIRE(blwi_vec3_is_within(settings->gravity, most), error,
+                 "settings.gravity must be finite and within +-1e9");
     for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++) {
         BLWI_REQUIRE(fields[i].value >= 0 && fields[i].value <= fields[i].high, error,
                      "settings.%s is %g, and must be from 0 to %g", fields[i].name, (double)fields[i].value,
@@ -75,7 +76,7 @@ static blw_result resolve_array(input_array array, blwi_cloth_span range, blw_er
 static blw_result resolve_arrays(blw_cloth_step_desc* desc, const blw_cloth_shape_info* shape, blwi_cloth_span range,
                                  blw_error* error) {
     const size_t point = sizeof(blw_vec3);
-    const size_t matrix = matrix_bytes(desc->bone_layout);
+    const size_t matrix = blwi_matrix_bytes(desc->bone_layout);
     size_t normals_stride = desc->animated_stride;
     const input_array arrays[] = {
         {"positions", desc->positions, &desc->positions_stride, point, 1, 0},
@@ -119,11 +120,11 @@ static blw_result check_desc(const blw_cloth_batch* batch, const blw_cloth_step_
 
 static blwi_cloth_forces forces_for(const blw_cloth_settings* settings, double substep) {
     const double square = substep * substep;
-    const blw_vec3 fall = vec_scale(settings->gravity, (float)square);
+    const blw_vec3 fall = blwi_vec3_scale(settings->gravity, (float)square);
     const float strongest = (settings->drag > settings->lift ? settings->drag : settings->lift) + settings->skin_drag;
     return (blwi_cloth_forces){.substeps = settings->substeps,
                                .fall = {fall.x, fall.y, fall.z},
-                               .retention = snap((float)blwi_exp(-settings->damping * substep)),
+                               .retention = blwi_snap((float)blwi_exp(-settings->damping * substep)),
                                .softness = {(float)(settings->bend_compliance / square),
                                             (float)(settings->shear_compliance / square),
                                             (float)(settings->stretch_compliance / square)},
@@ -132,7 +133,7 @@ static blwi_cloth_forces forces_for(const blw_cloth_settings* settings, double s
                                .drag = settings->drag,
                                .lift = settings->lift,
                                .skin_drag = settings->skin_drag,
-                               .max_air_share = snap(strongest) > 0 ? 1.0f / strongest : 0.0f};
+                               .max_air_share = blwi_snap(strongest) > 0 ? 1.0f / strongest : 0.0f};
 }
 
 blw_result blwi_cloth_plan_step(blw_cloth_batch* batch, const blw_cloth_step_desc* desc, blwi_cloth_step* step,

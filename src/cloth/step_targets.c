@@ -2,35 +2,35 @@
 #include "cloth/step.h"
 
 static blw_vec3 from_space(const blwi_cloth_move* move, bool is_world, blw_vec3 point) {
-    return is_world ? vec_sub(point, move->placement.position) : matrix_apply(&move->rotation, point);
+    return is_world ? blwi_vec3_sub(point, move->placement.position) : blwi_mat3_apply(&move->rotation, point);
 }
 
 static blw_vec3 direction_from_space(const blwi_cloth_move* move, bool is_world, blw_vec3 direction) {
-    return is_world ? direction : matrix_apply(&move->rotation, direction);
+    return is_world ? direction : blwi_mat3_apply(&move->rotation, direction);
 }
 
 static bool inputs_are_in_world(const blwi_cloth_move* move) {
     return move->step->desc.space == BLW_CLOTH_WORLD_SPACE;
 }
 
-static affine bone_of(const blwi_cloth_move* move, size_t joint) {
+static blwi_affine bone_of(const blwi_cloth_move* move, size_t joint) {
     const blw_cloth_step_desc* desc = &move->step->desc;
     const void* bones = blwi_cloth_input(desc->bones, desc->bones_stride, move->slot);
-    return affine_read(blwi_cloth_input(bones, desc->bone_matrix_stride, joint), desc->bone_layout);
+    return blwi_affine_read(blwi_cloth_input(bones, desc->bone_matrix_stride, joint), desc->bone_layout);
 }
 
 /* Far out in the world, the origin is taken off first, while that is still exact. */
 static blw_vec3 point_on_bone(const blwi_cloth_move* move, size_t joint, blw_vec3 point) {
-    affine bone = bone_of(move, joint);
+    blwi_affine bone = bone_of(move, joint);
     if (inputs_are_in_world(move)) {
-        bone.translation = vec_sub(bone.translation, move->placement.position);
+        bone.translation = blwi_vec3_sub(bone.translation, move->placement.position);
     }
-    return direction_from_space(move, inputs_are_in_world(move), affine_apply(&bone, point));
+    return direction_from_space(move, inputs_are_in_world(move), blwi_affine_apply(&bone, point));
 }
 
 static blw_vec3 direction_on_bone(const blwi_cloth_move* move, size_t joint, blw_vec3 direction) {
-    const affine bone = bone_of(move, joint);
-    return direction_from_space(move, inputs_are_in_world(move), matrix_apply(&bone.linear, direction));
+    const blwi_affine bone = bone_of(move, joint);
+    return direction_from_space(move, inputs_are_in_world(move), blwi_mat3_apply(&bone.linear, direction));
 }
 
 static bool is_skinned(const blwi_cloth_move* move) {
@@ -45,7 +45,7 @@ static blw_vec3 skin(blwi_cloth_move* move, size_t particle, bool wants_normal) 
         if (bone->weight > 0) {
             const blw_vec3 moved = wants_normal ? direction_on_bone(move, bone->joint, bone->normal)
                                                 : point_on_bone(move, bone->joint, bone->point);
-            sum = vec_add(sum, vec_scale(moved, bone->weight));
+            sum = blwi_vec3_add(sum, blwi_vec3_scale(moved, bone->weight));
         }
     }
     return blwi_cloth_admit(move, sum, BLWI_CLOTH_BAD_BONE);
@@ -70,7 +70,8 @@ static inline blw_vec3 animated_position(blwi_cloth_move* move, size_t particle)
         return blwi_cloth_admit(move, from_space(move, inputs_are_in_world(move), given),
                                 BLWI_CLOTH_BAD_ANIMATED_POSITION);
     }
-    return is_skinned(move) ? skin(move, particle, false) : vec_snap(matrix_apply(&move->rotation, baked->rest));
+    return is_skinned(move) ? skin(move, particle, false)
+                            : blwi_vec3_snap(blwi_mat3_apply(&move->rotation, baked->rest));
 }
 
 blw_vec3 blwi_cloth_animated_position(blwi_cloth_move* move, size_t particle) {
@@ -85,7 +86,7 @@ static blw_vec3 animated_normal(blwi_cloth_move* move, size_t particle) {
         return blwi_cloth_admit(move, direction_from_space(move, inputs_are_in_world(move), given),
                                 BLWI_CLOTH_BAD_ANIMATED_NORMAL);
     }
-    return is_skinned(move) ? skin(move, particle, true) : matrix_apply(&move->rotation, baked->normal);
+    return is_skinned(move) ? skin(move, particle, true) : blwi_mat3_apply(&move->rotation, baked->normal);
 }
 
 /* A path that is new starts at its goal. */
@@ -93,7 +94,7 @@ static inline void extend_path(const blwi_cloth_move* move, blwi_cloth_path* pat
                                bool is_new) {
     blw_vec3 from = is_new ? goal : point_load(path->to + seat.lane);
     if (move->turns && !is_new) {
-        from = vec_snap(matrix_apply(&move->turn, from));
+        from = blwi_vec3_snap(blwi_mat3_apply(&move->turn, from));
     }
     seat_store(seat, path->from, from);
     seat_store(seat, path->to, goal);
@@ -125,7 +126,7 @@ static void read_guides(blwi_cloth_move* move) {
         const blw_vec3 goal = animated_position(move, p);
         extend_path(move, &guide->position, seat, goal, move->arrival == BLWI_CLOTH_APPEARS);
         if (shape->has_backstops) {
-            seat_store(seat, guide->normal, vec_snap(vec_unit(animated_normal(move, p))));
+            seat_store(seat, guide->normal, blwi_vec3_snap(blwi_vec3_unit(animated_normal(move, p))));
         }
     }
 }
@@ -138,7 +139,8 @@ static blwi_cloth_fault check_collider(const blw_cloth_collider* collider, size_
         (collider->joint_a >= bone_count || (collider->kind == BLW_CLOTH_CAPSULE && collider->joint_b >= bone_count))) {
         return BLWI_CLOTH_BAD_COLLIDER_JOINT;
     }
-    if (!vec_is_within(collider->a, BLWI_CLOTH_MAX_INPUT) || !vec_is_within(collider->b, BLWI_CLOTH_MAX_INPUT)) {
+    if (!blwi_vec3_is_within(collider->a, BLWI_CLOTH_MAX_INPUT) ||
+        !blwi_vec3_is_within(collider->b, BLWI_CLOTH_MAX_INPUT)) {
         return BLWI_CLOTH_BAD_COLLIDER_POINT;
     }
     const bool is_sized = collider->radius >= 0 && collider->radius <= BLWI_CLOTH_MAX_INPUT &&
@@ -150,25 +152,25 @@ static blw_vec3 collider_point(blwi_cloth_move* move, blw_cloth_mount mount, siz
     if (mount == BLW_CLOTH_ON_BONES) {
         return blwi_cloth_admit(move, point_on_bone(move, joint, point), BLWI_CLOTH_BAD_BONE);
     }
-    return vec_snap(from_space(move, mount == BLW_CLOTH_ON_WORLD, point));
+    return blwi_vec3_snap(from_space(move, mount == BLW_CLOTH_ON_WORLD, point));
 }
 
 static blw_vec3 plane_normal(blwi_cloth_move* move, const blw_cloth_collider* plane) {
     const blw_vec3 normal =
         plane->mount == BLW_CLOTH_ON_BONES
             ? blwi_cloth_admit(move, direction_on_bone(move, plane->joint_a, plane->b), BLWI_CLOTH_BAD_BONE)
-            : vec_snap(direction_from_space(move, plane->mount == BLW_CLOTH_ON_WORLD, plane->b));
-    if (vec_length(normal) == 0 && move->fault == BLWI_CLOTH_NO_FAULT) {
+            : blwi_vec3_snap(direction_from_space(move, plane->mount == BLW_CLOTH_ON_WORLD, plane->b));
+    if (blwi_vec3_length(normal) == 0 && move->fault == BLWI_CLOTH_NO_FAULT) {
         move->fault = BLWI_CLOTH_BAD_COLLIDER_NORMAL;
     }
-    return vec_snap(vec_unit(normal));
+    return blwi_vec3_snap(blwi_vec3_unit(normal));
 }
 
 static void describe_solid(blwi_cloth_seat seat, blwi_cloth_solid* solid, int32_t kind, float radius, float friction) {
     for (size_t lane = seat.lane; lane < seat.lane + seat.width; lane++) {
         solid->kind[lane] = kind;
-        solid->radius[lane] = snap(radius);
-        solid->friction[lane] = snap(friction);
+        solid->radius[lane] = blwi_snap(radius);
+        solid->friction[lane] = blwi_snap(friction);
     }
 }
 
@@ -209,7 +211,7 @@ void blwi_cloth_read_targets(blwi_cloth_move* move) {
     const blw_cloth_step_desc* desc = &move->step->desc;
     blwi_cloth_instance* instance = &move->step->batch->instances[move->slot];
     const bool is_rigid = desc->pin_targets == NULL && desc->animated_positions == NULL && !is_skinned(move);
-    if (!is_rigid || !instance->was_rigid || !quat_equal(move->placement.rotation, instance->now.rotation)) {
+    if (!is_rigid || !instance->was_rigid || !blwi_quat_equal(move->placement.rotation, instance->now.rotation)) {
         read_pins(move);
     }
     instance->was_rigid = is_rigid;

@@ -1,6 +1,6 @@
 /* The one growable array. A zeroed one is empty. The macros evaluate `array` more than once. */
-#ifndef BLWI_ARRAY_H
-#define BLWI_ARRAY_H
+#ifndef BLWI_CORE_ARRAY_H
+#define BLWI_CORE_ARRAY_H
 
 #include "core/context.h"
 

@@ -1,5 +1,6 @@
 #include "core/context.h"
 
+#include "core/assert.h"
 #include "core/error.h"
 
 #include <stdlib.h>
@@ -22,10 +23,20 @@ blw_result blwi_context_resolve(const blw_context* given, blw_context* resolved,
 }
 
 blwi_tier blwi_context_tier(const blw_context* context) {
-    if (context->backend == BLW_BACKEND_AVX2) {
+    /* There is no default, so that the compiler asks for a new backend's tier. */
+    switch (context->backend) {
+    case BLW_BACKEND_AVX2:
         return BLWI_TIER_AVX2;
+    case BLW_BACKEND_SSE2:
+    case BLW_BACKEND_NEON:
+    case BLW_BACKEND_WASM128:
+        return BLWI_TIER_V128;
+    case BLW_BACKEND_SCALAR:
+    case BLW_BACKEND_BEST:
+        break;
     }
-    return context->backend == BLW_BACKEND_SCALAR ? BLWI_TIER_SCALAR : BLWI_TIER_V128;
+    BLWI_ASSERT(context->backend == BLW_BACKEND_SCALAR);
+    return BLWI_TIER_SCALAR;
 }
 
 /* Not every C runtime has aligned_alloc. The byte before the block says how far back malloc's pointer is. */

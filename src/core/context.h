@@ -1,6 +1,6 @@
 /* Turning a caller's context into the one that an object keeps, and allocating through it. */
-#ifndef BLWI_CONTEXT_H
-#define BLWI_CONTEXT_H
+#ifndef BLWI_CORE_CONTEXT_H
+#define BLWI_CORE_CONTEXT_H
 
 #include "billow/base.h"
 #include "simd/tier.h"

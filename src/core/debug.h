@@ -1,7 +1,7 @@
 /* The one writer of debug geometry. A solver begins it, lists links, whiskers and particles in that order, and then
  * reads `count`. */
-#ifndef BLWI_DEBUG_H
-#define BLWI_DEBUG_H
+#ifndef BLWI_CORE_DEBUG_H
+#define BLWI_CORE_DEBUG_H
 
 #include "billow/debug.h"
 

@@ -1,34 +1,33 @@
 #include "core/error.h"
 
+#include "core/utf8.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-/* A message that is cut short must not end inside a UTF-8 character of a name. */
-static void drop_cut_character(char* text, size_t length) {
-    while (length > 0 && ((unsigned char)text[length - 1] & 0xC0U) == 0x80U) {
-        length--;
-    }
-    if (length > 0 && (unsigned char)text[length - 1] >= 0xC0U) {
-        length--;
-    }
-    text[length] = '\0';
+enum {
+    MESSAGE_BYTES = sizeof(((blw_error*)NULL)->message)
+};
+
+/* Formats at most `most` bytes into `text`, which is zeroed and has room for two more: one to see where the cut falls.
+ */
+static void format_cut(char* text, size_t most, const char* format, va_list arguments) {
+    vsnprintf(text, most + 2, format, arguments);
+    text[blwi_utf8_cut(text, strlen(text), most)] = '\0';
 }
 
 void blwi_error_set(blw_error* error, blw_result code, const char* format, ...) {
     if (error == NULL) {
         return;
     }
-    char text[sizeof error->message] = "";
+    char text[MESSAGE_BYTES + 1] = "";
     va_list arguments;
     va_start(arguments, format);
-    const int length = vsnprintf(text, sizeof text, format, arguments);
+    format_cut(text, MESSAGE_BYTES - 1, format, arguments);
     va_end(arguments);
-    if (length >= (int)sizeof text) {
-        drop_cut_character(text, sizeof text - 1);
-    }
     error->code = code;
-    memcpy(error->message, text, sizeof text);
+    memcpy(error->message, text, MESSAGE_BYTES);
 }
 
 void blwi_error_prefix(blw_error* error, const char* format, ...) {
@@ -36,13 +35,20 @@ void blwi_error_prefix(blw_error* error, const char* format, ...) {
         return;
     }
     /* Half the message at most, so that a long name cannot push out the cause. */
-    char prefix[sizeof error->message / 2] = "";
+    char prefix[MESSAGE_BYTES / 2 + 1] = "";
     va_list arguments;
     va_start(arguments, format);
-    const int length = vsnprintf(prefix, sizeof prefix, format, arguments);
+    format_cut(prefix, MESSAGE_BYTES / 2 - 1, format, arguments);
     va_end(arguments);
-    if (length >= (int)sizeof prefix) {
-        drop_cut_character(prefix, sizeof prefix - 1);
-    }
     blwi_error_set(error, error->code, "%s: %s", prefix, error->message);
+}
+
+blw_result blwi_builder_check(const blw_error* first, blw_error* error) {
+    if (first == NULL) {
+        return BLWI_FAIL(error, BLW_ERROR_MEMORY, "the builder is NULL, as when there was no memory to create it");
+    }
+    if (first->code != BLW_OK && error != NULL) {
+        *error = *first;
+    }
+    return first->code;
 }

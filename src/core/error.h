@@ -1,6 +1,6 @@
 /* The one error formatter. */
-#ifndef BLWI_ERROR_H
-#define BLWI_ERROR_H
+#ifndef BLWI_CORE_ERROR_H
+#define BLWI_CORE_ERROR_H
 
 #include "billow/base.h"
 
@@ -16,6 +16,10 @@ void blwi_error_set(blw_error* error, blw_result code, const char* format, ...) 
 /* Puts "<context>: " before the message that a failed callee left. */
 void blwi_error_prefix(blw_error* error, const char* format, ...) BLWI_PRINTF(2);
 
+/* Reports a builder's first error, which it keeps so that its calls need no checking. NULL is a builder that is NULL.
+ */
+blw_result blwi_builder_check(const blw_error* first, blw_error* error);
+
 /* Fills the error and is the code. A macro, so that static analysis sees which code is returned. */
 #define BLWI_FAIL(error, code, ...) (blwi_error_set(error, code, __VA_ARGS__), (blw_result)(code))
 
@@ -28,6 +32,16 @@ void blwi_error_prefix(blw_error* error, const char* format, ...) BLWI_PRINTF(2)
         if (blwi_tried != BLW_OK) {           \
             return blwi_tried;                \
         }                                     \
+    } while (0)
+
+/* The same, and says where the fault is: the other arguments are blwi_error_prefix's. */
+#define BLWI_TRY_IN(call, error, ...)              \
+    do {                                           \
+        const blw_result blwi_tried = (call);      \
+        if (blwi_tried != BLW_OK) {                \
+            blwi_error_prefix(error, __VA_ARGS__); \
+            return blwi_tried;                     \
+        }                                          \
     } while (0)
 
 /* Returns an argument error from the caller unless the condition holds. */

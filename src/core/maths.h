@@ -1,7 +1,7 @@
 /* The few transcendental functions that the library needs, from IEEE-exact operations alone. C runtimes differ in
  * the last bit of theirs, and baking must give the same tables everywhere. Each is good to about 1e-15. */
-#ifndef BLWI_MATHS_H
-#define BLWI_MATHS_H
+#ifndef BLWI_CORE_MATHS_H
+#define BLWI_CORE_MATHS_H
 
 #define BLWI_PI 3.14159265358979323846
 

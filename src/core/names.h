@@ -1,6 +1,6 @@
 /* The one name table: strings numbered in the order added, and found by hash. A zeroed one is empty. */
-#ifndef BLWI_NAMES_H
-#define BLWI_NAMES_H
+#ifndef BLWI_CORE_NAMES_H
+#define BLWI_CORE_NAMES_H
 
 #include "core/array.h"
 

@@ -2,8 +2,8 @@
  *
  * A handle has the slot in its low 32 bits and the slot's generation in its high ones. A generation is odd while
  * the slot is taken, so 0 is never a live handle. */
-#ifndef BLWI_POOL_H
-#define BLWI_POOL_H
+#ifndef BLWI_CORE_POOL_H
+#define BLWI_CORE_POOL_H
 
 #include "core/context.h"
 #include "core/snapshot.h"

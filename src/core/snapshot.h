@@ -1,7 +1,7 @@
 /* The one snapshot writer. An object lists its state once, in a walk function, which then measures, saves and
  * restores it. */
-#ifndef BLWI_SNAPSHOT_H
-#define BLWI_SNAPSHOT_H
+#ifndef BLWI_CORE_SNAPSHOT_H
+#define BLWI_CORE_SNAPSHOT_H
 
 #include "billow/base.h"
 

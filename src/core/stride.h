@@ -1,6 +1,6 @@
 /* The callers' strided arrays: one check, and one meaning for a stride of 0 or BLW_SAME. */
-#ifndef BLWI_STRIDE_H
-#define BLWI_STRIDE_H
+#ifndef BLWI_CORE_STRIDE_H
+#define BLWI_CORE_STRIDE_H
 
 #include "billow/base.h"
 
@@ -19,6 +19,11 @@ static inline size_t blwi_stride_bytes(size_t stride, size_t element_size) {
         return 0;
     }
     return stride != 0 ? stride : element_size;
+}
+
+/* Element `index` of an array that has passed blwi_strided_check. As strchr does, it drops the const. */
+static inline void* blwi_strided_at(const void* data, size_t stride, size_t element_size, size_t index) {
+    return (char*)data + index * blwi_stride_bytes(stride, element_size);
 }
 
 /* Checks that elements first to first + count - 1 can be addressed. An empty range needs no data. */

@@ -1,6 +1,6 @@
 /* Arithmetic on times that cannot overflow. */
-#ifndef BLWI_TICKS_H
-#define BLWI_TICKS_H
+#ifndef BLWI_CORE_TICKS_H
+#define BLWI_CORE_TICKS_H
 
 #include "billow/time.h"
 

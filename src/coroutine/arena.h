@@ -1,7 +1,7 @@
 /* The memory for coroutines' states: blocks of any size from one reserved range, taken and given back in constant time.
  * Free neighbours merge, and blocks never move. A block is named by its offset, which is never 0. */
-#ifndef BLWI_ARENA_H
-#define BLWI_ARENA_H
+#ifndef BLWI_COROUTINE_ARENA_H
+#define BLWI_COROUTINE_ARENA_H
 
 #include "core/context.h"
 #include "core/snapshot.h"

@@ -1,6 +1,6 @@
 /* Finding a set bit. */
-#ifndef BLWI_BITS_H
-#define BLWI_BITS_H
+#ifndef BLWI_COROUTINE_BITS_H
+#define BLWI_COROUTINE_BITS_H
 
 #include <stdint.h>
 

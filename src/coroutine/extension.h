@@ -3,8 +3,8 @@
  * An extension opens tasks that have no body. Their handles are ordinary ones, to poll, await and stop, alone or by
  * owner, and they count against the scheduler's capacity. The step loop never visits them. A body waits for one, and
  * takes it along when stopped, by returning blw_yield_to_child. */
-#ifndef BLWI_EXTENSION_H
-#define BLWI_EXTENSION_H
+#ifndef BLWI_COROUTINE_EXTENSION_H
+#define BLWI_COROUTINE_EXTENSION_H
 
 #include "billow/scheduler.h"
 #include "core/snapshot.h"

@@ -1,6 +1,6 @@
 /* The scheduler's view of a future, which repeats on replay. Only the stepping thread calls these. */
-#ifndef BLWI_FUTURE_H
-#define BLWI_FUTURE_H
+#ifndef BLWI_COROUTINE_FUTURE_H
+#define BLWI_COROUTINE_FUTURE_H
 
 #include "billow/future.h"
 

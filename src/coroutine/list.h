@@ -1,6 +1,6 @@
 /* Lists of tasks, linked through their records. */
-#ifndef BLWI_LIST_H
-#define BLWI_LIST_H
+#ifndef BLWI_COROUTINE_LIST_H
+#define BLWI_COROUTINE_LIST_H
 
 #include "coroutine/records.h"
 

@@ -1,7 +1,7 @@
 /* The coroutines in start order, and which of them are due. A step visits the set bits of a mask, and looks at wake
  * times only in those groups of 64 where one has come, so sleepers cost next to nothing. */
-#ifndef BLWI_ORDER_H
-#define BLWI_ORDER_H
+#ifndef BLWI_COROUTINE_ORDER_H
+#define BLWI_COROUTINE_ORDER_H
 
 #include "billow/time.h"
 #include "core/context.h"

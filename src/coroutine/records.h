@@ -1,6 +1,6 @@
 /* The scheduler's data. Records refer to each other by slot and by arena offset, so a snapshot is a plain copy. */
-#ifndef BLWI_RECORDS_H
-#define BLWI_RECORDS_H
+#ifndef BLWI_COROUTINE_RECORDS_H
+#define BLWI_COROUTINE_RECORDS_H
 
 #include "billow/coroutine.h"
 #include "core/pool.h"

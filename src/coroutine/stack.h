@@ -1,6 +1,6 @@
 /* A coroutine's stack of frames. The calls that run users' code need the task pinned. */
-#ifndef BLWI_STACK_H
-#define BLWI_STACK_H
+#ifndef BLWI_COROUTINE_STACK_H
+#define BLWI_COROUTINE_STACK_H
 
 #include "coroutine/records.h"
 

@@ -2,8 +2,8 @@
  *
  * Users' code may stop any task at any moment. So a stop only moves the phase, and the task is settled, which may free
  * its frames, when none of its own code is under way. */
-#ifndef BLWI_TASK_H
-#define BLWI_TASK_H
+#ifndef BLWI_COROUTINE_TASK_H
+#define BLWI_COROUTINE_TASK_H
 
 #include "coroutine/records.h"
 

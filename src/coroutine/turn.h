@@ -1,6 +1,6 @@
 /* One coroutine's turn in a step: calling its bodies, and acting on what they return, until it waits or is over. */
-#ifndef BLWI_TURN_H
-#define BLWI_TURN_H
+#ifndef BLWI_COROUTINE_TURN_H
+#define BLWI_COROUTINE_TURN_H
 
 #include "coroutine/records.h"
 

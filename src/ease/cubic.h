@@ -1,6 +1,6 @@
 /* Plane cubics read as y of x: Beziers, the halves of a three-point cubic, and the spans of a Catmull-Rom spline. */
-#ifndef BLWI_CUBIC_H
-#define BLWI_CUBIC_H
+#ifndef BLWI_EASE_CUBIC_H
+#define BLWI_EASE_CUBIC_H
 
 #include "billow/ease.h"
 #include "ease/trace.h"

@@ -1,6 +1,6 @@
 /* The exact value of an easing. */
-#ifndef BLWI_EVALUATE_H
-#define BLWI_EVALUATE_H
+#ifndef BLWI_EASE_EVALUATE_H
+#define BLWI_EASE_EVALUATE_H
 
 #include "billow/ease.h"
 #include "ease/trace.h"

@@ -1,6 +1,6 @@
 /* The closed forms, quad to spring. */
-#ifndef BLWI_FAMILIES_H
-#define BLWI_FAMILIES_H
+#ifndef BLWI_EASE_FAMILIES_H
+#define BLWI_EASE_FAMILIES_H
 
 #include "billow/ease.h"
 #include "ease/trace.h"

@@ -1,6 +1,6 @@
 /* The one fit of an easing to polynomial pieces. Timelines, tweens and batch easing all evaluate these. */
-#ifndef BLWI_FIT_H
-#define BLWI_FIT_H
+#ifndef BLWI_EASE_FIT_H
+#define BLWI_EASE_FIT_H
 
 #include "billow/ease.h"
 

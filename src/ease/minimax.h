@@ -1,6 +1,6 @@
 /* One polynomial through the samples of one piece, with close to the least possible worst error. */
-#ifndef BLWI_MINIMAX_H
-#define BLWI_MINIMAX_H
+#ifndef BLWI_EASE_MINIMAX_H
+#define BLWI_EASE_MINIMAX_H
 
 #include "ease/fit.h"
 

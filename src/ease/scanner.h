@@ -1,7 +1,7 @@
 /* The tokens of CSS that easings use. Each call first skips spaces and comments, and takes nothing else if its token
  * is not next. */
-#ifndef BLWI_SCANNER_H
-#define BLWI_SCANNER_H
+#ifndef BLWI_EASE_SCANNER_H
+#define BLWI_EASE_SCANNER_H
 
 #include "ease/text.h"
 

@@ -1,7 +1,7 @@
 /* What an evaluation saw on its way. From this the fit finds the kinks and jumps of any composite, with no second
  * description of the curves. */
-#ifndef BLWI_TRACE_H
-#define BLWI_TRACE_H
+#ifndef BLWI_EASE_TRACE_H
+#define BLWI_EASE_TRACE_H
 
 #include "billow/base.h"
 

@@ -32,13 +32,7 @@ void blw_recipe_builder_destroy(blw_recipe_builder* builder) {
 }
 
 blw_result blw_recipe_builder_check(const blw_recipe_builder* builder, blw_error* error) {
-    if (builder == NULL) {
-        return BLWI_FAIL(error, BLW_ERROR_MEMORY, "the builder is NULL, as when there was no memory for it");
-    }
-    if (builder->error.code != BLW_OK) {
-        return BLWI_FAIL(error, builder->error.code, "%s", builder->error.message);
-    }
-    return BLW_OK;
+    return blwi_builder_check(builder != NULL ? &builder->error : NULL, error);
 }
 
 /* The high half of a handle tells one builder's recipes from another's. */

@@ -1,6 +1,6 @@
 /* The recipes of a builder, and the one way to add to them. */
-#ifndef BLWI_RECIPE_BUILDER_H
-#define BLWI_RECIPE_BUILDER_H
+#ifndef BLWI_GENERATOR_BUILDER_H
+#define BLWI_GENERATOR_BUILDER_H
 
 #include "core/names.h"
 #include "generator/part.h"

@@ -1,6 +1,6 @@
 /* A generator is a tree of parts. What changes as it runs lies apart from them, so a snapshot is a plain copy. */
-#ifndef BLWI_GENERATOR_H
-#define BLWI_GENERATOR_H
+#ifndef BLWI_GENERATOR_GENERATOR_H
+#define BLWI_GENERATOR_GENERATOR_H
 
 #include "core/context.h"
 #include "generator/part.h"

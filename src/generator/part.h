@@ -1,6 +1,6 @@
 /* What one part of a generator does. A recipe holds these, and each generator has copies. */
-#ifndef BLWI_PART_H
-#define BLWI_PART_H
+#ifndef BLWI_GENERATOR_PART_H
+#define BLWI_GENERATOR_PART_H
 
 #include "billow/recipe.h"
 

@@ -4,10 +4,12 @@ if(NOT TARGET billow::jansson)
                         "To build without it, set BILLOW_BUILD_IMPORT and BILLOW_BUILD_CLI to OFF.")
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+set(sources
+    asset.c asset_pose.c decompose.c file.c glb.c gltf.c gltf_accessor.c gltf_animation.c gltf_channel.c gltf_nodes.c
+    json_fields.c json_parse.c load.c sheet.c sheet_frames.c uri.c)
 if(BUILD_SHARED_LIBS)
     # A shared core exports only its API, so the helpers that are not part of it are compiled in again.
-    foreach(helper array context error names)
+    foreach(helper array blocks context error names)
         list(APPEND sources ${PROJECT_SOURCE_DIR}/src/core/${helper}.c)
     endforeach()
 endif()

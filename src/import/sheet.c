@@ -138,11 +138,8 @@ static blw_result find_frame(sheet_reader* sheet, const char* name, uint32_t* fr
     const bool lacking = blw_asset_find_frame(sheet->asset, name) == BLW_NONE;
     while (lacking && sheet->related_read < json_array_size(sheet->related)) {
         const json_t* entry = json_array_get(sheet->related, sheet->related_read++);
-        const blw_result result = read_related_sheet(load, entry, sheet->asset);
-        if (result != BLW_OK) {
-            blwi_error_prefix(load->error, "frame \"%.*s\" needs another sheet of the multi-pack", BLWI_SHOWN(name));
-            return result;
-        }
+        BLWI_TRY_IN(read_related_sheet(load, entry, sheet->asset), load->error,
+                    "frame \"%.*s\" needs another sheet of the multi-pack", BLWI_SHOWN(name));
     }
     *frame = blw_asset_find_frame(sheet->asset, name);
     if (*frame == BLW_NONE) {
@@ -186,11 +183,8 @@ static blw_result read_animations(sheet_reader* sheet, json_t* animations) {
     }
     qsort(names, count, sizeof *names, compare_names);
     for (size_t i = 0; i < count; i++) {
-        const blw_result result = read_animation(sheet, names[i], json_object_get(animations, names[i]));
-        if (result != BLW_OK) {
-            blwi_error_prefix(load->error, "animation \"%.*s\"", BLWI_SHOWN(names[i]));
-            return result;
-        }
+        BLWI_TRY_IN(read_animation(sheet, names[i], json_object_get(animations, names[i])), load->error,
+                    "animation \"%.*s\"", BLWI_SHOWN(names[i]));
     }
     return BLW_OK;
 }

@@ -104,11 +104,7 @@ static blw_result add_frame(blwi_load* load, size_t index, const char* name, con
     }
     blwi_asset_frame frame = {.image = (uint32_t)asset->images.offsets.count - 1,
                               .has_own_duration = blwi_json_get(json, "duration") != NULL};
-    const blw_result result = read_frame(load, json, &frame.shape);
-    if (result != BLW_OK) {
-        blwi_error_prefix(load->error, "frames[%zu] \"%.*s\"", index, BLWI_SHOWN(name));
-        return result;
-    }
+    BLWI_TRY_IN(read_frame(load, json, &frame.shape), load->error, "frames[%zu] \"%.*s\"", index, BLWI_SHOWN(name));
     if (!BLWI_ARRAY_PUSH(load->context, &asset->frames, frame) ||
         !blwi_names_add(load->context, &asset->frame_names, name)) {
         return BLWI_FAIL_MEMORY(load->error, "the frames");

@@ -3,8 +3,8 @@
 #define BLWI_POSE_CLIPS_H
 
 #include "billow/pose_clips.h"
-#include "simd/pose_kernels.h"
-#include "timeline/playhead.h"
+#include "clip/playhead.h"
+#include "simd/pose/kernels.h"
 
 /* It and its tables are one block of memory. */
 struct blw_pose_clips {

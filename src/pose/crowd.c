@@ -103,11 +103,7 @@ static blw_result check_outputs(const blw_crowd* crowd, const blw_matrix_output*
                                 blw_error* error) {
     BLWI_REQUIRE(outputs != NULL || count == 0, error, "outputs is NULL");
     for (size_t i = 0; i < count; i++) {
-        const blw_result result = check_crowd_output(crowd, &outputs[i], error);
-        if (result != BLW_OK) {
-            blwi_error_prefix(error, "outputs[%zu]", i);
-            return result;
-        }
+        BLWI_TRY_IN(check_crowd_output(crowd, &outputs[i], error), error, "outputs[%zu]", i);
     }
     return crowd->placements != NULL ? check_placements(crowd, error) : BLW_OK;
 }
@@ -165,16 +161,16 @@ static size_t character_in(squad members, size_t lane) {
     return members.first + (lane < members.count ? lane : members.count - 1);
 }
 
-static void aim(squad members, float* data, size_t step, float* targets[BLWI_MAX_LANES]) {
-    for (size_t lane = 0; lane < BLWI_MAX_LANES; lane++) {
+static void aim(squad members, float* data, size_t step, float* targets[BLWI_CROWD_LANES]) {
+    for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
         targets[lane] = data + character_in(members, lane) * step;
     }
 }
 
 static void compose_squad(blwi_mixer* mixer, squad members, chains joints) {
     const blw_crowd* crowd = mixer->crowd;
-    const float* poses[BLWI_MAX_LANES];
-    const float* placements[BLWI_MAX_LANES];
+    const float* poses[BLWI_CROWD_LANES];
+    const float* placements[BLWI_CROWD_LANES];
     const float* pose = NULL;
     for (size_t lane = 0; lane < members.kernels->lanes; lane++) {
         if (lane < members.count) {
@@ -203,7 +199,7 @@ blw_result blw_crowd_animate(const blw_crowd* crowd, const blw_matrix_output* ou
         for (size_t i = 0; i < output_count; i++) {
             const matrix_array array = array_of(&outputs[i], skeleton->joint_count);
             const blwi_palette palette = palette_of(&outputs[i], array);
-            float* targets[BLWI_MAX_LANES];
+            float* targets[BLWI_CROWD_LANES];
             aim(members, outputs[i].data, character_step(array), targets);
             kernels->write(mixer.scratch.nodes, &palette, targets);
         }
@@ -261,11 +257,11 @@ blw_result blw_skin_apply(const blw_matrix_input* joints, const blw_matrix_outpu
     const blwi_pose_matrix_kernels* kernels = blwi_pose_matrix_kernels_for(blwi_context_tier(&skin->context));
     for (size_t done = 0; done < count; done += kernels->lanes) {
         const squad members = squad_at(kernels, first + done, count - done);
-        const float* sources[BLWI_MAX_LANES];
-        for (size_t lane = 0; lane < BLWI_MAX_LANES; lane++) {
+        const float* sources[BLWI_CROWD_LANES];
+        for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
             sources[lane] = joints->data + character_in(members, lane) * character_step(from);
         }
-        float* targets[BLWI_MAX_LANES];
+        float* targets[BLWI_CROWD_LANES];
         aim(members, output->data, character_step(to), targets);
         kernels->rewrite(sources, format_of(from), &palette, targets);
     }

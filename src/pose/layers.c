@@ -110,11 +110,7 @@ blw_result blwi_crowd_check(const blw_crowd* crowd, blw_error* error) {
                  "root is %u, which is out of range: the skeleton has %u joints", crowd->root,
                  crowd->skeleton->joint_count);
     for (size_t i = 0; i < crowd->layer_count; i++) {
-        const blw_result result = check_layer(crowd, &crowd->layers[i], error);
-        if (result != BLW_OK) {
-            blwi_error_prefix(error, "layers[%zu]", i);
-            return result;
-        }
+        BLWI_TRY_IN(check_layer(crowd, &crowd->layers[i], error), error, "layers[%zu]", i);
     }
     return BLW_OK;
 }

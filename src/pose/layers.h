@@ -1,6 +1,6 @@
 /* Checking a crowd's layers, and reading their weights. */
-#ifndef BLWI_LAYERS_H
-#define BLWI_LAYERS_H
+#ifndef BLWI_POSE_LAYERS_H
+#define BLWI_POSE_LAYERS_H
 
 #include "billow/crowd.h"
 #include "core/stride.h"

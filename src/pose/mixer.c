@@ -23,8 +23,8 @@ static blwi_scratch lay_out(const blw_skeleton* skeleton, uint64_t layer_count, 
     scratch.playheads = carve(from, layer_count, sizeof(blwi_playheads));
     scratch.masks = carve(from, layer_count * groups * BLWI_GROUP_JOINTS, sizeof(float));
     scratch.layer_poses = carve(from, layer_count * groups, sizeof(blw_joint_group));
-    scratch.poses = carve(from, BLWI_MAX_LANES * groups, sizeof(blw_joint_group));
-    scratch.nodes = carve(from, BLWI_MAX_LANES * groups * BLWI_GROUP_JOINTS * BLWI_MATRIX_FLOATS, sizeof(float));
+    scratch.poses = carve(from, BLWI_CROWD_LANES * groups, sizeof(blw_joint_group));
+    scratch.nodes = carve(from, BLWI_CROWD_LANES * groups * BLWI_GROUP_JOINTS * BLWI_MATRIX_FLOATS, sizeof(float));
     scratch.links = carve(from, skeleton->joint_count, sizeof(blwi_link));
     scratch.wanted = carve(from, groups, 1);
     return scratch;

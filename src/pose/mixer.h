@@ -1,16 +1,16 @@
 /* Turns a crowd's layers into one character's pose after another, in the caller's scratch. */
-#ifndef BLWI_MIXER_H
-#define BLWI_MIXER_H
+#ifndef BLWI_POSE_MIXER_H
+#define BLWI_POSE_MIXER_H
 
+#include "clip/playhead.h"
 #include "pose/root.h"
-#include "timeline/playhead.h"
 
 /* The parts of a crowd's scratch. */
 typedef struct blwi_scratch {
     blwi_playheads* playheads; /* One for each layer, as are the masks and the layers' poses. */
     float* masks;
     float* layer_poses;
-    float* poses; /* BLWI_MAX_LANES of them. */
+    float* poses; /* BLWI_CROWD_LANES of them. */
     float* nodes;
     blwi_link* links;
     uint8_t* wanted;

@@ -8,13 +8,13 @@ enum {
     TURN_AXES = BLW_ROOT_TURN_X | BLW_ROOT_TURN_Y | BLW_ROOT_TURN_Z
 };
 
-static blwi_vector apply(const blwi_basis* basis, blwi_vector v) {
-    const blwi_vector x = blwi_vector_scale(basis->axes[0], v.at[0]);
-    return blwi_vector_add(blwi_vector_add(x, basis->axes[1], v.at[1]), basis->axes[2], v.at[2]);
+static blwi_dvec3 apply(const blwi_basis* basis, blwi_dvec3 v) {
+    const blwi_dvec3 x = blwi_dvec3_scale(basis->axes[0], v.at[0]);
+    return blwi_dvec3_add(blwi_dvec3_add(x, basis->axes[1], v.at[1]), basis->axes[2], v.at[2]);
 }
 
-static blwi_vector transform_direction(blw_transform by, blwi_vector v) {
-    return blwi_turn_apply(blwi_turn_of(by.rotation), blwi_vector_multiply(v, blwi_vector_of(by.scale)));
+static blwi_dvec3 transform_direction(blw_transform by, blwi_dvec3 v) {
+    return blwi_dquat_apply(blwi_dquat_of(by.rotation), blwi_dvec3_multiply(v, blwi_dvec3_of(by.scale)));
 }
 
 blw_result blwi_root_prepare(const blw_crowd* crowd, blwi_root* root, blw_error* error) {
@@ -23,20 +23,20 @@ blw_result blwi_root_prepare(const blw_crowd* crowd, blwi_root* root, blw_error*
                         .joint = crowd->root,
                         .axes = crowd->root_axes,
                         .to_model = {{{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}}};
-    blwi_vector* axes = root->to_model.axes;
+    blwi_dvec3* axes = root->to_model.axes;
     for (blw_joint above = skeleton->parents[crowd->root]; above != BLW_NONE; above = skeleton->parents[above]) {
         const blw_transform rest = blw_pose_get(skeleton->rest, above);
         for (size_t i = 0; i < 3; i++) {
             axes[i] = transform_direction(rest, axes[i]);
         }
-        root->origin = blwi_vector_add(transform_direction(rest, root->origin), blwi_vector_of(rest.translation), 1.0);
+        root->origin = blwi_dvec3_add(transform_direction(rest, root->origin), blwi_dvec3_of(rest.translation), 1.0);
     }
-    const double volume = blwi_vector_dot(axes[0], blwi_vector_cross(axes[1], axes[2]));
+    const double volume = blwi_dvec3_dot(axes[0], blwi_dvec3_cross(axes[1], axes[2]));
     BLWI_REQUIRE(fabs(volume) >= 1e-90 && fabs(volume) <= 1e90, error,
                  "root is joint %u, whose ancestors' rest scale is zero or beyond +-1e30", crowd->root);
     root->handedness = volume < 0.0 ? -1.0 : 1.0;
     for (size_t row = 0; row < 3; row++) {
-        const blwi_vector across = blwi_vector_cross(axes[(row + 1) % 3], axes[(row + 2) % 3]);
+        const blwi_dvec3 across = blwi_dvec3_cross(axes[(row + 1) % 3], axes[(row + 2) % 3]);
         for (size_t column = 0; column < 3; column++) {
             root->from_model.axes[column].at[row] = across.at[column] / volume;
         }
@@ -51,44 +51,44 @@ blw_transform blwi_root_sample(const blwi_root* root, const blwi_pose_tables* ta
 }
 
 /* The same angle, about the axis as the other space sees it. */
-static blwi_turn carry_turn(const blwi_root* root, const blwi_basis* basis, blwi_turn turn) {
-    const blwi_vector axis = apply(basis, turn.axis);
-    const double squared = blwi_vector_dot(axis, axis);
-    const double resize = squared > 1e-200 ? sqrt(blwi_vector_dot(turn.axis, turn.axis) / squared) : 0.0;
-    return (blwi_turn){blwi_vector_scale(axis, resize * root->handedness), turn.w};
+static blwi_dquat carry_turn(const blwi_root* root, const blwi_basis* basis, blwi_dquat turn) {
+    const blwi_dvec3 axis = apply(basis, turn.axis);
+    const double squared = blwi_dvec3_dot(axis, axis);
+    const double resize = squared > 1e-200 ? sqrt(blwi_dvec3_dot(turn.axis, turn.axis) / squared) : 0.0;
+    return (blwi_dquat){blwi_dvec3_scale(axis, resize * root->handedness), turn.w};
 }
 
-static blwi_turn twist_about(blwi_turn turn, size_t axis) {
-    blwi_turn twist = {.w = turn.w};
+static blwi_dquat twist_about(blwi_dquat turn, size_t axis) {
+    blwi_dquat twist = {.w = turn.w};
     twist.axis.at[axis] = turn.axis.at[axis];
-    return blwi_turn_normalise(twist);
+    return blwi_dquat_normalise(twist);
 }
 
 /* How the joint has turned about the chosen axes, in model space. */
-static blwi_turn turn_since(const blwi_root* root, blw_transform start, blw_transform present) {
+static blwi_dquat turn_since(const blwi_root* root, blw_transform start, blw_transform present) {
     const uint32_t chosen = root->axes & TURN_AXES;
     if (chosen == 0) {
-        return BLWI_NO_TURN;
+        return BLWI_DQUAT_IDENTITY;
     }
-    const blwi_turn back = blwi_turn_invert(blwi_turn_of(start.rotation));
-    const blwi_turn whole = carry_turn(root, &root->to_model, blwi_turn_multiply(blwi_turn_of(present.rotation), back));
+    const blwi_dquat back = blwi_dquat_invert(blwi_dquat_of(start.rotation));
+    const blwi_dquat whole =
+        carry_turn(root, &root->to_model, blwi_dquat_multiply(blwi_dquat_of(present.rotation), back));
     for (size_t axis = 0; axis < 3; axis++) {
         const uint32_t alone = (uint32_t)BLW_ROOT_TURN_X << axis;
         if (chosen == alone) {
             return twist_about(whole, axis);
         }
         if (chosen == (TURN_AXES ^ alone)) {
-            return blwi_turn_normalise(blwi_turn_multiply(whole, blwi_turn_invert(twist_about(whole, axis))));
+            return blwi_dquat_normalise(blwi_dquat_multiply(whole, blwi_dquat_invert(twist_about(whole, axis))));
         }
     }
-    return blwi_turn_normalise(whole);
+    return blwi_dquat_normalise(whole);
 }
 
 /* How the joint has moved along the chosen axes, in model space. */
-static blwi_vector move_since(const blwi_root* root, blw_transform start, blw_transform present) {
-    const blwi_vector local =
-        blwi_vector_add(blwi_vector_of(present.translation), blwi_vector_of(start.translation), -1.0);
-    blwi_vector move = apply(&root->to_model, local);
+static blwi_dvec3 move_since(const blwi_root* root, blw_transform start, blw_transform present) {
+    const blwi_dvec3 local = blwi_dvec3_add(blwi_dvec3_of(present.translation), blwi_dvec3_of(start.translation), -1.0);
+    blwi_dvec3 move = apply(&root->to_model, local);
     for (size_t axis = 0; axis < 3; axis++) {
         move.at[axis] = (root->axes & (uint32_t)BLW_ROOT_MOVE_X << axis) != 0 ? move.at[axis] : 0.0;
     }
@@ -98,20 +98,20 @@ static blwi_vector move_since(const blwi_root* root, blw_transform start, blw_tr
 blw_transform blwi_root_in_place(const blwi_root* root, blw_transform start, blw_transform present) {
     blw_transform kept = present;
     if ((root->axes & MOVE_AXES) != 0) {
-        const blwi_vector move = apply(&root->from_model, move_since(root, start, present));
-        kept.translation = blwi_vector_narrow(blwi_vector_add(blwi_vector_of(present.translation), move, -1.0));
+        const blwi_dvec3 move = apply(&root->from_model, move_since(root, start, present));
+        kept.translation = blwi_dvec3_narrow(blwi_dvec3_add(blwi_dvec3_of(present.translation), move, -1.0));
     }
     if ((root->axes & TURN_AXES) != 0) {
-        const blwi_turn turn = carry_turn(root, &root->from_model, turn_since(root, start, present));
-        kept.rotation = blwi_turn_narrow(blwi_turn_multiply(blwi_turn_invert(turn), blwi_turn_of(present.rotation)));
+        const blwi_dquat turn = carry_turn(root, &root->from_model, turn_since(root, start, present));
+        kept.rotation =
+            blwi_dquat_narrow(blwi_dquat_multiply(blwi_dquat_invert(turn), blwi_dquat_of(present.rotation)));
     }
     return kept;
 }
 
 blwi_rigid blwi_root_motion(const blwi_root* root, blw_transform start, blw_transform present) {
-    const blwi_turn turn = turn_since(root, start, present);
-    const blwi_vector at =
-        blwi_vector_add(apply(&root->to_model, blwi_vector_of(present.translation)), root->origin, 1.0);
-    const blwi_vector in_place = blwi_vector_add(at, move_since(root, start, present), -1.0);
-    return (blwi_rigid){blwi_vector_add(at, blwi_turn_apply(turn, in_place), -1.0), turn};
+    const blwi_dquat turn = turn_since(root, start, present);
+    const blwi_dvec3 at = blwi_dvec3_add(apply(&root->to_model, blwi_dvec3_of(present.translation)), root->origin, 1.0);
+    const blwi_dvec3 in_place = blwi_dvec3_add(at, move_since(root, start, present), -1.0);
+    return (blwi_rigid){blwi_dvec3_add(at, blwi_dquat_apply(turn, in_place), -1.0), turn};
 }

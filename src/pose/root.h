@@ -1,14 +1,14 @@
 /* Splitting a root joint's movement into the character's motion and what stays in the pose. */
-#ifndef BLWI_ROOT_H
-#define BLWI_ROOT_H
+#ifndef BLWI_POSE_ROOT_H
+#define BLWI_POSE_ROOT_H
 
 #include "billow/crowd.h"
-#include "pose/rigid.h"
-#include "simd/pose_kernels.h"
+#include "core/dvector.h"
+#include "simd/pose/kernels.h"
 
 /* By its columns. */
 typedef struct blwi_basis {
-    blwi_vector axes[3];
+    blwi_dvec3 axes[3];
 } blwi_basis;
 
 typedef struct blwi_root {
@@ -19,7 +19,7 @@ typedef struct blwi_root {
     /* The space of the joint's parent, at rest. */
     blwi_basis to_model;
     blwi_basis from_model;
-    blwi_vector origin;
+    blwi_dvec3 origin;
     double handedness; /* -1 if it is mirrored. */
 } blwi_root;
 

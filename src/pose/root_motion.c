@@ -13,7 +13,7 @@ typedef struct query {
 
 static blwi_rigid repeat(blwi_rigid motion, int64_t times) {
     blwi_rigid doubled = times < 0 ? blwi_rigid_invert(motion) : motion;
-    blwi_rigid total = BLWI_NO_MOTION;
+    blwi_rigid total = BLWI_RIGID_IDENTITY;
     for (uint64_t left = times < 0 ? 0 - (uint64_t)times : (uint64_t)times; left > 0; left /= 2) {
         total = left % 2 != 0 ? blwi_rigid_multiply(total, doubled) : total;
         doubled = blwi_rigid_multiply(doubled, doubled);
@@ -24,7 +24,7 @@ static blwi_rigid repeat(blwi_rigid motion, int64_t times) {
 /* From the clip's start to a time in it. */
 static blwi_rigid motion_until(const query* asked, const blw_pose_clips* clips, const blwi_entity_play* play,
                                blw_transform start, blw_time time) {
-    const uint32_t lane_time = (uint32_t)(time >> blwi_lane_shift(play->course.length));
+    const uint32_t lane_time = (uint32_t)(time >> blwi_lane_shift(play->rule.length));
     return blwi_root_motion(&asked->root, start, blwi_root_sample(&asked->root, &clips->tables, play->clip, lane_time));
 }
 
@@ -33,15 +33,15 @@ static blwi_rigid layer_motion(const query* asked, const blw_layer* layer, size_
     const blw_pose_clips* clips = layer->clips;
     const blw_batch batch = blwi_layer_batch(asked->crowd, layer);
     const blwi_entity_play play = blwi_batch_entity(&clips->lengths, &batch, character, asked->since);
-    const blwi_place from = blwi_course_place(play.course, play.earlier);
-    const blwi_place to = blwi_course_place(play.course, play.position);
+    const blwi_wrapped from = blwi_wrap_position(play.rule, play.earlier);
+    const blwi_wrapped to = blwi_wrap_position(play.rule, play.position);
     const blw_transform start = blwi_root_sample(&asked->root, &clips->tables, play.clip, 0);
 
     blwi_rigid motion = blwi_rigid_invert(motion_until(asked, clips, &play, start, from.time));
-    if (play.course.wrap == BLW_LOOP && from.pass != to.pass) {
+    if (play.rule.wrap == BLW_LOOP && from.pass != to.pass) {
         const int64_t loops =
             to.backwards ? blwi_ticks_subtract(from.pass, to.pass) : blwi_ticks_subtract(to.pass, from.pass);
-        const blwi_rigid loop = motion_until(asked, clips, &play, start, play.course.length);
+        const blwi_rigid loop = motion_until(asked, clips, &play, start, play.rule.length);
         motion = blwi_rigid_multiply(motion, repeat(loop, loops));
     }
     return blwi_rigid_multiply(motion, motion_until(asked, clips, &play, start, to.time));
@@ -49,10 +49,10 @@ static blwi_rigid layer_motion(const query* asked, const blw_layer* layer, size_
 
 /* sum + motion * weight, with the turn taken the short way. It is not normalised. */
 static blwi_rigid add_weighted(blwi_rigid sum, blwi_rigid motion, double weight) {
-    const double signed_weight = blwi_turn_dot(sum.turn, motion.turn) < 0.0 ? -weight : weight;
-    return (blwi_rigid){
-        blwi_vector_add(sum.move, motion.move, weight),
-        {blwi_vector_add(sum.turn.axis, motion.turn.axis, signed_weight), sum.turn.w + motion.turn.w * signed_weight}};
+    const double signed_weight = blwi_dquat_dot(sum.rotation, motion.rotation) < 0.0 ? -weight : weight;
+    return (blwi_rigid){blwi_dvec3_add(sum.translation, motion.translation, weight),
+                        {blwi_dvec3_add(sum.rotation.axis, motion.rotation.axis, signed_weight),
+                         sum.rotation.w + motion.rotation.w * signed_weight}};
 }
 
 /* 0 for a layer of another mode, or of poses. */
@@ -66,7 +66,7 @@ static double root_weight(const query* asked, const blw_layer* layer, blw_layer_
 
 static blwi_rigid character_motion(const query* asked, size_t character) {
     const blw_crowd* crowd = asked->crowd;
-    const blwi_rigid zero = {.turn.w = 0.0};
+    const blwi_rigid zero = {.rotation.w = 0.0};
     blwi_rigid sum = zero;
     double total = 0.0;
     for (size_t i = 0; i < crowd->layer_count; i++) {
@@ -76,13 +76,14 @@ static blwi_rigid character_motion(const query* asked, size_t character) {
             total += weight;
         }
     }
-    blwi_rigid motion = {blwi_vector_scale(sum.move, total > 0.0 ? 1.0 / total : 0.0), blwi_turn_normalise(sum.turn)};
+    blwi_rigid motion = {blwi_dvec3_scale(sum.translation, total > 0.0 ? 1.0 / total : 0.0),
+                         blwi_dquat_normalise(sum.rotation)};
     for (size_t i = 0; i < crowd->layer_count; i++) {
         const double share = fmin(root_weight(asked, &crowd->layers[i], BLW_LAYER_OVERRIDE, character), 1.0);
         if (share > 0.0) {
             const blwi_rigid over = layer_motion(asked, &crowd->layers[i], character);
             motion = add_weighted(add_weighted(zero, motion, 1.0 - share), over, share);
-            motion.turn = blwi_turn_normalise(motion.turn);
+            motion.rotation = blwi_dquat_normalise(motion.rotation);
         }
     }
     return motion;
@@ -110,21 +111,21 @@ blw_result blw_crowd_root_motion(const blw_crowd* crowd, blw_time since, blw_tra
     const size_t step = blwi_stride_bytes(motions_stride, sizeof *motions);
     for (size_t i = crowd->first; i - crowd->first < crowd->count; i++) {
         const blwi_rigid motion = character_motion(&asked, i);
-        *(blw_transform*)((char*)motions + i * step) =
-            (blw_transform){blwi_vector_narrow(motion.move), blwi_turn_narrow(motion.turn), {1.0f, 1.0f, 1.0f}};
+        *(blw_transform*)((char*)motions + i * step) = (blw_transform){
+            blwi_dvec3_narrow(motion.translation), blwi_dquat_narrow(motion.rotation), {1.0f, 1.0f, 1.0f}};
     }
     return BLW_OK;
 }
 
 blw_transform blw_placement_advance(blw_transform placement, blw_transform motion) {
-    const blwi_vector scale = blwi_vector_of(placement.scale);
-    const blwi_rigid from = {blwi_vector_of(placement.translation), blwi_turn_of(placement.rotation)};
-    blwi_rigid by = {blwi_vector_multiply(blwi_vector_of(motion.translation), scale), blwi_turn_of(motion.rotation)};
+    const blwi_dvec3 scale = blwi_dvec3_of(placement.scale);
+    const blwi_rigid from = {blwi_dvec3_of(placement.translation), blwi_dquat_of(placement.rotation)};
+    blwi_rigid by = {blwi_dvec3_multiply(blwi_dvec3_of(motion.translation), scale), blwi_dquat_of(motion.rotation)};
 
     /* A mirrored character turns the other way. */
     for (size_t axis = 0; axis < 3; axis++) {
-        by.turn.axis.at[axis] *= scale.at[(axis + 1) % 3] * scale.at[(axis + 2) % 3] < 0.0 ? -1.0 : 1.0;
+        by.rotation.axis.at[axis] *= scale.at[(axis + 1) % 3] * scale.at[(axis + 2) % 3] < 0.0 ? -1.0 : 1.0;
     }
     const blwi_rigid to = blwi_rigid_multiply(from, by);
-    return (blw_transform){blwi_vector_narrow(to.move), blwi_turn_narrow(to.turn), placement.scale};
+    return (blw_transform){blwi_dvec3_narrow(to.translation), blwi_dquat_narrow(to.rotation), placement.scale};
 }

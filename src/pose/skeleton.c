@@ -1,7 +1,7 @@
 #include "pose/skeleton.h"
 
+#include "core/dvector.h"
 #include "core/error.h"
-#include "pose/rigid.h"
 
 #include <string.h>
 
@@ -32,8 +32,8 @@ static blw_result check_joint(const blw_skeleton_desc* desc, blw_joint joint, bl
                  "parents[%u] is %u, which is out of range: there are %u joints", joint, parent, desc->joint_count);
     if (desc->rest != NULL) {
         BLWI_REQUIRE(blwi_transform_is_in_range(&desc->rest[joint]), error, "rest[%u] is NaN or beyond +-1e30", joint);
-        const blwi_turn turn = blwi_turn_of(desc->rest[joint].rotation);
-        BLWI_REQUIRE(blwi_turn_dot(turn, turn) >= 1e-60, error, "rest[%u].rotation is zero", joint);
+        const blwi_dquat turn = blwi_dquat_of(desc->rest[joint].rotation);
+        BLWI_REQUIRE(blwi_dquat_dot(turn, turn) >= 1e-60, error, "rest[%u].rotation is zero", joint);
     }
     return BLW_OK;
 }
@@ -91,9 +91,9 @@ static void find_kin(blw_skeleton* skeleton) {
 }
 
 static blw_transform tidy(blw_transform given) {
-    return (blw_transform){blwi_vector_narrow(blwi_vector_of(given.translation)),
-                           blwi_turn_narrow(blwi_turn_normalise(blwi_turn_of(given.rotation))),
-                           blwi_vector_narrow(blwi_vector_of(given.scale))};
+    return (blw_transform){blwi_dvec3_narrow(blwi_dvec3_of(given.translation)),
+                           blwi_dquat_narrow(blwi_dquat_normalise(blwi_dquat_of(given.rotation))),
+                           blwi_dvec3_narrow(blwi_dvec3_of(given.scale))};
 }
 
 static uint64_t identify(const blw_skeleton* skeleton) {

@@ -1,10 +1,10 @@
 /* Skeletons and skins, as the rest of the pose code sees them. */
-#ifndef BLWI_SKELETON_H
-#define BLWI_SKELETON_H
+#ifndef BLWI_POSE_SKELETON_H
+#define BLWI_POSE_SKELETON_H
 
 #include "billow/skeleton.h"
 #include "core/names.h"
-#include "simd/pose_kernels.h"
+#include "simd/pose/kernels.h"
 
 typedef struct blwi_kin {
     blw_joint first_child;

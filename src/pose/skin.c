@@ -1,5 +1,5 @@
+#include "core/dvector.h"
 #include "core/error.h"
-#include "pose/rigid.h"
 #include "pose/skeleton.h"
 
 #include <string.h>

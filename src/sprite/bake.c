@@ -2,7 +2,7 @@
 #include "sprite/registry.h"
 
 #include "core/error.h"
-#include "ease/piece_table.h"
+#include "curve/piece_table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -221,7 +221,7 @@ blw_result blw_sprites_bake(const blw_sprite_builder* builder, blw_sprites** spr
     const blwi_tier tier = blwi_context_tier(&builder->context);
     *baked = (blw_sprites){.context = builder->context,
                            .kernels = blwi_sprite_kernels_for(tier),
-                           .sample_kernels = blwi_sample_kernels_for(tier),
+                           .curve_kernels = blwi_curve_kernels_for(tier),
                            .clip_count = (uint32_t)builder->store.clips.count};
     const blw_result result = fill(builder, baked, error);
     if (result != BLW_OK) {

@@ -33,11 +33,7 @@ void blw_sprite_builder_configure(blw_sprite_builder* builder, const blw_sprites
 }
 
 blw_result blw_sprite_builder_check(const blw_sprite_builder* builder, blw_error* error) {
-    if (builder == NULL) {
-        return BLWI_FAIL(error, BLW_ERROR_MEMORY, "the sprite builder is NULL, as when there was no memory for it");
-    }
-    const blw_error* first = &builder->error;
-    return first->code == BLW_OK ? BLW_OK : BLWI_FAIL(error, first->code, "%s", first->message);
+    return blwi_builder_check(builder != NULL ? &builder->error : NULL, error);
 }
 
 blw_clip blw_sprite_builder_find_clip(const blw_sprite_builder* builder, const char* name) {

@@ -9,19 +9,19 @@ static blw_time within(blw_time position, blw_time low, blw_time high) {
 void blwi_sprites_cross(const blw_sprites* sprites, blw_clip clip, blwi_cycle cycle, blw_time from, blw_time to,
                         size_t entity, blw_event_list* list) {
     const blwi_sprite_clip* stored = &sprites->store.clips.items[clip];
-    const blwi_course course = {.length = cycle.period, .wrap = BLW_LOOP, .reverse = to < from};
-    if (course.reverse) {
-        /* Mirrored so, a step's last tick is the first on the reversed course, where its mark is. */
+    const blwi_wrap_rule rule = {.length = cycle.period, .wrap = BLW_LOOP, .reverse = to < from};
+    if (rule.reverse) {
+        /* Mirrored so, a step's last tick is the first on the reversed rule, where its mark is. */
         from = -1 - from;
         to = -1 - to;
     }
     if (cycle.end != 0) {
-        const blw_time low = course.reverse ? -cycle.end : 0;
+        const blw_time low = rule.reverse ? -cycle.end : 0;
         from = within(from, low, low + cycle.end);
         to = within(to, low, low + cycle.end);
     }
     const blw_time pass = sprites->store.starts.items[stored->first_start + stored->frame_count];
-    const blwi_mark* marks = (course.reverse ? sprites->backward_marks : sprites->forward_marks) + stored->first_mark;
+    const blwi_mark* marks = (rule.reverse ? sprites->backward_marks : sprites->forward_marks) + stored->first_mark;
     const size_t count = cycle.period > pass ? stored->round_trip_marks : stored->event_count;
-    blwi_crossings_list(blwi_crossings_between(course, marks, count, from, to), entity, clip, list);
+    blwi_crossings_list(blwi_crossings_between(rule, marks, count, from, to), entity, clip, list);
 }

@@ -1,8 +1,8 @@
 #include "sprite/cycle.h"
 
+#include "clip/wrap.h"
 #include "core/error.h"
 #include "core/ticks.h"
-#include "timeline/course.h"
 
 #include <inttypes.h>
 
@@ -66,7 +66,7 @@ blw_time blwi_cycle_next_start(const blw_sprite_clip_desc* desc, uint32_t step, 
 }
 
 static blw_time wrapped(blwi_cycle cycle, blw_time position) {
-    return blwi_course_place((blwi_course){.length = cycle.period, .wrap = BLW_LOOP}, position).time;
+    return blwi_wrap_position((blwi_wrap_rule){.length = cycle.period, .wrap = BLW_LOOP}, position).time;
 }
 
 static blw_time bounded(blw_time position, blw_time latest) {

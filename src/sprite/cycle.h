@@ -2,8 +2,8 @@
  *
  * A clip is a cycle of steps, each of which shows a frame. A ping-pong's cycle is its frames there, and the inner
  * ones back. So every direction is a plain loop, and a repeat count is only a position at which to stop. */
-#ifndef BLWI_CYCLE_H
-#define BLWI_CYCLE_H
+#ifndef BLWI_SPRITE_CYCLE_H
+#define BLWI_SPRITE_CYCLE_H
 
 #include "billow/sprite.h"
 

@@ -1,12 +1,12 @@
 /* What a sprite builder and a baked registry hold. */
-#ifndef BLWI_REGISTRY_H
-#define BLWI_REGISTRY_H
+#ifndef BLWI_SPRITE_REGISTRY_H
+#define BLWI_SPRITE_REGISTRY_H
 
+#include "clip/events.h"
 #include "core/names.h"
-#include "simd/sample_kernels.h"
-#include "simd/sprite_kernels.h"
+#include "simd/curve/kernels.h"
+#include "simd/sprite/kernels.h"
 #include "sprite/cycle.h"
-#include "timeline/events.h"
 
 /* Each clip can be played in this many wraps, from BLW_OWN_WRAP to BLW_CLAMP. */
 enum {
@@ -59,7 +59,7 @@ struct blw_sprite_builder {
 struct blw_sprites {
     blw_context context;
     const blwi_sprite_kernels* kernels;
-    const blwi_sample_kernels* sample_kernels;
+    const blwi_curve_kernels* curve_kernels;
     uint32_t clip_count;
     bool has_counted_clip;
     blwi_sprite_store store;

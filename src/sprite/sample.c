@@ -65,8 +65,8 @@ static void stage_ways(staged_block* staged, const blw_batch* batch, size_t firs
     if (clip_step == sizeof(blw_clip)) {
         staged->job.ways = (const void*)clips;
     } else {
-        sprites->sample_kernels->scatter(clips, clip_step, sizeof(blw_clip), count, staged->way_copies,
-                                         sizeof(blw_clip));
+        sprites->curve_kernels->scatter(clips, clip_step, sizeof(blw_clip), count, staged->way_copies,
+                                        sizeof(blw_clip));
     }
 }
 
@@ -79,8 +79,8 @@ static void stage_times(staged_block* staged, const blw_batch* batch, size_t fir
     if (step == sizeof(blw_time)) {
         staged->job.times = times;
     } else {
-        staged->sprites->sample_kernels->scatter(times, step, sizeof(blw_time), staged->count, staged->time_copies,
-                                                 sizeof(blw_time));
+        staged->sprites->curve_kernels->scatter(times, step, sizeof(blw_time), staged->count, staged->time_copies,
+                                                sizeof(blw_time));
     }
 }
 
@@ -179,8 +179,8 @@ blw_result blw_sprites_sample(const blw_sprites* sprites, const blw_batch* batch
 /* A batch's position after its duration and reverse, as stage_positions has it, but with the cycles still counted. */
 static blw_time unwrapped(const blw_batch* batch, blw_time length, blw_time position) {
     if (batch->duration != 0) {
-        const blwi_course course = {.length = length, .duration = batch->duration, .wrap = BLW_LOOP};
-        const blwi_place place = blwi_course_place(course, position);
+        const blwi_wrap_rule rule = {.length = length, .duration = batch->duration, .wrap = BLW_LOOP};
+        const blwi_wrapped place = blwi_wrap_position(rule, position);
         const int64_t most = INT64_MAX / length - 1;
         const int64_t pass = place.pass < most ? place.pass : most;
         position = (pass > -most ? pass : -most) * length + place.time;
@@ -197,7 +197,7 @@ blw_result blw_sprites_events(const blw_sprites* sprites, const blw_batch* batch
         const blw_clip clip = batch->clips != NULL ? *(const blw_clip*)AT(batch, clips, entity) : batch->clip;
         if (clip < sprites->clip_count && sprites->store.clips.items[clip].event_count > 0) {
             const blwi_entity_play play = blwi_batch_entity(&set, batch, entity, since);
-            const blwi_cycle cycle = sprites->cycles[blwi_sprites_way(sprites, clip, play.course.wrap)];
+            const blwi_cycle cycle = sprites->cycles[blwi_sprites_way(sprites, clip, play.rule.wrap)];
             const blw_time length = blwi_cycle_length(cycle);
             blwi_sprites_cross(sprites, clip, cycle, unwrapped(batch, length, play.earlier),
                                unwrapped(batch, length, play.position), entity, list);

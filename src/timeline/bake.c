@@ -214,7 +214,7 @@ blw_result blw_timeline_bake(const blw_timeline_builder* builder, blw_timeline**
         return BLWI_FAIL_MEMORY(error, "the timeline");
     }
     bake.timeline->context = *context;
-    bake.timeline->kernels = blwi_sample_kernels_for(blwi_context_tier(context));
+    bake.timeline->kernels = blwi_curve_kernels_for(blwi_context_tier(context));
     const blw_result result = bake_all(&bake, error);
     blwi_draft_free(&bake.draft);
     blwi_release(context, bake.chains);

@@ -1,8 +1,8 @@
 /* The stages of baking. */
-#ifndef BLWI_BAKE_H
-#define BLWI_BAKE_H
+#ifndef BLWI_TIMELINE_BAKE_H
+#define BLWI_TIMELINE_BAKE_H
 
-#include "ease/piece_table.h"
+#include "curve/piece_table.h"
 #include "timeline/builder.h"
 #include "timeline/timeline.h"
 

@@ -1,6 +1,6 @@
 /* Keys become polynomial pieces. */
 #include "core/maths.h"
-#include "ease/piece_walk.h"
+#include "curve/piece_walk.h"
 #include "timeline/bake.h"
 
 #include <math.h>

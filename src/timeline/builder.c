@@ -55,13 +55,7 @@ void blw_timeline_builder_configure(blw_timeline_builder* builder, const blw_tim
 }
 
 blw_result blw_timeline_builder_check(const blw_timeline_builder* builder, blw_error* error) {
-    if (builder == NULL) {
-        return BLWI_FAIL(error, BLW_ERROR_MEMORY, "the builder is NULL, as when there was no memory to create it");
-    }
-    if (builder->error.code != BLW_OK && error != NULL) {
-        *error = builder->error;
-    }
-    return builder->error.code;
+    return blwi_builder_check(builder != NULL ? &builder->error : NULL, error);
 }
 
 static blw_result size_of_value(const blw_track_desc* desc, size_t* size, blw_error* error) {

@@ -1,12 +1,12 @@
 /* A timeline as it is authored. */
-#ifndef BLWI_BUILDER_H
-#define BLWI_BUILDER_H
+#ifndef BLWI_TIMELINE_BUILDER_H
+#define BLWI_TIMELINE_BUILDER_H
 
 #include "billow/timeline_builder.h"
+#include "clip/crossing.h"
 #include "core/error.h"
 #include "core/names.h"
 #include "ease/fit.h"
-#include "timeline/crossing.h"
 
 /* An easing, as a stretch of the builder's fitted pieces. A count of 0 is linear. */
 typedef struct blwi_fit_ref {

@@ -1,6 +1,6 @@
 /* Adding keys. An easing is fitted as its key is added, so the builder keeps no pointer of the caller's. */
 #include "core/ticks.h"
-#include "ease/piece_walk.h"
+#include "curve/piece_walk.h"
 #include "timeline/builder.h"
 
 #include <stdio.h>

@@ -1,10 +1,10 @@
 /* What the library's other areas may know of a baked timeline. Tracks and clips must exist. */
-#ifndef BLWI_INSPECT_H
-#define BLWI_INSPECT_H
+#ifndef BLWI_TIMELINE_INSPECT_H
+#define BLWI_TIMELINE_INSPECT_H
 
 #include "billow/timeline.h"
-#include "timeline/crossing.h"
-#include "timeline/playhead.h"
+#include "clip/crossing.h"
+#include "clip/playhead.h"
 
 /* A track in a clip is a run of polynomial pieces, and can jump or kink only where one begins. Piece i begins at the
  * tick starts[i] << shift. The first begins at 0 and the last is flat, so a constant track has one piece. */

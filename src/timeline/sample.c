@@ -116,7 +116,7 @@ static blwi_piece_block find_track_pieces(block* at, const blwi_track* track) {
 }
 
 static void sample_floats(block* at, const blwi_track* track, destination to) {
-    const blwi_sample_kernels* kernels = at->timeline->kernels;
+    const blwi_curve_kernels* kernels = at->timeline->kernels;
     float* target = target_for(at, to, sizeof(float), sizeof(float), at->staged.floats);
     const blwi_piece_run* run =
         at->playheads.mixed ? NULL : &track->table.runs[blwi_track_run(track, at->playheads.clip)];
@@ -220,11 +220,7 @@ blw_result blw_timeline_sample(const blw_timeline* timeline, const blw_batch* ba
     BLWI_TRY(blwi_batch_check(batch, timeline->clips.count, error));
     BLWI_REQUIRE(outputs != NULL || output_count == 0, error, "outputs is NULL");
     for (size_t i = 0; i < output_count; i++) {
-        const blw_result checked = check_output(timeline, batch, &outputs[i], error);
-        if (checked != BLW_OK) {
-            blwi_error_prefix(error, "outputs[%zu]", i);
-            return checked;
-        }
+        BLWI_TRY_IN(check_output(timeline, batch, &outputs[i], error), error, "outputs[%zu]", i);
     }
     for (size_t done = 0; done < output_count; done += WINDOW) {
         plan work;
@@ -265,6 +261,6 @@ blw_sample blw_timeline_locate(const blw_timeline* timeline, blw_clip clip, blw_
     if (clip >= blw_timeline_clip_count(timeline)) {
         return BLW_NO_SAMPLE;
     }
-    const blwi_course course = {.length = (blw_time)timeline->clips.spans[clip].length, .wrap = wrap};
-    return blw_sample_make(clip, blwi_course_place(course, elapsed).time);
+    const blwi_wrap_rule rule = {.length = (blw_time)timeline->clips.spans[clip].length, .wrap = wrap};
+    return blw_sample_make(clip, blwi_wrap_position(rule, elapsed).time);
 }

@@ -1,9 +1,9 @@
 /* What a baked timeline can be asked, sampling aside. */
 #include "timeline/timeline.h"
 
+#include "clip/events.h"
 #include "core/error.h"
-#include "ease/piece_table.h"
-#include "timeline/events.h"
+#include "curve/piece_table.h"
 
 void blw_timeline_destroy(blw_timeline* timeline) {
     if (timeline == NULL) {

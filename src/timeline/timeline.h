@@ -1,9 +1,9 @@
 /* A timeline as it is baked. */
-#ifndef BLWI_TIMELINE_H
-#define BLWI_TIMELINE_H
+#ifndef BLWI_TIMELINE_TIMELINE_H
+#define BLWI_TIMELINE_TIMELINE_H
 
 #include "core/names.h"
-#include "simd/sample_kernels.h"
+#include "simd/curve/kernels.h"
 #include "timeline/inspect.h"
 
 /* Fewer of a group's tracks than this are faster one by one. */
@@ -29,7 +29,7 @@ typedef struct blwi_track {
 
 struct blw_timeline {
     blw_context context;
-    const blwi_sample_kernels* kernels;
+    const blwi_curve_kernels* kernels;
     size_t bytes;
 
     blwi_names track_names;

@@ -42,7 +42,7 @@ void blwi_verlet_free_particles(const blw_verlet* verlet) {
 static bool grow(blw_verlet* verlet, size_t blocks) {
     blw_verlet grown = *verlet;
     blwi_verlet_store* store = &grown.store;
-    grown.capacity = (uint32_t)(blocks * BLWI_MAX_LANES);
+    grown.capacity = (uint32_t)(blocks * BLWI_STORED_LANES);
     store->spacing = spacing_for(grown.capacity);
     grown.floats = blwi_allocate(&grown.context, LINE_FLOATS + AXIS_COUNT * store->spacing, sizeof(float));
     store->blocks = blwi_allocate(&grown.context, blocks, sizeof *store->blocks);
@@ -110,16 +110,17 @@ static void place(blw_verlet* verlet, uint32_t particle, blw_vec3 at, blw_vec3 v
 
 /* A restore may have left particles of another history here. */
 static void clear_block(blw_verlet* verlet, uint32_t first) {
-    verlet->store.blocks[first / BLWI_MAX_LANES] = (blwi_verlet_block){0};
-    verlet->store.offsets[first / BLWI_MAX_LANES] = (blwi_verlet_offsets){0};
+    verlet->store.blocks[first / BLWI_STORED_LANES] = (blwi_verlet_block){0};
+    verlet->store.offsets[first / BLWI_STORED_LANES] = (blwi_verlet_offsets){0};
     for (size_t axis = 0; axis < AXIS_COUNT; axis++) {
-        memset(verlet->floats + LINE_FLOATS + axis * verlet->store.spacing + first, 0, BLWI_MAX_LANES * sizeof(float));
+        memset(verlet->floats + LINE_FLOATS + axis * verlet->store.spacing + first, 0,
+               BLWI_STORED_LANES * sizeof(float));
     }
 }
 
 uint32_t blwi_verlet_append(blw_verlet* verlet, const blw_verlet_particle_desc* desc) {
     const uint32_t particle = verlet->count++;
-    if (particle % BLWI_MAX_LANES == 0) {
+    if (particle % BLWI_STORED_LANES == 0) {
         clear_block(verlet, particle);
     }
     verlet->extras[particle] = (blwi_verlet_extra){1 / desc->mass, BLW_NONE};
@@ -201,7 +202,7 @@ void blwi_verlet_add_force(blw_verlet* verlet, uint32_t particle, blw_vec3 force
     const blw_vec3 sum = blwi_verlet_load(verlet, verlet->store.force, particle);
     const blw_vec3 added = blwi_verlet_tidy_vector(force);
     store_vector(verlet, verlet->store.force, particle, (blw_vec3){sum.x + added.x, sum.y + added.y, sum.z + added.z});
-    verlet->store.blocks[particle / BLWI_MAX_LANES].is_pushed = true;
+    verlet->store.blocks[particle / BLWI_STORED_LANES].is_pushed = true;
 }
 
 blw_result blw_verlet_push(blw_verlet* verlet, uint32_t particle, blw_vec3 force, blw_error* error) {

@@ -19,7 +19,7 @@ static void walk_particles(blwi_snapshot* snapshot, blw_verlet* verlet) {
     const blwi_verlet_store* store = &verlet->store;
     BLWI_SNAPSHOT_VALUE(snapshot, verlet->count);
     const size_t blocks = blwi_verlet_blocks_for(verlet->count);
-    const size_t axis_bytes = blocks * BLWI_MAX_LANES * sizeof(float);
+    const size_t axis_bytes = blocks * BLWI_STORED_LANES * sizeof(float);
     for (size_t axis = 0; axis < 3; axis++) {
         blwi_snapshot_field(snapshot, store->position + axis * store->spacing, axis_bytes);
         blwi_snapshot_field(snapshot, store->previous + axis * store->spacing, axis_bytes);

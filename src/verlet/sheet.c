@@ -50,8 +50,8 @@ static void connect(blw_verlet* verlet, const blw_verlet_sheet_desc* desc, blw_v
         }
     }
     if (is_interior && blwi_verlet_tidy(desc->curvature) > 0) {
-        blwi_verlet_block* block = &verlet->store.blocks[particle / BLWI_MAX_LANES];
-        block->curvature[particle % BLWI_MAX_LANES] = desc->curvature;
+        blwi_verlet_block* block = &verlet->store.blocks[particle / BLWI_STORED_LANES];
+        block->curvature[particle % BLWI_STORED_LANES] = desc->curvature;
         block->columns = sheet.columns;
     }
 }

@@ -6,15 +6,15 @@ enum {
 };
 
 blwi_verlet_spring blwi_verlet_get_slot(const blw_verlet* verlet, uint32_t owner, int slot) {
-    const blwi_verlet_block* block = &verlet->store.blocks[owner / BLWI_MAX_LANES];
-    const uint32_t lane = owner % BLWI_MAX_LANES;
-    const int32_t offset = verlet->store.offsets[owner / BLWI_MAX_LANES].of[slot][lane];
+    const blwi_verlet_block* block = &verlet->store.blocks[owner / BLWI_STORED_LANES];
+    const uint32_t lane = owner % BLWI_STORED_LANES;
+    const int32_t offset = verlet->store.offsets[owner / BLWI_STORED_LANES].of[slot][lane];
     return (blwi_verlet_spring){owner + (uint32_t)offset, block->rest_length[slot][lane], block->stiffness[slot][lane]};
 }
 
-static int32_t shared_offset(const int32_t offsets[BLWI_MAX_LANES]) {
+static int32_t shared_offset(const int32_t offsets[BLWI_STORED_LANES]) {
     int32_t shared = 0;
-    for (int lane = 0; lane < BLWI_MAX_LANES; lane++) {
+    for (int lane = 0; lane < BLWI_STORED_LANES; lane++) {
         if (offsets[lane] != 0 && offsets[lane] != shared) {
             shared = shared == 0 ? offsets[lane] : BLWI_VERLET_SCATTERED;
         }
@@ -36,9 +36,9 @@ static int32_t offset_between(uint32_t owner, uint32_t neighbour) {
 }
 
 void blwi_verlet_set_slot(blw_verlet* verlet, uint32_t owner, int slot, blwi_verlet_spring spring) {
-    blwi_verlet_block* block = &verlet->store.blocks[owner / BLWI_MAX_LANES];
-    int32_t* offsets = verlet->store.offsets[owner / BLWI_MAX_LANES].of[slot];
-    const uint32_t lane = owner % BLWI_MAX_LANES;
+    blwi_verlet_block* block = &verlet->store.blocks[owner / BLWI_STORED_LANES];
+    int32_t* offsets = verlet->store.offsets[owner / BLWI_STORED_LANES].of[slot];
+    const uint32_t lane = owner % BLWI_STORED_LANES;
     offsets[lane] = offset_between(owner, spring.neighbour);
     block->rest_length[slot][lane] = blwi_verlet_tidy(spring.rest_length);
     block->stiffness[slot][lane] = blwi_verlet_tidy(spring.stiffness);
@@ -59,7 +59,7 @@ static int find_slot(const blw_verlet* verlet, uint32_t owner, uint32_t neighbou
  * uses. So ropes and lattices built link by link get the kernel's direct loads too. */
 static blw_result choose_slot(const blw_verlet* verlet, uint32_t owner, uint32_t neighbour, int* chosen,
                               blw_error* error) {
-    const int32_t* shared = verlet->store.blocks[owner / BLWI_MAX_LANES].shared_offset;
+    const int32_t* shared = verlet->store.blocks[owner / BLWI_STORED_LANES].shared_offset;
     int best_fit = 0;
     for (int slot = 0; slot < BLW_VERLET_SLOTS; slot++) {
         const bool matches = shared[slot] == offset_between(owner, neighbour);
@@ -109,7 +109,7 @@ static void cut_end(blw_verlet* verlet, uint32_t end, uint32_t other_end) {
             blwi_verlet_set_slot(verlet, end, slot, (blwi_verlet_spring){.neighbour = end});
         }
     }
-    verlet->store.blocks[end / BLWI_MAX_LANES].curvature[end % BLWI_MAX_LANES] = 0;
+    verlet->store.blocks[end / BLWI_STORED_LANES].curvature[end % BLWI_STORED_LANES] = 0;
 }
 
 blw_result blw_verlet_unlink(blw_verlet* verlet, uint32_t a, uint32_t b, blw_error* error) {

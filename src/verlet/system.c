@@ -10,7 +10,7 @@ enum {
     MAX_FORCE_STATE_SIZE = 65536
 };
 
-_Static_assert(BLW_VERLET_SLOTS == BLWI_VERLET_SLOTS && BLW_VERLET_BLOCK == BLWI_MAX_LANES,
+_Static_assert(BLW_VERLET_SLOTS == BLWI_VERLET_SLOTS && BLW_VERLET_BLOCK == BLWI_STORED_LANES,
                "the header states the kernels' sizes");
 
 blw_result blwi_verlet_check_idle(const blw_verlet* verlet, blw_error* error) {

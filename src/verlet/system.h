@@ -6,7 +6,7 @@
 #include "core/array.h"
 #include "core/error.h"
 #include "core/pool.h"
-#include "simd/verlet_kernels.h"
+#include "simd/verlet/kernels.h"
 
 #include <math.h>
 
@@ -115,7 +115,7 @@ static inline uint32_t blwi_verlet_room_for_one_more(const blwi_pool* pool) {
 }
 
 static inline size_t blwi_verlet_blocks_for(size_t particles) {
-    return (particles + BLWI_MAX_LANES - 1) / BLWI_MAX_LANES;
+    return (particles + BLWI_STORED_LANES - 1) / BLWI_STORED_LANES;
 }
 
 static inline float blwi_verlet_step_seconds(const blw_verlet* verlet) {

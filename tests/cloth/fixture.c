@@ -73,7 +73,7 @@ float shape_difference(fixture* a, size_t a_slot, fixture* b, size_t b_slot) {
     const blw_vec3* second = points_in(b, b_slot, BLW_CLOTH_OWN_SPACE);
     float furthest = 0;
     for (size_t i = 0; i < a->info->vertex_count; i++) {
-        const float distance = vec_distance(first[i], second[i]);
+        const float distance = blwi_vec3_distance(first[i], second[i]);
         assert_true(isfinite(distance));
         furthest = fmaxf(furthest, distance);
     }

@@ -3,7 +3,7 @@
 #define TESTS_CLOTH_FIXTURE_H
 
 #include "billow/cloth.h"
-#include "cloth/vector.h"
+#include "core/vector.h"
 #include "support/test.h"
 
 #define FRAME (BLW_TICKS_PER_SECOND / 60)
@@ -57,7 +57,7 @@ float shape_difference(fixture* a, size_t a_slot, fixture* b, size_t b_slot);
 blw_quat about_y(double angle);
 
 #define assert_point(got, ex, ey, ez, tolerance) \
-    assert_near(vec_distance(got, (blw_vec3){(float)(ex), (float)(ey), (float)(ez)}), 0, tolerance)
+    assert_near(blwi_vec3_distance(got, (blw_vec3){(float)(ex), (float)(ey), (float)(ez)}), 0, tolerance)
 
 /* For a bound, so that a failure prints the value. */
 #define assert_between(got, low, high) assert_near(got, ((double)(low) + (high)) / 2, ((double)(high) - (low)) / 2)

@@ -63,7 +63,8 @@ TEST(a_sleeper_keeps_its_bits_reads_nothing_and_wakes_by_a_teleport) {
         blw_cloth_wake(cloth->batch, 1);
         places[1].x = 500;
         run(cloth, 1);
-        assert_between(vec_distance(points_in(cloth, 1, BLW_CLOTH_OWN_SPACE)[STRIP_COLUMNS - 1], tip), 1e-4, 0.02);
+        assert_between(blwi_vec3_distance(points_in(cloth, 1, BLW_CLOTH_OWN_SPACE)[STRIP_COLUMNS - 1], tip), 1e-4,
+                       0.02);
         fixture_destroy(cloth);
     }
 }

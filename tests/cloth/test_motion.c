@@ -54,7 +54,7 @@ static void write_bone(float* to, blw_matrix_layout layout, double angle, blw_ve
                               {0, 1, 0, move.y},
                               {(float)-sin(angle), 0, (float)cos(angle), move.z},
                               {0, 0, 0, 1}};
-    for (size_t i = 0; i < matrix_bytes(layout) / sizeof(float); i++) {
+    for (size_t i = 0; i < blwi_matrix_bytes(layout) / sizeof(float); i++) {
         to[i] = layout == BLW_MATRIX_3X4 ? rows[i / 4][i % 4] : rows[i % 4][i / 4];
     }
 }
@@ -234,8 +234,8 @@ TEST(a_cape_ten_kilometres_out_matches_one_at_the_origin) {
     const blw_vec3 far = {10000, 0, -10000};
     for (int frame = 0; frame < 300; frame++) {
         /* Both take the path that floats can hold out there. */
-        places[1] = vec_add(far, (blw_vec3){(float)sin(frame * 0.03), 0, 0.02f * (float)frame});
-        places[0] = vec_sub(places[1], far);
+        places[1] = blwi_vec3_add(far, (blw_vec3){(float)sin(frame * 0.03), 0, 0.02f * (float)frame});
+        places[0] = blwi_vec3_sub(places[1], far);
         rotation = about_y(sin(frame * 0.05));
         run(cloth, 1);
         assert_near(shape_difference(cloth, 0, cloth, 1), 0, 1e-6);

@@ -93,7 +93,7 @@ static double energy_of(fixture* cloth) {
     assert_true(count <= COUNT_OF(shapes));
     double energy = 0;
     for (size_t i = 0; i < count; i++) {
-        const double speed = vec_distance(shapes[i].from, shapes[i].to);
+        const double speed = blwi_vec3_distance(shapes[i].from, shapes[i].to);
         energy += shapes[i].kind == BLW_DEBUG_WHISKER ? speed * speed / 2 + GRAVITY * shapes[i].from.y : 0;
     }
     return energy / (double)cloth->info->particle_count;
@@ -192,7 +192,7 @@ TEST(shear_and_bend_links_each_hold_up_what_falls_without_them) {
         two_rows[i] = i;
     }
     const blw_cloth_grid wall = {STRIP_COLUMNS, 3, {0, 0, 0}, {0, SPACING, 0}, {SPACING, 0, 0}, BLW_CLOTH_FIRST_ROW};
-    const blw_cloth_grid shelf = level_grid(STRIP_COLUMNS, 3, 0);
+    const blw_cloth_grid lookup = level_grid(STRIP_COLUMNS, 3, 0);
     for (sheet_kind kind = 0; kind < SHEET_KINDS; kind++) {
         const float top = (STRIP_COLUMNS - 1) * SPACING;
         blw_cloth_shape_desc desc = {.without = BLW_CLOTH_BEND};
@@ -201,9 +201,9 @@ TEST(shear_and_bend_links_each_hold_up_what_falls_without_them) {
         assert_between(far_corner_height(wall, kind, desc), top - 0.1, top - 0.03);
 
         desc = (blw_cloth_shape_desc){.pins = two_rows, .pin_count = COUNT_OF(two_rows)};
-        assert_near(far_corner_height(shelf, kind, desc), 0, 5e-3);
+        assert_near(far_corner_height(lookup, kind, desc), 0, 5e-3);
         desc.without = BLW_CLOTH_BEND;
-        assert_between(far_corner_height(shelf, kind, desc), -0.051, -0.03);
+        assert_between(far_corner_height(lookup, kind, desc), -0.051, -0.03);
     }
 }
 
@@ -234,19 +234,20 @@ TEST(it_stays_finite_at_any_stiffness_wind_and_step) {
         }
         assert_int_equal(blw_cloth_get_status(cloth->batch, 0), BLW_CLOTH_AWAKE);
         assert_true(isfinite(blw_cloth_measure(cloth->batch, 0).mean_strain));
-        assert_true(vec_is_within(points_of(cloth, 0)[STRIP_COLUMNS - 1], 1e15f));
+        assert_true(blwi_vec3_is_within(points_of(cloth, 0)[STRIP_COLUMNS - 1], 1e15f));
         fixture_destroy(cloth);
     }
 }
 
 static float depth_in(const blw_cloth_collider* collider, blw_vec3 point) {
-    const blw_vec3 offset = vec_sub(point, collider->a);
+    const blw_vec3 offset = blwi_vec3_sub(point, collider->a);
     if (collider->kind == BLW_CLOTH_PLANE) {
-        return -vec_dot(offset, vec_unit(collider->b));
+        return -blwi_vec3_dot(offset, blwi_vec3_unit(collider->b));
     }
-    const blw_vec3 axis = vec_sub(collider->b, collider->a);
-    const float along = collider->kind == BLW_CLOTH_SPHERE ? 0 : vec_dot(offset, axis) / vec_dot(axis, axis);
-    return collider->radius - vec_distance(offset, vec_scale(axis, fminf(fmaxf(along, 0), 1)));
+    const blw_vec3 axis = blwi_vec3_sub(collider->b, collider->a);
+    const float along =
+        collider->kind == BLW_CLOTH_SPHERE ? 0 : blwi_vec3_dot(offset, axis) / blwi_vec3_dot(axis, axis);
+    return collider->radius - blwi_vec3_distance(offset, blwi_vec3_scale(axis, fminf(fmaxf(along, 0), 1)));
 }
 
 static float deepest(fixture* cloth) {

@@ -99,10 +99,11 @@ static blw_vec3 expected_normal(const soup* tube, const blw_vec3* points, size_t
     for (size_t i = 0; i < SOUP_VERTICES; i++) {
         const blw_vec3* triangle = points + i / 3 * 3;
         if (tube->places[i] == tube->places[vertex]) {
-            sum = vec_add(sum, vec_cross(vec_sub(triangle[1], triangle[0]), vec_sub(triangle[2], triangle[0])));
+            sum = blwi_vec3_add(
+                sum, blwi_vec3_cross(blwi_vec3_sub(triangle[1], triangle[0]), blwi_vec3_sub(triangle[2], triangle[0])));
         }
     }
-    return vec_unit(sum);
+    return blwi_vec3_unit(sum);
 }
 
 TEST(split_vertices_are_welded_and_written_back_with_smooth_normals) {
@@ -120,9 +121,9 @@ TEST(split_vertices_are_welded_and_written_back_with_smooth_normals) {
         cloth->step.output = &(blw_cloth_output){.positions = points, .normals = normals};
         run(cloth, 12);
         for (size_t i = 0; i < SOUP_VERTICES; i++) {
-            assert_near(vec_distance(normals[i], expected_normal(&tube, points, i)), 0, 1e-4);
+            assert_near(blwi_vec3_distance(normals[i], expected_normal(&tube, points, i)), 0, 1e-4);
             for (size_t k = 0; k < i; k++) {
-                assert_int_equal(vec_distance(points[i], points[k]) == 0, tube.places[i] == tube.places[k]);
+                assert_int_equal(blwi_vec3_distance(points[i], points[k]) == 0, tube.places[i] == tube.places[k]);
             }
         }
         assert_between(blw_cloth_measure(cloth->batch, 0).peak_speed, 0.1, 5);
@@ -248,7 +249,7 @@ TEST(any_tangle_of_triangles_bakes_and_holds_its_shape) {
         cloth->step.winds = &(blw_vec3){0, 0, 0};
         run(cloth, 5);
         for (size_t i = 0; i < count; i++) {
-            assert_near(vec_distance(points_of(cloth, 0)[i], points[i]), 0, 1e-4);
+            assert_near(blwi_vec3_distance(points_of(cloth, 0)[i], points[i]), 0, 1e-4);
         }
         fixture_destroy(cloth);
     }

@@ -1,6 +1,6 @@
 /* Misuse, limits and memory. */
 #include "coroutine/arena.h"
-#include "rig.h"
+#include "fixture.h"
 
 typedef enum fault {
     GIVES_UP,

@@ -1,5 +1,5 @@
 /* Frame programs, and every way of stopping. */
-#include "rig.h"
+#include "fixture.h"
 
 static blw_yield count_pass(blw_coroutine* co, void* state) {
     (void)co;

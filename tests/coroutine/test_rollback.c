@@ -1,6 +1,6 @@
 /* Saving, restoring and hashing, by example and under random play. */
 #include "coroutine/extension.h"
-#include "rig.h"
+#include "fixture.h"
 
 typedef struct snapshot {
     size_t size;

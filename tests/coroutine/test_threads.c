@@ -1,5 +1,5 @@
 /* Futures. The test with threads is for ThreadSanitizer above all. */
-#include "rig.h"
+#include "fixture.h"
 
 #include <pthread.h>
 #include <sched.h>

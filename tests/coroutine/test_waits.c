@@ -1,5 +1,5 @@
 /* When bodies run, and every kind of wait but a future. */
-#include "rig.h"
+#include "fixture.h"
 
 typedef struct wide {
     _Alignas(16) double value;

@@ -1,6 +1,6 @@
 /* Bodies that use every macro, in code that is both C and C++. */
-#ifndef TESTS_SYNTAX_BODIES_H
-#define TESTS_SYNTAX_BODIES_H
+#ifndef TESTS_GENERATOR_SYNTAX_BODIES_H
+#define TESTS_GENERATOR_SYNTAX_BODIES_H
 
 #include "billow/recipe.h"
 

@@ -1,5 +1,5 @@
 /* Starting, rewinding, rollback, and all that is refused. */
-#include "kitchen.h"
+#include "fixture.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* What sources, bodies and combinators yield. */
 #include "billow/verlet_forces.h"
-#include "kitchen.h"
+#include "fixture.h"
 
 static blw_recipe ramp(float from, float to, int32_t count) {
     return blw_recipe_ramp(b, from, to, count, NULL);

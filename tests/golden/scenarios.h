@@ -1,6 +1,6 @@
 /* What the golden hashes cover besides the scenes. Each scenario bakes its own data. */
-#ifndef GOLDEN_SCENARIOS_H
-#define GOLDEN_SCENARIOS_H
+#ifndef TESTS_GOLDEN_SCENARIOS_H
+#define TESTS_GOLDEN_SCENARIOS_H
 
 #include "billow/billow.h"
 #include "scenes/random.h"

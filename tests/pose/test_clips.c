@@ -1,5 +1,5 @@
 #include "billow/ease.h"
-#include "pose/rig.h"
+#include "pose/fixture.h"
 #include "support/harness.h"
 #include "support/heap.h"
 

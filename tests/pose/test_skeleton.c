@@ -1,4 +1,4 @@
-#include "pose/rig.h"
+#include "pose/fixture.h"
 #include "support/heap.h"
 
 #include <math.h>

@@ -4,8 +4,8 @@
  * from run->random, and makes its batch calls over the ranges that harness_next_range gives. The harness runs it at
  * many counts: first on scalar, packed and in one range, and then on every backend, with padded strides, split ranges
  * and flush-to-zero. Every output must have the first run's bits, and no byte around an element may change. */
-#ifndef TESTS_HARNESS_H
-#define TESTS_HARNESS_H
+#ifndef TESTS_SUPPORT_HARNESS_H
+#define TESTS_SUPPORT_HARNESS_H
 
 #include "support/test.h"
 

@@ -1,6 +1,6 @@
 /* An allocator that counts, and can fail on demand. */
-#ifndef TESTS_HEAP_H
-#define TESTS_HEAP_H
+#ifndef TESTS_SUPPORT_HEAP_H
+#define TESTS_SUPPORT_HEAP_H
 
 #include "billow/base.h"
 

@@ -1,6 +1,6 @@
 /* cmocka, and the assertions that Billow's tests add to it. */
-#ifndef TESTS_TEST_H
-#define TESTS_TEST_H
+#ifndef TESTS_SUPPORT_TEST_H
+#define TESTS_SUPPORT_TEST_H
 
 #include "billow/base.h"
 #include "scenes/random.h"

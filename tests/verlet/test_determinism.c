@@ -1,7 +1,7 @@
 /* The same bits on every backend and in every lane; rollback; and memory. */
 #include "support/harness.h"
 #include "support/heap.h"
-#include "verlet/rig.h"
+#include "verlet/fixture.h"
 
 #include <math.h>
 

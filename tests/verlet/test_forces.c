@@ -1,6 +1,6 @@
 /* Forces with state, and grabs. */
 #include "billow/recipe.h"
-#include "verlet/rig.h"
+#include "verlet/fixture.h"
 
 #include <math.h>
 

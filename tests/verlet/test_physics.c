@@ -1,7 +1,7 @@
 /* The solver against mechanics, and the springs scene against its reference values. */
 #include "core/maths.h"
 #include "scenes/scene.h"
-#include "verlet/rig.h"
+#include "verlet/fixture.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* Particles, springs and sheets, and what a system shows of them. */
-#include "verlet/rig.h"
+#include "verlet/fixture.h"
 
 #include <math.h>
 

@@ -1,5 +1,5 @@
 /* A step in ranges, as a job system runs it. */
-#include "verlet/rig.h"
+#include "verlet/fixture.h"
 
 #include <pthread.h>
 

@@ -1,0 +1,181 @@
+/* The cloth kernels, and the plain data that they work on.
+ *
+ * Positions lie in cells: eight x, eight y, then eight z. A particle's address is the index of its x. A block is the
+ * cells of eight instances or of one large one, followed by a guard cell that idle links point to. Every tier works
+ * through all eight lanes, so the layout and the order of the links do not depend on it. */
+#ifndef BLWI_SIMD_CLOTH_KERNELS_H
+#define BLWI_SIMD_CLOTH_KERNELS_H
+
+#include "simd/tier.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    BLWI_CLOTH_LANES = BLWI_STORED_LANES,
+    BLWI_CLOTH_CELL = 3 * BLWI_CLOTH_LANES,
+    BLWI_CLOTH_LINK_KINDS = 3,
+    /* A link is measured this many links before it is applied, so those between must leave its cells alone. */
+    BLWI_CLOTH_LOOKAHEAD = 3,
+    BLWI_CLOTH_ROW = 4
+};
+
+/* On a corner's first address: the other lanes follow it in memory. */
+#define BLWI_CLOTH_ADJACENT 0x80000000U
+
+typedef enum blwi_cloth_layout {
+    BLWI_CLOTH_INSTANCES, /* A cell is one particle of eight instances. */
+    BLWI_CLOTH_STRIPS,    /* A cell is one particle of each of a grid's eight column strips. */
+    BLWI_CLOTH_SCATTERED  /* A cell is any eight particles. Links work on a copy that has a row for each. */
+} blwi_cloth_layout;
+
+typedef enum blwi_cloth_link_constant {
+    BLWI_CLOTH_REST,
+    BLWI_CLOTH_WEIGHT_A, /* Inverse masses. */
+    BLWI_CLOTH_WEIGHT_B,
+    BLWI_CLOTH_WEIGHT_SUM, /* Never 0. */
+    BLWI_CLOTH_LINK_CONSTANTS
+} blwi_cloth_link_constant;
+
+/* Eight links whose ends lie side by side. Across a seam between strips, b starts inside its cell; the lanes that
+ * then spill into the next axis have no weight. */
+typedef struct blwi_cloth_link {
+    uint32_t a, b;
+    uint32_t constants;   /* Where they begin. Each is one float for instances, and eight for strips. */
+    uint32_t is_balanced; /* Whether both ends have the same weights, and so move equally far. */
+} blwi_cloth_link;
+
+/* Eight links between rows of x, y, z and 0. No particle is twice in two neighbouring bundles. */
+typedef struct blwi_cloth_bundle {
+    uint32_t a[BLWI_CLOTH_LANES], b[BLWI_CLOTH_LANES];
+    float rest[BLWI_CLOTH_LANES], weight_a[BLWI_CLOTH_LANES], weight_b[BLWI_CLOTH_LANES];
+} blwi_cloth_bundle;
+
+typedef struct blwi_cloth_links {
+    blwi_cloth_link* links; /* With BLWI_CLOTH_LOOKAHEAD idle ones after the count. */
+    float* constants;
+    blwi_cloth_bundle* bundles; /* In their place when scattered, with an idle one after the count. */
+    size_t count;
+} blwi_cloth_links;
+
+typedef struct blwi_cloth_limits {
+    float max_distance[BLWI_CLOTH_LANES];
+    float backstop_radius[BLWI_CLOTH_LANES];
+    float backstop_depth[BLWI_CLOTH_LANES]; /* Of the sphere's centre. */
+} blwi_cloth_limits;
+
+/* What a shape bakes. A corner names a particle for each lane, by `corner_size` addresses. */
+typedef struct blwi_cloth_model {
+    blwi_cloth_layout layout;
+    bool is_rope;
+    size_t cell_count;
+    size_t corner_size;
+    float* inverse_masses;                         /* Eight a cell. 0 for a pin, and for a lane with no particle. */
+    float* exposures;                              /* Eight a cell: area over mass. */
+    blwi_cloth_links links[BLWI_CLOTH_LINK_KINDS]; /* In the order of solving. */
+
+    /* A cell's normal is the sum of (a - b) x (c - d) over its quads of corners. A rope's tangent is a - b. */
+    uint32_t* quads;
+    uint32_t* first_quads; /* For each cell, and one past the last. */
+
+    uint32_t* tether_anchors;  /* A corner for each cell, or NULL. */
+    float* tether_lengths;     /* Eight a cell. */
+    blwi_cloth_limits* limits; /* One a cell, or NULL. */
+    uint32_t* pinned_cells;    /* Those with a lane of no inverse mass. */
+    size_t pinned_cell_count;
+
+    /* Instances: each vertex's cell. Otherwise each lane's first vertex, or UINT32_MAX where it has no particle. */
+    uint32_t* output_order;
+    size_t vertex_count;
+} blwi_cloth_model;
+
+/* Points that move evenly through a step. */
+typedef struct blwi_cloth_path {
+    float from[BLWI_CLOTH_CELL], to[BLWI_CLOTH_CELL];
+} blwi_cloth_path;
+
+typedef struct blwi_cloth_guide {
+    blwi_cloth_path position;
+    float normal[BLWI_CLOTH_CELL];
+} blwi_cloth_guide;
+
+typedef enum blwi_cloth_solid_kind {
+    BLWI_CLOTH_ABSENT,
+    BLWI_CLOTH_ROUND, /* A capsule from a to b, which may be one point. */
+    BLWI_CLOTH_FLAT   /* A plane through a, with the normal b. */
+} blwi_cloth_solid_kind;
+
+typedef struct blwi_cloth_solid {
+    blwi_cloth_path a, b;
+    float radius[BLWI_CLOTH_LANES]; /* With the cloth's thickness. */
+    float friction[BLWI_CLOTH_LANES];
+    int32_t kind[BLWI_CLOTH_LANES];
+} blwi_cloth_solid;
+
+/* Positions are relative to the instance's origin, along the world's axes. */
+typedef struct blwi_cloth_block {
+    float* position;
+    float* previous;          /* A substep ago. */
+    float* start;             /* A step ago. */
+    blwi_cloth_path* pins;    /* One for each pinned cell. */
+    blwi_cloth_guide* guides; /* One a cell, if there are limits. */
+    blwi_cloth_solid* solids;
+    float* rows;       /* Scratch, when scattered. */
+    size_t next_bytes; /* The size of the block that follows, if it is stepped next. It is fetched meanwhile. */
+    const void* next;
+} blwi_cloth_block;
+
+typedef struct blwi_cloth_hold {
+    uint32_t address;
+    float from[3], to[3];
+} blwi_cloth_hold;
+
+/* What differs between the instances of a block in one step. Velocities are distances a substep. */
+typedef struct blwi_cloth_lanes {
+    int32_t active[BLWI_CLOTH_LANES]; /* A mask. The other lanes keep their bits. */
+    int32_t turning[BLWI_CLOTH_LANES];
+    float turn[3 * BLWI_CLOTH_CELL]; /* Rows of the rotation that turning lanes take first. */
+    float retime[BLWI_CLOTH_LANES];  /* This step's substep over the last step's. */
+    float kick[BLWI_CLOTH_CELL];     /* Added to every velocity. */
+    float air[BLWI_CLOTH_CELL];
+    blwi_cloth_hold holds[BLWI_CLOTH_LANES];
+    size_t hold_count;
+    bool any_turning;
+} blwi_cloth_lanes;
+
+/* What they share, in units of the substep. */
+typedef struct blwi_cloth_forces {
+    uint32_t substeps;
+    float fall[3];
+    float retention;
+    float softness[BLWI_CLOTH_LINK_KINDS]; /* Compliance over the substep squared. */
+    float tether_scale;
+    bool has_air;
+    float half_density, drag, lift, skin_drag;
+    float max_air_share; /* Beyond this the air would overshoot its own velocity. */
+    size_t solid_count;
+} blwi_cloth_forces;
+
+typedef struct blwi_cloth_writer {
+    float lag; /* 1 - alpha. */
+    bool is_turned;
+    float turn[3 * BLWI_CLOTH_CELL];
+    float origin[BLWI_CLOTH_CELL];
+    bool wants_positions, wants_normals, wants_bounds;
+    unsigned char* positions[BLWI_CLOTH_LANES]; /* Each lane's first vertex, or NULL to write none. */
+    unsigned char* normals[BLWI_CLOTH_LANES];
+    size_t vertex_stride;
+    float low[BLWI_CLOTH_CELL], high[BLWI_CLOTH_CELL]; /* Receive each lane's bounds. */
+} blwi_cloth_writer;
+
+typedef struct blwi_cloth_kernels {
+    /* `lost` receives a mask of the lanes that left the range of safe numbers. */
+    void (*step)(const blwi_cloth_model* model, const blwi_cloth_block* block, const blwi_cloth_forces* forces,
+                 const blwi_cloth_lanes* lanes, int32_t lost[BLWI_CLOTH_LANES]);
+    void (*write)(const blwi_cloth_model* model, const blwi_cloth_block* block, blwi_cloth_writer* writer);
+} blwi_cloth_kernels;
+
+BLWI_DECLARE_KERNELS(cloth, AVX2)
+
+#endif

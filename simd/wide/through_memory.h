@@ -1,0 +1,48 @@
+/* Operations that move values between lanes by index, done through memory. A tier with no such permute includes this,
+ * and it defines their meaning for the others. */
+#ifndef BLWI_WIDE_THROUGH_MEMORY_H
+#define BLWI_WIDE_THROUGH_MEMORY_H
+
+/* A lookup is up to eight rows of four floats, of which each lane picks one by index. `size` is 4 or 8, a constant, and
+ * bounds the indices; a lookup of 4 is faster. */
+typedef struct wf_lookup {
+    const float* first_row;
+    size_t row_floats;
+} wf_lookup;
+
+WIDE_INLINE wf_lookup wf_lookup_open(const float* first_row, size_t row_floats, size_t row_count, size_t size) {
+    (void)row_count;
+    (void)size;
+    return (wf_lookup){first_row, row_floats};
+}
+
+WIDE_INLINE void wf_lookup_pick(const wf_lookup* lookup, size_t size, wi index, wf columns[4]) {
+    (void)size;
+    uint32_t lanes[WIDE];
+    wi_store(lanes, index);
+    const float* rows[WIDE];
+    WIDE_UNROLL
+    for (size_t lane = 0; lane < WIDE; lane++) {
+        rows[lane] = lookup->first_row + lanes[lane] * lookup->row_floats;
+    }
+    wf_load_rows(rows, columns);
+}
+
+/* Stores the packed values `first` onwards, of `count`, at their slots in each plane. Other slots keep their bits. */
+WIDE_INLINE void wf_store_expanded(float* planes, const wf* values, size_t plane_count, const blwi_expansion* map,
+                                   size_t first, size_t count) {
+    float lanes[4][WIDE];
+    WIDE_UNROLL
+    for (size_t p = 0; p < plane_count; p++) {
+        wf_store(lanes[p], values[p]);
+    }
+    for (size_t lane = 0; lane < WIDE && first + lane < count; lane++) {
+        float* slot = planes + map->slot_of_source[first + lane];
+        WIDE_UNROLL
+        for (size_t p = 0; p < plane_count; p++) {
+            slot[p * BLWI_EXPANSION_SLOTS] = lanes[p][lane];
+        }
+    }
+}
+
+#endif

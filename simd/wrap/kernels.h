@@ -1,0 +1,84 @@
+/* From elapsed times to clip times, a block of entities at a time.
+ *
+ * Arrays here are packed, and padded to a multiple of BLWI_PADDED_LANES, as `count` is. A lane time is a clip time that
+ * is shifted down to fit in 31 bits; a short clip, of up to BLWI_LANE_TIME_MAX ticks (118 s), needs no shift. */
+#ifndef BLWI_SIMD_WRAP_KERNELS_H
+#define BLWI_SIMD_WRAP_KERNELS_H
+
+#include "simd/tier.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A block's intermediate arrays stay in the first-level cache. */
+enum {
+    BLWI_BLOCK = 256,
+    BLWI_LANE_TIME_MAX = 0x7F000000,
+    BLWI_SAMPLE_TIME_BITS = 48
+};
+
+/* The entities in the next block, with `left` to go. */
+static inline size_t blwi_block_count(size_t left) {
+    return left < BLWI_BLOCK ? left : BLWI_BLOCK;
+}
+
+static inline size_t blwi_padded_count(size_t count) {
+    return (count + BLWI_PADDED_LANES - 1) / BLWI_PADDED_LANES * BLWI_PADDED_LANES;
+}
+
+/* The values of blw_wrap. Any other clamps too. */
+enum {
+    BLWI_WRAP_CLAMP,
+    BLWI_WRAP_LOOP,
+    BLWI_WRAP_PING_PONG
+};
+
+/* A clip's length, in the forms that the kernels load. They load neighbouring 64-bit fields as pairs. */
+typedef struct blwi_span {
+    uint32_t period;      /* Of a short clip: its length, and at least 1. */
+    uint32_t lane_length; /* The length as a lane time. */
+    double inverse;       /* 1 / max(length, 1). */
+    double length;
+    double lane_scale; /* 2^-shift. */
+} blwi_span;
+
+typedef struct blwi_wrap_job {
+    size_t count;
+    const int64_t* times; /* Starts if `are_starts`, and elapsed times otherwise. */
+    bool are_starts;
+    int64_t now; /* Within +-2^62, so that no difference wraps round to a small one. */
+    const blwi_span* spans;
+    const uint32_t* clips; /* Indices into `spans`. NULL means spans[0] for all. */
+    int wrap;
+
+    /* For wrap_any alone. Each array may be NULL. */
+    const uint32_t* wraps;
+    const float* speeds;
+    const int64_t* offsets;
+    int64_t duration;
+    bool reverse;
+} blwi_wrap_job;
+
+typedef struct blwi_wrap_kernels {
+    /* For short clips at speed 1. False if an elapsed time was too far out for it, at about four years. */
+    bool (*wrap_short)(const blwi_wrap_job* job, uint32_t* lane_times);
+
+    /* For every option. An entity that is too far out gets -1, and the result is then false. */
+    bool (*wrap_any)(const blwi_wrap_job* job, int64_t* ticks);
+
+    /* From ticks under 2^48 to lane times, clamped to the clip. `spans` and `clips` are as in a job. */
+    void (*narrow)(const int64_t* ticks, const blwi_span* spans, const uint32_t* clips, size_t count,
+                   uint32_t* lane_times);
+
+    /* Copies clip ids, with every unknown one as `clip_count`. */
+    void (*clamp_clips)(const uint32_t* given, uint32_t clip_count, size_t count, uint32_t* clips);
+
+    /* A sample of all ones stands for the clip `clip_count`. */
+    void (*pack)(const uint32_t* clips, const int64_t* ticks, uint32_t clip_count, size_t count, uint64_t* samples);
+    void (*unpack)(const uint64_t* samples, uint32_t clip_count, size_t count, uint32_t* clips, int64_t* ticks);
+} blwi_wrap_kernels;
+
+BLWI_DECLARE_KERNELS(wrap, AVX2)
+
+#endif

@@ -1,0 +1,2 @@
+target_sources(billow PRIVATE
+    batch.c crossing.c events.c playhead.c wrap.c)

@@ -1,0 +1,79 @@
+#include "clip/events.h"
+
+#include "core/error.h"
+
+#include <math.h>
+
+blw_result blwi_event_list_open(blw_event_list* list, blw_error* error) {
+    BLWI_REQUIRE(list != NULL, error, "the event list is NULL");
+    BLWI_REQUIRE(list->events != NULL || list->capacity == 0, error, "list.events is NULL, and its capacity is not 0");
+    list->count = 0;
+    list->dropped = 0;
+    return BLW_OK;
+}
+
+blw_result blwi_event_query_open(const blw_batch* batch, blw_time since, blw_event_list* list, blw_error* error) {
+    BLWI_REQUIRE(batch->samples == NULL, error, "batch.samples do not say how time moved, so they cross no events");
+    BLWI_REQUIRE(since <= batch->now, error, "since is after batch.now; to go backwards, use a negative speed");
+    return blwi_event_list_open(list, error);
+}
+
+/* More than a time of any size can lose in a double. */
+enum {
+    ROUNDING_TICKS = 4096
+};
+
+typedef struct query {
+    const blwi_clip_set* clips;
+    blwi_clip_marks marks;
+    const blw_batch* batch;
+    blw_time since;
+    double interval; /* At least now - since. */
+} query;
+
+/* The way from a clip time to its nearest mark, round the ends if that is shorter. */
+static blw_time distance_to_a_mark(const blwi_mark* marks, size_t count, blw_time length, blw_time time) {
+    size_t last = 0;
+    for (size_t left = count; left > 1; left -= left / 2) {
+        last += marks[last + left / 2].time <= time ? left / 2 : 0;
+    }
+    const size_t passed = last + (marks[last].time <= time);
+    const blw_time behind = time - marks[passed > 0 ? passed - 1 : count - 1].time + (passed > 0 ? 0 : length);
+    const blw_time ahead = marks[passed < count ? passed : 0].time - time + (passed < count ? 0 : length);
+    return behind < ahead ? behind : ahead;
+}
+
+/* In a frame most entities cross nothing. The vector wrap tells where each is now, and only those that could have come
+ * there from a mark take the exact iterator. */
+static void list_block(const query* asked, size_t first, size_t count, blw_event_list* list) {
+    const blw_batch* batch = asked->batch;
+    _Alignas(64) blw_sample samples[BLWI_BLOCK];
+    blwi_playheads_pack(asked->clips, batch, first, count, samples);
+    for (size_t i = 0; i < count; i++) {
+        const blw_clip clip = blw_sample_clip(samples[i]);
+        const size_t mark_count = clip != BLW_NONE ? asked->marks.firsts[clip + 1] - asked->marks.firsts[clip] : 0;
+        if (mark_count == 0) {
+            continue;
+        }
+        const blwi_mark* marks = asked->marks.marks + asked->marks.firsts[clip];
+        const double length = asked->clips->spans[clip].length;
+        const double moved = asked->interval * fabs((double)blwi_batch_speed(batch, first + i)) + ROUNDING_TICKS;
+        const double reach = batch->duration > 0 ? moved * length / (double)batch->duration + 1.0 : moved;
+        if (!((double)distance_to_a_mark(marks, mark_count, (blw_time)length, blw_sample_time(samples[i])) > reach)) {
+            const blwi_entity_play play = blwi_batch_entity(asked->clips, batch, first + i, asked->since);
+            blwi_crossings_list(blwi_crossings_between(play.rule, marks, mark_count, play.earlier, play.position),
+                                first + i, clip, list);
+        }
+    }
+}
+
+blw_result blwi_batch_events(const blwi_clip_set* clips, blwi_clip_marks marks, const blw_batch* batch, blw_time since,
+                             blw_event_list* list, blw_error* error) {
+    BLWI_TRY(blwi_batch_check(batch, clips->count, error));
+    BLWI_TRY(blwi_event_query_open(batch, since, list, error));
+    const query asked = {clips, marks, batch, since, (double)batch->now - (double)since + ROUNDING_TICKS};
+    for (size_t done = 0; done < batch->count; done += BLWI_BLOCK) {
+        list_block(&asked, batch->first + done, blwi_block_count(batch->count - done), list);
+    }
+    return BLW_OK;
+}

@@ -1,0 +1,53 @@
+/* Reading a blw_batch: which clip each entity plays, and where in it it is. */
+#ifndef BLWI_CLIP_PLAYHEAD_H
+#define BLWI_CLIP_PLAYHEAD_H
+
+#include "clip/wrap.h"
+#include "simd/wrap/kernels.h"
+
+/* The lengths of a set of clips. */
+typedef struct blwi_clip_set {
+    const blwi_wrap_kernels* kernels;
+    const blwi_span* spans; /* One more than `count`: the last, of length 0, stands for every unknown clip. */
+    uint32_t count;
+    bool has_long_clip;
+} blwi_clip_set;
+
+/* Up to BLWI_BLOCK entities, padded with valid ones to a multiple of BLWI_PADDED_LANES. */
+typedef struct blwi_playheads {
+    _Alignas(64) uint32_t times[BLWI_BLOCK]; /* Lane times: clip times shifted down by blwi_lane_shift(length). */
+    uint32_t clips[BLWI_BLOCK];              /* Filled only if `mixed`. An unknown clip is the set's count. */
+    blw_clip clip;                           /* Everyone's, unless `mixed`. */
+    bool mixed;
+} blwi_playheads;
+
+/* One entity's place before wrapping, for events and root motion. */
+typedef struct blwi_entity_play {
+    blw_clip clip; /* The set's count if it is unknown. */
+    blwi_wrap_rule rule;
+    blw_time position; /* At batch->now. */
+    blw_time earlier;  /* At `since`. */
+} blwi_entity_play;
+
+/* How far a clip's times are shifted down to be lane times. 0 for a short clip. */
+unsigned blwi_lane_shift(blw_time length);
+
+blwi_span blwi_span_of(blw_time length);
+
+/* The calls below need a batch that has passed this. `batch` may be NULL here. */
+blw_result blwi_batch_check(const blw_batch* batch, uint32_t clip_count, blw_error* error);
+
+/* Entities first to first + count - 1 of the batch's arrays, with count from 1 to BLWI_BLOCK. */
+void blwi_playheads_resolve(const blwi_clip_set* set, const blw_batch* batch, size_t first, size_t count,
+                            blwi_playheads* playheads);
+
+/* The same entities as packed samples, in exact ticks. `samples` has room for BLWI_BLOCK. */
+void blwi_playheads_pack(const blwi_clip_set* set, const blw_batch* batch, size_t first, size_t count,
+                         blw_sample* samples);
+
+float blwi_batch_speed(const blw_batch* batch, size_t entity);
+
+/* Not for a batch of samples, which have no position. */
+blwi_entity_play blwi_batch_entity(const blwi_clip_set* set, const blw_batch* batch, size_t entity, blw_time since);
+
+#endif

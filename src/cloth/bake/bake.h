@@ -1,0 +1,105 @@
+/* The stages of baking a shape: a source gives particles and edges, the rig gives masses and pins, and packing lays
+ * them out for the kernels. */
+#ifndef BLWI_CLOTH_BAKE_BAKE_H
+#define BLWI_CLOTH_BAKE_BAKE_H
+
+#include "cloth/shape.h"
+#include "core/error.h"
+#include "core/vector.h"
+
+#define BLWI_CLOTH_MAX_EXTENT 1e6f
+#define BLWI_CLOTH_MIN_EDGE 1e-6f
+
+/* In the order of solving: the stiffest has the last word. */
+typedef enum blwi_cloth_link_kind {
+    BLWI_CLOTH_BEND_LINKS,
+    BLWI_CLOTH_SHEAR_LINKS,
+    BLWI_CLOTH_STRETCH_LINKS
+} blwi_cloth_link_kind;
+
+typedef struct blwi_cloth_edges {
+    blwi_cloth_edge* items;
+    size_t count;
+} blwi_cloth_edges;
+
+/* Adds (a - b) x (c - d) to a particle's normal. */
+typedef struct blwi_cloth_quad {
+    uint32_t corners[4];
+} blwi_cloth_quad;
+
+/* What only baking needs to know of a particle. */
+typedef struct blwi_cloth_draft {
+    float area;         /* Or its length of a rope. */
+    float inverse_mass; /* 0 for a pin. */
+    float exposure;
+    uint32_t first_quad, quad_count;
+} blwi_cloth_draft;
+
+typedef struct blwi_cloth_bake {
+    const blw_cloth_shape_desc* desc;
+    blw_cloth_shape* shape;
+    blwi_cloth_store scratch;
+    blwi_cloth_draft* drafts;
+    blwi_cloth_edges edges[BLWI_CLOTH_LINK_KINDS];
+    blwi_cloth_quad* quads;
+    size_t quad_count;
+    float width; /* Of a rope. */
+    blw_error* error;
+} blwi_cloth_bake;
+
+#define BLWI_CLOTH_NEED(bake, allocated)                             \
+    do {                                                             \
+        if (!(allocated)) {                                          \
+            return BLWI_FAIL_MEMORY((bake)->error, "a cloth shape"); \
+        }                                                            \
+    } while (0)
+
+/* Makes room for the vertices, and for as many particles. */
+blw_result blwi_cloth_reserve_vertices(blwi_cloth_bake* bake, size_t vertex_count);
+
+/* Makes the vertex a particle of its own. */
+void blwi_cloth_add_particle(blwi_cloth_bake* bake, size_t vertex, blw_vec3 position);
+
+/* Each source fills in the particles' rest positions, areas and quads, the edges, and the triangles. */
+blw_result blwi_cloth_read_grid(blwi_cloth_bake* bake);
+blw_result blwi_cloth_read_rope(blwi_cloth_bake* bake);
+blw_result blwi_cloth_read_mesh(blwi_cloth_bake* bake);
+
+/* Parts of reading a mesh. The second takes triangles of particles. */
+blw_result blwi_cloth_weld(blwi_cloth_bake* bake);
+blw_result blwi_cloth_find_quads(blwi_cloth_bake* bake, const uint32_t* corners, size_t triangle_count);
+
+blw_result blwi_cloth_read_pins(blwi_cloth_bake* bake);
+blw_result blwi_cloth_read_masses(blwi_cloth_bake* bake);
+blw_result blwi_cloth_find_anchors(blwi_cloth_bake* bake);
+blw_result blwi_cloth_read_bones(blwi_cloth_bake* bake);
+
+blw_result blwi_cloth_pack_cells(blwi_cloth_bake* bake);
+blw_result blwi_cloth_pack_links(blwi_cloth_bake* bake, blwi_cloth_link_kind kind);
+
+/* Two things that a job changes, as cells or rows. */
+typedef struct blwi_cloth_job {
+    uint32_t touches[2];
+    uint32_t item; /* Its index before sorting. */
+    float depth;   /* Its distance from the pins. */
+} blwi_cloth_job;
+
+typedef struct blwi_cloth_schedule {
+    uint32_t* turns; /* For each item. */
+    size_t length;   /* With the turns at which no job was ready. */
+} blwi_cloth_schedule;
+
+/* Orders jobs outward from the pins, so that no `window` in a row touch one thing. It sorts `jobs`. */
+blw_result blwi_cloth_order_jobs(blwi_cloth_bake* bake, blwi_cloth_job* jobs, size_t count, size_t window,
+                                 blwi_cloth_schedule* schedule);
+
+static inline void blwi_cloth_add_edge(blwi_cloth_bake* bake, blwi_cloth_link_kind kind, blwi_cloth_edge edge) {
+    bake->edges[kind].items[bake->edges[kind].count++] = edge;
+}
+
+/* For qsort. */
+static inline int blwi_cloth_compare(uint64_t a, uint64_t b) {
+    return (a > b) - (a < b);
+}
+
+#endif

@@ -1,0 +1,119 @@
+/* Batch easing: a curve is one run of pieces over the lane times 0 to 2^30. */
+#include "billow/curve.h"
+
+#include "core/error.h"
+#include "core/stride.h"
+#include "curve/piece_table.h"
+#include "curve/piece_walk.h"
+#include "simd/wrap/kernels.h"
+
+enum {
+    UNIT = 1 << BLWI_UNIT_SHIFT
+};
+
+struct blw_curve {
+    blw_context context;
+    blwi_piece_table table;
+};
+
+static blw_result add_piece(blwi_piece_draft* draft, const blwi_timed_piece* piece, blw_error* error) {
+    void* row = NULL;
+    BLWI_TRY(blwi_draft_add_piece(draft, piece->start, &row, error));
+    blwi_row_set_header(row, piece);
+    BLWI_REQUIRE(blwi_polynomial_round(piece->terms, BLWI_CURVED_TERMS, (float*)row + BLWI_ROW_HEADER, 1), error,
+                 "the easing's values are too large for a float");
+    return BLW_OK;
+}
+
+static blw_result bake(const blw_easing* easing, blwi_fit_piece* fit, blwi_piece_draft* draft, blwi_piece_table* table,
+                       blw_error* error) {
+    blwi_piece_walk walk = {.pieces = fit, .to = UNIT, .first_value = blw_easing_evaluate(easing, 0.0)};
+    BLWI_TRY(blwi_fit_easing(easing, fit, BLWI_FIT_MAX_PIECES, &walk.count, error));
+    blwi_draft_begin(draft, (BLWI_ROW_HEADER + BLWI_CURVED_TERMS) * sizeof(float), true, SIZE_MAX);
+    for (blwi_timed_piece piece; blwi_piece_walk_next(&walk, &piece);) {
+        BLWI_TRY(add_piece(draft, &piece, error));
+    }
+    BLWI_TRY(add_piece(draft, &(blwi_timed_piece){.start = UNIT, .terms = {blw_easing_evaluate(easing, 1.0)}}, error));
+    blwi_piece_run run;
+    BLWI_TRY(blwi_draft_close_run(draft, UNIT, &run, error));
+    BLWI_TRY(blwi_draft_list_run(draft, run, error));
+    return blwi_draft_pack(draft, table, error);
+}
+
+blw_result blw_curve_create(const blw_context* context, const blw_curve_desc* desc, blw_curve** curve,
+                            blw_error* error) {
+    BLWI_REQUIRE(curve != NULL, error, "curve is NULL");
+    *curve = NULL;
+    BLWI_REQUIRE(desc != NULL, error, "desc is NULL");
+    blw_context resolved;
+    BLWI_TRY(blwi_context_resolve(context, &resolved, error));
+
+    blw_curve* made = blwi_allocate(&resolved, 1, sizeof *made);
+    blwi_fit_piece* fit = blwi_allocate(&resolved, BLWI_FIT_MAX_PIECES, sizeof *fit);
+    blwi_piece_draft draft = {.context = &resolved};
+    const blw_result result = made != NULL && fit != NULL ? bake(desc->easing, fit, &draft, &made->table, error)
+                                                          : BLWI_FAIL_MEMORY(error, "the curve");
+    blwi_draft_free(&draft);
+    blwi_release(&resolved, fit);
+    if (result != BLW_OK) {
+        blwi_release(&resolved, made);
+        return result;
+    }
+    made->context = resolved;
+    *curve = made;
+    return BLW_OK;
+}
+
+void blw_curve_destroy(blw_curve* curve) {
+    if (curve != NULL) {
+        blwi_piece_table_free(&curve->context, &curve->table);
+        blwi_release(&curve->context, curve);
+    }
+}
+
+static void evaluate_block(const blw_curve* curve, const blw_curve_batch* batch, size_t first, size_t count) {
+    const blwi_curve_kernels* kernels = blwi_curve_kernels_for(blwi_context_tier(&curve->context));
+    const size_t input_step = blwi_stride_bytes(batch->input_stride, sizeof(float));
+    const size_t output_step = blwi_stride_bytes(batch->output_stride, sizeof(float));
+    const size_t padded = blwi_padded_count(count);
+    _Alignas(64) float staged[BLWI_BLOCK];
+    _Alignas(64) uint32_t times[BLWI_BLOCK];
+    _Alignas(64) uint32_t pieces[BLWI_BLOCK];
+
+    const float* input = (const float*)((const char*)batch->input + first * input_step);
+    if (input_step != sizeof(float) || count != padded) {
+        kernels->scatter(input, input_step, sizeof(float), count, staged, sizeof(float));
+        for (size_t i = count; i < padded; i++) {
+            staged[i] = 0.0f;
+        }
+        input = staged;
+    }
+    kernels->unit_times(input, padded, times);
+
+    float* output = (float*)((char*)batch->output + first * output_step);
+    float* values = output_step == sizeof(float) && count == padded ? output : staged;
+    if (curve->table.runs->piece_count <= BLWI_FEW_PIECES) {
+        kernels->sample_few(&curve->table, curve->table.runs, times, padded, values);
+    } else {
+        kernels->find_in_run(&curve->table, curve->table.runs, times, padded, pieces);
+        kernels->evaluate_singles(&(blwi_piece_block){&curve->table, pieces, times, padded}, values);
+    }
+    if (values != output) {
+        kernels->scatter(values, sizeof(float), sizeof(float), count, output, output_step);
+    }
+}
+
+blw_result blw_curve_evaluate(const blw_curve* curve, const blw_curve_batch* batch, blw_error* error) {
+    BLWI_REQUIRE(curve != NULL, error, "curve is NULL");
+    BLWI_REQUIRE(batch != NULL, error, "batch is NULL");
+    const blwi_strided input = {"batch.input", batch->input,    batch->input_stride,
+                                sizeof(float), _Alignof(float), false};
+    const blwi_strided output = {"batch.output", batch->output,   batch->output_stride,
+                                 sizeof(float),  _Alignof(float), true};
+    BLWI_TRY(blwi_strided_check(input, batch->first, batch->count, error));
+    BLWI_TRY(blwi_strided_check(output, batch->first, batch->count, error));
+    for (size_t done = 0; done < batch->count; done += BLWI_BLOCK) {
+        evaluate_block(curve, batch, batch->first + done, blwi_block_count(batch->count - done));
+    }
+    return BLW_OK;
+}

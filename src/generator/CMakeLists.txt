@@ -1,0 +1,2 @@
+target_sources(billow PRIVATE
+    advance.c builder.c create.c generator.c recipes.c)

@@ -1,0 +1,123 @@
+/* A playback pool's memory, and its part of the scheduler's snapshot and hash. */
+#include "core/capacity.h"
+#include "core/error.h"
+#include "coroutine/extension.h"
+#include "playback/playback.h"
+
+enum {
+    DEFAULT_BINDINGS_PER_PLAYBACK = 4
+};
+
+static void walk(blwi_snapshot* snapshot, void* self) {
+    blw_playback_pool* pool = self;
+    BLWI_SNAPSHOT_VALUE(snapshot, pool->last_step);
+    BLWI_SNAPSHOT_VALUE(snapshot, pool->bounds_used);
+    BLWI_SNAPSHOT_VALUE(snapshot, pool->bounds_live);
+    blwi_pool_walk(snapshot, &pool->slots);
+    blwi_snapshot_field(snapshot, pool->playbacks, pool->slots.touched * sizeof *pool->playbacks);
+    blwi_snapshot_field(snapshot, pool->bounds, pool->bounds_used * sizeof *pool->bounds);
+}
+
+static uint64_t hash_bound(uint64_t seed, const blwi_bound* bound, const blwi_playback* playback) {
+    const uint64_t flags = (uint64_t)bound->wrap << 4 | (uint64_t)playback->rule.reverse << 3 |
+                           (uint64_t)playback->has_start << 2 | (uint64_t)playback->skips_past_events << 1 |
+                           (uint64_t)bound->writes;
+    const uint64_t words[] = {playback->task.id,
+                              (uint64_t)playback->rule.length,
+                              (uint64_t)playback->rule.duration,
+                              (uint64_t)playback->delivered,
+                              (uint64_t)bound->started,
+                              bound->destination.key,
+                              bound->track,
+                              bound->clip,
+                              flags};
+    return blw_hash(seed, words, sizeof words);
+}
+
+static uint64_t hash(uint64_t seed, const void* self) {
+    const blw_playback_pool* pool = self;
+    for (const blwi_bound* bound = pool->bounds; bound < pool->bounds + pool->bounds_used; bound++) {
+        if (bound->playback != BLW_NONE) {
+            seed = hash_bound(seed, bound, &pool->playbacks[bound->playback]);
+        }
+    }
+    return seed;
+}
+
+static void orphan(void* self) {
+    blw_playback_pool* pool = self;
+    pool->scheduler = NULL;
+    pool->bounds_used = 0;
+}
+
+static bool reserve(blw_playback_pool* pool, const blw_playback_pool_desc* desc) {
+    const blw_context* context = &pool->context;
+    pool->bound_capacity = desc->binding_capacity;
+    pool->playbacks = blwi_allocate(context, desc->capacity, sizeof *pool->playbacks);
+    pool->due = blwi_allocate(context, desc->capacity, sizeof *pool->due);
+    pool->bounds = blwi_allocate(context, 2 * (size_t)desc->binding_capacity, sizeof *pool->bounds);
+    pool->block = blwi_playback_block_create(context);
+    return pool->playbacks != NULL && pool->due != NULL && pool->bounds != NULL && pool->block != NULL &&
+           blwi_pool_reserve(context, &pool->slots, desc->capacity);
+}
+
+static blw_result set_up(blw_playback_pool* pool, blw_scheduler* scheduler, const blw_playback_pool_desc* desc,
+                         blw_error* error) {
+    if (!reserve(pool, desc)) {
+        return BLWI_FAIL_MEMORY(error, "a playback pool's capacity");
+    }
+    const blwi_extension extension = {pool, blwi_playbacks_step, blwi_playback_remove, walk, hash, orphan};
+    BLWI_TRY(blwi_scheduler_attach(scheduler, &extension, &pool->extension, error));
+    pool->scheduler = scheduler;
+    pool->last_step = blw_scheduler_step_count(scheduler);
+    return BLW_OK;
+}
+
+blw_result blw_playback_pool_create(blw_scheduler* scheduler, const blw_playback_pool_desc* desc,
+                                    blw_playback_pool** pool, blw_error* error) {
+    BLWI_REQUIRE(pool != NULL, error, "pool is NULL");
+    *pool = NULL;
+    BLWI_REQUIRE(scheduler != NULL, error, "scheduler is NULL");
+    blw_playback_pool_desc capacities = desc != NULL ? *desc : (blw_playback_pool_desc){0};
+    BLWI_TRY(blwi_capacity_resolve(&capacities.capacity, BLWI_DEFAULT_CAPACITY, BLWI_MAX_CAPACITY, "capacity", error));
+    BLWI_TRY(blwi_capacity_resolve(&capacities.binding_capacity, capacities.capacity * DEFAULT_BINDINGS_PER_PLAYBACK,
+                                   BLWI_MAX_CAPACITY, "binding_capacity", error));
+
+    const blw_context* context = blwi_scheduler_context(scheduler);
+    blw_playback_pool* made = blwi_allocate(context, 1, sizeof *made);
+    if (made == NULL) {
+        return BLWI_FAIL_MEMORY(error, "a playback pool");
+    }
+    made->context = *context;
+    const blw_result result = set_up(made, scheduler, &capacities, error);
+    if (result != BLW_OK) {
+        blw_playback_pool_destroy(made);
+        return result;
+    }
+    *pool = made;
+    return BLW_OK;
+}
+
+void blw_playback_pool_destroy(blw_playback_pool* pool) {
+    if (pool == NULL) {
+        return;
+    }
+    if (pool->scheduler != NULL) {
+        blwi_scheduler_detach(pool->scheduler, pool->extension);
+    }
+    const blw_context* context = &pool->context;
+    blwi_pool_free(context, &pool->slots);
+    blwi_release(context, pool->block);
+    blwi_release(context, pool->bounds);
+    blwi_release(context, pool->due);
+    blwi_release(context, pool->playbacks);
+    blwi_release(context, pool);
+}
+
+size_t blw_playback_pool_count(const blw_playback_pool* pool) {
+    return pool->scheduler != NULL ? pool->slots.live : 0;
+}
+
+blw_error blw_playback_pool_body_error(const blw_playback_pool* pool) {
+    return pool->body_error;
+}

@@ -1,0 +1,48 @@
+/* Laying fitted strips out as the sampling kernels read them. Calls fail with BLW_ERROR_MEMORY or BLW_ERROR_LIMIT. */
+#ifndef BLWI_POSE_BAKE_TABLES_H
+#define BLWI_POSE_BAKE_TABLES_H
+
+#include "pose/bake/fit.h"
+#include "pose/clips.h"
+
+/* Set the first three fields of a zeroed one. */
+typedef struct blwi_table_draft {
+    const blw_context* context;
+    const blw_skeleton* skeleton;
+    size_t max_bytes;
+
+    BLWI_ARRAY(blwi_pose_clip) clips;
+    BLWI_ARRAY(blwi_base) bases;
+    BLWI_ARRAY(blwi_run) runs;
+    BLWI_ARRAY(blwi_strip) strips;
+    BLWI_ARRAY(blwi_ruler) rulers;
+    blwi_times marks;
+    BLWI_ARRAY(float) keys;
+    size_t padding; /* The floats that must follow the keys. */
+
+    /* The keys of the last run, strip after strip, until it is closed. */
+    BLWI_ARRAY(float) open_keys;
+    blwi_pose_clip open_clip;
+} blwi_table_draft;
+
+blw_result blwi_tables_begin(blwi_table_draft* draft);
+
+/* No fewer than the keys that still fit. */
+size_t blwi_tables_free_floats(const blwi_table_draft* draft);
+
+/* Strips that follow one another share a run if they can. */
+blw_result blwi_tables_add_strip(blwi_table_draft* draft, blwi_strip strip, size_t components,
+                                 const blwi_frames* frames);
+
+/* Gives a group's joints where no strip moves them, or NULL if there is no such place. Call it by rising group, after
+ * the clip's strips. Other groups are at rest. */
+blw_result blwi_tables_add_base(blwi_table_draft* draft, uint32_t group, const blw_joint_group* joints);
+
+blw_result blwi_tables_end_clip(blwi_table_draft* draft);
+
+/* There must be a clip for each of the spans. */
+blw_result blwi_tables_finish(const blwi_table_draft* draft, const blwi_clip_set* lengths, blw_pose_clips** clips);
+
+void blwi_tables_free(blwi_table_draft* draft);
+
+#endif

@@ -1,0 +1,70 @@
+#include "tween/timing.h"
+
+#include "core/error.h"
+
+#define MIN_SPEED 1e-6f
+#define MAX_SPEED 1e6f
+
+blw_result blwi_speed_check(float speed, const char* name, blw_error* error) {
+    BLWI_REQUIRE(speed == 0.0f || (speed >= MIN_SPEED && speed <= MAX_SPEED), error,
+                 "%s must be 0, or from 1e-6 to 1e6", name);
+    return BLW_OK;
+}
+
+blw_result blwi_timing_set_duration(blwi_timing* timing, blw_time duration, blw_error* error) {
+    const blw_time counted_plays = timing->plays > 0 ? timing->plays : 1;
+    if (timing->delay >= BLWI_CLIP_LENGTH_LIMIT ||
+        duration > (BLWI_CLIP_LENGTH_LIMIT - 1 - timing->delay) / counted_plays) {
+        return BLWI_FAIL(error, BLW_ERROR_LIMIT, "the delay and the plays together must be under 2^48 ticks");
+    }
+    timing->duration = duration;
+    timing->length = timing->plays > 0 ? timing->delay + duration * counted_plays : BLWI_NEVER;
+    return BLW_OK;
+}
+
+blw_result blwi_timing_make(const blw_sequence_desc* desc, blw_time duration, blwi_timing* timing, blw_error* error) {
+    BLWI_REQUIRE(duration >= 0, error, "desc.duration is negative");
+    BLWI_REQUIRE(desc->delay >= 0, error, "desc.delay is negative");
+    BLWI_TRY(blwi_speed_check(desc->speed, "desc.speed", error));
+    *timing =
+        (blwi_timing){.delay = desc->delay, .speed = desc->speed != 0.0f ? desc->speed : 1.0f, .yoyo = desc->yoyo};
+    if (desc->plays == 0) {
+        timing->plays = desc->yoyo ? 2 : 1;
+    } else if (desc->plays != BLW_TWEEN_ENDLESS) {
+        timing->plays = desc->plays;
+    }
+    return blwi_timing_set_duration(timing, duration, error);
+}
+
+blwi_wrapped blwi_timing_place(const blwi_timing* timing, blw_time time) {
+    const blw_time position = time - timing->delay;
+    if (position < timing->duration) {
+        return (blwi_wrapped){.into = position, .time = position};
+    }
+    if (timing->duration == 0) {
+        return (blwi_wrapped){0};
+    }
+    const blwi_wrap_rule rule = {
+        .length = timing->duration, .passes = timing->plays, .wrap = timing->yoyo ? BLW_PING_PONG : BLW_LOOP};
+    return blwi_wrap_position(rule, position);
+}
+
+blw_time blwi_timing_inward(const blwi_timing* timing, blw_time elapsed) {
+    if (elapsed < 0) {
+        return -1;
+    }
+    const double time = (double)elapsed * (double)timing->speed;
+    return time < (double)timing->length ? (blw_time)time : timing->length;
+}
+
+blw_time blwi_timing_outward(const blwi_timing* timing, blw_time time) {
+    const double estimate = (double)time / (double)timing->speed;
+    if (estimate >= (double)BLWI_CLIP_LENGTH_LIMIT) {
+        return BLWI_CLIP_LENGTH_LIMIT;
+    }
+    blw_time elapsed = (blw_time)estimate;
+    while (blwi_timing_inward(timing, elapsed) < time) {
+        elapsed++;
+    }
+    return elapsed;
+}

@@ -1,0 +1,58 @@
+/* A pool, a driver and a log, which the tween tests share. */
+#ifndef TESTS_TWEEN_FIXTURE_H
+#define TESTS_TWEEN_FIXTURE_H
+
+#include "billow/ease.h"
+#include "billow/sequence.h"
+#include "support/heap.h"
+#include "support/test.h"
+
+#define SECOND BLW_TICKS_PER_SECOND
+
+/* Exact for the fractions that the tests use. */
+#define assert_value(got, expected) assert_near(got, expected, 0)
+
+typedef struct stage {
+    test_heap heap;
+    size_t setup_allocations;
+    blw_tween_pool* pool;
+    blw_driver* driver;
+    blw_error error;
+    char log[1024];
+} stage;
+
+extern stage the;
+
+/* Closing also asserts that nothing was allocated since opening, and that nothing leaks. */
+void stage_open(const blw_tween_pool_desc* pool, uint32_t driver_capacity);
+void stage_close(void);
+
+/* A test between an open and a close with the default capacities. */
+#define STAGE_TEST(name)           \
+    static void name##_body(void); \
+    TEST(name) {                   \
+        stage_open(NULL, 0);       \
+        name##_body();             \
+        stage_close();             \
+    }                              \
+    static void name##_body(void)
+
+/* A linear tween of one float. The end value lasts for the next 63 calls. */
+blw_tween_desc float_tween(float* value, float to, double seconds);
+
+blw_tween create(blw_tween_desc desc);
+blw_tween start(blw_tween_desc desc);
+void play_and_track(blw_tween tween);
+void step(double seconds);
+void seek(blw_tween tween, double seconds);
+blw_player_state state_of(blw_tween tween);
+
+void log_text(const char* text);
+
+/* Logs its user pointer, which is a string. */
+void log_callback(blw_tween_pool* pool, blw_tween tween, void* text);
+
+/* Also empties the log. */
+#define assert_log(expected) (assert_string_equal(the.log, expected), the.log[0] = '\0')
+
+#endif
