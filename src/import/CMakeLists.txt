@@ -5,8 +5,8 @@ if(NOT TARGET billow::jansson)
 endif()
 
 set(sources
-    asset.c asset_pose.c decompose.c file.c glb.c gltf.c gltf_accessor.c gltf_animation.c gltf_channel.c gltf_nodes.c
-    json_fields.c json_parse.c load.c sheet.c sheet_frames.c uri.c)
+    asset.c asset_create.c asset_pose.c decompose.c file.c glb.c gltf.c gltf_accessor.c gltf_animation.c gltf_channel.c
+    gltf_nodes.c json_fields.c json_parse.c load.c sheet.c sheet_frames.c source.c uri.c)
 if(BUILD_SHARED_LIBS)
     # A shared core exports only its API, so the helpers that are not part of it are compiled in again.
     foreach(helper array blocks context error names)

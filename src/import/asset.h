@@ -14,7 +14,7 @@ typedef enum blwi_property {
 } blwi_property;
 
 enum {
-    BLWI_MATRIX_FLOATS = 16
+    BLWI_MAT4_FLOATS = 16
 };
 
 typedef struct blwi_asset_node {
@@ -30,7 +30,7 @@ typedef struct blwi_asset_skin {
 } blwi_asset_skin;
 
 typedef struct blwi_asset_frame {
-    blw_sheet_frame shape; /* Its strings are NULL here, because the name tables move as they grow. */
+    blw_sheet_frame info; /* Its strings are NULL here, because the name tables move as they grow. */
     uint32_t image;
     bool has_own_duration;
 } blwi_asset_frame;

@@ -1,4 +1,5 @@
 /* From an asset's nodes and skins to skeletons, skins and pose clips. */
+#include "core/assert.h"
 #include "core/error.h"
 #include "import/asset.h"
 
@@ -62,6 +63,7 @@ blw_result blw_asset_create_skin(const blw_asset* asset, uint32_t index, const b
     BLWI_REQUIRE(is_own_skeleton(asset, skeleton), error,
                  "skeleton is not this asset's: its joints differ from the nodes in number, names or parents");
     const blwi_asset_skin* source = &asset->skins.items[index];
+    BLWI_ASSERT(source->joint_count > 0);
     const blw_skin_desc desc = {
         .skeleton = skeleton,
         .joint_count = source->joint_count,

@@ -38,7 +38,7 @@ static const char separators[] = "/\\:";
 static blw_result widen(blwi_load* load, const char* path, wchar_t** wide) {
     const int length = MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, NULL, 0);
     BLWI_REQUIRE(length > 0, load->error, "the path is not UTF-8");
-    *wide = blwi_load_borrow(load, (size_t)length, sizeof **wide);
+    *wide = blwi_load_scratch(load, (size_t)length, sizeof **wide);
     if (*wide == NULL) {
         return BLW_ERROR_MEMORY;
     }
@@ -114,8 +114,8 @@ static blw_result find_escape(blwi_load* load, char* path, size_t folder_length,
 #endif
 
 static blw_result read_whole(blwi_load* load, FILE* file, uint64_t size, blwi_bytes* bytes) {
-    BLWI_TRY(blwi_load_spend(load, &load->file_bytes, size));
-    uint8_t* data = blwi_load_borrow(load, (size_t)size, 1);
+    BLWI_TRY(blwi_load_count(load, &load->file_bytes, size));
+    uint8_t* data = blwi_load_scratch(load, (size_t)size, 1);
     if (data == NULL) {
         return BLW_ERROR_MEMORY;
     }
@@ -145,7 +145,8 @@ size_t blwi_file_folder_length(const char* path) {
 
 blw_result blwi_file_check_links(blwi_load* load, const char* path, size_t folder_length) {
     const size_t size = strlen(path) + 1;
-    char* copy = blwi_load_borrow(load, size, 1);
+    BLWI_ASSERT(folder_length < size);
+    char* copy = blwi_load_scratch(load, size, 1);
     if (copy == NULL) {
         return BLW_ERROR_MEMORY;
     }

@@ -4,7 +4,7 @@
 
 #include "import/load.h"
 
-/* Reads a regular file whole, within the load's budget, into borrowed memory. */
+/* Reads a regular file whole, within the load's limit, into scratch memory. */
 blw_result blwi_file_read(blwi_load* load, const char* path, blwi_bytes* bytes);
 
 /* How much of a path is its folder, the last separator included. */

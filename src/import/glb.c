@@ -31,6 +31,7 @@ static blw_result take_chunk(blwi_load* load, blwi_bytes* rest, const char* type
 }
 
 blw_result blwi_glb_split(blwi_load* load, blwi_bytes file, blwi_bytes* json_chunk, blwi_bytes* binary_chunk) {
+    BLWI_ASSERT(blwi_glb_has_magic(file));
     if (file.size < HEADER_SIZE) {
         return BLWI_MALFORMED(load, "the GLB is truncated within its header");
     }

@@ -4,12 +4,12 @@
 #include <string.h>
 
 static blw_result check_version(blwi_load* load, const json_t* root) {
-    json_t* about = NULL;
+    json_t* header = NULL;
     const char* version = "";
     const char* least_version = "2.0";
-    BLWI_TRY(blwi_json_field(load, root, "asset", JSON_OBJECT, BLWI_REQUIRED, &about));
-    BLWI_TRY(blwi_json_blame_field(load, blwi_json_string(load, about, "version", BLWI_REQUIRED, &version), "asset"));
-    BLWI_TRY(blwi_json_string(load, about, "minVersion", BLWI_OPTIONAL, &least_version));
+    BLWI_TRY(blwi_json_field(load, root, "asset", JSON_OBJECT, BLWI_REQUIRED, &header));
+    BLWI_TRY_IN(blwi_json_string(load, header, "version", BLWI_REQUIRED, &version), load->error, "asset");
+    BLWI_TRY(blwi_json_string(load, header, "minVersion", BLWI_OPTIONAL, &least_version));
     /* Later minor versions stay readable, unless they say otherwise. */
     if (version[0] != '2' || (version[1] != '.' && version[1] != '\0')) {
         return BLWI_FAIL(load->error, BLW_ERROR_UNSUPPORTED, "asset.version is \"%.*s\"; only glTF 2.0 is supported",
@@ -24,7 +24,7 @@ static blw_result check_version(blwi_load* load, const json_t* root) {
 
 /* Whether an extension is known to leave nodes, skins, animations and their buffers alone. Its topic follows
  * its vendor, as in KHR_materials_unlit. */
-static bool is_about_looks(const char* extension) {
+static bool is_for_rendering(const char* extension) {
     static const char topics[][24] = {"materials_",
                                       "texture_",
                                       "lights_",
@@ -61,7 +61,7 @@ static blw_result check_extensions(blwi_load* load, const json_t* root) {
         if (name == NULL) {
             return BLWI_MALFORMED(load, "extensionsRequired[%zu] must be a string", i);
         }
-        if (!is_about_looks(name)) {
+        if (!is_for_rendering(name)) {
             return BLWI_FAIL(load->error, BLW_ERROR_UNSUPPORTED,
                              "the file requires the extension %.*s, which is not supported and may affect its "
                              "animation data; export it without",
@@ -88,9 +88,9 @@ blw_result blwi_gltf_read(blwi_load* load, const json_t* root, blwi_bytes binary
     BLWI_TRY(check_version(load, root));
     BLWI_TRY(check_extensions(load, root));
     BLWI_TRY(find_lists(&gltf, root));
-    BLWI_TRY(blwi_load_spend(load, &load->nodes, json_array_size(gltf.nodes)));
-    BLWI_TRY(blwi_load_spend(load, &load->clips, json_array_size(gltf.animations)));
-    gltf.buffer_bytes = blwi_load_borrow(load, json_array_size(gltf.buffers), sizeof *gltf.buffer_bytes);
+    BLWI_TRY(blwi_load_count(load, &load->nodes, json_array_size(gltf.nodes)));
+    BLWI_TRY(blwi_load_count(load, &load->clips, json_array_size(gltf.animations)));
+    gltf.buffer_bytes = blwi_load_scratch(load, json_array_size(gltf.buffers), sizeof *gltf.buffer_bytes);
     if (gltf.buffer_bytes == NULL) {
         return BLW_ERROR_MEMORY;
     }

@@ -53,6 +53,7 @@ blw_result blwi_accessor_read(blwi_gltf* gltf, const blwi_accessor* accessor, fl
 
 /* An unsigned number of 1, 2 or 4 bytes, at any alignment. */
 static inline uint32_t blwi_little_endian(const uint8_t* bytes, size_t size) {
+    BLWI_ASSERT(size == 1 || size == 2 || size == 4);
     uint32_t value = bytes[0];
     if (size >= 2) {
         value |= (uint32_t)bytes[1] << 8U;

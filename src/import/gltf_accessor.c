@@ -13,6 +13,7 @@ typedef struct buffer_view {
 
 static blw_result read_buffer(blwi_gltf* gltf, uint32_t index, blwi_bytes* kept) {
     blwi_load* load = gltf->load;
+    BLWI_ASSERT(index < json_array_size(gltf->buffers) && kept->data == NULL);
     const json_t* buffer = json_array_get(gltf->buffers, index);
     uint64_t length = 0;
     const char* uri = NULL;
@@ -45,7 +46,7 @@ static blw_result read_view(blwi_gltf* gltf, const json_t* json, buffer_view* vi
     BLWI_TRY(blwi_json_count(load, json, "byteStride", BLWI_OPTIONAL, &view->stride));
     blwi_bytes* buffer = &gltf->buffer_bytes[index];
     if (buffer->data == NULL) {
-        BLWI_TRY(blwi_json_blame(load, read_buffer(gltf, index, buffer), "buffers", index, NULL));
+        BLWI_TRY(blwi_json_in_item(load, read_buffer(gltf, index, buffer), "buffers", index, NULL));
     }
     if (offset + length > buffer->size) {
         return BLWI_MALFORMED(load, "it is out of range: it ends at byte %" PRIu64 ", but buffers[%" PRIu32 "] has %zu",
@@ -62,11 +63,12 @@ static blw_result find_elements(blwi_gltf* gltf, const json_t* object, uint64_t 
     uint32_t index = 0;
     uint64_t offset = 0;
     buffer_view view = {0};
+    BLWI_ASSERT(count > 0 && element_size > 0);
     BLWI_TRY(blwi_json_index(load, blwi_json_get(object, "bufferView"), "bufferView", "bufferViews",
                              json_array_size(gltf->views), &index));
     BLWI_TRY(blwi_json_count(load, object, "byteOffset", BLWI_OPTIONAL, &offset));
     const blw_result result = read_view(gltf, json_array_get(gltf->views, index), &view);
-    BLWI_TRY(blwi_json_blame(load, result, "bufferViews", index, NULL));
+    BLWI_TRY(blwi_json_in_item(load, result, "bufferViews", index, NULL));
     const uint64_t stride = view.stride != 0 ? view.stride : element_size;
     if (stride < element_size) {
         return BLWI_MALFORMED(load, "the byteStride of bufferViews[%" PRIu32 "] is less than an element's %zu bytes",
@@ -112,6 +114,7 @@ static const char* element_type_name(size_t width) {
     case 4:
         return "VEC4";
     default:
+        BLWI_ASSERT(width == BLWI_MAT4_FLOATS);
         return "MAT4";
     }
 }
@@ -143,10 +146,11 @@ blw_result blwi_accessor_find(blwi_gltf* gltf, const json_t* object, const char*
     BLWI_TRY(blwi_json_index(load, blwi_json_get(object, key), key, "accessors", json_array_size(gltf->accessors),
                              &accessor->index));
     const blw_result result = describe(gltf, json_array_get(gltf->accessors, accessor->index), accessor);
-    return blwi_json_blame(load, result, "accessors", accessor->index, NULL);
+    return blwi_json_in_item(load, result, "accessors", accessor->index, NULL);
 }
 
 static float decode_integer(const blwi_accessor* accessor, uint32_t bits) {
+    BLWI_ASSERT(!accessor->component.is_float);
     const int64_t span = INT64_C(1) << (8U * accessor->component.size);
     const int64_t largest = (accessor->component.is_signed ? span / 2 : span) - 1;
     const int64_t number = bits > largest ? bits - span : bits;
@@ -172,7 +176,8 @@ static blw_result find_sparse_part(blwi_gltf* gltf, const json_t* sparse, const 
                                    size_t element_size, blwi_elements* elements) {
     json_t* part = NULL;
     BLWI_TRY(blwi_json_field(gltf->load, sparse, key, JSON_OBJECT, BLWI_REQUIRED, &part));
-    return blwi_json_blame_field(gltf->load, find_elements(gltf, part, count, element_size, elements), key);
+    BLWI_TRY_IN(find_elements(gltf, part, count, element_size, elements), gltf->load->error, "%s", key);
+    return BLW_OK;
 }
 
 static blw_result apply_sparse(blwi_gltf* gltf, const blwi_accessor* accessor, const json_t* sparse, float* values) {
@@ -184,8 +189,7 @@ static blw_result apply_sparse(blwi_gltf* gltf, const blwi_accessor* accessor, c
         return BLWI_MALFORMED(load, "count is %" PRIu64 ", but must be from 1 to the accessor's %" PRIu64, count,
                               accessor->count);
     }
-    const blw_result typed = read_component_type(load, blwi_json_get(sparse, "indices"), &index_type);
-    BLWI_TRY(blwi_json_blame_field(load, typed, "indices"));
+    BLWI_TRY_IN(read_component_type(load, blwi_json_get(sparse, "indices"), &index_type), load->error, "indices");
     if (index_type.is_signed) {
         return BLWI_MALFORMED(load, "indices must be unsigned integers");
     }
@@ -209,6 +213,7 @@ static void decode_dense(const blwi_accessor* accessor, float* values) {
         memset(values, 0, (size_t)accessor->count * accessor->width * sizeof *values);
         return;
     }
+    BLWI_ASSERT(accessor->elements.stride >= accessor->width * accessor->component.size);
     for (size_t i = 0; i < accessor->count; i++) {
         decode_element(accessor, accessor->elements.data + i * accessor->elements.stride, values + i * accessor->width);
     }
@@ -218,10 +223,11 @@ static blw_result read_values(blwi_gltf* gltf, const blwi_accessor* accessor, fl
     blwi_load* load = gltf->load;
     const json_t* json = json_array_get(gltf->accessors, accessor->index);
     json_t* sparse = NULL;
+    BLWI_ASSERT(accessor->count * accessor->width <= load->numbers.used); /* So it was checked against the limit. */
     decode_dense(accessor, values);
     BLWI_TRY(blwi_json_field(load, json, "sparse", JSON_OBJECT, BLWI_OPTIONAL, &sparse));
     if (sparse != NULL) {
-        BLWI_TRY(blwi_json_blame_field(load, apply_sparse(gltf, accessor, sparse, values), "sparse"));
+        BLWI_TRY_IN(apply_sparse(gltf, accessor, sparse, values), load->error, "sparse");
     }
     for (size_t i = 0; i < accessor->count * accessor->width; i++) {
         if (!(fabsf(values[i]) <= (float)BLWI_LARGEST_NUMBER)) {
@@ -232,5 +238,5 @@ static blw_result read_values(blwi_gltf* gltf, const blwi_accessor* accessor, fl
 }
 
 blw_result blwi_accessor_read(blwi_gltf* gltf, const blwi_accessor* accessor, float* values) {
-    return blwi_json_blame(gltf->load, read_values(gltf, accessor, values), "accessors", accessor->index, NULL);
+    return blwi_json_in_item(gltf->load, read_values(gltf, accessor, values), "accessors", accessor->index, NULL);
 }

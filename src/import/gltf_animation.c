@@ -12,7 +12,7 @@ typedef struct property_use {
 
 typedef struct animation_plan {
     blwi_gltf* gltf;
-    blwi_channel* channels; /* Of all animations, in file order. */
+    blwi_gltf_channel* channels; /* Of all animations, in file order. */
     size_t channel_count;
     property_use (*uses)[BLWI_PROPERTY_COUNT]; /* By node. */
     size_t scratch_floats;
@@ -25,8 +25,8 @@ static const json_t* channels_of(const json_t* animation) {
 
 static blw_result plan_channel(animation_plan* plan, size_t clip, const json_t* samplers, const json_t* json) {
     blwi_load* load = plan->gltf->load;
-    blwi_channel* channel = &plan->channels[plan->channel_count++];
-    BLWI_TRY(blwi_channel_describe(plan->gltf, samplers, json, channel));
+    blwi_gltf_channel* channel = &plan->channels[plan->channel_count++];
+    BLWI_TRY(blwi_gltf_channel_describe(plan->gltf, samplers, json, channel));
     if (channel->node == BLW_NONE) {
         return BLW_OK;
     }
@@ -40,8 +40,8 @@ static blw_result plan_channel(animation_plan* plan, size_t clip, const json_t* 
                               channel->node, channel->width, use->last_clip, use->width);
     }
     *use = (property_use){channel->width, clip};
-    if (blwi_channel_floats(channel) > plan->scratch_floats) {
-        plan->scratch_floats = blwi_channel_floats(channel);
+    if (blwi_gltf_channel_floats(channel) > plan->scratch_floats) {
+        plan->scratch_floats = blwi_gltf_channel_floats(channel);
     }
     return BLW_OK;
 }
@@ -54,7 +54,7 @@ static blw_result plan_animation(animation_plan* plan, size_t clip, const json_t
     BLWI_TRY(blwi_json_list(load, animation, "samplers", BLWI_REQUIRED, &samplers));
     for (size_t i = 0; i < json_array_size(channels); i++) {
         const blw_result result = plan_channel(plan, clip, samplers, json_array_get(channels, i));
-        BLWI_TRY(blwi_json_blame(load, result, "channels", i, NULL));
+        BLWI_TRY(blwi_json_in_item(load, result, "channels", i, NULL));
     }
     return BLW_OK;
 }
@@ -65,16 +65,16 @@ static blw_result make_plan(animation_plan* plan) {
     for (size_t i = 0; i < json_array_size(gltf->animations); i++) {
         channel_count += json_array_size(channels_of(json_array_get(gltf->animations, i)));
     }
-    plan->channels = blwi_load_borrow(gltf->load, channel_count, sizeof *plan->channels);
-    plan->uses = blwi_load_borrow(gltf->load, gltf->asset->nodes.count, sizeof *plan->uses);
+    plan->channels = blwi_load_scratch(gltf->load, channel_count, sizeof *plan->channels);
+    plan->uses = blwi_load_scratch(gltf->load, gltf->asset->nodes.count, sizeof *plan->uses);
     if (plan->channels == NULL || plan->uses == NULL) {
         return BLW_ERROR_MEMORY;
     }
     for (size_t i = 0; i < json_array_size(gltf->animations); i++) {
         const json_t* animation = json_array_get(gltf->animations, i);
-        BLWI_TRY(blwi_json_blame(gltf->load, plan_animation(plan, i, animation), "animations", i, animation));
+        BLWI_TRY(blwi_json_in_item(gltf->load, plan_animation(plan, i, animation), "animations", i, animation));
     }
-    plan->scratch = blwi_load_borrow(gltf->load, plan->scratch_floats, sizeof *plan->scratch);
+    plan->scratch = blwi_load_scratch(gltf->load, plan->scratch_floats, sizeof *plan->scratch);
     return plan->scratch != NULL ? BLW_OK : BLW_ERROR_MEMORY;
 }
 
@@ -99,7 +99,8 @@ static blw_result read_default_weights(blwi_gltf* gltf, const json_t* node, size
             return BLWI_MALFORMED(load, "its keys have %zu weights, but meshes[%" PRIu32 "] has %zu morph targets",
                                   count, index, targets);
         }
-        BLWI_TRY(blwi_json_blame(load, blwi_json_floats(load, mesh, "weights", count, weights), "meshes", index, mesh));
+        BLWI_TRY(
+            blwi_json_in_item(load, blwi_json_floats(load, mesh, "weights", count, weights), "meshes", index, mesh));
     }
     return blwi_json_floats(load, node, "weights", count, weights);
 }
@@ -110,6 +111,7 @@ static blw_result add_track(animation_plan* plan, uint32_t index, blwi_property 
     blwi_gltf* gltf = plan->gltf;
     blwi_asset_node* node = &gltf->asset->nodes.items[index];
     const size_t width = plan->uses[index][property].width;
+    BLWI_ASSERT(width > 0 && width <= plan->scratch_floats && node->tracks[property] == BLW_NONE);
     const void* defaults[BLWI_PROPERTY_COUNT] = {&node->rest.translation, &node->rest.rotation, &node->rest.scale,
                                                  plan->scratch};
     if (property == BLWI_WEIGHTS) {
@@ -129,31 +131,33 @@ static blw_result add_tracks(animation_plan* plan) {
         for (int property = 0; property < BLWI_PROPERTY_COUNT; property++) {
             if (plan->uses[node][property].width != 0) {
                 const blw_result result = add_track(plan, node, (blwi_property)property);
-                BLWI_TRY(blwi_json_blame(gltf->load, result, "nodes", node, json_array_get(gltf->nodes, node)));
+                BLWI_TRY(blwi_json_in_item(gltf->load, result, "nodes", node, json_array_get(gltf->nodes, node)));
             }
         }
     }
     return BLW_OK;
 }
 
-static blw_result add_keys(animation_plan* plan, blw_clip clip, const blwi_channel* channel) {
+static blw_result add_keys(animation_plan* plan, blw_clip clip, const blwi_gltf_channel* channel) {
     if (channel->node == BLW_NONE) {
         return BLW_OK;
     }
     const blw_asset* asset = plan->gltf->asset;
+    BLWI_ASSERT(blwi_gltf_channel_floats(channel) <= plan->scratch_floats);
+    BLWI_ASSERT(asset->nodes.items[channel->node].tracks[channel->property] != BLW_NONE);
     blw_chain* keys = blw_key_track(asset->builder, clip, asset->nodes.items[channel->node].tracks[channel->property]);
-    BLWI_TRY(blwi_channel_key(plan->gltf, channel, keys, plan->scratch));
+    BLWI_TRY(blwi_gltf_channel_key(plan->gltf, channel, keys, plan->scratch));
     return check_builder(plan->gltf);
 }
 
-static blw_result add_clip(animation_plan* plan, const json_t* animation, const blwi_channel* channels) {
+static blw_result add_clip(animation_plan* plan, const json_t* animation, const blwi_gltf_channel* channels) {
     const blwi_gltf* gltf = plan->gltf;
     const char* name = NULL;
     BLWI_TRY(blwi_json_string(gltf->load, animation, "name", BLWI_OPTIONAL, &name));
     const blw_clip clip = blw_add_clip(gltf->asset->builder, name);
     BLWI_TRY(check_builder(gltf));
     for (size_t i = 0; i < json_array_size(channels_of(animation)); i++) {
-        BLWI_TRY(blwi_json_blame(gltf->load, add_keys(plan, clip, &channels[i]), "channels", i, NULL));
+        BLWI_TRY(blwi_json_in_item(gltf->load, add_keys(plan, clip, &channels[i]), "channels", i, NULL));
     }
     return BLW_OK;
 }
@@ -169,11 +173,12 @@ blw_result blwi_gltf_read_animations(blwi_gltf* gltf) {
     const blw_timeline_desc options = {.max_bytes = asset->max_baked_bytes, .repeated_clip_names = true};
     blw_timeline_builder_configure(asset->builder, &options);
     BLWI_TRY(add_tracks(&plan));
-    const blwi_channel* channels = plan.channels;
+    const blwi_gltf_channel* channels = plan.channels;
     for (size_t i = 0; i < json_array_size(gltf->animations); i++) {
         const json_t* animation = json_array_get(gltf->animations, i);
-        BLWI_TRY(blwi_json_blame(gltf->load, add_clip(&plan, animation, channels), "animations", i, animation));
+        BLWI_TRY(blwi_json_in_item(gltf->load, add_clip(&plan, animation, channels), "animations", i, animation));
         channels += json_array_size(channels_of(animation));
     }
+    BLWI_ASSERT(channels == plan.channels + plan.channel_count);
     return BLW_OK;
 }

@@ -9,15 +9,16 @@
 enum {
     SNAP_RATE = 600, /* A multiple of 24, 25, 30, 50, 60 and 120. */
     CUBIC_PARTS = 3, /* In-tangent, value, out-tangent. */
-    MOST_WEIGHTS = 65536 / sizeof(float)
+    MAX_WEIGHTS = 65536 / sizeof(float)
 };
 
 const char* blwi_property_name(blwi_property property) {
     static const char names[BLWI_PROPERTY_COUNT][12] = {"translation", "rotation", "scale", "weights"};
+    BLWI_ASSERT(property < BLWI_PROPERTY_COUNT);
     return names[property];
 }
 
-static blw_result read_target(blwi_gltf* gltf, const json_t* target, blwi_channel* channel) {
+static blw_result read_target(blwi_gltf* gltf, const json_t* target, blwi_gltf_channel* channel) {
     blwi_load* load = gltf->load;
     const json_t* node = blwi_json_get(target, "node");
     if (node == NULL) {
@@ -53,10 +54,11 @@ static blw_result read_interpolation(blwi_load* load, const json_t* sampler, blw
 }
 
 /* Morph weights come as scalars, so their number in a key follows from the counts. */
-static blw_result measure_width(blwi_load* load, blwi_channel* channel) {
+static blw_result measure_width(blwi_load* load, blwi_gltf_channel* channel) {
     const bool cubic = channel->interpolation == BLW_INTERPOLATE_HERMITE;
     const bool weights = channel->property == BLWI_WEIGHTS;
     const uint64_t needed = channel->times.count * (cubic ? CUBIC_PARTS : 1);
+    BLWI_ASSERT(needed > 0);
     if (weights ? channel->values.count % needed != 0 : channel->values.count != needed) {
         return BLWI_MALFORMED(load,
                               "the output, accessors[%" PRIu32 "], has a count of %" PRIu64 ", but the input's %" PRIu64
@@ -65,15 +67,15 @@ static blw_result measure_width(blwi_load* load, blwi_channel* channel) {
                               weights ? "a multiple of " : "", needed, cubic ? " for CUBICSPLINE" : "");
     }
     const uint64_t width = channel->values.count / needed * channel->values.width;
-    if (width > MOST_WEIGHTS) {
+    if (width > MAX_WEIGHTS) {
         return BLWI_FAIL(load->error, BLW_ERROR_LIMIT, "a key has %" PRIu64 " weights, past a track's limit of %d",
-                         width, MOST_WEIGHTS);
+                         width, MAX_WEIGHTS);
     }
     channel->width = (size_t)width;
     return BLW_OK;
 }
 
-static blw_result read_sampler(blwi_gltf* gltf, const json_t* sampler, blwi_channel* channel) {
+static blw_result read_sampler(blwi_gltf* gltf, const json_t* sampler, blwi_gltf_channel* channel) {
     static const size_t element_widths[BLWI_PROPERTY_COUNT] = {3, 4, 3, 1};
     blwi_load* load = gltf->load;
     BLWI_TRY(read_interpolation(load, sampler, &channel->interpolation));
@@ -83,25 +85,27 @@ static blw_result read_sampler(blwi_gltf* gltf, const json_t* sampler, blwi_chan
         return BLWI_MALFORMED(load, "the input, accessors[%" PRIu32 "], must hold floats", channel->times.index);
     }
     BLWI_TRY(measure_width(load, channel));
-    return blwi_load_spend(load, &load->numbers, channel->times.count + channel->values.count * channel->values.width);
+    return blwi_load_count(load, &load->numbers, channel->times.count + channel->values.count * channel->values.width);
 }
 
-blw_result blwi_channel_describe(blwi_gltf* gltf, const json_t* samplers, const json_t* json, blwi_channel* channel) {
+blw_result blwi_gltf_channel_describe(blwi_gltf* gltf, const json_t* samplers, const json_t* json,
+                                      blwi_gltf_channel* channel) {
     blwi_load* load = gltf->load;
     json_t* target = NULL;
-    *channel = (blwi_channel){.node = BLW_NONE};
+    *channel = (blwi_gltf_channel){.node = BLW_NONE};
     BLWI_TRY(blwi_json_field(load, json, "target", JSON_OBJECT, BLWI_REQUIRED, &target));
-    BLWI_TRY(blwi_json_blame_field(load, read_target(gltf, target, channel), "target"));
+    BLWI_TRY_IN(read_target(gltf, target, channel), load->error, "target");
     if (channel->node == BLW_NONE) {
         return BLW_OK;
     }
     uint32_t index = 0;
     BLWI_TRY(blwi_json_index(load, blwi_json_get(json, "sampler"), "sampler", "samplers", json_array_size(samplers),
                              &index));
-    return blwi_json_blame(load, read_sampler(gltf, json_array_get(samplers, index), channel), "samplers", index, NULL);
+    return blwi_json_in_item(load, read_sampler(gltf, json_array_get(samplers, index), channel), "samplers", index,
+                             NULL);
 }
 
-size_t blwi_channel_floats(const blwi_channel* channel) {
+size_t blwi_gltf_channel_floats(const blwi_gltf_channel* channel) {
     return (size_t)(channel->times.count + channel->values.count * channel->values.width);
 }
 
@@ -127,6 +131,7 @@ static blw_time key_time(float seconds) {
 }
 
 static blw_result check_times(blwi_load* load, const float* times, size_t count) {
+    BLWI_ASSERT(count > 0);
     if (key_time(times[0]) < 0) {
         return BLWI_MALFORMED(load, "the first key's time is negative: %g s", (double)times[0]);
     }
@@ -139,14 +144,15 @@ static blw_result check_times(blwi_load* load, const float* times, size_t count)
     return BLW_OK;
 }
 
-blw_result blwi_channel_key(blwi_gltf* gltf, const blwi_channel* channel, blw_chain* keys, float* scratch) {
+blw_result blwi_gltf_channel_key(blwi_gltf* gltf, const blwi_gltf_channel* channel, blw_chain* keys, float* scratch) {
     const size_t count = (size_t)channel->times.count;
     const size_t width = channel->width;
+    BLWI_ASSERT(channel->node != BLW_NONE && width > 0);
     float* times = scratch;
     float* values = scratch + count;
     BLWI_TRY(blwi_accessor_read(gltf, &channel->times, times));
     BLWI_TRY(
-        blwi_json_blame(gltf->load, check_times(gltf->load, times, count), "accessors", channel->times.index, NULL));
+        blwi_json_in_item(gltf->load, check_times(gltf->load, times, count), "accessors", channel->times.index, NULL));
     BLWI_TRY(blwi_accessor_read(gltf, &channel->values, values));
     for (size_t i = 0; i < count; i++) {
         blw_key_desc key = {.time = key_time(times[i]), .interpolation = channel->interpolation};

@@ -4,24 +4,25 @@
 
 #include "import/gltf.h"
 
-typedef struct blwi_channel {
+typedef struct blwi_gltf_channel {
     uint32_t node; /* BLW_NONE for a channel that is ignored. */
     blwi_property property;
     blw_interpolation interpolation;
     blwi_accessor times;
     blwi_accessor values;
     size_t width; /* Floats in one of the track's values. */
-} blwi_channel;
+} blwi_gltf_channel;
 
 /* The name that glTF gives a property, as "rotation". */
 const char* blwi_property_name(blwi_property property);
 
-/* Also takes the channel's numbers from the load's budget. */
-blw_result blwi_channel_describe(blwi_gltf* gltf, const json_t* samplers, const json_t* json, blwi_channel* channel);
+/* Also counts the channel's numbers against the load's limit. */
+blw_result blwi_gltf_channel_describe(blwi_gltf* gltf, const json_t* samplers, const json_t* json,
+                                      blwi_gltf_channel* channel);
 
 /* How many floats of scratch memory keying takes. */
-size_t blwi_channel_floats(const blwi_channel* channel);
+size_t blwi_gltf_channel_floats(const blwi_gltf_channel* channel);
 
-blw_result blwi_channel_key(blwi_gltf* gltf, const blwi_channel* channel, blw_chain* keys, float* scratch);
+blw_result blwi_gltf_channel_key(blwi_gltf* gltf, const blwi_gltf_channel* channel, blw_chain* keys, float* scratch);
 
 #endif

@@ -9,8 +9,8 @@
 #define SMALLEST_NUMBER 1e-30F
 
 static blw_result read_matrix(blwi_load* load, const json_t* node, blw_transform* rest) {
-    float matrix[BLWI_MATRIX_FLOATS] = {0};
-    BLWI_TRY(blwi_json_floats(load, node, "matrix", BLWI_MATRIX_FLOATS, matrix));
+    float matrix[BLWI_MAT4_FLOATS] = {0};
+    BLWI_TRY(blwi_json_floats(load, node, "matrix", BLWI_MAT4_FLOATS, matrix));
     *rest = blwi_decompose(matrix);
     if (fabsf(rest->scale.x) > BLWI_LARGEST_NUMBER || rest->scale.y > BLWI_LARGEST_NUMBER ||
         rest->scale.z > BLWI_LARGEST_NUMBER) {
@@ -23,18 +23,19 @@ static blw_result read_rest(blwi_load* load, const json_t* node, blw_transform* 
     if (blwi_json_get(node, "matrix") != NULL) {
         return read_matrix(load, node, rest);
     }
-    float move[] = {0, 0, 0};
-    float turn[] = {0, 0, 0, 1};
+    float translation[] = {0, 0, 0};
+    float rotation[] = {0, 0, 0, 1};
     float scale[] = {1, 1, 1};
-    BLWI_TRY(blwi_json_floats(load, node, "translation", 3, move));
-    BLWI_TRY(blwi_json_floats(load, node, "rotation", 4, turn));
+    BLWI_TRY(blwi_json_floats(load, node, "translation", 3, translation));
+    BLWI_TRY(blwi_json_floats(load, node, "rotation", 4, rotation));
     BLWI_TRY(blwi_json_floats(load, node, "scale", 3, scale));
-    if (fabsf(turn[0]) < SMALLEST_NUMBER && fabsf(turn[1]) < SMALLEST_NUMBER && fabsf(turn[2]) < SMALLEST_NUMBER &&
-        fabsf(turn[3]) < SMALLEST_NUMBER) {
+    if (fabsf(rotation[0]) < SMALLEST_NUMBER && fabsf(rotation[1]) < SMALLEST_NUMBER &&
+        fabsf(rotation[2]) < SMALLEST_NUMBER && fabsf(rotation[3]) < SMALLEST_NUMBER) {
         return BLWI_MALFORMED(load, "rotation is a zero quaternion");
     }
-    *rest = (blw_transform){
-        {move[0], move[1], move[2]}, {turn[0], turn[1], turn[2], turn[3]}, {scale[0], scale[1], scale[2]}};
+    *rest = (blw_transform){{translation[0], translation[1], translation[2]},
+                            {rotation[0], rotation[1], rotation[2], rotation[3]},
+                            {scale[0], scale[1], scale[2]}};
     return BLW_OK;
 }
 
@@ -69,7 +70,7 @@ static blw_result read_node(blwi_gltf* gltf, uint32_t index, const json_t* json)
 /* A walk towards the root stops where an earlier one has been, so each node is visited once. */
 static blw_result check_for_cycles(blwi_gltf* gltf) {
     const blw_asset* asset = gltf->asset;
-    uint32_t* walk_of = blwi_load_borrow(gltf->load, asset->nodes.count, sizeof *walk_of);
+    uint32_t* walk_of = blwi_load_scratch(gltf->load, asset->nodes.count, sizeof *walk_of);
     if (walk_of == NULL) {
         return BLW_ERROR_MEMORY;
     }
@@ -81,7 +82,7 @@ static blw_result check_for_cycles(blwi_gltf* gltf) {
         }
         if (node != BLW_NONE && walk_of[node] == walk) {
             const blw_result result = BLWI_MALFORMED(gltf->load, "it is its own ancestor: the nodes form a cycle");
-            return blwi_json_blame(gltf->load, result, "nodes", node, json_array_get(gltf->nodes, node));
+            return blwi_json_in_item(gltf->load, result, "nodes", node, json_array_get(gltf->nodes, node));
         }
     }
     return BLW_OK;
@@ -99,22 +100,23 @@ blw_result blwi_gltf_read_nodes(blwi_gltf* gltf) {
     }
     for (uint32_t i = 0; i < count; i++) {
         const json_t* json = json_array_get(gltf->nodes, i);
-        BLWI_TRY(blwi_json_blame(gltf->load, read_node(gltf, i, json), "nodes", i, json));
+        BLWI_TRY(blwi_json_in_item(gltf->load, read_node(gltf, i, json), "nodes", i, json));
     }
+    BLWI_ASSERT(asset->node_names.offsets.count == count);
     return check_for_cycles(gltf);
 }
 
 static blw_result read_inverse_binds(blwi_gltf* gltf, const json_t* json, blwi_asset_skin* skin) {
     blwi_load* load = gltf->load;
     blwi_accessor matrices;
-    BLWI_TRY(blwi_accessor_find(gltf, json, "inverseBindMatrices", BLWI_MATRIX_FLOATS, &matrices));
+    BLWI_TRY(blwi_accessor_find(gltf, json, "inverseBindMatrices", BLWI_MAT4_FLOATS, &matrices));
     if (matrices.count < skin->joint_count) {
         return BLWI_MALFORMED(load,
                               "it has %" PRIu32 " joints, but accessors[%" PRIu32 "] has only %" PRIu64 " matrices",
                               skin->joint_count, matrices.index, matrices.count);
     }
-    BLWI_TRY(blwi_load_spend(load, &load->numbers, matrices.count * BLWI_MATRIX_FLOATS));
-    skin->inverse_binds = blwi_allocate(load->context, (size_t)matrices.count, sizeof(float[BLWI_MATRIX_FLOATS]));
+    BLWI_TRY(blwi_load_count(load, &load->numbers, matrices.count * BLWI_MAT4_FLOATS));
+    skin->inverse_binds = blwi_allocate(load->context, (size_t)matrices.count, sizeof(float[BLWI_MAT4_FLOATS]));
     if (skin->inverse_binds == NULL) {
         return BLWI_FAIL_MEMORY(load->error, "the inverse bind matrices");
     }
@@ -148,7 +150,7 @@ blw_result blwi_gltf_read_skins(blwi_gltf* gltf) {
             return BLWI_FAIL_MEMORY(gltf->load->error, "the skins");
         }
         const json_t* json = json_array_get(gltf->skins, i);
-        BLWI_TRY(blwi_json_blame(gltf->load, read_skin(gltf, json, &asset->skins.items[i]), "skins", i, json));
+        BLWI_TRY(blwi_json_in_item(gltf->load, read_skin(gltf, json, &asset->skins.items[i]), "skins", i, json));
     }
     return BLW_OK;
 }

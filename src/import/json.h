@@ -49,20 +49,13 @@ blw_result blwi_json_floats(blwi_load* load, const json_t* object, const char* k
 bool blwi_json_is_whole(const json_t* value, double least, double most);
 
 /* Puts an item before the error's message, as `animations[2] "Walk"`. `item` may be NULL. */
-void blwi_json_name_item(blwi_load* load, const char* list_name, size_t index, const json_t* item);
+void blwi_json_prefix_item(blwi_load* load, const char* list_name, size_t index, const json_t* item);
 
-/* These pass a result on, and a failure's message gains the item or the field that it concerns. */
-static inline blw_result blwi_json_blame(blwi_load* load, blw_result result, const char* list_name, size_t index,
-                                         const json_t* item) {
+/* Passes a result on. A failure's message gains the item that it concerns. */
+static inline blw_result blwi_json_in_item(blwi_load* load, blw_result result, const char* list_name, size_t index,
+                                           const json_t* item) {
     if (result != BLW_OK) {
-        blwi_json_name_item(load, list_name, index, item);
-    }
-    return result;
-}
-
-static inline blw_result blwi_json_blame_field(blwi_load* load, blw_result result, const char* key) {
-    if (result != BLW_OK) {
-        blwi_error_prefix(load->error, "%s", key);
+        blwi_json_prefix_item(load, list_name, index, item);
     }
     return result;
 }

@@ -18,6 +18,7 @@ static const char* type_name(json_type type) {
     case JSON_STRING:
         return "a string";
     default:
+        BLWI_ASSERT(type == JSON_REAL);
         return "a number";
     }
 }
@@ -69,6 +70,7 @@ blw_result blwi_json_flag(blwi_load* load, const json_t* object, const char* key
 }
 
 bool blwi_json_is_whole(const json_t* value, double least, double most) {
+    BLWI_ASSERT(least >= -LARGEST_COUNT && most <= LARGEST_COUNT); /* So the cast below is defined. */
     const double number = json_real_value(value);
     return json_is_real(value) && number >= least && number <= most && (double)(int64_t)number == number;
 }
@@ -90,6 +92,7 @@ blw_result blwi_json_count(blwi_load* load, const json_t* object, const char* ke
 
 blw_result blwi_json_index(blwi_load* load, const json_t* value, const char* label, const char* list_name, size_t count,
                            uint32_t* index) {
+    BLWI_ASSERT(count < BLW_NONE);
     if (!json_is_real(value)) {
         return BLWI_MALFORMED(load, "%s %s", label, value == NULL ? "is missing" : "must be a number");
     }
@@ -120,7 +123,7 @@ blw_result blwi_json_floats(blwi_load* load, const json_t* object, const char* k
     return BLW_OK;
 }
 
-void blwi_json_name_item(blwi_load* load, const char* list_name, size_t index, const json_t* item) {
+void blwi_json_prefix_item(blwi_load* load, const char* list_name, size_t index, const json_t* item) {
     const char* name = json_string_value(json_object_get(item, "name"));
     if (name != NULL && name[0] != '\0') {
         blwi_error_prefix(load->error, "%s[%zu] \"%.*s\"", list_name, index, BLWI_SHOWN(name));

@@ -22,6 +22,7 @@ static bool has_prefix(blwi_bytes text, const char* prefix) {
 
 static size_t put_utf8(uint32_t code, uint8_t* out) {
     static const uint8_t leads[] = {0x00, 0xC0, 0xE0, 0xF0};
+    BLWI_ASSERT(code <= 0x10FFFF);
     const size_t extra = (size_t)(code >= 0x80) + (size_t)(code >= 0x800) + (size_t)(code >= FIRST_PAIRED_CODE);
     for (size_t i = extra; i > 0; i--) {
         out[i] = (uint8_t)(0x80U | (code & 0x3FU));
@@ -32,6 +33,7 @@ static size_t put_utf8(uint32_t code, uint8_t* out) {
 }
 
 static uint32_t utf16_unit(blwi_bytes text, size_t index) {
+    BLWI_ASSERT(index < text.size / 2);
     const size_t high = text.data[0] == 0xFF ? 1 : 0;
     return (uint32_t)text.data[2 * index + high] << 8U | text.data[2 * index + 1 - high];
 }
@@ -39,7 +41,7 @@ static uint32_t utf16_unit(blwi_bytes text, size_t index) {
 /* Windows tools save text this way. A lone surrogate comes out as bad UTF-8, which the parser then reports. */
 static blw_result convert_utf16(blwi_load* load, blwi_bytes* text) {
     const size_t units = text->size / 2;
-    uint8_t* utf8 = blwi_load_borrow(load, units, 3);
+    uint8_t* utf8 = blwi_load_scratch(load, units, 3);
     if (utf8 == NULL) {
         return BLW_ERROR_MEMORY;
     }
@@ -53,6 +55,7 @@ static blw_result convert_utf16(blwi_load* load, blwi_bytes* text) {
         }
         size += put_utf8(code, utf8 + size);
     }
+    BLWI_ASSERT(size <= 3 * units);
     *text = (blwi_bytes){utf8, size};
     return BLW_OK;
 }
@@ -123,21 +126,21 @@ static blw_result check_size(blwi_load* load, blwi_bytes text) {
             at = find_closing_quote(text, at + 1);
         }
     }
-    return blwi_load_spend(load, &load->json_values, values);
+    return blwi_load_count(load, &load->json_values, values);
 }
 
-static json_t* parse(blwi_bytes text, json_error_t* fault) {
-    return json_loadb((const char*)text.data, text.size, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, fault);
+static json_t* parse(blwi_bytes text, json_error_t* parse_error) {
+    return json_loadb((const char*)text.data, text.size, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, parse_error);
 }
 
 /* Only this thread's locale changes, and only meanwhile. False if that could not be done. */
-static bool parse_in_c_locale(blwi_bytes text, json_t** document, json_error_t* fault) {
+static bool parse_in_c_locale(blwi_bytes text, json_t** document, json_error_t* parse_error) {
 #ifdef _WIN32
     char previous[256];
     const int mode = _configthreadlocale(_ENABLE_PER_THREAD_LOCALE);
     (void)snprintf(previous, sizeof previous, "%s", setlocale(LC_NUMERIC, NULL));
     (void)setlocale(LC_NUMERIC, "C");
-    *document = parse(text, fault);
+    *document = parse(text, parse_error);
     (void)setlocale(LC_NUMERIC, previous);
     if (mode != -1) {
         (void)_configthreadlocale(mode);
@@ -148,37 +151,38 @@ static bool parse_in_c_locale(blwi_bytes text, json_t** document, json_error_t* 
         return false;
     }
     locale_t previous = uselocale(plain);
-    *document = parse(text, fault);
+    *document = parse(text, parse_error);
     uselocale(previous);
     freelocale(plain);
 #endif
     return true;
 }
 
-static blw_result report_fault(blwi_load* load, const json_error_t* fault) {
+static blw_result report_parse_error(blwi_load* load, const json_error_t* parse_error) {
     /* Jansson leaves the text empty when most of its allocations fail. */
-    if (fault->text[0] == '\0' || json_error_code(fault) == json_error_out_of_memory) {
+    if (parse_error->text[0] == '\0' || json_error_code(parse_error) == json_error_out_of_memory) {
         return BLWI_FAIL_MEMORY(load->error, "parsing the JSON");
     }
-    const char* cause = fault->text;
+    const char* cause = parse_error->text;
     const char* advice = "";
-    if (json_error_code(fault) == json_error_null_character) {
+    if (json_error_code(parse_error) == json_error_null_character) {
         cause = "a string holds \\u0000";
-    } else if (json_error_code(fault) == json_error_invalid_utf8) {
+    } else if (json_error_code(parse_error) == json_error_invalid_utf8) {
         advice = "; save the file as UTF-8";
-    } else if (json_error_code(fault) == json_error_premature_end_of_input) {
+    } else if (json_error_code(parse_error) == json_error_premature_end_of_input) {
         advice = "; the file seems truncated";
     }
-    return BLWI_MALFORMED(load, "bad JSON at line %d, column %d: %s%s", fault->line, fault->column, cause, advice);
+    return BLWI_MALFORMED(load, "bad JSON at line %d, column %d: %s%s", parse_error->line, parse_error->column, cause,
+                          advice);
 }
 
 blw_result blwi_json_parse(blwi_load* load, blwi_bytes text, json_t** document) {
     BLWI_TRY(make_plain_utf8(load, &text));
     BLWI_TRY(check_opening(load, text));
     BLWI_TRY(check_size(load, text));
-    json_error_t fault = {0};
-    if (!parse_in_c_locale(text, document, &fault)) {
+    json_error_t parse_error = {0};
+    if (!parse_in_c_locale(text, document, &parse_error)) {
         return BLWI_FAIL_MEMORY(load->error, "the C locale");
     }
-    return *document != NULL ? BLW_OK : report_fault(load, &fault);
+    return *document != NULL ? BLW_OK : report_parse_error(load, &parse_error);
 }

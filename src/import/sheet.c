@@ -1,6 +1,8 @@
 /* A sheet's clips: Aseprite's tags, and TexturePacker's animations. */
 #include "import/sheet.h"
 
+#include "import/source.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,12 +21,14 @@ typedef struct sheet_reader {
 
 static blw_result append_frame(sheet_reader* sheet, uint32_t frame) {
     blwi_load* load = sheet->load;
+    BLWI_ASSERT(frame < sheet->asset->frames.count);
     const size_t name_length = strlen(blwi_names_get(&sheet->asset->frame_names, frame));
-    BLWI_TRY(blwi_load_spend(load, &load->numbers, 1 + name_length / sizeof(uint32_t)));
+    BLWI_TRY(blwi_load_count(load, &load->numbers, 1 + name_length / sizeof(uint32_t)));
     return BLWI_ARRAY_PUSH(load->context, &sheet->ids, frame) ? BLW_OK : BLWI_FAIL_MEMORY(load->error, "a clip");
 }
 
-static blw_result append_run(sheet_reader* sheet, uint32_t from, uint32_t to) {
+static blw_result append_range(sheet_reader* sheet, uint32_t from, uint32_t to) {
+    BLWI_ASSERT(from <= to);
     for (uint32_t frame = from; frame <= to; frame++) {
         BLWI_TRY(append_frame(sheet, frame));
     }
@@ -39,11 +43,12 @@ static blw_result finish_clip(sheet_reader* sheet, blw_sprite_clip_desc clip) {
         !BLWI_ARRAY_RESERVE(load->context, &sheet->durations, sheet->ids.count)) {
         return BLWI_FAIL_MEMORY(load->error, "a clip");
     }
+    BLWI_ASSERT(sheet->ids.count > 0);
     bool timed = false;
     for (size_t i = 0; i < sheet->ids.count; i++) {
         const blwi_asset_frame* frame = &asset->frames.items[sheet->ids.items[i]];
         sheet->names.items[i] = blwi_names_get(&asset->frame_names, sheet->ids.items[i]);
-        sheet->durations.items[i] = frame->shape.duration;
+        sheet->durations.items[i] = frame->info.duration;
         timed = timed || frame->has_own_duration;
     }
     clip.frame_count = (uint32_t)sheet->ids.count;
@@ -109,7 +114,7 @@ static blw_result read_tag(sheet_reader* sheet, const json_t* tag) {
     }
     BLWI_TRY(read_direction(load, tag, &clip.direction));
     BLWI_TRY(read_repeat(load, tag, &clip.repeat));
-    BLWI_TRY(append_run(sheet, from, to));
+    BLWI_TRY(append_range(sheet, from, to));
     return finish_clip(sheet, clip);
 }
 
@@ -120,16 +125,14 @@ static blw_result read_related_sheet(blwi_load* load, const json_t* entry, blw_a
     }
     blwi_bytes text = {0};
     json_t* root = NULL;
-    BLWI_TRY(blwi_load_neighbour(load, name, &text));
+    BLWI_TRY(blwi_source_neighbour(load, name, &text));
     blw_result result = blwi_json_parse(load, text, &root);
     if (result == BLW_OK) {
         result = blwi_sheet_read_frames(load, root, asset);
         json_decref(root);
     }
-    if (result != BLW_OK) {
-        blwi_error_prefix(load->error, "\"%.*s\"", BLWI_SHOWN(name));
-    }
-    return result;
+    BLWI_TRY_IN(result, load->error, "\"%.*s\"", BLWI_SHOWN(name));
+    return BLW_OK;
 }
 
 /* At the first frame that this sheet lacks, all related ones are read, so that indices follow their order alone. */
@@ -173,7 +176,7 @@ static int compare_names(const void* a, const void* b) {
 /* In order of name, so that a tool which reorders the file's keys does not renumber the clips. */
 static blw_result read_animations(sheet_reader* sheet, json_t* animations) {
     blwi_load* load = sheet->load;
-    const char** names = blwi_load_borrow(load, json_object_size(animations), sizeof *names);
+    const char** names = blwi_load_scratch(load, json_object_size(animations), sizeof *names);
     if (names == NULL) {
         return BLW_ERROR_MEMORY;
     }
@@ -198,12 +201,12 @@ static blw_result read_clips(sheet_reader* sheet, const json_t* tags, json_t* an
     const blw_sprites_desc options = {.max_bytes = asset->max_baked_bytes, .any_clip_names = true};
     blw_sprite_builder_configure(asset->sprite_builder, &options);
     if (json_array_size(tags) == 0 && json_object_size(animations) == 0) {
-        BLWI_TRY(append_run(sheet, 0, (uint32_t)asset->frames.count - 1));
+        BLWI_TRY(append_range(sheet, 0, (uint32_t)asset->frames.count - 1));
         return finish_clip(sheet, (blw_sprite_clip_desc){.name = "all"});
     }
     for (size_t i = 0; i < json_array_size(tags); i++) {
         const json_t* tag = json_array_get(tags, i);
-        BLWI_TRY(blwi_json_blame(sheet->load, read_tag(sheet, tag), "frameTags", i, tag));
+        BLWI_TRY(blwi_json_in_item(sheet->load, read_tag(sheet, tag), "frameTags", i, tag));
     }
     return read_animations(sheet, animations);
 }
@@ -215,7 +218,7 @@ blw_result blwi_sheet_read(blwi_load* load, const json_t* root, blw_asset* asset
     BLWI_TRY(blwi_json_field(load, root, "meta", JSON_OBJECT, BLWI_OPTIONAL, &meta));
     BLWI_TRY(blwi_json_list(load, meta, "frameTags", BLWI_OPTIONAL, &tags));
     BLWI_TRY(blwi_json_field(load, root, "animations", JSON_OBJECT, BLWI_OPTIONAL, &animations));
-    BLWI_TRY(blwi_load_spend(load, &load->clips, json_array_size(tags) + json_object_size(animations)));
+    BLWI_TRY(blwi_load_count(load, &load->clips, json_array_size(tags) + json_object_size(animations)));
     BLWI_TRY(blwi_sheet_read_frames(load, root, asset));
     if (asset->frames.count == 0) {
         return BLWI_MALFORMED(load, "the sheet has no frames");

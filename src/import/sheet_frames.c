@@ -1,4 +1,4 @@
-/* A sheet's frames: an object keyed by name, an array, or one such array for each of several pictures. */
+/* A sheet's frames: an object keyed by name, an array, or one such array for each of several images. */
 #include "import/sheet.h"
 
 #include <math.h>
@@ -29,25 +29,24 @@ static blw_result read_corner(blwi_load* load, const json_t* object, int32_t lea
 static blw_result read_rectangle(blwi_load* load, const json_t* json, blw_sheet_frame* frame) {
     json_t* rectangle = NULL;
     BLWI_TRY(blwi_json_field(load, json, "frame", JSON_OBJECT, BLWI_REQUIRED, &rectangle));
-    BLWI_TRY(blwi_json_blame_field(load, read_corner(load, rectangle, 0, &frame->x, &frame->y), "frame"));
-    BLWI_TRY(blwi_json_blame_field(load, read_size(load, rectangle, &frame->width, &frame->height), "frame"));
+    BLWI_TRY_IN(read_corner(load, rectangle, 0, &frame->x, &frame->y), load->error, "frame");
+    BLWI_TRY_IN(read_size(load, rectangle, &frame->width, &frame->height), load->error, "frame");
     return blwi_json_flag(load, json, "rotated", &frame->rotated);
 }
 
 static blw_result read_trim(blwi_load* load, const json_t* json, blw_sheet_frame* frame) {
-    json_t* place = NULL;
+    json_t* trimmed = NULL;
     json_t* source = NULL;
     frame->source_width = frame->width;
     frame->source_height = frame->height;
-    BLWI_TRY(blwi_json_field(load, json, "spriteSourceSize", JSON_OBJECT, BLWI_OPTIONAL, &place));
+    BLWI_TRY(blwi_json_field(load, json, "spriteSourceSize", JSON_OBJECT, BLWI_OPTIONAL, &trimmed));
     BLWI_TRY(blwi_json_field(load, json, "sourceSize", JSON_OBJECT, BLWI_OPTIONAL, &source));
-    if (place != NULL) {
-        const blw_result result = read_corner(load, place, INT32_MIN, &frame->trim_x, &frame->trim_y);
-        BLWI_TRY(blwi_json_blame_field(load, result, "spriteSourceSize"));
+    if (trimmed != NULL) {
+        BLWI_TRY_IN(read_corner(load, trimmed, INT32_MIN, &frame->trim_x, &frame->trim_y), load->error,
+                    "spriteSourceSize");
     }
     if (source != NULL) {
-        const blw_result result = read_size(load, source, &frame->source_width, &frame->source_height);
-        BLWI_TRY(blwi_json_blame_field(load, result, "sourceSize"));
+        BLWI_TRY_IN(read_size(load, source, &frame->source_width, &frame->source_height), load->error, "sourceSize");
     }
     frame->trimmed = frame->source_width != frame->width || frame->source_height != frame->height;
     return blwi_json_flag(load, json, "trimmed", &frame->trimmed);
@@ -95,16 +94,17 @@ static blw_result read_frame(blwi_load* load, const json_t* json, blw_sheet_fram
     return read_duration(load, json, &frame->duration);
 }
 
-/* `name` is NULL in an array, where the frame gives its own. The frame is in the latest picture. */
+/* `name` is NULL in an array, where the frame gives its own. The frame is in the latest image. */
 static blw_result add_frame(blwi_load* load, size_t index, const char* name, const json_t* json, blw_asset* asset) {
     if (name == NULL) {
         name = "";
         const blw_result named = blwi_json_string(load, json, "filename", BLWI_OPTIONAL, &name);
-        BLWI_TRY(blwi_json_blame(load, named, "frames", index, NULL));
+        BLWI_TRY(blwi_json_in_item(load, named, "frames", index, NULL));
     }
+    BLWI_ASSERT(asset->images.offsets.count > 0 && asset->frame_names.offsets.count == asset->frames.count);
     blwi_asset_frame frame = {.image = (uint32_t)asset->images.offsets.count - 1,
                               .has_own_duration = blwi_json_get(json, "duration") != NULL};
-    BLWI_TRY_IN(read_frame(load, json, &frame.shape), load->error, "frames[%zu] \"%.*s\"", index, BLWI_SHOWN(name));
+    BLWI_TRY_IN(read_frame(load, json, &frame.info), load->error, "frames[%zu] \"%.*s\"", index, BLWI_SHOWN(name));
     if (!BLWI_ARRAY_PUSH(load->context, &asset->frames, frame) ||
         !blwi_names_add(load->context, &asset->frame_names, name)) {
         return BLWI_FAIL_MEMORY(load->error, "the frames");
@@ -112,13 +112,13 @@ static blw_result add_frame(blwi_load* load, size_t index, const char* name, con
     return BLW_OK;
 }
 
-static blw_result read_picture(blwi_load* load, json_t* frames, const json_t* about, blw_asset* asset) {
+static blw_result read_image(blwi_load* load, json_t* frames, const json_t* meta, blw_asset* asset) {
     const char* image = "";
-    BLWI_TRY(blwi_json_string(load, about, "image", BLWI_OPTIONAL, &image));
+    BLWI_TRY(blwi_json_string(load, meta, "image", BLWI_OPTIONAL, &image));
     if (!json_is_object(frames) && !json_is_array(frames)) {
         return BLWI_MALFORMED(load, "frames must be an object or an array");
     }
-    BLWI_TRY(blwi_load_spend(load, &load->frames, json_object_size(frames) + json_array_size(frames)));
+    BLWI_TRY(blwi_load_count(load, &load->frames, json_object_size(frames) + json_array_size(frames)));
     if (!blwi_names_add(load->context, &asset->images, image)) {
         return BLWI_FAIL_MEMORY(load->error, "the image's name");
     }
@@ -134,19 +134,19 @@ static blw_result read_picture(blwi_load* load, json_t* frames, const json_t* ab
 }
 
 bool blwi_sheet_has_frames(const json_t* root) {
-    const json_t* first_picture = json_array_get(json_object_get(root, "textures"), 0);
-    return blwi_json_get(root, "frames") != NULL || blwi_json_get(first_picture, "frames") != NULL;
+    const json_t* first_image = json_array_get(json_object_get(root, "textures"), 0);
+    return blwi_json_get(root, "frames") != NULL || blwi_json_get(first_image, "frames") != NULL;
 }
 
 blw_result blwi_sheet_read_frames(blwi_load* load, const json_t* root, blw_asset* asset) {
     if (blwi_json_get(root, "frames") != NULL || !blwi_sheet_has_frames(root)) {
-        return read_picture(load, blwi_json_get(root, "frames"), blwi_json_get(root, "meta"), asset);
+        return read_image(load, blwi_json_get(root, "frames"), blwi_json_get(root, "meta"), asset);
     }
-    const json_t* pictures = json_object_get(root, "textures");
-    for (size_t i = 0; i < json_array_size(pictures); i++) {
-        const json_t* picture = json_array_get(pictures, i);
-        const blw_result result = read_picture(load, blwi_json_get(picture, "frames"), picture, asset);
-        BLWI_TRY(blwi_json_blame(load, result, "textures", i, NULL));
+    const json_t* images = json_object_get(root, "textures");
+    for (size_t i = 0; i < json_array_size(images); i++) {
+        const json_t* image = json_array_get(images, i);
+        const blw_result result = read_image(load, blwi_json_get(image, "frames"), image, asset);
+        BLWI_TRY(blwi_json_in_item(load, result, "textures", i, NULL));
     }
     return BLW_OK;
 }

@@ -1,5 +1,7 @@
 #include "import/uri.h"
 
+#include "import/source.h"
+
 #include <string.h>
 
 /* These avoid <ctype.h>, which follows the locale. */
@@ -24,9 +26,9 @@ static int hex_digit(int letter) {
     return lower >= '0' && lower <= '9' ? lower - '0' : -1;
 }
 
-/* Decodes %-escapes into borrowed, terminated memory. A lone % stays, since some exporters escape nothing. */
+/* Decodes %-escapes into terminated scratch memory. A lone % stays, since some exporters escape nothing. */
 static uint8_t* unescape(blwi_load* load, const char* text, size_t* size) {
-    uint8_t* plain = blwi_load_borrow(load, strlen(text) + 1, 1);
+    uint8_t* plain = blwi_load_scratch(load, strlen(text) + 1, 1);
     if (plain == NULL) {
         return NULL;
     }
@@ -69,6 +71,7 @@ static blw_result decode_base64(blwi_load* load, uint8_t* text, size_t* size) {
             return BLWI_MALFORMED(load, "the data URI is not base64 at character %zu", i);
         }
     }
+    BLWI_ASSERT(length <= *size);
     *size = length;
     return BLW_OK;
 }
@@ -101,40 +104,5 @@ blw_result blwi_uri_read(blwi_load* load, const char* uri, blwi_bytes* bytes) {
     if (strlen(name) != length) {
         return BLWI_MALFORMED(load, "the URI \"%.*s\" holds a zero byte", BLWI_SHOWN(uri));
     }
-    return blwi_load_neighbour(load, name, bytes);
-}
-
-static size_t without_last_step(const char* path, size_t length) {
-    while (length > 0 && path[length - 1] != '/') {
-        length--;
-    }
-    return length > 0 ? length - 1 : 0;
-}
-
-bool blwi_uri_confine(const char* name, char* path) {
-    if (name[0] == '/' || name[0] == '\\' || strchr(name, ':') != NULL) {
-        return false;
-    }
-    size_t length = 0;
-    while (*name != '\0') {
-        const size_t step = strcspn(name, "/\\");
-        const size_t dots = strspn(name, ".");
-        if (step == 2 && dots == 2) {
-            if (length == 0) {
-                return false;
-            }
-            length = without_last_step(path, length);
-        } else if (step > 1 && strspn(name, ". ") == step) {
-            return false; /* Windows drops trailing dots and spaces, which could turn this into a climb. */
-        } else if (step != dots) {
-            if (length > 0) {
-                path[length++] = '/';
-            }
-            memcpy(path + length, name, step);
-            length += step;
-        }
-        name += step + (name[step] != '\0' ? 1 : 0);
-    }
-    path[length] = '\0';
-    return length > 0;
+    return blwi_source_neighbour(load, name, bytes);
 }

@@ -27,7 +27,7 @@ typedef struct rig_size {
     size_t step; /* How many nodes further along each clip begins. */
 } rig_size;
 
-/* One chain of nodes, child first. A clip moves and turns some of them. */
+/* One chain of nodes, child first. A clip moves and rotates some of them. */
 static document rig(rig_size size) {
     gltf_parts parts = {0};
     document body = {0};
