@@ -7,8 +7,8 @@
 
 enum {
     PIECE_FLOATS = sizeof(blwi_tween_piece) / sizeof(float),
-    SMALL_SHELF = 4,
-    LARGE_SHELF = 8
+    SMALL_LOOKUP = 4,
+    LARGE_LOOKUP = 8
 };
 
 static const int32_t lane_numbers[BLWI_WIDEST_LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
@@ -62,7 +62,7 @@ WIDE_INLINE void ease_alike(const blwi_tween_piece* pieces, size_t piece_count, 
                             size_t count, float* eased) {
     const wf_lookup heads = wf_lookup_open(&pieces->begin, PIECE_FLOATS, piece_count, size);
     const wf_lookup tails = wf_lookup_open(&pieces->begin + 4, PIECE_FLOATS, piece_count, size);
-    wf begins[LARGE_SHELF];
+    wf begins[LARGE_LOOKUP];
     for (size_t k = 1; k < size; k++) {
         begins[k] = wf_set(k < piece_count ? pieces[k].begin : 2.0f);
     }
@@ -128,24 +128,20 @@ WIDE_INLINE void ease(const blwi_tween_table* const* tables, const float* xs, si
     const blwi_tween_piece* pieces = tables[0]->cells[0];
     const size_t piece_count = (size_t)(tables[0]->cells[BLWI_TWEEN_CELLS] - pieces) + 1;
     const size_t compared = (count - 1) * sizeof(const blwi_tween_table*);
-    if (piece_count > LARGE_SHELF || memcmp((const void*)tables, (const void*)(tables + 1), compared) != 0) {
+    if (piece_count > LARGE_LOOKUP || memcmp((const void*)tables, (const void*)(tables + 1), compared) != 0) {
         ease_mixed(tables, xs, count, eased);
-    } else if (piece_count > SMALL_SHELF) {
-        ease_alike(pieces, piece_count, LARGE_SHELF, xs, count, eased);
+    } else if (piece_count > SMALL_LOOKUP) {
+        ease_alike(pieces, piece_count, LARGE_LOOKUP, xs, count, eased);
     } else {
-        ease_alike(pieces, piece_count, SMALL_SHELF, xs, count, eased);
+        ease_alike(pieces, piece_count, SMALL_LOOKUP, xs, count, eased);
     }
-}
-
-WIDE_INLINE wf round_off(wf value, float grain) {
-    return wf_sub(wf_add(value, wf_set(grain)), wf_set(grain));
 }
 
 WIDE_INLINE void blend(const blwi_tween_lanes* lanes, const progress* reached, size_t i, float* eased, float* values) {
     const wf from = wf_load(lanes->from + i);
     const wf to = wf_load(lanes->to + i);
-    const wf fraction = round_off(wf_load(eased + i), BLWI_EASED_GRAIN);
-    const wf between = round_off(wf_mul_add(wf_sub(to, from), fraction, from), BLWI_VALUE_GRAIN);
+    const wf fraction = wf_round_off(wf_load(eased + i), BLWI_EASED_GRAIN);
+    const wf between = wf_round_off(wf_mul_add(wf_sub(to, from), fraction, from), BLWI_VALUE_GRAIN);
     const wi within = wi_load(reached->within + i);
     const wf ending = wf_select(wi_equal(within, wi_load(lanes->duration + i)), to, between);
     wf_store(eased + i, fraction);
@@ -176,4 +172,4 @@ static size_t advance(const blwi_tween_lanes* all, size_t first, size_t most, in
     return count;
 }
 
-const blwi_tween_kernels WIDE_NAME(blwi_tween) = {advance};
+const blwi_tween_kernels WIDE_NAME(blwi_tween) = {.advance = advance};

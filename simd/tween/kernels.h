@@ -59,11 +59,11 @@ static inline float blwi_tween_sum(const blwi_tween_table* table, float x) {
 }
 
 static inline float blwi_tween_ease(const blwi_tween_table* table, int64_t within, int64_t duration) {
-    return (blwi_tween_sum(table, (float)within / (float)duration) + BLWI_EASED_GRAIN) - BLWI_EASED_GRAIN;
+    return blwi_round_off(blwi_tween_sum(table, (float)within / (float)duration), BLWI_EASED_GRAIN);
 }
 
 static inline float blwi_tween_blend(float from, float to, float eased) {
-    return (((to - from) * eased + from) + BLWI_VALUE_GRAIN) - BLWI_VALUE_GRAIN;
+    return blwi_round_off((to - from) * eased + from, BLWI_VALUE_GRAIN);
 }
 
 #endif

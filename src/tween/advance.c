@@ -1,4 +1,4 @@
-/* Moving a root on by one step, through its cues to its completion. */
+/* Moving a root on by one step, through its callbacks to its completion. */
 #include "core/error.h"
 #include "tween/pool.h"
 
@@ -6,22 +6,22 @@ static bool is_alive(const blw_tween_pool* pool, blw_tween tween) {
     return blwi_pool_find(&pool->handles, tween.id) != BLW_NONE;
 }
 
-/* Visits each cue up to `time`, where the root's clock already stands. False if a cue cut the advance short. */
-static bool pass_cues(blw_tween_pool* pool, uint32_t root, blw_time time) {
+/* Visits each callback up to `time`, where the root's clock already stands. False if one cut the advance short. */
+static bool pass_callbacks(blw_tween_pool* pool, uint32_t root, blw_time time) {
     blwi_tween* tween = &pool->tweens[root];
     const blw_time offset = tween->offset;
     const blw_time clock = pool->glides[root].clock;
     const float speed = tween->timing.speed;
-    while (tween->next_cue <= time && tween->next_cue != BLWI_NEVER) {
-        const blw_time cue = tween->next_cue;
-        tween->next_cue = blwi_cues_next(pool, root, cue);
-        blwi_tween_set_time(pool, root, cue);
-        blwi_pose_write(pool, root, cue, false);
-        if (!blwi_cues_fire(pool, root, cue) || tween->state != BLW_PLAYER_RUNNING) {
+    while (tween->next_callback <= time && tween->next_callback != BLWI_NEVER) {
+        const blw_time due = tween->next_callback;
+        tween->next_callback = blwi_callbacks_next(pool, root, due);
+        blwi_tween_set_time(pool, root, due);
+        blwi_tween_evaluate(pool, root, due, false);
+        if (!blwi_callbacks_fire(pool, root, due) || tween->state != BLW_PLAYER_RUNNING) {
             return false;
         }
     }
-    /* A speed that a cue has set applies from the end of this step. */
+    /* A speed that a callback has set applies from the end of this step. */
     const bool same_speed = tween->timing.speed == speed;
     tween->offset = same_speed ? offset : time;
     pool->glides[root].clock = same_speed ? clock : 0;
@@ -31,6 +31,7 @@ static bool pass_cues(blw_tween_pool* pool, uint32_t root, blw_time time) {
 static void finish(blw_tween_pool* pool, uint32_t root, blw_time leftover) {
     blwi_tween* tween = &pool->tweens[root];
     const blw_tween handle = blwi_tween_handle(pool, root);
+    BLWI_ASSERT(leftover >= 0);
     blwi_tween_set_time(pool, root, tween->timing.length);
     tween->state = BLW_PLAYER_FINISHED;
     if (tween->callback != NULL) {
@@ -48,13 +49,14 @@ static void finish(blw_tween_pool* pool, uint32_t root, blw_time leftover) {
 static void advance_running(blw_tween_pool* pool, uint32_t root, blw_time step) {
     const blwi_tween* tween = &pool->tweens[root];
     const blw_time length = tween->timing.length;
+    BLWI_ASSERT(step >= 0 && tween->captured && tween->state == BLW_PLAYER_RUNNING);
     blwi_tween_disturb(pool, root);
     pool->glides[root].clock = blwi_ticks_add(pool->glides[root].clock, step);
     const blw_time time = blwi_tween_time(pool, root);
-    if (tween->next_cue <= time && !pass_cues(pool, root, time)) {
+    if (tween->next_callback <= time && !pass_callbacks(pool, root, time)) {
         return;
     }
-    blwi_pose_write(pool, root, time < length ? time : length, false);
+    blwi_tween_evaluate(pool, root, time < length ? time : length, false);
     if (time >= length && length != BLWI_NEVER) {
         finish(pool, root, time - length);
     }

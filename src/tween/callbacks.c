@@ -1,5 +1,5 @@
-/* A cue is a marker, or the completion of an item that has a callback. Nested sequences loop and change speed each in
- * their own way, so the order of their cues is found by asking each for its next, in the time of its parent. */
+/* The callbacks within a sequence: its markers, and its items' completions. Nested sequences loop and change speed each
+ * in their own way, so the order of their callbacks is found by asking each for its next, in the time of its parent. */
 #include "tween/pool.h"
 
 typedef struct firing {
@@ -8,8 +8,8 @@ typedef struct firing {
     uint32_t revision;
 } firing;
 
-static bool is_silent(const blwi_tween* item) {
-    return item->callback == NULL && !item->has_cues;
+static bool has_no_callback(const blwi_tween* item) {
+    return item->callback == NULL && !item->has_callbacks;
 }
 
 /* In the time of one play. */
@@ -18,25 +18,25 @@ static blw_time next_in_play(const blw_tween_pool* pool, const blwi_tween* seque
     for (uint32_t slot = sequence->first_item; slot != BLW_NONE; slot = pool->tweens[slot].next_item) {
         const blwi_tween* item = &pool->tweens[slot];
         const blw_time reached = blwi_timing_inward(&item->timing, after - item->placed);
-        if (is_silent(item) || reached == item->timing.length || item->placed >= first) {
+        if (has_no_callback(item) || reached == item->timing.length || item->placed >= first) {
             continue;
         }
-        blw_time cue = blwi_cues_next(pool, slot, reached);
-        if (cue == BLWI_NEVER && item->callback != NULL) {
-            cue = item->timing.length;
+        blw_time due = blwi_callbacks_next(pool, slot, reached);
+        if (due == BLWI_NEVER && item->callback != NULL) {
+            due = item->timing.length;
         }
-        if (cue != BLWI_NEVER) {
-            const blw_time time = item->placed + blwi_timing_outward(&item->timing, cue);
+        if (due != BLWI_NEVER) {
+            const blw_time time = item->placed + blwi_timing_outward(&item->timing, due);
             first = time < first ? time : first;
         }
     }
     return first;
 }
 
-blw_time blwi_cues_next(const blw_tween_pool* pool, uint32_t slot, blw_time after) {
+blw_time blwi_callbacks_next(const blw_tween_pool* pool, uint32_t slot, blw_time after) {
     const blwi_tween* sequence = &pool->tweens[slot];
     const blwi_timing* timing = &sequence->timing;
-    if (!sequence->has_cues || after >= timing->length) {
+    if (!sequence->has_callbacks || after >= timing->length) {
         return BLWI_NEVER;
     }
     if (after < timing->delay) {
@@ -44,9 +44,9 @@ blw_time blwi_cues_next(const blw_tween_pool* pool, uint32_t slot, blw_time afte
     }
     const blwi_wrapped place = blwi_timing_place(timing, after);
     const blw_time play_start = after - place.into;
-    const blw_time cue = place.backwards ? BLWI_NEVER : next_in_play(pool, sequence, place.into);
-    if (cue != BLWI_NEVER) {
-        return blwi_ticks_add(play_start, cue);
+    const blw_time due = place.backwards ? BLWI_NEVER : next_in_play(pool, sequence, place.into);
+    if (due != BLWI_NEVER) {
+        return blwi_ticks_add(play_start, due);
     }
     const blw_time plays_ahead = timing->yoyo && !place.backwards ? 2 : 1;
     const blw_time next_start = blwi_ticks_add(play_start, plays_ahead * timing->duration);
@@ -59,8 +59,9 @@ static bool fire_instant(const firing* run, const blwi_tween* sequence, blw_time
 static bool fire_item(const firing* run, uint32_t slot, blw_time after, blw_time until) {
     blw_tween_pool* pool = run->pool;
     const blwi_tween* item = &pool->tweens[slot];
-    for (blw_time cue = blwi_cues_next(pool, slot, after); cue <= until; cue = blwi_cues_next(pool, slot, cue)) {
-        if (!fire_instant(run, item, cue)) {
+    for (blw_time due = blwi_callbacks_next(pool, slot, after); due <= until;
+         due = blwi_callbacks_next(pool, slot, due)) {
+        if (!fire_instant(run, item, due)) {
             return false;
         }
     }
@@ -77,7 +78,7 @@ static bool fire_in_play(const firing* run, const blwi_tween* sequence, blw_time
         const blwi_tween* item = &run->pool->tweens[slot];
         const blw_time after = blwi_timing_inward(&item->timing, time - 1 - item->placed);
         const blw_time until = blwi_timing_inward(&item->timing, time - item->placed);
-        if (!is_silent(item) && after < until && !fire_item(run, slot, after, until)) {
+        if (!has_no_callback(item) && after < until && !fire_item(run, slot, after, until)) {
             return false;
         }
     }
@@ -87,6 +88,7 @@ static bool fire_in_play(const firing* run, const blwi_tween* sequence, blw_time
 /* At a seam, the end of one play comes before the start of the next. */
 static bool fire_instant(const firing* run, const blwi_tween* sequence, blw_time time) {
     const blwi_timing* timing = &sequence->timing;
+    BLWI_ASSERT(sequence->has_callbacks);
     const blwi_wrapped place = blwi_timing_place(timing, time);
     const bool ends_forward_play = place.pass > 0 && place.into == 0 && (!timing->yoyo || place.backwards);
     if (ends_forward_play && !fire_in_play(run, sequence, timing->duration)) {
@@ -95,7 +97,7 @@ static bool fire_instant(const firing* run, const blwi_tween* sequence, blw_time
     return place.backwards || fire_in_play(run, sequence, place.into);
 }
 
-bool blwi_cues_fire(blw_tween_pool* pool, uint32_t root, blw_time time) {
+bool blwi_callbacks_fire(blw_tween_pool* pool, uint32_t root, blw_time time) {
     const firing run = {pool, blwi_tween_handle(pool, root), pool->tweens[root].revision};
     return fire_instant(&run, &pool->tweens[root], time);
 }

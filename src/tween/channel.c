@@ -89,14 +89,14 @@ blw_result blwi_target_check(const blw_tween_target* target, blw_error* error) {
     return target->from != NULL ? check_value(kind, target->from, count, "from", error) : BLW_OK;
 }
 
-blwi_channel blwi_target_channel(const blw_tween_target* target, uint32_t component) {
+blwi_tween_channel blwi_target_channel(const blw_tween_target* target, uint32_t component) {
     const uint32_t offset = component * (uint32_t)sizeof(float);
-    blwi_channel channel = {.destination = blwi_destination_tidy(target->destination),
-                            .next = BLW_NONE,
-                            .earlier = BLW_NONE,
-                            .next_head = BLW_NONE,
-                            .kind = (uint8_t)blwi_channel_kind_of(target->type),
-                            .has_from = target->from != NULL};
+    blwi_tween_channel channel = {.destination = blwi_destination_tidy(target->destination),
+                                  .next = BLW_NONE,
+                                  .earlier = BLW_NONE,
+                                  .next_head = BLW_NONE,
+                                  .kind = (uint8_t)blwi_channel_kind_of(target->type),
+                                  .has_from = target->from != NULL};
     if (channel.destination.resolve != NULL) {
         channel.offset = offset;
     } else {
@@ -110,7 +110,7 @@ blwi_channel blwi_target_channel(const blw_tween_target* target, uint32_t compon
 }
 
 /* From the chords to the end and to its opposite, which stay precise where a dot product does not. */
-static double signed_arc(const blwi_channel* channel) {
+static double signed_arc(const blwi_tween_channel* channel) {
     double apart[ROTATION_FLOATS];
     double together[ROTATION_FLOATS];
     for (int i = 0; i < ROTATION_FLOATS; i++) {
@@ -124,7 +124,7 @@ static double signed_arc(const blwi_channel* channel) {
     return direct <= opposite ? nonzero : -nonzero;
 }
 
-void blwi_channel_set_from(blwi_channel* channel, const void* value) {
+void blwi_channel_set_from(blwi_tween_channel* channel, const void* value) {
     if (value == NULL || read_value(channel->kind, value, &channel->from, NULL) != BLW_OK) {
         channel->from = channel->to;
     }
@@ -144,8 +144,9 @@ static int32_t blend_whole(int32_t from, int32_t to, double eased) {
     return whole > INT32_MAX ? INT32_MAX : (int32_t)whole;
 }
 
-/* Normalising stands in for the division by the sine of the arc. */
-static void blend_rotation(const blwi_channel* channel, double eased, float floats[ROTATION_FLOATS]) {
+/* Slerp, from Shoemake, "Animating Rotation with Quaternion Curves" (1985). Normalising stands in for the division by
+ * the sine of the arc. */
+static void blend_rotation(const blwi_tween_channel* channel, double eased, float floats[ROTATION_FLOATS]) {
     const double from_weight = blwi_sin((1.0 - eased) * fabs(channel->arc));
     const double to_weight = blwi_sin(eased * channel->arc);
     double rotation[ROTATION_FLOATS];
@@ -154,11 +155,11 @@ static void blend_rotation(const blwi_channel* channel, double eased, float floa
     }
     const double scale = 1.0 / sqrt(dot(rotation, rotation));
     for (int i = 0; i < ROTATION_FLOATS; i++) {
-        floats[i] = ((float)(rotation[i] * scale) + BLWI_VALUE_GRAIN) - BLWI_VALUE_GRAIN;
+        floats[i] = blwi_round_off((float)(rotation[i] * scale), BLWI_VALUE_GRAIN);
     }
 }
 
-void blwi_channel_write(const blwi_channel* channel, blwi_progress progress, void* value) {
+void blwi_channel_write(const blwi_tween_channel* channel, blwi_progress progress, void* value) {
     blwi_channel_value result = progress.stage == BLWI_AT_START ? channel->from : channel->to;
     if (channel->kind == BLWI_CHANNEL_ROTATION) {
         if (progress.stage == BLWI_BETWEEN) {

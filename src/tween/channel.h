@@ -19,7 +19,7 @@ typedef union blwi_channel_value {
 
 /* The channels of one outermost tween that share a destination form a chain, from the one that begins last, which is
  * the head, to the one that begins first. Only heads claim and write. */
-typedef struct blwi_channel {
+typedef struct blwi_tween_channel {
     blw_destination destination; /* A fixed address is the channel's own. */
     blwi_channel_value from;
     blwi_channel_value to;
@@ -33,7 +33,7 @@ typedef struct blwi_channel {
     bool has_from;
     bool claimed;
     bool gone; /* Its resolver gave NULL. */
-} blwi_channel;
+} blwi_tween_channel;
 
 /* How far a tween has come. The ends are told apart, since their values must be exact. */
 typedef struct blwi_progress {
@@ -49,13 +49,13 @@ blw_result blwi_target_check(const blw_tween_target* target, blw_error* error);
 uint32_t blwi_target_channel_count(const blw_tween_target* target);
 
 /* One channel of a checked target, linked to nothing. */
-blwi_channel blwi_target_channel(const blw_tween_target* target, uint32_t component);
+blwi_tween_channel blwi_target_channel(const blw_tween_target* target, uint32_t component);
 
 blwi_channel_kind blwi_channel_kind_of(blw_value_type type);
 
 /* Takes the start from `value`, or from the end if that is NULL or not valid. */
-void blwi_channel_set_from(blwi_channel* channel, const void* value);
+void blwi_channel_set_from(blwi_tween_channel* channel, const void* value);
 
-void blwi_channel_write(const blwi_channel* channel, blwi_progress progress, void* value);
+void blwi_channel_write(const blwi_tween_channel* channel, blwi_progress progress, void* value);
 
 #endif

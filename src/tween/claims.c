@@ -1,15 +1,15 @@
 /* Who writes a destination: the latest claimant among roots, and within a root the latest tween to begin. */
 #include "tween/pool.h"
 
-static uint32_t destination_hash(const blwi_channel* channel) {
+static uint32_t destination_hash(const blwi_tween_channel* channel) {
     const blw_destination* destination = &channel->destination;
     return blwi_index_hash(destination->key, (uint64_t)(uintptr_t)destination->data + channel->offset);
 }
 
-static uint32_t find(const blw_tween_pool* pool, const blwi_index* index, const blwi_channel* channel) {
+static uint32_t find(const blw_tween_pool* pool, const blwi_index* index, const blwi_tween_channel* channel) {
     uint32_t i = blwi_index_first(index, destination_hash(channel));
     for (; i != BLW_NONE; i = blwi_index_next(index, i)) {
-        const blwi_channel* other = &pool->channels[i];
+        const blwi_tween_channel* other = &pool->channels[i];
         if (blwi_destination_equal(&other->destination, &channel->destination) && other->offset == channel->offset &&
             other->kind == channel->kind) {
             break;
@@ -24,7 +24,7 @@ static blw_time channel_begin(const blw_tween_pool* pool, uint32_t channel) {
 
 /* Of two that begin together, the one chained later counts as the later. */
 static void chain_channel(blw_tween_pool* pool, uint32_t added) {
-    blwi_channel* channel = &pool->channels[added];
+    blwi_tween_channel* channel = &pool->channels[added];
     const uint32_t head = find(pool, &pool->chaining, channel);
     uint32_t new_head = head;
     uint32_t* link = &new_head;
@@ -55,7 +55,7 @@ static void chain_within(blw_tween_pool* pool, uint32_t slot) {
 static uint32_t* list_heads(blw_tween_pool* pool, uint32_t slot, uint32_t* link) {
     const blwi_tween* tween = &pool->tweens[slot];
     for (uint32_t i = tween->first_channel; i != BLW_NONE; i = pool->channels[i].next) {
-        blwi_channel* channel = &pool->channels[i];
+        blwi_tween_channel* channel = &pool->channels[i];
         if (find(pool, &pool->chaining, channel) == i) {
             blwi_index_remove(&pool->chaining, destination_hash(channel), i);
             *link = i;
@@ -70,6 +70,7 @@ static uint32_t* list_heads(blw_tween_pool* pool, uint32_t slot, uint32_t* link)
 
 void blwi_chains_build(blw_tween_pool* pool, uint32_t root) {
     blwi_tween* tween = &pool->tweens[root];
+    BLWI_ASSERT(tween->parent == BLW_NONE && tween->first_head == BLW_NONE);
     if (tween->one_target) {
         tween->first_head = tween->first_channel;
         for (uint32_t i = tween->first_channel; i != BLW_NONE; i = pool->channels[i].next) {
@@ -81,12 +82,12 @@ void blwi_chains_build(blw_tween_pool* pool, uint32_t root) {
     list_heads(pool, root, &tween->first_head);
 }
 
-uint32_t blwi_claims_find(const blw_tween_pool* pool, const blwi_channel* channel) {
+uint32_t blwi_claims_find(const blw_tween_pool* pool, const blwi_tween_channel* channel) {
     return find(pool, &pool->claims, channel);
 }
 
 void blwi_claim_free(blw_tween_pool* pool, uint32_t channel) {
-    blwi_channel* holder = &pool->channels[channel];
+    blwi_tween_channel* holder = &pool->channels[channel];
     if (holder->claimed) {
         holder->claimed = false;
         blwi_index_remove(&pool->claims, destination_hash(holder), channel);
@@ -96,7 +97,7 @@ void blwi_claim_free(blw_tween_pool* pool, uint32_t channel) {
 
 void blwi_claims_take(blw_tween_pool* pool, uint32_t root) {
     for (uint32_t i = pool->tweens[root].first_head; i != BLW_NONE; i = pool->channels[i].next_head) {
-        blwi_channel* channel = &pool->channels[i];
+        blwi_tween_channel* channel = &pool->channels[i];
         if (channel->claimed || channel->gone) {
             continue;
         }
@@ -104,6 +105,7 @@ void blwi_claims_take(blw_tween_pool* pool, uint32_t root) {
         if (loser != BLW_NONE) {
             blwi_claim_free(pool, loser);
         }
+        BLWI_ASSERT(blwi_claims_find(pool, channel) == BLW_NONE);
         channel->claimed = true;
         blwi_index_insert(&pool->claims, destination_hash(channel), i);
     }
@@ -132,8 +134,8 @@ void blwi_claims_reindex(blw_tween_pool* pool) {
 }
 
 blw_tween blw_tween_claimant(const blw_tween_pool* pool, blw_destination destination, blw_value_type type) {
-    const blwi_channel sought = {.destination = blwi_destination_tidy(destination),
-                                 .kind = (uint8_t)blwi_channel_kind_of(type)};
+    const blwi_tween_channel sought = {.destination = blwi_destination_tidy(destination),
+                                       .kind = (uint8_t)blwi_channel_kind_of(type)};
     const uint32_t found = blwi_claims_find(pool, &sought);
     if (found == BLW_NONE) {
         return (blw_tween){0};

@@ -1,7 +1,6 @@
 /* Making tweens and giving them back. Everything is checked before anything is taken. */
 #include "billow/ease.h"
 #include "core/error.h"
-#include "tween/driver.h"
 #include "tween/pool.h"
 
 typedef struct target_list {
@@ -68,9 +67,10 @@ blw_result blwi_tween_check_room(const blw_tween_pool* pool, blw_error* error) {
 uint32_t blwi_tween_take(blw_tween_pool* pool, blwi_tween_kind kind, const blwi_timing* timing,
                          const blw_sequence_desc* options) {
     const uint32_t slot = blwi_pool_take(&pool->handles);
+    BLWI_ASSERT(slot != BLW_NONE);
     pool->glides[slot] = (blwi_glide){0};
     pool->tweens[slot] = (blwi_tween){.timing = *timing,
-                                      .next_cue = BLWI_NEVER,
+                                      .next_callback = BLWI_NEVER,
                                       .callback = options->on_complete,
                                       .user = options->user,
                                       .parent = BLW_NONE,
@@ -93,7 +93,8 @@ static void add_channels(blw_tween_pool* pool, uint32_t slot, target_list target
         const uint32_t count = blwi_target_channel_count(&targets.items[i]);
         for (uint32_t component = 0; component < count; component++) {
             *link = blwi_pool_take(&pool->channel_slots);
-            blwi_channel* channel = &pool->channels[*link];
+            BLWI_ASSERT(*link != BLW_NONE);
+            blwi_tween_channel* channel = &pool->channels[*link];
             *channel = blwi_target_channel(&targets.items[i], component);
             channel->tween = slot;
             link = &channel->next;
@@ -128,28 +129,17 @@ blw_result blw_tween_create(blw_tween_pool* pool, const blw_tween_desc* desc, bl
     return BLW_OK;
 }
 
-blw_result blw_tween_start(blw_tween_pool* pool, blw_driver* driver, const blw_tween_desc* desc, blw_tween* tween,
-                           blw_error* error) {
-    blw_tween unwanted;
-    blw_tween* made = tween != NULL ? tween : &unwanted;
-    *made = (blw_tween){0};
-    BLWI_REQUIRE(tween != NULL || desc == NULL || desc->auto_release, error,
-                 "tween is NULL and desc.auto_release is not set, so nothing could release the tween");
-    BLWI_TRY(blwi_driver_check_room(driver, error));
-    BLWI_TRY(blw_tween_create(pool, desc, made, error));
-    blw_driver_track(driver, blw_tween_player(pool, *made), error);
-    return blw_tween_play(pool, *made, error);
-}
-
 void blwi_tween_give_back(blw_tween_pool* pool, uint32_t slot) {
     const blwi_tween* tween = &pool->tweens[slot];
     for (uint32_t item = tween->first_item; item != BLW_NONE; item = pool->tweens[item].next_item) {
         blwi_tween_give_back(pool, item);
     }
     for (uint32_t i = tween->first_channel; i != BLW_NONE; i = pool->channels[i].next) {
+        BLWI_ASSERT(!pool->channels[i].claimed);
         blwi_pool_give_back(&pool->channel_slots, i);
     }
     if (tween->curve != BLW_NONE) {
+        BLWI_ASSERT(pool->curves.slots[tween->curve].users > 0);
         pool->curves.slots[tween->curve].users--;
     }
     blwi_tween_disturb(pool, slot);

@@ -1,5 +1,6 @@
 #include "tween/curves.h"
 
+#include "core/assert.h"
 #include "core/error.h"
 
 #include <math.h>
@@ -53,6 +54,7 @@ static void fill_table(const blwi_curves* curves, blwi_tween_curve* curve) {
 static void evict(blwi_curves* curves, blwi_tween_curve* curve) {
     const uint32_t first = curve->first_piece;
     const uint32_t count = curve->piece_count;
+    BLWI_ASSERT(curve->users == 0 && first + count <= curves->pieces_used);
     curves->pieces_used -= count;
     memmove(curves->pieces + first, curves->pieces + first + count,
             (curves->pieces_used - first) * sizeof *curves->pieces);
@@ -91,6 +93,7 @@ static float narrow_term(double term) {
 }
 
 static void store_scratch(blwi_curves* curves, blwi_tween_curve* curve) {
+    BLWI_ASSERT(curve->piece_count > 0 && curve->piece_count <= curves->piece_capacity - curves->pieces_used);
     for (uint32_t i = 0; i < curve->piece_count; i++) {
         const blwi_fit_piece* fitted = &curves->scratch[i];
         blwi_tween_piece* piece = &curves->pieces[curves->pieces_used++];

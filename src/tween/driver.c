@@ -1,12 +1,13 @@
 #include "tween/driver.h"
 
+#include "core/assert.h"
 #include "core/capacity.h"
 #include "core/error.h"
 
 enum {
     DEFAULT_ORDER = 300,
     MIN_NEWCOMERS = 256,
-    ENTRIES_PER_HOLE = 4 /* A step tidies the list when holes are denser than this. */
+    ENTRIES_PER_HOLE = 4 /* A step compacts the list when holes are denser than this. */
 };
 
 static uint32_t newcomer_limit(uint32_t capacity) {
@@ -79,11 +80,12 @@ static bool is_spent_hole(const blw_driver* driver, const blwi_driver_entry* ent
 }
 
 static void append(blw_driver* driver, blwi_driver_entry entry) {
+    BLWI_ASSERT(driver->used < driver->room);
     blwi_index_insert(&driver->index, player_hash(entry.player), driver->used);
     driver->entries[driver->used++] = entry;
 }
 
-static void squeeze(blw_driver* driver) {
+static void compact(blw_driver* driver) {
     const uint32_t used = driver->used;
     const uint32_t cursor = driver->cursor;
     for (uint32_t i = 0; i < used; i++) {
@@ -130,7 +132,7 @@ static blw_result track(blw_driver* driver, blw_player player, blw_error* error)
         earlier->state = BLWI_ENTRY_REPLACED;
     }
     if (driver->used == driver->room) {
-        squeeze(driver);
+        compact(driver);
     }
     append(driver, (blwi_driver_entry){.player = player, .state = spent ? BLWI_ENTRY_SPENT : BLWI_ENTRY_READY});
     driver->tracked++;
@@ -150,6 +152,7 @@ static bool untrack_entry(blw_driver* driver, blwi_driver_entry* entry) {
     blwi_glide_leave(driver, position);
     entry->spent_in = spent ? driver->step_number : 0;
     entry->state = BLWI_ENTRY_HOLE;
+    BLWI_ASSERT(driver->tracked > 0);
     driver->tracked--;
     return true;
 }
@@ -162,7 +165,7 @@ void blw_driver_clear(blw_driver* driver) {
     for (uint32_t i = 0; i < driver->used; i++) {
         untrack_entry(driver, &driver->entries[i]);
     }
-    squeeze(driver);
+    compact(driver);
 }
 
 void blw_driver_dispose(blw_driver* driver) {
@@ -218,6 +221,7 @@ blw_result blw_driver_step(blw_driver* driver, blw_time step, blw_error* error) 
     }
     BLWI_REQUIRE(step >= 0, error, "step is negative");
 
+    BLWI_ASSERT(driver->cursor == 0 && driver->tracked <= driver->used);
     driver->stepping = true;
     driver->step_number++;
     advance_all(driver, step);
@@ -227,7 +231,7 @@ blw_result blw_driver_step(blw_driver* driver, blw_time step, blw_error* error) 
     /* Step numbers are about to repeat when the last is reached, so no hole may outlast it. */
     const bool last_number = driver->step_number == UINT32_MAX;
     if (last_number || (driver->used - driver->tracked) * ENTRIES_PER_HOLE > driver->used) {
-        squeeze(driver);
+        compact(driver);
         driver->step_number = 0;
     }
     return BLW_OK;

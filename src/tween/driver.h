@@ -1,5 +1,5 @@
 /* The driver's list. An untracked player leaves a hole, which remembers whether the present step has advanced it;
- * holes are squeezed out once they are many. */
+ * holes are compacted away once they are many. */
 #ifndef BLWI_TWEEN_DRIVER_H
 #define BLWI_TWEEN_DRIVER_H
 

@@ -2,38 +2,39 @@
 #include "tween/pool.h"
 
 /* The components of one value ask its resolver once between them. */
-typedef struct lookup {
+typedef struct resolution {
     const blw_destination* destination;
     char* found;
-} lookup;
+} resolution;
 
 /* The components of one tween likewise share its progress. */
-typedef struct reading {
+typedef struct tween_sample {
     blw_time root_time;
     uint32_t tween;
     bool has_begun;
     blwi_progress progress;
-} reading;
+} tween_sample;
 
 static void lose(blw_tween_pool* pool, uint32_t head) {
     blwi_claim_free(pool, head);
     pool->channels[head].gone = true;
 }
 
-void blwi_pose_lose_all(blw_tween_pool* pool, uint32_t root) {
+void blwi_tween_lose_destinations(blw_tween_pool* pool, uint32_t root) {
     for (uint32_t i = pool->tweens[root].first_head; i != BLW_NONE; i = pool->channels[i].next_head) {
         lose(pool, i);
     }
 }
 
 /* NULL, for good, once the value is gone. */
-static void* head_address(blw_tween_pool* pool, uint32_t head, lookup* last) {
-    const blwi_channel* channel = &pool->channels[head];
+static void* head_address(blw_tween_pool* pool, uint32_t head, resolution* last) {
+    const blwi_tween_channel* channel = &pool->channels[head];
+    BLWI_ASSERT(!channel->gone);
     if (channel->destination.resolve == NULL) {
         return channel->destination.data;
     }
     if (last->destination == NULL || !blwi_destination_equal(last->destination, &channel->destination)) {
-        *last = (lookup){&channel->destination, blwi_destination_find(&channel->destination)};
+        *last = (resolution){&channel->destination, blwi_destination_find(&channel->destination)};
     }
     if (last->found == NULL) {
         lose(pool, head);
@@ -42,31 +43,7 @@ static void* head_address(blw_tween_pool* pool, uint32_t head, lookup* last) {
     return last->found + channel->offset;
 }
 
-blw_time blwi_tween_begin(const blw_tween_pool* pool, uint32_t slot) {
-    const blwi_tween* tween = &pool->tweens[slot];
-    blw_time time = tween->timing.delay;
-    while (tween->parent != BLW_NONE) {
-        const blwi_tween* parent = &pool->tweens[tween->parent];
-        time = parent->timing.delay + tween->placed + blwi_timing_outward(&tween->timing, time);
-        tween = parent;
-    }
-    return time;
-}
-
-blw_time blwi_tween_own_time(const blw_tween_pool* pool, uint32_t slot, blw_time root_time) {
-    const blwi_tween* tween = &pool->tweens[slot];
-    if (tween->parent == BLW_NONE) {
-        return root_time;
-    }
-    const blwi_tween* parent = &pool->tweens[tween->parent];
-    const blw_time outer = blwi_tween_own_time(pool, tween->parent, root_time);
-    if (outer < parent->timing.delay) {
-        return -1;
-    }
-    return blwi_timing_inward(&tween->timing, blwi_timing_place(&parent->timing, outer).time - tween->placed);
-}
-
-static void read_tween(const blw_tween_pool* pool, uint32_t slot, reading* last) {
+static void sample_tween(const blw_tween_pool* pool, uint32_t slot, tween_sample* last) {
     const blwi_tween* tween = &pool->tweens[slot];
     const blwi_timing* timing = &tween->timing;
     const blw_time time = blwi_tween_own_time(pool, slot, last->root_time);
@@ -86,11 +63,11 @@ static void read_tween(const blw_tween_pool* pool, uint32_t slot, reading* last)
 }
 
 /* Writes the latest of the chain to have begun, or else the start of its first. */
-static void write_chain(const blw_tween_pool* pool, uint32_t head, reading* last, void* value) {
-    const blwi_channel* channel = &pool->channels[head];
+static void write_chain(const blw_tween_pool* pool, uint32_t head, tween_sample* last, void* value) {
+    const blwi_tween_channel* channel = &pool->channels[head];
     for (;; channel = &pool->channels[channel->earlier]) {
         if (last->tween != channel->tween) {
-            read_tween(pool, channel->tween, last);
+            sample_tween(pool, channel->tween, last);
         }
         if (last->has_begun || channel->earlier == BLW_NONE) {
             break;
@@ -99,21 +76,22 @@ static void write_chain(const blw_tween_pool* pool, uint32_t head, reading* last
     blwi_channel_write(channel, last->progress, value);
 }
 
-void blwi_pose_write(blw_tween_pool* pool, uint32_t root, blw_time time, bool seeking) {
-    lookup last_lookup = {0};
-    reading last_reading = {.root_time = time, .tween = BLW_NONE};
+void blwi_tween_evaluate(blw_tween_pool* pool, uint32_t root, blw_time time, bool seeking) {
+    BLWI_ASSERT(pool->tweens[root].captured && time >= 0 && time <= pool->tweens[root].timing.length);
+    resolution last_resolution = {0};
+    tween_sample last_sample = {.root_time = time, .tween = BLW_NONE};
     for (uint32_t i = pool->tweens[root].first_head; i != BLW_NONE; i = pool->channels[i].next_head) {
-        const blwi_channel* head = &pool->channels[i];
+        const blwi_tween_channel* head = &pool->channels[i];
         const bool writes = head->claimed || (seeking && !head->gone && blwi_claims_find(pool, head) == BLW_NONE);
-        void* value = writes ? head_address(pool, i, &last_lookup) : NULL;
+        void* value = writes ? head_address(pool, i, &last_resolution) : NULL;
         if (value != NULL) {
-            write_chain(pool, i, &last_reading, value);
+            write_chain(pool, i, &last_sample, value);
         }
     }
 }
 
-void blwi_pose_write_progress(blw_tween_pool* pool, uint32_t root, blwi_progress progress) {
-    lookup last = {0};
+void blwi_tween_evaluate_progress(blw_tween_pool* pool, uint32_t root, blwi_progress progress) {
+    resolution last = {0};
     for (uint32_t i = pool->tweens[root].first_head; i != BLW_NONE; i = pool->channels[i].next_head) {
         void* value = pool->channels[i].claimed ? head_address(pool, i, &last) : NULL;
         if (value != NULL) {
@@ -123,19 +101,19 @@ void blwi_pose_write_progress(blw_tween_pool* pool, uint32_t root, blwi_progress
 }
 
 /* The start of a channel whose chain has its starts up to there. `present` is the destination's value, or NULL. */
-static void capture_channel(const blw_tween_pool* pool, blwi_channel* channel, const void* present) {
+static void capture_channel(const blw_tween_pool* pool, blwi_tween_channel* channel, const void* present) {
     if (channel->earlier == BLW_NONE) {
         blwi_channel_set_from(channel, present);
         return;
     }
-    reading handover = {.root_time = blwi_tween_begin(pool, channel->tween), .tween = BLW_NONE};
+    tween_sample handover = {.root_time = blwi_tween_begin(pool, channel->tween), .tween = BLW_NONE};
     blwi_channel_value value;
     write_chain(pool, channel->earlier, &handover, &value);
     blwi_channel_set_from(channel, &value);
 }
 
 /* Each start depends on the earlier ones, so the links are turned round, and turned back on the way up. */
-static void capture_chain(blw_tween_pool* pool, uint32_t head, lookup* last) {
+static void capture_chain(blw_tween_pool* pool, uint32_t head, resolution* last) {
     uint32_t later = BLW_NONE;
     for (uint32_t i = head; i != BLW_NONE;) {
         const uint32_t earlier = pool->channels[i].earlier;
@@ -146,7 +124,7 @@ static void capture_chain(blw_tween_pool* pool, uint32_t head, lookup* last) {
     const void* present = pool->channels[later].has_from ? NULL : head_address(pool, head, last);
     for (uint32_t earlier = BLW_NONE; later != BLW_NONE;) {
         const uint32_t i = later;
-        blwi_channel* channel = &pool->channels[i];
+        blwi_tween_channel* channel = &pool->channels[i];
         later = channel->earlier;
         channel->earlier = earlier;
         earlier = i;
@@ -156,15 +134,15 @@ static void capture_chain(blw_tween_pool* pool, uint32_t head, lookup* last) {
     }
 }
 
-void blwi_pose_capture(blw_tween_pool* pool, uint32_t root) {
+void blwi_tween_capture(blw_tween_pool* pool, uint32_t root) {
     blwi_tween* tween = &pool->tweens[root];
     if (tween->captured) {
         return;
     }
     tween->captured = true;
-    tween->next_cue = blwi_cues_next(pool, root, -1);
+    tween->next_callback = blwi_callbacks_next(pool, root, -1);
     blwi_chains_build(pool, root);
-    lookup last = {0};
+    resolution last = {0};
     for (uint32_t i = tween->first_head; i != BLW_NONE; i = pool->channels[i].next_head) {
         capture_chain(pool, i, &last);
     }

@@ -51,7 +51,7 @@ static blwi_glide* glide_of(const blw_driver* driver, uint32_t lane) {
 }
 
 /* Whether the channel is a claimed float, `index` floats into the row. */
-static bool is_in_row(const blwi_channel* channel, const blw_destination* row, uint32_t index) {
+static bool is_in_row(const blwi_tween_channel* channel, const blw_destination* row, uint32_t index) {
     if (!channel->claimed || channel->kind != BLWI_CHANNEL_FLOAT) {
         return false;
     }
@@ -66,7 +66,7 @@ static uint32_t copy_row(const blw_tween_pool* pool, const blwi_tween* tween, bl
     uint32_t width = 0;
     glide->row = pool->channels[tween->first_channel].destination;
     for (uint32_t i = tween->first_channel; i != BLW_NONE; i = pool->channels[i].next) {
-        const blwi_channel* channel = &pool->channels[i];
+        const blwi_tween_channel* channel = &pool->channels[i];
         if (width == BLWI_GLIDE_FLOATS || !is_in_row(channel, &glide->row, width)) {
             return 0;
         }
@@ -161,12 +161,12 @@ static void write_channels(const blw_driver* driver, uint32_t lane, float eased)
     const blwi_glide* glide = glide_of(driver, lane);
     const blw_player* player = &driver->entries[lane].player;
     if (glide->width == 0 || progress.stage != BLWI_BETWEEN) {
-        blwi_pose_write_progress(player->object, (uint32_t)player->id, progress);
+        blwi_tween_evaluate_progress(player->object, (uint32_t)player->id, progress);
         return;
     }
     float* row = blwi_destination_find(&glide->row);
     if (row == NULL) {
-        blwi_pose_lose_all(player->object, (uint32_t)player->id);
+        blwi_tween_lose_destinations(player->object, (uint32_t)player->id);
         return;
     }
     for (uint32_t i = 0; i < glide->width; i++) {

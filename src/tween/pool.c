@@ -140,7 +140,7 @@ blw_result blw_tween_pool_restore(blw_tween_pool* pool, const void* buffer, size
     return blwi_snapshot_restore(subject_of(pool), buffer, size, error);
 }
 
-static uint64_t hash_channel(uint64_t seed, const blwi_channel* channel) {
+static uint64_t hash_channel(uint64_t seed, const blwi_tween_channel* channel) {
     const uint64_t flags = (uint64_t)channel->kind << 3 | (uint64_t)channel->has_from << 2 |
                            (uint64_t)channel->claimed << 1 | (uint64_t)channel->gone;
     uint64_t words[] = {0, 0, 0, 0, channel->destination.key, channel->offset, channel->earlier, flags};
@@ -152,8 +152,9 @@ static uint64_t hash_channel(uint64_t seed, const blwi_channel* channel) {
 static uint64_t hash_tween(uint64_t seed, const blw_tween_pool* pool, uint32_t slot) {
     const blwi_tween* tween = &pool->tweens[slot];
     const blwi_timing* timing = &tween->timing;
-    const blw_time times[] = {timing->delay,   timing->duration, tween->offset, blwi_glide_clock(&pool->glides[slot]),
-                              tween->next_cue, tween->placed};
+    const blw_time times[] = {timing->delay,        timing->duration,
+                              tween->offset,        blwi_glide_clock(&pool->glides[slot]),
+                              tween->next_callback, tween->placed};
     uint32_t words[] = {0,           timing->plays, timing->yoyo,    tween->parent,       tween->next_item,
                         tween->kind, tween->state,  tween->captured, tween->auto_release, tween->callback != NULL};
     memcpy(&words[0], &timing->speed, sizeof timing->speed);

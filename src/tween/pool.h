@@ -3,6 +3,7 @@
 #ifndef BLWI_TWEEN_POOL_H
 #define BLWI_TWEEN_POOL_H
 
+#include "core/assert.h"
 #include "core/index.h"
 #include "core/pool.h"
 #include "core/ticks.h"
@@ -19,10 +20,10 @@ typedef enum blwi_tween_kind {
 
 typedef struct blwi_tween {
     blwi_timing timing;
-    blw_time offset;   /* A root's time is this plus its glide's clock, at its speed. */
-    blw_time leftover; /* During the completion callback: how far the step went past the end. */
-    blw_time next_cue; /* The root's time at which a callback within it is next due. */
-    blw_time placed;   /* When an item starts, in a play of its sequence. */
+    blw_time offset;        /* A root's time is this plus its glide's clock, at its speed. */
+    blw_time leftover;      /* During the completion callback: how far the step went past the end. */
+    blw_time next_callback; /* The root's time at which a callback within it is next due. */
+    blw_time placed;        /* When an item starts, in a play of its sequence. */
     blw_tween_callback* callback;
     void* user;
     uint32_t parent;
@@ -35,9 +36,9 @@ typedef struct blwi_tween {
     uint32_t revision;   /* Changes when a root is stopped or moved, so that an advance can tell. */
     uint8_t kind;
     uint8_t state;
-    uint8_t depth;   /* Of the sequences within it, itself included. */
-    bool has_cues;   /* Whether anything within it has a callback. */
-    bool one_target; /* So no two of its channels share a destination. */
+    uint8_t depth;      /* Of the sequences within it, itself included. */
+    bool has_callbacks; /* Whether anything within it has a callback. */
+    bool one_target;    /* So no two of its channels share a destination. */
     bool captured;
     bool auto_release;
     bool advancing;
@@ -49,14 +50,14 @@ struct blw_tween_pool {
     blwi_tween* tweens;
     blwi_glide* glides;
     blwi_pool channel_slots;
-    blwi_channel* channels;
+    blwi_tween_channel* channels;
     blwi_index claims;   /* The claimed channels, by destination. */
     blwi_index chaining; /* The heads of the root that is being captured. Empty otherwise. */
     blwi_curves curves;
     uint32_t callbacks_running;
 };
 
-/* tween_create.c */
+/* create.c */
 
 /* Checks the options that do not depend on the pool, but for the targets and the easing. */
 blw_result blwi_tween_timing(const blw_tween_desc* desc, blwi_timing* timing, blw_error* error);
@@ -86,13 +87,13 @@ void blwi_claims_free(blw_tween_pool* pool, uint32_t root);
 void blwi_claim_free(blw_tween_pool* pool, uint32_t channel);
 
 /* The claimed channel with the same destination, or BLW_NONE. */
-uint32_t blwi_claims_find(const blw_tween_pool* pool, const blwi_channel* channel);
+uint32_t blwi_claims_find(const blw_tween_pool* pool, const blwi_tween_channel* channel);
 
 /* Before and after the channels are replaced by a restore. */
 void blwi_claims_forget(blw_tween_pool* pool);
 void blwi_claims_reindex(blw_tween_pool* pool);
 
-/* pose.c */
+/* item_time.c */
 
 /* The root's time at which a tween's first play begins. */
 blw_time blwi_tween_begin(const blw_tween_pool* pool, uint32_t slot);
@@ -100,25 +101,27 @@ blw_time blwi_tween_begin(const blw_tween_pool* pool, uint32_t slot);
 /* A node's own time at a time of its root. Negative before it is reached. */
 blw_time blwi_tween_own_time(const blw_tween_pool* pool, uint32_t slot, blw_time root_time);
 
+/* evaluate.c */
+
 /* Finds a root's start values, unless it has them. */
-void blwi_pose_capture(blw_tween_pool* pool, uint32_t root);
+void blwi_tween_capture(blw_tween_pool* pool, uint32_t root);
 
 /* Writes what the root has claimed. A seek also writes what nobody has. */
-void blwi_pose_write(blw_tween_pool* pool, uint32_t root, blw_time time, bool seeking);
+void blwi_tween_evaluate(blw_tween_pool* pool, uint32_t root, blw_time time, bool seeking);
 
 /* The same for a plain tween whose progress is known. */
-void blwi_pose_write_progress(blw_tween_pool* pool, uint32_t root, blwi_progress progress);
+void blwi_tween_evaluate_progress(blw_tween_pool* pool, uint32_t root, blwi_progress progress);
 
 /* Drops every destination of a root, as their resolver has given NULL. */
-void blwi_pose_lose_all(blw_tween_pool* pool, uint32_t root);
+void blwi_tween_lose_destinations(blw_tween_pool* pool, uint32_t root);
 
-/* cues.c */
+/* callbacks.c */
 
 /* The first own time past `after` at which a callback within the node is due, or BLWI_NEVER. */
-blw_time blwi_cues_next(const blw_tween_pool* pool, uint32_t slot, blw_time after);
+blw_time blwi_callbacks_next(const blw_tween_pool* pool, uint32_t slot, blw_time after);
 
-/* Fires the root's cues at one time. False if one of them stopped, moved or released it. */
-bool blwi_cues_fire(blw_tween_pool* pool, uint32_t root, blw_time time);
+/* Fires the root's callbacks at one time. False if one of them stopped, moved or released it. */
+bool blwi_callbacks_fire(blw_tween_pool* pool, uint32_t root, blw_time time);
 
 static inline blw_tween blwi_tween_handle(const blw_tween_pool* pool, uint32_t slot) {
     return (blw_tween){blwi_pool_handle(&pool->handles, slot)};
@@ -134,6 +137,7 @@ static inline uint32_t blwi_tween_root(const blw_tween_pool* pool, uint32_t slot
 /* Not clamped to the length. */
 static inline blw_time blwi_tween_time(const blw_tween_pool* pool, uint32_t root) {
     const blwi_tween* tween = &pool->tweens[root];
+    BLWI_ASSERT(tween->parent == BLW_NONE);
     const blw_time clock = blwi_glide_clock(&pool->glides[root]);
     return blwi_ticks_add(tween->offset, blwi_ticks_scale(clock, (double)tween->timing.speed));
 }
@@ -150,6 +154,7 @@ static inline void blwi_tween_set_time(blw_tween_pool* pool, uint32_t root, blw_
 }
 
 static inline void blwi_tween_call(blw_tween_pool* pool, const blwi_tween* owner, blw_tween argument) {
+    BLWI_ASSERT(owner->callback != NULL);
     pool->callbacks_running++;
     owner->callback(pool, argument, owner->user);
     pool->callbacks_running--;

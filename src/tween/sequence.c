@@ -76,6 +76,8 @@ static blw_result plan_placing(const blw_tween_pool* pool, blw_sequence handle, 
 static void place_item(blw_tween_pool* pool, const placing* plan, uint32_t slot) {
     blwi_tween* sequence = &pool->tweens[plan->sequence];
     blwi_tween* item = &pool->tweens[slot];
+    BLWI_ASSERT(sequence->kind == BLWI_KIND_SEQUENCE && !sequence->captured);
+    BLWI_ASSERT(item->parent == BLW_NONE && !item->captured && item->depth < BLW_SEQUENCE_MAX_DEPTH);
     item->parent = plan->sequence;
     item->placed = plan->start;
     if (sequence->last_item == BLW_NONE) {
@@ -85,7 +87,7 @@ static void place_item(blw_tween_pool* pool, const placing* plan, uint32_t slot)
     }
     sequence->last_item = slot;
     sequence->timing = plan->timing;
-    sequence->has_cues = sequence->has_cues || item->has_cues || item->callback != NULL;
+    sequence->has_callbacks = sequence->has_callbacks || item->has_callbacks || item->callback != NULL;
     if (item->depth >= sequence->depth) {
         sequence->depth = (uint8_t)(item->depth + 1);
     }

@@ -1,5 +1,6 @@
 #include "tween/timing.h"
 
+#include "core/assert.h"
 #include "core/error.h"
 
 #define MIN_SPEED 1e-6f
@@ -38,6 +39,7 @@ blw_result blwi_timing_make(const blw_sequence_desc* desc, blw_time duration, bl
 
 blwi_wrapped blwi_timing_place(const blwi_timing* timing, blw_time time) {
     const blw_time position = time - timing->delay;
+    BLWI_ASSERT(position >= 0);
     if (position < timing->duration) {
         return (blwi_wrapped){.into = position, .time = position};
     }
@@ -58,6 +60,7 @@ blw_time blwi_timing_inward(const blwi_timing* timing, blw_time elapsed) {
 }
 
 blw_time blwi_timing_outward(const blwi_timing* timing, blw_time time) {
+    BLWI_ASSERT(timing->speed > 0.0f && time >= 0 && time <= timing->length);
     const double estimate = (double)time / (double)timing->speed;
     if (estimate >= (double)BLWI_CLIP_LENGTH_LIMIT) {
         return BLWI_CLIP_LENGTH_LIMIT;

@@ -31,15 +31,15 @@ static blw_result find_playable(const blw_tween_pool* pool, blw_tween tween, uin
 }
 
 static void run(blw_tween_pool* pool, uint32_t root) {
-    blwi_pose_capture(pool, root);
+    blwi_tween_capture(pool, root);
     blwi_claims_take(pool, root);
     pool->tweens[root].state = BLW_PLAYER_RUNNING;
 }
 
-/* The cues up to `cued` count as fired. */
-static void jump(blw_tween_pool* pool, uint32_t root, blw_time time, blw_time cued) {
+/* The callbacks up to `fired` count as fired. */
+static void jump(blw_tween_pool* pool, uint32_t root, blw_time time, blw_time fired) {
     blwi_tween_set_time(pool, root, time);
-    pool->tweens[root].next_cue = blwi_cues_next(pool, root, cued);
+    pool->tweens[root].next_callback = blwi_callbacks_next(pool, root, fired);
     pool->tweens[root].revision++;
 }
 
@@ -68,9 +68,9 @@ blw_result blw_tween_seek(blw_tween_pool* pool, blw_tween tween, blw_time time, 
     const blw_time length = pool->tweens[root].timing.length;
     const blw_time early = time < length ? time : length;
     const blw_time clamped = early > 0 ? early : 0;
-    blwi_pose_capture(pool, root);
+    blwi_tween_capture(pool, root);
     jump(pool, root, clamped, clamped > 0 ? clamped : -1);
-    blwi_pose_write(pool, root, clamped, true);
+    blwi_tween_evaluate(pool, root, clamped, true);
     return BLW_OK;
 }
 

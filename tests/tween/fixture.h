@@ -12,28 +12,28 @@
 /* Exact for the fractions that the tests use. */
 #define assert_value(got, expected) assert_near(got, expected, 0)
 
-typedef struct stage {
+typedef struct tween_fixture {
     test_heap heap;
     size_t setup_allocations;
     blw_tween_pool* pool;
     blw_driver* driver;
     blw_error error;
     char log[1024];
-} stage;
+} tween_fixture;
 
-extern stage the;
+extern tween_fixture fixture;
 
 /* Closing also asserts that nothing was allocated since opening, and that nothing leaks. */
-void stage_open(const blw_tween_pool_desc* pool, uint32_t driver_capacity);
-void stage_close(void);
+void fixture_open(const blw_tween_pool_desc* pool, uint32_t driver_capacity);
+void fixture_close(void);
 
 /* A test between an open and a close with the default capacities. */
-#define STAGE_TEST(name)           \
+#define FIXTURE_TEST(name)         \
     static void name##_body(void); \
     TEST(name) {                   \
-        stage_open(NULL, 0);       \
+        fixture_open(NULL, 0);     \
         name##_body();             \
-        stage_close();             \
+        fixture_close();           \
     }                              \
     static void name##_body(void)
 
@@ -53,6 +53,6 @@ void log_text(const char* text);
 void log_callback(blw_tween_pool* pool, blw_tween tween, void* text);
 
 /* Also empties the log. */
-#define assert_log(expected) (assert_string_equal(the.log, expected), the.log[0] = '\0')
+#define assert_log(expected) (assert_string_equal(fixture.log, expected), fixture.log[0] = '\0')
 
 #endif

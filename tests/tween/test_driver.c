@@ -46,12 +46,12 @@ static blw_player player_of(actor* self) {
 }
 
 static void track(actor* self) {
-    const blw_player returned = blw_driver_track(the.driver, player_of(self), &the.error);
+    const blw_player returned = blw_driver_track(fixture.driver, player_of(self), &fixture.error);
     assert_ptr_equal(returned.type, &actor_type);
     assert_ptr_equal(returned.object, self);
 }
 
-STAGE_TEST(players_advance_once_in_insertion_order_by_the_step_given) {
+FIXTURE_TEST(players_advance_once_in_insertion_order_by_the_step_given) {
     actor a = running("A");
     actor b = running("B");
     track(&a);
@@ -60,30 +60,31 @@ STAGE_TEST(players_advance_once_in_insertion_order_by_the_step_given) {
     step(0.25);
     assert_log("AB");
     assert_int_equal(a.elapsed, SECOND / 4);
-    assert_fails(blw_driver_step(the.driver, -1, &the.error), the.error, BLW_ERROR_ARGUMENT, "negative");
+    assert_fails(blw_driver_step(fixture.driver, -1, &fixture.error), fixture.error, BLW_ERROR_ARGUMENT, "negative");
 }
 
-STAGE_TEST(players_can_be_untracked_listed_counted_and_cleared) {
+FIXTURE_TEST(players_can_be_untracked_listed_counted_and_cleared) {
     actor a = running("A");
     actor b = running("B");
     track(&a);
     track(&b);
-    assert_true(blw_driver_untrack(the.driver, player_of(&a)));
-    assert_false(blw_driver_untrack(the.driver, player_of(&a)) || blw_driver_is_tracking(the.driver, player_of(&a)));
+    assert_true(blw_driver_untrack(fixture.driver, player_of(&a)));
+    assert_false(blw_driver_untrack(fixture.driver, player_of(&a)) ||
+                 blw_driver_is_tracking(fixture.driver, player_of(&a)));
     track(&a);
     blw_player listed[3];
-    assert_int_equal(blw_driver_list(the.driver, listed, 1), 1);
-    assert_int_equal(blw_driver_list(the.driver, listed, 3), 2);
-    assert_int_equal(blw_driver_count(the.driver), 2);
+    assert_int_equal(blw_driver_list(fixture.driver, listed, 1), 1);
+    assert_int_equal(blw_driver_list(fixture.driver, listed, 3), 2);
+    assert_int_equal(blw_driver_count(fixture.driver), 2);
     assert_true(listed[0].object == &b && listed[1].object == &a);
-    blw_driver_clear(the.driver);
+    blw_driver_clear(fixture.driver);
     step(1);
     assert_log("");
-    assert_null(blw_driver_track(the.driver, (blw_player){0}, &the.error).type);
-    assert_int_equal(the.error.code, BLW_ERROR_ARGUMENT);
+    assert_null(blw_driver_track(fixture.driver, (blw_player){0}, &fixture.error).type);
+    assert_int_equal(fixture.error.code, BLW_ERROR_ARGUMENT);
 }
 
-STAGE_TEST(finished_and_stopped_players_are_dropped_after_their_advance) {
+FIXTURE_TEST(finished_and_stopped_players_are_dropped_after_their_advance) {
     actor actors[] = {{"I", BLW_PLAYER_IDLE, .act = NULL},
                       {"F", BLW_PLAYER_FINISHED, .act = NULL},
                       {"P", BLW_PLAYER_PAUSED, .act = NULL},
@@ -97,7 +98,7 @@ STAGE_TEST(finished_and_stopped_players_are_dropped_after_their_advance) {
 }
 
 static void untrack_other(actor* self) {
-    blw_driver_untrack(the.driver, player_of(self->other));
+    blw_driver_untrack(fixture.driver, player_of(self->other));
 }
 
 static void track_other(actor* self) {
@@ -121,10 +122,10 @@ static void assert_two_steps(void (*act)(actor*), size_t who, size_t whom, const
     actors[who].act = NULL;
     step(1);
     assert_log(expected);
-    blw_driver_clear(the.driver);
+    blw_driver_clear(fixture.driver);
 }
 
-STAGE_TEST(changes_during_a_step_advance_nobody_twice) {
+FIXTURE_TEST(changes_during_a_step_advance_nobody_twice) {
     assert_two_steps(untrack_other, 0, 1, "AC AC");
     assert_two_steps(untrack_other, 1, 1, "ABC AC");
     assert_two_steps(track_other, 0, 3, "ABCD ABCD");
@@ -137,13 +138,13 @@ static void churn(actor* self) {
     for (int i = 0; i < 2000; i++) {
         move_other_to_the_end(self);
     }
-    blw_driver_clear(the.driver);
+    blw_driver_clear(fixture.driver);
     track(self->other->other);
     track(self->other);
 }
 
 TEST(a_step_survives_more_changes_than_the_list_has_room_for) {
-    stage_open(NULL, 3);
+    fixture_open(NULL, 3);
     actor actors[] = {running("A"), running("B"), running("C")};
     actors[0].other = &actors[2];
     actors[1].other = &actors[0];
@@ -154,7 +155,7 @@ TEST(a_step_survives_more_changes_than_the_list_has_room_for) {
     step(1);
     step(1);
     assert_log("ABCCA");
-    stage_close();
+    fixture_close();
 }
 
 typedef struct cast {
@@ -171,7 +172,7 @@ static void stop_two_and_start_one(blw_tween_pool* pool, blw_tween a, void* user
     play_and_track(others->c);
 }
 
-STAGE_TEST(a_completion_may_stop_and_start_others) {
+FIXTURE_TEST(a_completion_may_stop_and_start_others) {
     float values[3] = {0};
     cast others = {.c = create(float_tween(&values[1], 4, 4))};
     start((blw_tween_desc){.duration = SECOND, .on_complete = stop_two_and_start_one, .user = &others});
@@ -181,7 +182,7 @@ STAGE_TEST(a_completion_may_stop_and_start_others) {
     step(0.5);
     assert_int_equal(others.completions, 1);
     assert_memory_equal(values, ((float[]){0.5f, 0.5f, 1}), sizeof values);
-    assert_int_equal(blw_driver_count(the.driver), 2);
+    assert_int_equal(blw_driver_count(fixture.driver), 2);
 }
 
 /* Those before a finishing tween have been written when it calls back, and those after it have not. */
@@ -192,7 +193,7 @@ static void check_neighbours(blw_tween_pool* pool, blw_tween tween, void* user) 
     assert_true(own[-1] > own[0] - 0.5f && own[2] < own[0] - 0.5f);
 }
 
-STAGE_TEST(a_crowd_keeps_its_order_and_its_times_as_tweens_drop_out) {
+FIXTURE_TEST(a_crowd_keeps_its_order_and_its_times_as_tweens_drop_out) {
     enum {
         COUNT = 900
     };
@@ -210,15 +211,15 @@ STAGE_TEST(a_crowd_keeps_its_order_and_its_times_as_tweens_drop_out) {
             assert_near(values[i], i % 3 == 0 || now < 1 + (int)(i % 20) ? now : 1 + (int)(i % 20), 1e-5);
         }
     }
-    assert_int_equal(blw_driver_count(the.driver), COUNT / 3);
+    assert_int_equal(blw_driver_count(fixture.driver), COUNT / 3);
 }
 
 static void count_and_restart(blw_tween_pool* pool, blw_tween tween, void* count) {
     ++*(int*)count;
-    assert_ok(blw_tween_restart(pool, tween, &the.error), the.error);
+    assert_ok(blw_tween_restart(pool, tween, &fixture.error), fixture.error);
 }
 
-STAGE_TEST(a_tween_restarted_from_its_callback_does_not_drift) {
+FIXTURE_TEST(a_tween_restarted_from_its_callback_does_not_drift) {
     static const int step_counts[] = {3, 10, 12, 125, 180};
     for (size_t i = 0; i < COUNT_OF(step_counts); i++) {
         int count = 0;
@@ -229,7 +230,7 @@ STAGE_TEST(a_tween_restarted_from_its_callback_does_not_drift) {
             step(3.0 / step_counts[i]);
         }
         assert_int_equal(count, 3);
-        assert_true(blw_tween_release(the.pool, tween));
+        assert_true(blw_tween_release(fixture.pool, tween));
     }
 }
 
@@ -241,7 +242,7 @@ static void count_and_start_another(blw_tween_pool* pool, blw_tween tween, void*
 }
 
 TEST(a_chain_of_instant_tweens_cannot_hang_a_step) {
-    stage_open(&(blw_tween_pool_desc){.capacity = 3}, 3);
+    fixture_open(&(blw_tween_pool_desc){.capacity = 3}, 3);
     int chained = 0;
     int restarted = 0;
     start((blw_tween_desc){.auto_release = true, .on_complete = count_and_start_another, .user = &chained});
@@ -251,41 +252,43 @@ TEST(a_chain_of_instant_tweens_cannot_hang_a_step) {
         assert_int_equal(chained, 257 * i);
         assert_int_equal(restarted, i);
     }
-    stage_close();
+    fixture_close();
 }
 
 static void misuse_then_dispose(actor* self) {
     char buffer[256];
-    assert_fails(blw_driver_step(the.driver, 1, &the.error), the.error, BLW_ERROR_STATE, "inside its own step");
-    assert_fails(blw_driver_save(the.driver, buffer, sizeof buffer, &the.error), the.error, BLW_ERROR_STATE, "step");
-    blw_driver_dispose(the.driver);
-    assert_null(blw_driver_track(the.driver, player_of(self), &the.error).type);
-    assert_int_equal(the.error.code, BLW_ERROR_STATE);
+    assert_fails(blw_driver_step(fixture.driver, 1, &fixture.error), fixture.error, BLW_ERROR_STATE,
+                 "inside its own step");
+    assert_fails(blw_driver_save(fixture.driver, buffer, sizeof buffer, &fixture.error), fixture.error, BLW_ERROR_STATE,
+                 "step");
+    blw_driver_dispose(fixture.driver);
+    assert_null(blw_driver_track(fixture.driver, player_of(self), &fixture.error).type);
+    assert_int_equal(fixture.error.code, BLW_ERROR_STATE);
 }
 
-STAGE_TEST(dispose_is_final_and_stops_nobody) {
+FIXTURE_TEST(dispose_is_final_and_stops_nobody) {
     char snapshot[256];
-    assert_ok(blw_driver_save(the.driver, snapshot, sizeof snapshot, &the.error), the.error);
+    assert_ok(blw_driver_save(fixture.driver, snapshot, sizeof snapshot, &fixture.error), fixture.error);
     actor a = running("A");
     a.act = misuse_then_dispose;
     track(&a);
     const blw_tween tween = start((blw_tween_desc){.duration = SECOND});
-    assert_false(blw_driver_is_disposed(the.driver));
+    assert_false(blw_driver_is_disposed(fixture.driver));
     step(2);
-    assert_true(blw_driver_is_disposed(the.driver));
-    assert_int_equal(blw_driver_count(the.driver), 0);
+    assert_true(blw_driver_is_disposed(fixture.driver));
+    assert_int_equal(blw_driver_count(fixture.driver), 0);
     assert_int_equal(state_of(tween), BLW_PLAYER_RUNNING);
-    assert_fails(blw_driver_step(the.driver, 1, &the.error), the.error, BLW_ERROR_STATE, "disposed");
-    assert_fails(blw_driver_restore(the.driver, snapshot, sizeof snapshot, &the.error), the.error, BLW_ERROR_STATE,
-                 "disposed");
+    assert_fails(blw_driver_step(fixture.driver, 1, &fixture.error), fixture.error, BLW_ERROR_STATE, "disposed");
+    assert_fails(blw_driver_restore(fixture.driver, snapshot, sizeof snapshot, &fixture.error), fixture.error,
+                 BLW_ERROR_STATE, "disposed");
 }
 
-STAGE_TEST(a_driver_carries_an_order_and_serves_several_pools) {
-    assert_int_equal(blw_driver_order(the.driver), 300);
+FIXTURE_TEST(a_driver_carries_an_order_and_serves_several_pools) {
+    assert_int_equal(blw_driver_order(fixture.driver), 300);
     blw_driver* menu_driver;
     blw_tween_pool* menu_pool;
-    assert_ok(blw_driver_create(NULL, &(blw_driver_desc){.order = 0}, &menu_driver, &the.error), the.error);
-    assert_ok(blw_tween_pool_create(NULL, NULL, &menu_pool, &the.error), the.error);
+    assert_ok(blw_driver_create(NULL, &(blw_driver_desc){.order = 0}, &menu_driver, &fixture.error), fixture.error);
+    assert_ok(blw_tween_pool_create(NULL, NULL, &menu_pool, &fixture.error), fixture.error);
     assert_int_equal(blw_driver_order(menu_driver), 0);
 
     float game = 0;
@@ -293,10 +296,10 @@ STAGE_TEST(a_driver_carries_an_order_and_serves_several_pools) {
     start(float_tween(&game, 8, 8));
     const blw_tween_desc slide = float_tween(&menu, 8, 8);
     blw_tween tween;
-    assert_ok(blw_tween_start(menu_pool, menu_driver, &slide, &tween, &the.error), the.error);
-    assert_ok(blw_driver_step(menu_driver, SECOND, &the.error), the.error);
+    assert_ok(blw_tween_start(menu_pool, menu_driver, &slide, &tween, &fixture.error), fixture.error);
+    assert_ok(blw_driver_step(menu_driver, SECOND, &fixture.error), fixture.error);
     assert_true(game == 0 && menu == 1);
-    blw_driver_track(the.driver, blw_tween_player(menu_pool, tween), NULL);
+    blw_driver_track(fixture.driver, blw_tween_player(menu_pool, tween), NULL);
     step(1);
     step(1);
     assert_true(game == 2 && menu == 3);
@@ -304,32 +307,33 @@ STAGE_TEST(a_driver_carries_an_order_and_serves_several_pools) {
     blw_tween_pool_destroy(menu_pool);
 }
 
-STAGE_TEST(a_users_player_saves_itself_or_saving_is_refused) {
+FIXTURE_TEST(a_users_player_saves_itself_or_saving_is_refused) {
     actor a = running("A");
     actor b = running("B");
     track(&a);
     track(&b);
     step(1);
     char snapshot[256];
-    const size_t size = blw_driver_snapshot_size(the.driver);
-    const uint64_t hash = blw_driver_hash(the.driver);
-    assert_fails(blw_driver_save(the.driver, snapshot, size - 1, &the.error), the.error, BLW_ERROR_FULL, "needs");
-    assert_ok(blw_driver_save(the.driver, snapshot, size, &the.error), the.error);
+    const size_t size = blw_driver_snapshot_size(fixture.driver);
+    const uint64_t hash = blw_driver_hash(fixture.driver);
+    assert_fails(blw_driver_save(fixture.driver, snapshot, size - 1, &fixture.error), fixture.error, BLW_ERROR_FULL,
+                 "needs");
+    assert_ok(blw_driver_save(fixture.driver, snapshot, size, &fixture.error), fixture.error);
     step(1);
-    assert_int_not_equal(blw_driver_hash(the.driver), hash);
-    blw_driver_untrack(the.driver, player_of(&a));
-    assert_fails(blw_tween_pool_restore(the.pool, snapshot, size, &the.error), the.error, BLW_ERROR_ARGUMENT,
-                 "not a snapshot of a tween pool");
-    assert_ok(blw_driver_restore(the.driver, snapshot, size, &the.error), the.error);
-    assert_int_equal(blw_driver_hash(the.driver), hash);
+    assert_int_not_equal(blw_driver_hash(fixture.driver), hash);
+    blw_driver_untrack(fixture.driver, player_of(&a));
+    assert_fails(blw_tween_pool_restore(fixture.pool, snapshot, size, &fixture.error), fixture.error,
+                 BLW_ERROR_ARGUMENT, "not a snapshot of a tween pool");
+    assert_ok(blw_driver_restore(fixture.driver, snapshot, size, &fixture.error), fixture.error);
+    assert_int_equal(blw_driver_hash(fixture.driver), hash);
     step(1);
     assert_log("ABABAB");
     assert_int_equal(b.elapsed, 2 * SECOND);
 
     static const blw_player_type forgetful = {.advance = advance_actor};
-    blw_driver_track(the.driver, (blw_player){.type = &forgetful, .object = &a}, NULL);
-    assert_fails(blw_driver_save(the.driver, snapshot, sizeof snapshot, &the.error), the.error, BLW_ERROR_STATE,
-                 "player 2 cannot be saved");
+    blw_driver_track(fixture.driver, (blw_player){.type = &forgetful, .object = &a}, NULL);
+    assert_fails(blw_driver_save(fixture.driver, snapshot, sizeof snapshot, &fixture.error), fixture.error,
+                 BLW_ERROR_STATE, "player 2 cannot be saved");
 }
 
 int main(void) {

@@ -38,8 +38,8 @@ static void start_twins(twins* pair, random_source* random, size_t count) {
 
 /* The kernel serves one twin of each pair, and a seek the other. */
 static void step_and_seek_twins(harness_run* run) {
-    blw_driver* const usual_driver = the.driver;
-    assert_ok(blw_driver_create(run->context, NULL, &the.driver, &the.error), the.error);
+    blw_driver* const usual_driver = fixture.driver;
+    assert_ok(blw_driver_create(run->context, NULL, &fixture.driver, &fixture.error), fixture.error);
     twins* pairs = test_zeroed(run->count + 1, sizeof *pairs);
     for (size_t i = 0; i < run->count; i++) {
         start_twins(&pairs[i], &run->random, run->count);
@@ -49,60 +49,61 @@ static void step_and_seek_twins(harness_run* run) {
         const blw_time longest = round < 16 ? 6 : round < 20 ? 5000 : 45 * SECOND;
         const blw_time ticks = random_between(&run->random, 0, longest);
         now += ticks;
-        assert_ok(blw_driver_step(the.driver, ticks, &the.error), the.error);
+        assert_ok(blw_driver_step(fixture.driver, ticks, &fixture.error), fixture.error);
         for (twins* pair = pairs; pair < pairs + run->count; pair++) {
-            assert_ok(blw_tween_seek(the.pool, pair->sought, now, &the.error), the.error);
+            assert_ok(blw_tween_seek(fixture.pool, pair->sought, now, &fixture.error), fixture.error);
             assert_memory_equal(pair->stepped_values, pair->sought_values, sizeof pair->sought_values);
         }
         harness_record(run, blw_hash(0, pairs, run->count * sizeof *pairs));
     }
-    const uint64_t hash = blw_tween_pool_hash(the.pool);
-    blw_driver_destroy(the.driver);
-    assert_int_equal(blw_tween_pool_hash(the.pool), hash);
+    const uint64_t hash = blw_tween_pool_hash(fixture.pool);
+    blw_driver_destroy(fixture.driver);
+    assert_int_equal(blw_tween_pool_hash(fixture.pool), hash);
     harness_record(run, hash);
-    the.driver = usual_driver;
+    fixture.driver = usual_driver;
     free(pairs);
 }
 
 static void run_twins(harness_run* run) {
-    stage_open(&(blw_tween_pool_desc){.capacity = 1300}, 1);
+    fixture_open(&(blw_tween_pool_desc){.capacity = 1300}, 1);
     step_and_seek_twins(run);
-    stage_close();
+    fixture_close();
 }
 
 TEST(values_depend_on_time_alone_on_every_backend) {
     harness_check((harness_case){.run = run_twins});
 }
 
-STAGE_TEST(a_pool_may_be_destroyed_before_its_driver) {
+FIXTURE_TEST(a_pool_may_be_destroyed_before_its_driver) {
     blw_tween_pool* other;
-    assert_ok(blw_tween_pool_create(NULL, NULL, &other, &the.error), the.error);
+    assert_ok(blw_tween_pool_create(NULL, NULL, &other, &fixture.error), fixture.error);
     float values[2] = {0};
     start(float_tween(&values[0], 4, 4));
     const blw_tween_desc desc = float_tween(&values[1], 4, 4);
     blw_tween tween;
-    assert_ok(blw_tween_start(other, the.driver, &desc, &tween, &the.error), the.error);
+    assert_ok(blw_tween_start(other, fixture.driver, &desc, &tween, &fixture.error), fixture.error);
     step(1);
     const blw_player orphan = blw_tween_player(other, tween);
     blw_tween_pool_destroy(other);
-    blw_driver_untrack(the.driver, orphan);
+    blw_driver_untrack(fixture.driver, orphan);
     step(1);
     assert_memory_equal(values, ((float[]){2, 1}), sizeof values);
 }
 
 static void assert_refused(blw_tween_desc desc, blw_result code, const char* words) {
-    const uint64_t before = blw_tween_pool_hash(the.pool);
+    const uint64_t before = blw_tween_pool_hash(fixture.pool);
     blw_tween tween = {1};
-    assert_fails(blw_tween_start(the.pool, the.driver, &desc, &tween, &the.error), the.error, code, words);
+    assert_fails(blw_tween_start(fixture.pool, fixture.driver, &desc, &tween, &fixture.error), fixture.error, code,
+                 words);
     assert_int_equal(tween.id, 0);
-    assert_int_equal(blw_tween_pool_hash(the.pool), before);
+    assert_int_equal(blw_tween_pool_hash(fixture.pool), before);
 }
 
 static void assert_bad_target(blw_tween_target target, const char* words) {
     assert_refused((blw_tween_desc){.targets = &target, .target_count = 1}, BLW_ERROR_ARGUMENT, words);
 }
 
-STAGE_TEST(a_bad_desc_is_refused_by_name) {
+FIXTURE_TEST(a_bad_desc_is_refused_by_name) {
     float zeroes[4] = {0};
     const blw_destination place = blw_address(zeroes);
     const blw_easing backwards = blw_easing_bezier(2, 0, 1, 1);
@@ -123,13 +124,13 @@ STAGE_TEST(a_bad_desc_is_refused_by_name) {
     assert_bad_target((blw_tween_target){place, BLW_TYPE_FLOAT_ARRAY, 6, .to = zeroes}, "size");
     assert_bad_target((blw_tween_target){blw_address((char*)zeroes + 1), .to = zeroes}, "aligned");
     assert_bad_target((blw_tween_target){blw_resolved(NULL, zeroes, 1), .to = zeroes}, "resolver");
-    assert_fails(blw_tween_start(the.pool, the.driver, &(blw_tween_desc){0}, NULL, &the.error), the.error,
-                 BLW_ERROR_ARGUMENT, "auto_release");
+    assert_fails(blw_tween_start(fixture.pool, fixture.driver, &(blw_tween_desc){0}, NULL, &fixture.error),
+                 fixture.error, BLW_ERROR_ARGUMENT, "auto_release");
 }
 
 TEST(each_capacity_is_an_error_once_used_up) {
-    stage_open(&(blw_tween_pool_desc){.capacity = 3, .channel_capacity = 2, .easing_capacity = 1, .piece_capacity = 8},
-               2);
+    fixture_open(
+        &(blw_tween_pool_desc){.capacity = 3, .channel_capacity = 2, .easing_capacity = 1, .piece_capacity = 8}, 2);
     float values[3] = {0};
     const blw_easing stairs = blw_easing_steps(20, BLW_JUMP_END);
     blw_tween_desc desc = float_tween(values, 1, 1);
@@ -142,19 +143,19 @@ TEST(each_capacity_is_an_error_once_used_up) {
                    "channel_capacity");
     const blw_tween second = start(float_tween(values, 1, 1));
     assert_refused((blw_tween_desc){0}, BLW_ERROR_FULL, "driver is full");
-    blw_driver_untrack(the.driver, blw_tween_player(the.pool, second));
+    blw_driver_untrack(fixture.driver, blw_tween_player(fixture.pool, second));
     create((blw_tween_desc){0});
     assert_refused((blw_tween_desc){0}, BLW_ERROR_FULL, "pool is full");
-    stage_close();
+    fixture_close();
 }
 
 TEST(unused_easings_make_room_without_disturbing_the_used) {
-    stage_open(&(blw_tween_pool_desc){.easing_capacity = 3, .piece_capacity = 60}, 0);
+    fixture_open(&(blw_tween_pool_desc){.easing_capacity = 3, .piece_capacity = 60}, 0);
     float values[2] = {0};
     blw_easing easings[2];
     blw_tween tweens[2] = {{0}};
     for (uint32_t i = 0; i < 20; i++) {
-        blw_tween_release(the.pool, tweens[i % 2]);
+        blw_tween_release(fixture.pool, tweens[i % 2]);
         easings[i % 2] = blw_easing_steps(3 + i, BLW_JUMP_END);
         values[i % 2] = 0;
         blw_tween_desc desc = float_tween(&values[i % 2], 1, 1);
@@ -166,7 +167,7 @@ TEST(unused_easings_make_room_without_disturbing_the_used) {
             assert_near(values[1 - i % 2], blw_easing_evaluate(&easings[1 - i % 2], 0.74), 1e-6);
         }
     }
-    stage_close();
+    fixture_close();
 }
 
 static double counted_square(double t, void* calls) {
@@ -175,7 +176,7 @@ static double counted_square(double t, void* calls) {
 }
 
 TEST(a_users_easing_is_stored_once_and_not_called_by_a_step) {
-    stage_open(&(blw_tween_pool_desc){.easing_capacity = 1}, 0);
+    fixture_open(&(blw_tween_pool_desc){.easing_capacity = 1}, 0);
     int calls = 0;
     const blw_easing square = blw_easing_custom(counted_square, &calls);
     float values[3] = {0};
@@ -188,7 +189,7 @@ TEST(a_users_easing_is_stored_once_and_not_called_by_a_step) {
     step(0.5);
     assert_near(values[2], 0.25, 1e-5);
     assert_int_equal(calls, 0);
-    stage_close();
+    fixture_close();
 }
 
 static blw_result build_pool_and_driver(const blw_context* context, void* user, blw_error* error) {

@@ -109,53 +109,53 @@ static void add_random_tween(world* w, blw_sequence sequence) {
     blw_easing easing;
     const blw_tween_desc desc = random_tween(w, ends, &easing);
     const blw_place place = {(blw_place_anchor)roll(w, 4), 0};
-    note(w, blw_sequence_add_tween(the.pool, sequence, &desc, place, NULL));
-    note(w, blw_sequence_add_marker(the.pool, sequence, on_tween, w, blw_place_at(random_time(w)), NULL));
+    note(w, blw_sequence_add_tween(fixture.pool, sequence, &desc, place, NULL));
+    note(w, blw_sequence_add_marker(fixture.pool, sequence, on_tween, w, blw_place_at(random_time(w)), NULL));
 }
 
 static void replace_tween(world* w, blw_tween* tween) {
-    blw_tween_release(the.pool, *tween);
+    blw_tween_release(fixture.pool, *tween);
     if (roll(w, 3) != 0) {
         float ends[4];
         blw_easing easing;
         const blw_tween_desc desc = random_tween(w, ends, &easing);
-        note(w, blw_tween_start(the.pool, the.driver, &desc, tween, NULL));
+        note(w, blw_tween_start(fixture.pool, fixture.driver, &desc, tween, NULL));
         return;
     }
-    note(w, blw_sequence_create(the.pool, &(blw_sequence_desc){.plays = roll(w, 3)}, tween, NULL));
+    note(w, blw_sequence_create(fixture.pool, &(blw_sequence_desc){.plays = roll(w, 3)}, tween, NULL));
     add_random_tween(w, *tween);
     add_random_tween(w, *tween);
-    note(w, blw_sequence_add(the.pool, *tween, w->game.tweens[roll(w, HANDLES)], blw_place_with(0), NULL));
+    note(w, blw_sequence_add(fixture.pool, *tween, w->game.tweens[roll(w, HANDLES)], blw_place_with(0), NULL));
     if (roll(w, 3) != 0) {
-        note(w, blw_tween_play(the.pool, *tween, NULL));
-        blw_driver_track(the.driver, blw_tween_player(the.pool, *tween), NULL);
+        note(w, blw_tween_play(fixture.pool, *tween, NULL));
+        blw_driver_track(fixture.driver, blw_tween_player(fixture.pool, *tween), NULL);
     }
 }
 
 static void control_tween(world* w, blw_tween tween) {
-    const blw_player player = blw_tween_player(the.pool, tween);
+    const blw_player player = blw_tween_player(fixture.pool, tween);
     switch (roll(w, 7)) {
     case 0:
-        note(w, blw_tween_pause(the.pool, tween) || blw_tween_resume(the.pool, tween));
+        note(w, blw_tween_pause(fixture.pool, tween) || blw_tween_resume(fixture.pool, tween));
         break;
     case 1:
-        note(w, blw_tween_stop(the.pool, tween));
+        note(w, blw_tween_stop(fixture.pool, tween));
         break;
     case 2:
-        note(w, blw_tween_seek(the.pool, tween, random_time(w), NULL));
+        note(w, blw_tween_seek(fixture.pool, tween, random_time(w), NULL));
         break;
     case 3:
-        note(w, blw_tween_set_speed(the.pool, tween, (float)roll(w, 4) / 2, NULL));
+        note(w, blw_tween_set_speed(fixture.pool, tween, (float)roll(w, 4) / 2, NULL));
         break;
     case 4:
-        note(w, blw_driver_untrack(the.driver, player));
+        note(w, blw_driver_untrack(fixture.driver, player));
         break;
     case 5:
-        note(w, blw_tween_advance(the.pool, tween, random_time(w), NULL));
+        note(w, blw_tween_advance(fixture.pool, tween, random_time(w), NULL));
         break;
     default:
-        note(w, blw_tween_restart(the.pool, tween, NULL));
-        note(w, blw_driver_track(the.driver, player, NULL).id);
+        note(w, blw_tween_restart(fixture.pool, tween, NULL));
+        note(w, blw_driver_track(fixture.driver, player, NULL).id);
     }
 }
 
@@ -210,7 +210,7 @@ static void do_deed(world* w) {
 }
 
 static uint64_t world_hash(const world* w) {
-    const uint64_t parts[] = {blw_tween_pool_hash(the.pool), blw_driver_hash(the.driver),
+    const uint64_t parts[] = {blw_tween_pool_hash(fixture.pool), blw_driver_hash(fixture.driver),
                               blw_scheduler_hash(w->scheduler), blw_hash(0, &w->game, sizeof w->game)};
     return blw_hash(0, parts, sizeof parts);
 }
@@ -220,8 +220,8 @@ static uint64_t run_step(world* w) {
     do_deed(w);
     do_deed(w);
     const blw_time ticks = random_time(w) / 4;
-    assert_ok(blw_scheduler_step(w->scheduler, ticks, &the.error), the.error);
-    assert_ok(blw_driver_step(the.driver, ticks, &the.error), the.error);
+    assert_ok(blw_scheduler_step(w->scheduler, ticks, &fixture.error), fixture.error);
+    assert_ok(blw_driver_step(fixture.driver, ticks, &fixture.error), fixture.error);
     return world_hash(w);
 }
 
@@ -229,22 +229,23 @@ static world* open_world(uint64_t seed) {
     world* w = test_zeroed(1, sizeof *w);
     w->game.random.state = seed;
     w->timeline = entrance_timeline(NULL, 1);
-    stage_open(&(blw_tween_pool_desc){.capacity = 40, .channel_capacity = 50, .easing_capacity = 8}, 12);
-    assert_ok(blw_scheduler_create(NULL, &(blw_scheduler_desc){.capacity = 20}, &w->scheduler, &the.error), the.error);
+    fixture_open(&(blw_tween_pool_desc){.capacity = 40, .channel_capacity = 50, .easing_capacity = 8}, 12);
+    assert_ok(blw_scheduler_create(NULL, &(blw_scheduler_desc){.capacity = 20}, &w->scheduler, &fixture.error),
+              fixture.error);
     const blw_playback_pool_desc playbacks = {.capacity = 10, .binding_capacity = 10};
-    assert_ok(blw_playback_pool_create(w->scheduler, &playbacks, &w->playbacks, &the.error), the.error);
+    assert_ok(blw_playback_pool_create(w->scheduler, &playbacks, &w->playbacks, &fixture.error), fixture.error);
     return w;
 }
 
 static void close_world(world* w) {
     for (size_t i = 0; i < HANDLES; i++) {
-        blw_tween_release(the.pool, w->game.tweens[i]);
+        blw_tween_release(fixture.pool, w->game.tweens[i]);
     }
-    assert_int_equal(blw_tween_pool_count(the.pool), 0);
+    assert_int_equal(blw_tween_pool_count(fixture.pool), 0);
     for (size_t i = 0; i < VALUES; i++) {
-        assert_int_equal(blw_tween_claimant(the.pool, blw_address(&w->game.values[i]), BLW_TYPE_FLOAT).id, 0);
+        assert_int_equal(blw_tween_claimant(fixture.pool, blw_address(&w->game.values[i]), BLW_TYPE_FLOAT).id, 0);
     }
-    stage_close();
+    fixture_close();
     blw_scheduler_destroy(w->scheduler);
     blw_playback_pool_destroy(w->playbacks);
     blw_timeline_destroy(w->timeline);
@@ -253,17 +254,18 @@ static void close_world(world* w) {
 
 static void save(const world* w, checkpoint* saved) {
     saved->game = w->game;
-    assert_ok(blw_tween_pool_save(the.pool, saved->pool, blw_tween_pool_snapshot_size(the.pool), &the.error),
-              the.error);
-    assert_ok(blw_driver_save(the.driver, saved->driver, SNAPSHOT_BYTES, &the.error), the.error);
-    assert_ok(blw_scheduler_save(w->scheduler, saved->scheduler, SNAPSHOT_BYTES, &the.error), the.error);
+    assert_ok(
+        blw_tween_pool_save(fixture.pool, saved->pool, blw_tween_pool_snapshot_size(fixture.pool), &fixture.error),
+        fixture.error);
+    assert_ok(blw_driver_save(fixture.driver, saved->driver, SNAPSHOT_BYTES, &fixture.error), fixture.error);
+    assert_ok(blw_scheduler_save(w->scheduler, saved->scheduler, SNAPSHOT_BYTES, &fixture.error), fixture.error);
 }
 
 static void restore(world* w, const checkpoint* saved) {
     const uint64_t untouched = blw_hash(0, &w->game, sizeof w->game);
-    assert_ok(blw_tween_pool_restore(the.pool, saved->pool, SNAPSHOT_BYTES, &the.error), the.error);
-    assert_ok(blw_driver_restore(the.driver, saved->driver, SNAPSHOT_BYTES, &the.error), the.error);
-    assert_ok(blw_scheduler_restore(w->scheduler, saved->scheduler, SNAPSHOT_BYTES, &the.error), the.error);
+    assert_ok(blw_tween_pool_restore(fixture.pool, saved->pool, SNAPSHOT_BYTES, &fixture.error), fixture.error);
+    assert_ok(blw_driver_restore(fixture.driver, saved->driver, SNAPSHOT_BYTES, &fixture.error), fixture.error);
+    assert_ok(blw_scheduler_restore(w->scheduler, saved->scheduler, SNAPSHOT_BYTES, &fixture.error), fixture.error);
     assert_int_equal(blw_hash(0, &w->game, sizeof w->game), untouched);
     w->game = saved->game;
 }
@@ -310,7 +312,7 @@ TEST(a_rewind_gives_the_same_history_at_other_addresses) {
     }
 }
 
-STAGE_TEST(the_hash_tells_apart_tweens_that_differ_in_any_option) {
+FIXTURE_TEST(the_hash_tells_apart_tweens_that_differ_in_any_option) {
     float x = 0;
     blw_tween_desc descs[9];
     for (size_t i = 0; i < COUNT_OF(descs); i++) {
@@ -323,14 +325,14 @@ STAGE_TEST(the_hash_tells_apart_tweens_that_differ_in_any_option) {
     descs[7].speed = 2;
     descs[8].target.from = &(float){5};
     char empty[256];
-    assert_ok(blw_tween_pool_save(the.pool, empty, sizeof empty, &the.error), the.error);
+    assert_ok(blw_tween_pool_save(fixture.pool, empty, sizeof empty, &fixture.error), fixture.error);
     uint64_t hashes[2 * COUNT_OF(descs)];
     for (size_t i = 0; i < COUNT_OF(hashes); i++) {
         x = 0;
-        assert_ok(blw_tween_pool_restore(the.pool, empty, sizeof empty, &the.error), the.error);
+        assert_ok(blw_tween_pool_restore(fixture.pool, empty, sizeof empty, &fixture.error), fixture.error);
         start(descs[i / 2]);
         step(i % 2 == 0 ? 0.1 : 0.2);
-        hashes[i] = blw_tween_pool_hash(the.pool);
+        hashes[i] = blw_tween_pool_hash(fixture.pool);
         for (size_t earlier = 0; earlier < i; earlier++) {
             assert_int_not_equal(hashes[earlier], hashes[i]);
         }

@@ -2,22 +2,23 @@
 
 static blw_sequence sequence_of(blw_sequence_desc desc) {
     blw_sequence sequence;
-    assert_ok(blw_sequence_create(the.pool, &desc, &sequence, &the.error), the.error);
+    assert_ok(blw_sequence_create(fixture.pool, &desc, &sequence, &fixture.error), fixture.error);
     return sequence;
 }
 
 static void add(blw_sequence sequence, blw_tween_desc desc, blw_place place) {
-    assert_ok(blw_sequence_add_tween(the.pool, sequence, &desc, place, &the.error), the.error);
+    assert_ok(blw_sequence_add_tween(fixture.pool, sequence, &desc, place, &fixture.error), fixture.error);
 }
 
 static void nest(blw_sequence sequence, blw_tween item, double seconds) {
-    assert_ok(blw_sequence_add(the.pool, sequence, item, blw_place_at(blw_seconds(seconds)), &the.error), the.error);
+    assert_ok(blw_sequence_add(fixture.pool, sequence, item, blw_place_at(blw_seconds(seconds)), &fixture.error),
+              fixture.error);
 }
 
 static void call_at(blw_sequence sequence, double seconds, blw_tween_callback* callback, void* user) {
-    assert_ok(
-        blw_sequence_add_marker(the.pool, sequence, callback, user, blw_place_at(blw_seconds(seconds)), &the.error),
-        the.error);
+    assert_ok(blw_sequence_add_marker(fixture.pool, sequence, callback, user, blw_place_at(blw_seconds(seconds)),
+                                      &fixture.error),
+              fixture.error);
 }
 
 static void mark(blw_sequence sequence, double seconds, char* text) {
@@ -33,14 +34,14 @@ static blw_sequence marked_second(blw_sequence_desc desc) {
     return sequence;
 }
 
-STAGE_TEST(items_are_placed_at_after_and_with) {
+FIXTURE_TEST(items_are_placed_at_after_and_with) {
     float values[5] = {0};
     const blw_sequence sequence = sequence_of((blw_sequence_desc){0});
     add(sequence, float_tween(&values[0], 8, 8), blw_place_at(SECOND));
     add(sequence, float_tween(&values[1], 1, 1), blw_place_with(SECOND));
     add(sequence, float_tween(&values[2], 2, 2), blw_place_after(-SECOND / 2));
     add(sequence, float_tween(&values[3], 1, 1), blw_place_at_end(0));
-    assert_int_equal(blw_tween_length(the.pool, sequence), 10 * SECOND);
+    assert_int_equal(blw_tween_length(fixture.pool, sequence), 10 * SECOND);
     play_and_track(sequence);
     step(2.75);
     assert_memory_equal(values, ((float[]){1.75f, 0.75f, 0.25f, 0}), 4 * sizeof(float));
@@ -48,7 +49,7 @@ STAGE_TEST(items_are_placed_at_after_and_with) {
     assert_memory_equal(values, ((float[]){8, 1, 2, 0.5f}), 4 * sizeof(float));
 }
 
-STAGE_TEST(ten_legs_chain_and_lose_no_time) {
+FIXTURE_TEST(ten_legs_chain_and_lose_no_time) {
     float x = 0;
     const blw_sequence sequence = sequence_of((blw_sequence_desc){0});
     for (int leg = 1; leg <= 10; leg++) {
@@ -67,7 +68,7 @@ STAGE_TEST(ten_legs_chain_and_lose_no_time) {
     assert_value(x, 250);
 }
 
-STAGE_TEST(a_later_tween_takes_over_from_where_the_earlier_has_got) {
+FIXTURE_TEST(a_later_tween_takes_over_from_where_the_earlier_has_got) {
     float x = 0;
     float y = 0;
     const blw_sequence inner = sequence_of((blw_sequence_desc){0});
@@ -84,7 +85,7 @@ STAGE_TEST(a_later_tween_takes_over_from_where_the_earlier_has_got) {
     }
 }
 
-STAGE_TEST(nested_sequences_keep_their_own_plays_and_speed) {
+FIXTURE_TEST(nested_sequences_keep_their_own_plays_and_speed) {
     float x = 0;
     const blw_sequence inner = sequence_of((blw_sequence_desc){.yoyo = true, .speed = 2});
     add(inner, float_tween(&x, 2, 1), blw_place_after(0));
@@ -99,12 +100,12 @@ STAGE_TEST(nested_sequences_keep_their_own_plays_and_speed) {
         assert_value(x, expected[i % COUNT_OF(expected)]);
     }
     assert_int_equal(state_of(inner), BLW_PLAYER_RUNNING);
-    assert_int_equal(blw_tween_time(the.pool, inner), 4 * SECOND);
+    assert_int_equal(blw_tween_time(fixture.pool, inner), 4 * SECOND);
     step(0.25);
     assert_value(x, -4);
 }
 
-STAGE_TEST(a_sequence_claims_for_all_its_items) {
+FIXTURE_TEST(a_sequence_claims_for_all_its_items) {
     float x = 0;
     const blw_tween loser = start(float_tween(&x, -100, 1));
     const blw_sequence sequence = sequence_of((blw_sequence_desc){0});
@@ -113,16 +114,16 @@ STAGE_TEST(a_sequence_claims_for_all_its_items) {
     play_and_track(sequence);
     step(0.5);
     assert_value(x, 0);
-    assert_int_equal(blw_tween_claimant(the.pool, blw_address(&x), BLW_TYPE_FLOAT).id, sequence.id);
-    assert_ok(blw_tween_restart(the.pool, loser, &the.error), the.error);
+    assert_int_equal(blw_tween_claimant(fixture.pool, blw_address(&x), BLW_TYPE_FLOAT).id, sequence.id);
+    assert_ok(blw_tween_restart(fixture.pool, loser, &fixture.error), fixture.error);
     step(1);
     step(1);
     assert_value(x, -100);
-    assert_true(blw_tween_release(the.pool, sequence));
-    assert_int_equal(blw_tween_pool_count(the.pool), 1);
+    assert_true(blw_tween_release(fixture.pool, sequence));
+    assert_int_equal(blw_tween_pool_count(fixture.pool), 1);
 }
 
-STAGE_TEST(markers_fire_when_reached_once_for_each_loop) {
+FIXTURE_TEST(markers_fire_when_reached_once_for_each_loop) {
     play_and_track(marked_second((blw_sequence_desc){.plays = 4, .on_complete = log_callback, .user = "!"}));
     step(0.25);
     assert_log("a");
@@ -135,7 +136,7 @@ STAGE_TEST(markers_fire_when_reached_once_for_each_loop) {
     assert_log("bcabcabc!");
 }
 
-STAGE_TEST(markers_fire_going_forward_only) {
+FIXTURE_TEST(markers_fire_going_forward_only) {
     play_and_track(marked_second((blw_sequence_desc){.plays = 4, .yoyo = true}));
     step(1);
     assert_log("abc");
@@ -145,7 +146,7 @@ STAGE_TEST(markers_fire_going_forward_only) {
     assert_log("abc");
 }
 
-STAGE_TEST(a_seek_fires_no_marker_and_rearms_the_later_ones) {
+FIXTURE_TEST(a_seek_fires_no_marker_and_rearms_the_later_ones) {
     const blw_sequence sequence = marked_second((blw_sequence_desc){.plays = BLW_TWEEN_ENDLESS});
     play_and_track(sequence);
     seek(sequence, 7.5);
@@ -159,7 +160,7 @@ STAGE_TEST(a_seek_fires_no_marker_and_rearms_the_later_ones) {
     assert_log("a");
 }
 
-STAGE_TEST(a_sequence_of_no_length_fires_once) {
+FIXTURE_TEST(a_sequence_of_no_length_fires_once) {
     const blw_sequence sequence = sequence_of((blw_sequence_desc){.plays = 3, .delay = SECOND});
     mark(sequence, 0, "a");
     mark(sequence, 0, "b");
@@ -171,7 +172,7 @@ STAGE_TEST(a_sequence_of_no_length_fires_once) {
     assert_int_equal(state_of(sequence), BLW_PLAYER_FINISHED);
 }
 
-STAGE_TEST(nested_cues_come_in_time_order_however_time_is_sliced) {
+FIXTURE_TEST(nested_callbacks_come_in_time_order_however_time_is_sliced) {
     const blw_sequence outer = sequence_of((blw_sequence_desc){.plays = 2});
     nest(outer, marked_second((blw_sequence_desc){.plays = 2, .speed = 2, .on_complete = log_callback, .user = "."}),
          1);
@@ -181,16 +182,16 @@ STAGE_TEST(nested_cues_come_in_time_order_however_time_is_sliced) {
         blw_place_at(0));
     random_source random = {2};
     for (int round = 0; round < 100; round++) {
-        assert_ok(blw_tween_restart(the.pool, outer, &the.error), the.error);
+        assert_ok(blw_tween_restart(fixture.pool, outer, &fixture.error), fixture.error);
         while (state_of(outer) == BLW_PLAYER_RUNNING) {
             const blw_time ticks = random_between(&random, 0, 1 + round) * SECOND / 20;
-            assert_ok(blw_tween_advance(the.pool, outer, ticks, &the.error), the.error);
+            assert_ok(blw_tween_advance(fixture.pool, outer, ticks, &fixture.error), fixture.error);
         }
         assert_log("abXcaYZbc.abXcaYZbc.");
     }
 }
 
-STAGE_TEST(an_item_so_fast_that_plays_share_a_tick_fires_them_all) {
+FIXTURE_TEST(an_item_so_fast_that_plays_share_a_tick_fires_them_all) {
     const blw_sequence inner = sequence_of((blw_sequence_desc){.plays = 3, .speed = 1e6f});
     mark(inner, 1e-6, "b");
     mark(inner, 0, "a");
@@ -210,8 +211,9 @@ typedef enum deed {
 } deed;
 
 static void interfere(blw_tween_pool* pool, blw_tween sequence, void* user) {
-    assert_fails(blw_tween_advance(pool, sequence, 1, &the.error), the.error, BLW_ERROR_STATE, "its own advance");
-    assert_fails(blw_tween_pool_restore(pool, "", 1, &the.error), the.error, BLW_ERROR_STATE, "callback");
+    assert_fails(blw_tween_advance(pool, sequence, 1, &fixture.error), fixture.error, BLW_ERROR_STATE,
+                 "its own advance");
+    assert_fails(blw_tween_pool_restore(pool, "", 1, &fixture.error), fixture.error, BLW_ERROR_STATE, "callback");
     switch (*(deed*)user) {
     case PAUSE:
         blw_tween_pause(pool, sequence);
@@ -227,12 +229,12 @@ static void interfere(blw_tween_pool* pool, blw_tween sequence, void* user) {
         seek(sequence, 5);
         break;
     case HURRY:
-        assert_ok(blw_tween_set_speed(pool, sequence, 2, &the.error), the.error);
+        assert_ok(blw_tween_set_speed(pool, sequence, 2, &fixture.error), fixture.error);
         break;
     }
 }
 
-STAGE_TEST(a_marker_may_do_anything_to_its_sequence) {
+FIXTURE_TEST(a_marker_may_do_anything_to_its_sequence) {
     static const struct {
         const char* log;
         float first;
@@ -252,26 +254,26 @@ STAGE_TEST(a_marker_may_do_anything_to_its_sequence) {
         play_and_track(sequence);
         step(4);
         assert_value(x, expected[what].first);
-        blw_tween_resume(the.pool, sequence);
+        blw_tween_resume(fixture.pool, sequence);
         step(1);
         assert_value(x, expected[what].second);
         assert_log(expected[what].log);
-        blw_tween_release(the.pool, sequence);
+        blw_tween_release(fixture.pool, sequence);
     }
 }
 
 static void assert_not_added(blw_sequence sequence, blw_tween item, blw_place place, blw_result code,
                              const char* words) {
-    const uint64_t before = blw_tween_pool_hash(the.pool);
-    assert_fails(blw_sequence_add(the.pool, sequence, item, place, &the.error), the.error, code, words);
-    assert_int_equal(blw_tween_pool_hash(the.pool), before);
+    const uint64_t before = blw_tween_pool_hash(fixture.pool);
+    assert_fails(blw_sequence_add(fixture.pool, sequence, item, place, &fixture.error), fixture.error, code, words);
+    assert_int_equal(blw_tween_pool_hash(fixture.pool), before);
 }
 
-STAGE_TEST(a_bad_placing_changes_nothing) {
+FIXTURE_TEST(a_bad_placing_changes_nothing) {
     const blw_place next = blw_place_after(0);
     const blw_sequence sequence = sequence_of((blw_sequence_desc){.plays = BLW_TWEEN_ENDLESS});
     const blw_tween gap = create((blw_tween_desc){.duration = SECOND});
-    assert_fails(blw_tween_play(the.pool, sequence, &the.error), the.error, BLW_ERROR_STATE, "endless");
+    assert_fails(blw_tween_play(fixture.pool, sequence, &fixture.error), fixture.error, BLW_ERROR_STATE, "endless");
     assert_not_added(sequence, gap, blw_place_after(-1), BLW_ERROR_ARGUMENT, "before the start");
     assert_not_added(sequence, gap, blw_place_at(INT64_MAX), BLW_ERROR_LIMIT, "2^48");
     assert_not_added(sequence, gap, (blw_place){(blw_place_anchor)9, 0}, BLW_ERROR_ARGUMENT, "anchor");
@@ -284,7 +286,7 @@ STAGE_TEST(a_bad_placing_changes_nothing) {
     assert_not_added(inner, inner, next, BLW_ERROR_ARGUMENT, "its own item");
     nest(inner, gap, 0);
     assert_not_added(sequence, gap, next, BLW_ERROR_STATE, "item of a sequence");
-    assert_false(blw_tween_release(the.pool, gap));
+    assert_false(blw_tween_release(fixture.pool, gap));
     for (int depth = 1; depth < BLW_SEQUENCE_MAX_DEPTH; depth++) {
         const blw_sequence outer = sequence_of((blw_sequence_desc){0});
         nest(outer, inner, 0);
@@ -306,7 +308,7 @@ int main(void) {
         cmocka_unit_test(markers_fire_going_forward_only),
         cmocka_unit_test(a_seek_fires_no_marker_and_rearms_the_later_ones),
         cmocka_unit_test(a_sequence_of_no_length_fires_once),
-        cmocka_unit_test(nested_cues_come_in_time_order_however_time_is_sliced),
+        cmocka_unit_test(nested_callbacks_come_in_time_order_however_time_is_sliced),
         cmocka_unit_test(an_item_so_fast_that_plays_share_a_tick_fires_them_all),
         cmocka_unit_test(a_marker_may_do_anything_to_its_sequence),
         cmocka_unit_test(a_bad_placing_changes_nothing),

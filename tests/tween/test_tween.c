@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-STAGE_TEST(a_tween_finishes_on_the_advance_that_reaches_its_end) {
+FIXTURE_TEST(a_tween_finishes_on_the_advance_that_reaches_its_end) {
     float x = 0;
     blw_tween_desc desc = float_tween(&x, 10, 1);
     desc.on_complete = log_callback;
@@ -18,13 +18,13 @@ STAGE_TEST(a_tween_finishes_on_the_advance_that_reaches_its_end) {
     assert_int_equal(state_of(tween), BLW_PLAYER_FINISHED);
     step(1);
     assert_log("done");
-    assert_int_equal(blw_tween_time(the.pool, tween), SECOND);
+    assert_int_equal(blw_tween_time(fixture.pool, tween), SECOND);
 }
 
-STAGE_TEST(the_ends_are_exact_under_every_easing) {
+FIXTURE_TEST(the_ends_are_exact_under_every_easing) {
     for (size_t i = 0; blw_easing_name(i) != NULL; i++) {
         blw_easing easing;
-        assert_ok(blw_easing_find(blw_easing_name(i), &easing, &the.error), the.error);
+        assert_ok(blw_easing_find(blw_easing_name(i), &easing, &fixture.error), fixture.error);
         float x = 1e8f;
         int32_t count = 0;
         const blw_tween_target targets[] = {{.destination = blw_address(&x), .to = &(float){1}},
@@ -37,11 +37,11 @@ STAGE_TEST(the_ends_are_exact_under_every_easing) {
         assert_int_equal(count, -369);
         seek(tween, 0);
         assert_value(x, 1e8);
-        blw_tween_release(the.pool, tween);
+        blw_tween_release(fixture.pool, tween);
     }
 }
 
-STAGE_TEST(a_tween_follows_its_easing) {
+FIXTURE_TEST(a_tween_follows_its_easing) {
     const blw_easing stairs = blw_easing_steps(5, BLW_JUMP_END);
     const blw_easing* easings[] = {&blw_ease_in_out, &blw_ease_elastic_out, &blw_ease_bounce_in, &stairs};
     float values[COUNT_OF(easings)] = {0};
@@ -58,7 +58,7 @@ STAGE_TEST(a_tween_follows_its_easing) {
     }
 }
 
-STAGE_TEST(vectors_blend_and_ints_round_away_from_the_start) {
+FIXTURE_TEST(vectors_blend_and_ints_round_away_from_the_start) {
     blw_vec2 two = {0, 4};
     blw_vec3 three = {0};
     blw_vec4 four = {0};
@@ -81,7 +81,7 @@ STAGE_TEST(vectors_blend_and_ints_round_away_from_the_start) {
     assert_memory_equal(ints, ((int32_t[]){2, 1, INT32_MAX}), sizeof ints);
 }
 
-STAGE_TEST(a_rotation_turns_evenly_the_short_way) {
+FIXTURE_TEST(a_rotation_turns_evenly_the_short_way) {
     const double half_turn = 179.0 / 360.0 * 3.141592653589793;
     const blw_quat far_side = {0, 0, -3 * (float)sin(half_turn), -3 * (float)cos(half_turn)};
     blw_quat turning = {0, 0, 0, 1};
@@ -100,7 +100,7 @@ STAGE_TEST(a_rotation_turns_evenly_the_short_way) {
     assert_value(still.w, -0.8f);
 }
 
-STAGE_TEST(yoyo_mirrors_time_and_plays_add_up) {
+FIXTURE_TEST(yoyo_mirrors_time_and_plays_add_up) {
     float x = 0;
     float y = 0;
     blw_tween_desc desc = float_tween(&x, 10, 1);
@@ -125,7 +125,7 @@ STAGE_TEST(yoyo_mirrors_time_and_plays_add_up) {
     assert_value(y, 10);
 }
 
-STAGE_TEST(an_endless_tween_is_as_precise_after_sixty_years) {
+FIXTURE_TEST(an_endless_tween_is_as_precise_after_sixty_years) {
     float x = 0;
     blw_tween_desc desc = float_tween(&x, 10, 1);
     desc.plays = BLW_TWEEN_ENDLESS;
@@ -134,13 +134,13 @@ STAGE_TEST(an_endless_tween_is_as_precise_after_sixty_years) {
     step(0.25);
     assert_value(x, 2.5);
     for (int i = 0; i < 3; i++) {
-        assert_ok(blw_driver_step(the.driver, INT64_MAX, &the.error), the.error);
+        assert_ok(blw_driver_step(fixture.driver, INT64_MAX, &fixture.error), fixture.error);
     }
     assert_int_equal(state_of(tween), BLW_PLAYER_RUNNING);
-    assert_int_equal(blw_tween_length(the.pool, tween), INT64_MAX);
+    assert_int_equal(blw_tween_length(fixture.pool, tween), INT64_MAX);
 }
 
-STAGE_TEST(a_zero_duration_sets_the_end_once_the_delay_is_over) {
+FIXTURE_TEST(a_zero_duration_sets_the_end_once_the_delay_is_over) {
     float x = 5;
     blw_tween_desc desc = float_tween(&x, 10, 0);
     desc.target.from = &(float){1};
@@ -154,7 +154,7 @@ STAGE_TEST(a_zero_duration_sets_the_end_once_the_delay_is_over) {
     assert_int_equal(state_of(tween), BLW_PLAYER_FINISHED);
 }
 
-STAGE_TEST(a_change_of_speed_does_not_jump) {
+FIXTURE_TEST(a_change_of_speed_does_not_jump) {
     float x = 0;
     blw_tween_desc desc = float_tween(&x, 8, 8);
     desc.speed = 2;
@@ -162,42 +162,43 @@ STAGE_TEST(a_change_of_speed_does_not_jump) {
     const float speeds[] = {2, 1, 0, 0.5f};
     const float expected[] = {4, 6, 6, 7};
     for (size_t i = 0; i < COUNT_OF(speeds); i++) {
-        assert_ok(blw_tween_set_speed(the.pool, tween, speeds[i], &the.error), the.error);
-        assert_value(blw_tween_speed(the.pool, tween), speeds[i]);
+        assert_ok(blw_tween_set_speed(fixture.pool, tween, speeds[i], &fixture.error), fixture.error);
+        assert_value(blw_tween_speed(fixture.pool, tween), speeds[i]);
         step(1);
         step(1);
         assert_value(x, expected[i]);
     }
-    assert_fails(blw_tween_set_speed(the.pool, tween, -1, &the.error), the.error, BLW_ERROR_ARGUMENT, "speed");
+    assert_fails(blw_tween_set_speed(fixture.pool, tween, -1, &fixture.error), fixture.error, BLW_ERROR_ARGUMENT,
+                 "speed");
 }
 
-STAGE_TEST(play_captures_and_resume_revives) {
+FIXTURE_TEST(play_captures_and_resume_revives) {
     float x = 0;
     const blw_tween tween = create(float_tween(&x, 10, 4));
-    blw_driver_track(the.driver, blw_tween_player(the.pool, tween), NULL);
+    blw_driver_track(fixture.driver, blw_tween_player(fixture.pool, tween), NULL);
     step(1);
     assert_int_equal(state_of(tween), BLW_PLAYER_IDLE);
-    assert_false(blw_tween_resume(the.pool, tween) || blw_tween_pause(the.pool, tween));
+    assert_false(blw_tween_resume(fixture.pool, tween) || blw_tween_pause(fixture.pool, tween));
     x = 2;
     play_and_track(tween);
     step(1);
     assert_value(x, 4);
-    assert_true(blw_tween_pause(the.pool, tween));
+    assert_true(blw_tween_pause(fixture.pool, tween));
     play_and_track(tween);
     step(1);
     assert_int_equal(state_of(tween), BLW_PLAYER_PAUSED);
     assert_value(x, 4);
-    assert_true(blw_tween_resume(the.pool, tween));
+    assert_true(blw_tween_resume(fixture.pool, tween));
     step(1);
     assert_value(x, 6);
-    assert_true(blw_tween_stop(the.pool, tween));
+    assert_true(blw_tween_stop(fixture.pool, tween));
     play_and_track(tween);
     step(1);
     assert_int_equal(state_of(tween), BLW_PLAYER_STOPPED);
     assert_value(x, 6);
 }
 
-STAGE_TEST(restart_begins_any_state_again_from_the_same_start) {
+FIXTURE_TEST(restart_begins_any_state_again_from_the_same_start) {
     for (int state = BLW_PLAYER_IDLE; state <= BLW_PLAYER_STOPPED; state++) {
         float x = 2;
         const blw_tween tween = create(float_tween(&x, 10, 4));
@@ -205,17 +206,17 @@ STAGE_TEST(restart_begins_any_state_again_from_the_same_start) {
             play_and_track(tween);
             step(state == BLW_PLAYER_FINISHED ? 4.5 : 3);
         }
-        assert_true(state != BLW_PLAYER_PAUSED || blw_tween_pause(the.pool, tween));
-        assert_true(state != BLW_PLAYER_STOPPED || blw_tween_stop(the.pool, tween));
+        assert_true(state != BLW_PLAYER_PAUSED || blw_tween_pause(fixture.pool, tween));
+        assert_true(state != BLW_PLAYER_STOPPED || blw_tween_stop(fixture.pool, tween));
         assert_int_equal(state_of(tween), state);
-        assert_ok(blw_tween_restart(the.pool, tween, &the.error), the.error);
-        assert_ok(blw_tween_advance(the.pool, tween, SECOND, &the.error), the.error);
+        assert_ok(blw_tween_restart(fixture.pool, tween, &fixture.error), fixture.error);
+        assert_ok(blw_tween_advance(fixture.pool, tween, SECOND, &fixture.error), fixture.error);
         assert_value(x, 4);
-        blw_tween_release(the.pool, tween);
+        blw_tween_release(fixture.pool, tween);
     }
 }
 
-STAGE_TEST(seek_writes_in_every_state_and_calls_nothing) {
+FIXTURE_TEST(seek_writes_in_every_state_and_calls_nothing) {
     float x = 0;
     blw_tween_desc desc = float_tween(&x, 10, 1);
     desc.on_complete = log_callback;
@@ -234,38 +235,38 @@ STAGE_TEST(seek_writes_in_every_state_and_calls_nothing) {
     seek(tween, 0.25);
     assert_value(x, 2.5);
     assert_int_equal(state_of(tween), BLW_PLAYER_FINISHED);
-    blw_tween_stop(the.pool, tween);
+    blw_tween_stop(fixture.pool, tween);
     seek(tween, -3);
     assert_value(x, 0);
     assert_log("");
 }
 
-STAGE_TEST(the_latest_claim_wins_and_the_loser_keeps_the_rest) {
+FIXTURE_TEST(the_latest_claim_wins_and_the_loser_keeps_the_rest) {
     blw_vec2 position = {0};
     const blw_tween both = start((blw_tween_desc){
         .target = {blw_address(&position), BLW_TYPE_VEC2, .to = &(blw_vec2){8, 8}}, .duration = 8 * SECOND});
     step(1);
     step(1);
     const blw_tween thief = create(float_tween(&position.y, -6, 8));
-    assert_ok(blw_tween_play(the.pool, thief, &the.error), the.error);
-    assert_ok(blw_tween_advance(the.pool, thief, SECOND, &the.error), the.error);
+    assert_ok(blw_tween_play(fixture.pool, thief, &fixture.error), fixture.error);
+    assert_ok(blw_tween_advance(fixture.pool, thief, SECOND, &fixture.error), fixture.error);
     step(1);
     seek(both, 4);
     assert_value(position.x, 4);
     assert_value(position.y, 1);
-    blw_tween_stop(the.pool, thief);
+    blw_tween_stop(fixture.pool, thief);
     step(1);
     assert_value(position.y, 1);
-    assert_ok(blw_tween_restart(the.pool, both, &the.error), the.error);
+    assert_ok(blw_tween_restart(fixture.pool, both, &fixture.error), fixture.error);
     step(3);
     assert_value(position.y, 3);
 }
 
 static uint64_t claimant_of(float* value) {
-    return blw_tween_claimant(the.pool, blw_address(value), BLW_TYPE_FLOAT).id;
+    return blw_tween_claimant(fixture.pool, blw_address(value), BLW_TYPE_FLOAT).id;
 }
 
-STAGE_TEST(stopping_and_releasing_free_claims_and_finishing_does_not) {
+FIXTURE_TEST(stopping_and_releasing_free_claims_and_finishing_does_not) {
     float x = 0;
     const blw_tween older = start(float_tween(&x, 4, 1));
     step(1);
@@ -275,7 +276,7 @@ STAGE_TEST(stopping_and_releasing_free_claims_and_finishing_does_not) {
         step(1);
         seek(older, 0.5);
         assert_value(x, 9);
-        assert_true(release ? blw_tween_release(the.pool, newer) : blw_tween_stop(the.pool, newer));
+        assert_true(release ? blw_tween_release(fixture.pool, newer) : blw_tween_stop(fixture.pool, newer));
         assert_int_equal(claimant_of(&x), 0);
         seek(older, 0.5);
         assert_value(x, 2);
@@ -293,7 +294,7 @@ static void* find_row(void* data, uint64_t key) {
     return rows->rows[key];
 }
 
-STAGE_TEST(a_resolver_is_asked_every_step_until_it_gives_null) {
+FIXTURE_TEST(a_resolver_is_asked_every_step_until_it_gives_null) {
     blw_vec2 first = {0};
     blw_vec2 moved = {0};
     blw_vec2 other = {0};
@@ -314,10 +315,10 @@ STAGE_TEST(a_resolver_is_asked_every_step_until_it_gives_null) {
     step(1);
     assert_value(moved.y, 4);
     assert_value(other.y, 8);
-    assert_int_equal(blw_tween_claimant(the.pool, targets[0].destination, BLW_TYPE_VEC2).id, 0);
+    assert_int_equal(blw_tween_claimant(fixture.pool, targets[0].destination, BLW_TYPE_VEC2).id, 0);
 }
 
-STAGE_TEST(a_tween_whose_only_row_is_gone_runs_on_without_it) {
+FIXTURE_TEST(a_tween_whose_only_row_is_gone_runs_on_without_it) {
     blw_vec2 row = {0};
     column rows = {{&row}, 0};
     const blw_tween tween = start((blw_tween_desc){
@@ -328,21 +329,21 @@ STAGE_TEST(a_tween_whose_only_row_is_gone_runs_on_without_it) {
     step(1);
     rows.rows[0] = &row;
     step(1);
-    assert_int_equal(blw_tween_time(the.pool, tween), 4 * SECOND);
-    assert_ok(blw_tween_restart(the.pool, tween, &the.error), the.error);
+    assert_int_equal(blw_tween_time(fixture.pool, tween), 4 * SECOND);
+    assert_ok(blw_tween_restart(fixture.pool, tween, &fixture.error), fixture.error);
     step(8);
     assert_int_equal(rows.calls, 1);
     assert_memory_equal(&row, (&(blw_vec2){2, 4}), sizeof row);
 }
 
-STAGE_TEST(a_destination_that_holds_no_number_starts_at_the_end) {
+FIXTURE_TEST(a_destination_that_holds_no_number_starts_at_the_end) {
     float x = NAN;
     start(float_tween(&x, 3, 1));
     step(0.5);
     assert_value(x, 3);
 }
 
-STAGE_TEST(a_tween_lives_until_released_and_a_stale_handle_is_harmless) {
+FIXTURE_TEST(a_tween_lives_until_released_and_a_stale_handle_is_harmless) {
     float values[3] = {0};
     const blw_tween kept = start(float_tween(&values[0], 1, 1));
     blw_tween_desc desc = float_tween(&values[1], 1, 1);
@@ -350,17 +351,17 @@ STAGE_TEST(a_tween_lives_until_released_and_a_stale_handle_is_harmless) {
     const blw_tween stale = start(desc);
     step(1);
     assert_int_equal(state_of(kept), BLW_PLAYER_FINISHED);
-    assert_true(blw_tween_stop(the.pool, start(desc)));
-    assert_int_equal(blw_tween_pool_count(the.pool), 1);
+    assert_true(blw_tween_stop(fixture.pool, start(desc)));
+    assert_int_equal(blw_tween_pool_count(fixture.pool), 1);
 
     start(float_tween(&values[2], 4, 4));
-    blw_driver_track(the.driver, blw_tween_player(the.pool, stale), NULL);
-    assert_false(blw_tween_stop(the.pool, stale) || blw_tween_release(the.pool, stale));
-    assert_fails(blw_tween_seek(the.pool, stale, 0, &the.error), the.error, BLW_ERROR_NOT_FOUND, "stale");
+    blw_driver_track(fixture.driver, blw_tween_player(fixture.pool, stale), NULL);
+    assert_false(blw_tween_stop(fixture.pool, stale) || blw_tween_release(fixture.pool, stale));
+    assert_fails(blw_tween_seek(fixture.pool, stale, 0, &fixture.error), fixture.error, BLW_ERROR_NOT_FOUND, "stale");
     assert_int_equal(state_of(stale), BLW_PLAYER_NONE);
     step(1);
     assert_value(values[2], 1);
-    assert_int_equal(blw_driver_count(the.driver), 1);
+    assert_int_equal(blw_driver_count(fixture.driver), 1);
 }
 
 int main(void) {
