@@ -10,8 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+import kernels
 import measure
 import verdicts
+from kernels import Kernel
 from measure import Frame
 from verdicts import Verdict
 
@@ -50,12 +52,12 @@ def toolchain(build: Path) -> str:
     return f"{name} {version}, {expected_backend()}"
 
 
-def count_all(bench: Path, rows: list[Row]) -> tuple[str, dict[str, Frame]]:
+def count_all(bench: Path, rows: list[Row], tier: list[Kernel]) -> tuple[str, dict[str, Frame]]:
     ours = [row.counted_name("billow") for row in rows]
     narrower = ["billow_scalar", *(["billow_sse2"] if expected_backend() == "avx2" else [])]
     others = [row.counted_name(engine) for row in rows if row.vector_floor for engine in narrower]
     with ThreadPoolExecutor() as pool:
-        (backend, frames), (_, more) = pool.map(lambda names: measure.count_frames(bench, names), [ours, others])
+        (backend, frames), (_, more) = pool.map(lambda names: measure.count_frames(bench, names, tier), [ours, others])
     return backend, frames | more
 
 
@@ -63,10 +65,10 @@ def kernel_tier() -> str:
     return "avx2" if expected_backend() == "avx2" else "v128"
 
 
-def kernel_counts(build: Path, rows: list[Row], frames: dict[str, Frame]) -> dict[str, int]:
+def kernel_counts(tier: list[Kernel], rows: list[Row], frames: dict[str, Frame]) -> dict[str, int]:
     """Each kernel's instructions over all rows, since a small kernel hardly moves the total of any."""
-    kernels = measure.kernels(build / f"CMakeFiles/billow_{kernel_tier()}.dir")
-    return {name: sum(frames[row.counted_name("billow")].functions[name] for row in rows) for name in sorted(kernels)}
+    names = sorted({kernel.name for kernel in tier})
+    return {name: sum(frames[row.counted_name("billow")].functions[name] for row in rows) for name in names}
 
 
 def judge_counts(built_with: str, counts: dict[str, int]) -> list[Verdict]:
@@ -77,10 +79,10 @@ def judge_counts(built_with: str, counts: dict[str, int]) -> list[Verdict]:
     return [verdicts.judge_count(name, baseline["instructions"].get(name), count) for name, count in counts.items()]
 
 
-def judge_vectors(rows: list[Row], backend: str, frames: dict[str, Frame], kernels: dict[str, int]) -> list[Verdict]:
+def judge_vectors(rows: list[Row], backend: str, frames: dict[str, Frame], ran: dict[str, int]) -> list[Verdict]:
     found = [
         verdicts.judge_backend(expected_backend(), backend),
-        verdicts.judge_coverage(set(kernels), {name for name, count in kernels.items() if count > 0}),
+        verdicts.judge_coverage(set(ran), {name for name, count in ran.items() if count > 0}),
     ]
     for row in rows:
         if row.vector_floor:
@@ -121,15 +123,16 @@ def main() -> int:
     bench = options.build / "billow_bench"
     rows = [Row(workload, **fields) for workload, fields in tomllib.loads(ROWS.read_text()).items()]
 
-    backend, frames = count_all(bench, rows)
-    kernels = kernel_counts(options.build, rows, frames)
+    tier = kernels.of_tier(options.build, kernel_tier())
+    backend, frames = count_all(bench, rows, tier)
+    ran = kernel_counts(tier, rows, frames)
     counts = {name: frame.instructions for name, frame in sorted(frames.items()) if "/billow_scalar/" not in name}
-    counts |= {f"kernel {name}": count for name, count in kernels.items() if count > 0}
+    counts |= {f"kernel {name}": count for name, count in ran.items() if count > 0}
     if options.rewrite_baseline:
         baseline = {"toolchain": toolchain(options.build), "instructions": counts}
         BASELINE.write_text(json.dumps(baseline, indent=2) + "\n")
     found = show("Instructions in a frame", judge_counts(toolchain(options.build), counts))
-    found += show("Fewer instructions than scalar", judge_vectors(rows, backend, frames, kernels))
+    found += show("Fewer instructions than scalar", judge_vectors(rows, backend, frames, ran))
     found += show("Faster than", judge_times(bench, rows))
     failed = sum(bool(verdict.fault) for verdict in found)
     print(f"\ngate: {len(found) - failed} passed, {failed} failed")

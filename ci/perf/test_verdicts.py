@@ -5,6 +5,7 @@ import unittest
 import compare
 import measure
 import verdicts
+from kernels import Kernel
 
 
 class Counts(unittest.TestCase):
@@ -16,8 +17,13 @@ class Counts(unittest.TestCase):
         self.assertIn("rewrite", verdicts.judge_count("row", None, 5).fault)
 
     def test_a_dump_gives_its_total_and_each_function_without_its_callees(self):
-        dump = "\nfn=wrap.part.0\n0 7\ncfn=step\ncalls=1 0\n0 5\n+2 1\nfn=step'2\n0 5\nfn=wrap\n* 2\n\ntotals: 15\n"
-        self.assertEqual(measure.read_frame(dump), measure.Frame(15, {"wrap": 10, "step": 5}))
+        dump = "\nfn=wrap.part.0\n0x1 7\ncfn=step\ncalls=1 0x9\n0x2 5\n0x3 1\nfn=step'2\n0x9 5\nfn=wrap\n0x5 2\n"
+        self.assertEqual(measure.read_frame(f"{dump}totals: 15", []), measure.Frame(15, {"wrap": 10, "step": 5}))
+
+    def test_kernels_of_one_name_are_counted_apart(self):
+        kernels = [Kernel("cloth/step", 0x10, 0x10, True), Kernel("verlet/step", 0x20, 0x10, True)]
+        frame = measure.read_frame("\nfn=step\n0x10 1\n0x1f 2\n0x20 4\n0x30 8\n", kernels)
+        self.assertEqual(frame.functions, {"cloth/step": 3, "verlet/step": 4, "step": 8})
 
 
 class Vectors(unittest.TestCase):
