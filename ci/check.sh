@@ -25,11 +25,12 @@ stage_format() {
 }
 
 stage_scripts() {
-    need_packages shellcheck python3 flake8 mypy
+    need_packages shellcheck python3 flake8 mypy build-essential castxml
     project_files '*.sh' run | xargs -0 shellcheck --external-sources
     project_files '*.py' | xargs -0 flake8 --max-line-length 120
     project_files '*.py' | grep -zv /test_ | xargs -0 mypy --strict --cache-dir build/mypy
     python3 -B -m unittest discover -s ci/perf
+    python3 -B -m unittest discover -s ci/compat
 }
 
 # Each public header compiles alone, and twice over, as C and as C++.
@@ -66,6 +67,10 @@ stage_reference() {
     need_packages python3
     build_release --target billow_command
     python3 -B "$check" build/release/billow
+}
+
+stage_compat() {
+    ci/compat.sh
 }
 
 stage_package() {
@@ -108,4 +113,4 @@ stage_tidy() {
     quietly run-clang-tidy-14 -p build/release -j "$CMAKE_BUILD_PARALLEL_LEVEL" -quiet
 }
 
-run_steps stage 'format scripts headers release reference gate package cross sanitize threads fuzz tidy' "$@"
+run_steps stage 'format scripts headers release reference compat gate package cross sanitize threads fuzz tidy' "$@"

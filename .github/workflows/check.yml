@@ -18,4 +18,7 @@ jobs:
       - name: Install git
         run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # The checks build earlier revisions.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: ci/check.sh
