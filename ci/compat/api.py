@@ -65,7 +65,7 @@ class Declarations:
         return found
 
     def api(self) -> Api:
-        found = {}
+        found: Api = {}
         for node_id, node in self.nodes.items():
             name = node.get("name", "")
             if node.tag == "Enumeration":
