@@ -21,8 +21,8 @@ public:
           phase_(random_float(&random, 0.0f, 1.0f)) {}
 
     float operator()(size_t key) const {
-        const float turns = phase_ + cycles_ * static_cast<float>(key) / (dense_keys - 1);
-        return amplitude_ * std::sin(6.2831853f * turns);
+        const float cycles = phase_ + cycles_ * static_cast<float>(key) / (dense_keys - 1);
+        return amplitude_ * std::sin(6.2831853f * cycles);
     }
 
 private:
@@ -31,7 +31,7 @@ private:
     float phase_;
 };
 
-// Turns by up to 40 degrees from key to key, as a fast attack does.
+// Rotates by up to 40 degrees from key to key, as a fast attack does.
 JointKeys dense_joint(random_source& random) {
     std::vector<Wave> waves;
     for (const float amplitude : {0.3f, 0.3f, 0.3f, 0.6f, 0.6f, 0.6f, 0.1f, 0.1f, 0.1f}) {

@@ -8,31 +8,31 @@ typedef struct joints {
 } joints;
 
 /* Where they are. */
-typedef struct place {
+typedef struct joint_offsets {
     size_t in_pose;
     size_t in_mask;
-} place;
+} joint_offsets;
 
-WIDE_INLINE place place_of(size_t group, size_t first) {
-    return (place){group * BLWI_GROUP_FLOATS + first, group * BLWI_GROUP_JOINTS + first};
+WIDE_INLINE joint_offsets offsets_of(size_t group, size_t first) {
+    return (joint_offsets){group * BLWI_GROUP_FLOATS + first, group * BLWI_GROUP_JOINTS + first};
 }
 
 WIDE_INLINE bool is_rotation(size_t plane) {
     return plane >= BLWI_ROTATION_PLANE && plane < BLWI_SCALE_PLANE;
 }
 
-WIDE_INLINE wf load_plane(const float* pose, place at, size_t plane) {
+WIDE_INLINE wf load_plane(const float* pose, joint_offsets at, size_t plane) {
     return wf_load(pose + at.in_pose + plane * BLWI_GROUP_JOINTS);
 }
 
-WIDE_INLINE void load_rotation(const float* pose, place at, wf rotation[4]) {
+WIDE_INLINE void load_rotation(const float* pose, joint_offsets at, wf rotation[4]) {
     WIDE_UNROLL
     for (size_t c = 0; c < 4; c++) {
         rotation[c] = load_plane(pose, at, BLWI_ROTATION_PLANE + c);
     }
 }
 
-WIDE_INLINE void store(float* pose, place at, const joints* mixed) {
+WIDE_INLINE void store(float* pose, joint_offsets at, const joints* mixed) {
     WIDE_UNROLL
     for (size_t p = 0; p < BLWI_GROUP_PLANES; p++) {
         wf_store(pose + at.in_pose + p * BLWI_GROUP_JOINTS, mixed->plane[p]);
@@ -40,19 +40,19 @@ WIDE_INLINE void store(float* pose, place at, const joints* mixed) {
 }
 
 /* Takes the pose's joints where the mask is set. */
-WIDE_INLINE void replace(joints* mixed, wi mask, const float* pose, place at) {
+WIDE_INLINE void replace(joints* mixed, wi mask, const float* pose, joint_offsets at) {
     WIDE_UNROLL
     for (size_t p = 0; p < BLWI_GROUP_PLANES; p++) {
         mixed->plane[p] = wf_select(mask, load_plane(pose, at, p), mixed->plane[p]);
     }
 }
 
-WIDE_INLINE wf weight_of(const blwi_pose_layer* layer, place at) {
+WIDE_INLINE wf weight_of(const blwi_pose_layer* layer, joint_offsets at) {
     const wf weight = wf_set(layer->weight);
     return layer->mask != NULL ? wf_mul(weight, wf_load(layer->mask + at.in_mask)) : weight;
 }
 
-WIDE_INLINE void begin_sum(joints* sum, const float* pose, place at, wf share) {
+WIDE_INLINE void begin_sum(joints* sum, const float* pose, joint_offsets at, wf share) {
     WIDE_UNROLL
     for (size_t p = 0; p < BLWI_GROUP_PLANES; p++) {
         sum->plane[p] = wf_mul(load_plane(pose, at, p), share);
@@ -60,7 +60,7 @@ WIDE_INLINE void begin_sum(joints* sum, const float* pose, place at, wf share) {
 }
 
 /* A rotation joins the sum with the sign that is nearer to it. If `is_masked`, a share of 0 changes no bit. */
-WIDE_INLINE void add_to_sum(joints* sum, const float* pose, place at, wf share, bool is_masked) {
+WIDE_INLINE void add_to_sum(joints* sum, const float* pose, joint_offsets at, wf share, bool is_masked) {
     wf rotation[4];
     load_rotation(pose, at, rotation);
     const wi is_opposite = wf_less(rotation_dot(sum->plane + BLWI_ROTATION_PLANE, rotation), wf_zero());
@@ -81,7 +81,7 @@ WIDE_INLINE void end_sum(joints* sum) {
 WIDE_INLINE void normalise_rotations(blwi_groups groups, float* pose) {
     for (size_t group = 0; group < groups.count; group++) {
         for (size_t first = 0; first < BLWI_GROUP_JOINTS && blwi_group_is_wanted(groups, group); first += WIDE) {
-            const place at = place_of(group, first);
+            const joint_offsets at = offsets_of(group, first);
             wf rotation[4];
             load_rotation(pose, at, rotation);
             rotation_normalise(rotation, rotation);
@@ -105,7 +105,7 @@ static void average(const blwi_pose_layer* layers, size_t count, blwi_groups gro
     }
     for (size_t group = 0; group < groups.count; group++) {
         for (size_t first = 0; first < BLWI_GROUP_JOINTS && blwi_group_is_wanted(groups, group); first += WIDE) {
-            const place at = place_of(group, first);
+            const joint_offsets at = offsets_of(group, first);
             joints sum;
             begin_sum(&sum, layers[0].pose, at, wf_set(shares[0]));
             for (size_t i = 1; i < count; i++) {
@@ -117,7 +117,7 @@ static void average(const blwi_pose_layer* layers, size_t count, blwi_groups gro
     normalise_rotations(groups, pose);
 }
 
-WIDE_INLINE void average_masked_joints(const blwi_pose_layer* layers, size_t count, const float* base, place at,
+WIDE_INLINE void average_masked_joints(const blwi_pose_layer* layers, size_t count, const float* base, joint_offsets at,
                                        joints* sum) {
     wf total = wf_zero();
     wi layers_weighing = wi_set(0);
@@ -152,7 +152,7 @@ static void average_masked(const blwi_pose_layer* layers, size_t count, const fl
                            float* pose) {
     for (size_t group = 0; group < groups.count; group++) {
         for (size_t first = 0; first < BLWI_GROUP_JOINTS && blwi_group_is_wanted(groups, group); first += WIDE) {
-            const place at = place_of(group, first);
+            const joint_offsets at = offsets_of(group, first);
             joints sum;
             average_masked_joints(layers, count, base, at, &sum);
             store(pose, at, &sum);
@@ -165,7 +165,7 @@ static void override(const blwi_pose_layer* layer, const float* base, blwi_group
     const bool mixes_every_joint = over.mask == NULL && over.weight < 1.0f;
     for (size_t group = 0; group < groups.count; group++) {
         for (size_t first = 0; first < BLWI_GROUP_JOINTS && blwi_group_is_wanted(groups, group); first += WIDE) {
-            const place at = place_of(group, first);
+            const joint_offsets at = offsets_of(group, first);
             const wf share = wf_min(weight_of(&over, at), wf_set(1.0f));
             joints sum;
             begin_sum(&sum, base, at, wf_sub(wf_set(1.0f), share));
@@ -180,29 +180,30 @@ static void override(const blwi_pose_layer* layer, const float* base, blwi_group
     }
 }
 
-/* The turn from the reference to the layer, the short way, blended from no turn by the weight. Not unit length. */
-WIDE_INLINE void weighted_turn(const float* layer, const float* reference, place at, wf weight, wf turn[4]) {
+/* From the reference to the layer, the short way, blended from the identity by the weight. Not unit length. */
+WIDE_INLINE void weighted_difference(const float* layer, const float* reference, joint_offsets at, wf weight,
+                                     wf difference[4]) {
     wf back[4];
     wf to[4];
     load_rotation(reference, at, back);
     load_rotation(layer, at, to);
     back[3] = wf_negate(back[3]);
-    rotation_multiply(back, to, turn);
-    const wf signed_weight = wf_flip_sign(weight, wf_sign_bit(turn[3]));
+    rotation_multiply(back, to, difference);
+    const wf signed_weight = wf_flip_sign(weight, wf_sign_bit(difference[3]));
     WIDE_UNROLL
     for (size_t c = 0; c < 4; c++) {
-        turn[c] = wf_mul(turn[c], signed_weight);
+        difference[c] = wf_mul(difference[c], signed_weight);
     }
-    turn[3] = wf_add(turn[3], wf_sub(wf_set(1.0f), weight));
+    difference[3] = wf_add(difference[3], wf_sub(wf_set(1.0f), weight));
 }
 
-WIDE_INLINE void add_joints(const float* layer, const float* reference, const float* base, place at, wf weight,
+WIDE_INLINE void add_joints(const float* layer, const float* reference, const float* base, joint_offsets at, wf weight,
                             joints* sum) {
-    wf turn[4];
+    wf difference[4];
     wf rotation[4];
-    weighted_turn(layer, reference, at, weight, turn);
+    weighted_difference(layer, reference, at, weight, difference);
     load_rotation(base, at, rotation);
-    rotation_multiply(rotation, turn, sum->plane + BLWI_ROTATION_PLANE);
+    rotation_multiply(rotation, difference, sum->plane + BLWI_ROTATION_PLANE);
     end_sum(sum);
     const wf one = wf_set(1.0f);
     WIDE_UNROLL
@@ -225,7 +226,7 @@ static void add(const blwi_pose_layer* layer, const float* reference, const floa
     const blwi_pose_layer added = *layer;
     for (size_t group = 0; group < groups.count; group++) {
         for (size_t first = 0; first < BLWI_GROUP_JOINTS && blwi_group_is_wanted(groups, group); first += WIDE) {
-            const place at = place_of(group, first);
+            const joint_offsets at = offsets_of(group, first);
             const wf weight = weight_of(&added, at);
             joints sum;
             add_joints(added.pose, reference, base, at, weight, &sum);
@@ -237,4 +238,5 @@ static void add(const blwi_pose_layer* layer, const float* reference, const floa
     }
 }
 
-const blwi_pose_blend_kernels WIDE_NAME(blwi_pose_blend) = {average, average_masked, override, add};
+const blwi_pose_blend_kernels WIDE_NAME(blwi_pose_blend) = {
+    .average = average, .average_masked = average_masked, .override = override, .add = add};

@@ -22,7 +22,7 @@ enum {
     BLWI_SCALE_PLANE = 7,
     BLWI_GROUP_PLANES = 10,
     BLWI_GROUP_FLOATS = BLWI_GROUP_PLANES * BLWI_GROUP_JOINTS,
-    BLWI_MATRIX_FLOATS = 12,
+    BLWI_3X4_FLOATS = 12,
     BLWI_MAX_POSE_LAYERS = 64
 };
 
@@ -36,25 +36,25 @@ static inline bool blwi_group_is_wanted(blwi_groups groups, size_t group) {
     return groups.wanted == NULL || groups.wanted[group] != 0;
 }
 
-/* The times of some runs' frames. The offsets are into the clips' `marks`. */
-typedef struct blwi_ruler {
+/* The times of some runs' frames. The offsets are into the clips' `time_table`. */
+typedef struct blwi_key_times {
     uint32_t times; /* Lane times, rising from 0, and then INT32_MAX. */
     uint32_t cells; /* For each span of 2^shift ticks, and one more: the frame in force as it begins. */
     uint32_t shift;
     uint32_t last_time;
-} blwi_ruler;
+} blwi_key_times;
 
 /* How a run gets from a frame's values to the next one's, at the fraction t. A curve's frame has two more rows of
  * values, its bends, and adds t(1 - t)(first + second t) to the straight line. */
 typedef enum blwi_run_form {
-    BLWI_STRAIGHT_VECTORS,
-    BLWI_STRAIGHT_ROTATIONS, /* Slerp. */
+    BLWI_LINEAR_VECTORS,
+    BLWI_LINEAR_ROTATIONS, /* Slerp. */
     BLWI_CURVED_VECTORS,
     BLWI_CURVED_ROTATIONS /* Normalised afterwards. */
 } blwi_run_form;
 
 static inline size_t blwi_run_components(blwi_run_form form) {
-    return form == BLWI_STRAIGHT_ROTATIONS || form == BLWI_CURVED_ROTATIONS ? 4 : 3;
+    return form == BLWI_LINEAR_ROTATIONS || form == BLWI_CURVED_ROTATIONS ? 4 : 3;
 }
 
 /* What one channel takes in one frame. */
@@ -63,24 +63,24 @@ static inline size_t blwi_run_channel_floats(blwi_run_form form) {
 }
 
 /* The translations, rotations or scales that move, among the joints of one group in one clip. */
-typedef struct blwi_strip {
+typedef struct blwi_channel_pack {
     uint32_t group;
     uint16_t offset; /* Of its first plane in the group, in floats. */
     uint16_t channel_count;
-    blwi_expansion spread;
-} blwi_strip;
+    blwi_expansion expansion;
+} blwi_channel_pack;
 
-/* Strips of one form on one ruler. Their keys are laid out as [frame][strip][row][component][channel], so a sample
- * reads one stretch of memory. Joints that do not move take no room: a vector load runs on into other keys, and those
- * lanes are dropped. So is whatever follows the last frame, which is only ever at the fraction 0. */
+/* Packs of one form on one set of key times. Their keys are laid out as [frame][pack][row][component][channel], so a
+ * sample reads one stretch of memory. Joints that do not move take no room: a vector load runs on into other keys, and
+ * those lanes are dropped. So is whatever follows the last frame, which is only ever at the fraction 0. */
 typedef struct blwi_run {
-    uint32_t first_strip;
-    uint32_t strip_count;
-    uint32_t ruler;
+    uint32_t first_pack;
+    uint32_t pack_count;
+    uint32_t key_times;
     uint32_t keys; /* An offset into the clips' `keys`. */
     uint32_t frame_floats;
     uint8_t form;
-    bool is_full; /* Every strip has a channel for every joint. */
+    bool is_full; /* Every pack has a channel for every joint. */
 } blwi_run;
 
 enum {
@@ -103,14 +103,15 @@ typedef struct blwi_pose_tables {
     const blwi_pose_clip* clips;
     const blwi_base* bases;
     const blwi_run* runs;
-    const blwi_strip* strips;
-    const blwi_ruler* rulers;
-    const uint32_t* marks;
+    const blwi_channel_pack* packs;
+    const blwi_key_times* key_times;
+    const uint32_t* time_table;
     const float* keys; /* They begin with the rest pose, are finite, and are padded for every read past a run's end. */
 } blwi_pose_tables;
 
 /* Slerp at t is the normalised straight blend at t + c(linear + c quadratic), where c is the squared chord between the
- * two rotations. These are the first terms of that series: good to 0.002 degree for keys 75 degrees apart. */
+ * two rotations. These are the first terms of that series: good to 0.002 degree for keys 75 degrees apart.
+ * Slerp is from Shoemake, "Animating Rotation with Quaternion Curves", 1985. */
 typedef struct blwi_slerp_terms {
     float linear;
     float quadratic;
@@ -155,10 +156,10 @@ typedef struct blwi_pose_blend_kernels {
 BLWI_DECLARE_KERNELS(pose_blend, AVX2)
 
 /* A joint and its parent, which is UINT32_MAX for a root. */
-typedef struct blwi_link {
+typedef struct blwi_joint_parent {
     uint32_t joint;
     uint32_t parent;
-} blwi_link;
+} blwi_joint_parent;
 
 /* How each character's matrices lie in the caller's memory. */
 typedef struct blwi_matrix_format {
@@ -182,7 +183,7 @@ typedef struct blwi_pose_matrix_kernels {
     void (*gather)(const float* const* poses, blwi_groups groups, float* nodes);
 
     /* Turns those into matrices, parents first. A placement is ten floats in a group's order; there may be none. */
-    void (*compose)(const blwi_link* links, size_t count, const float* const* placements, float* nodes);
+    void (*compose)(const blwi_joint_parent* links, size_t count, const float* const* placements, float* nodes);
 
     void (*write)(const float* nodes, const blwi_palette* palette, float* const* outputs);
 

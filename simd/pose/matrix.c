@@ -3,7 +3,7 @@
 #include "simd/wide.h"
 
 enum {
-    NODE_FLOATS = BLWI_MATRIX_FLOATS * WIDE,
+    NODE_FLOATS = BLWI_3X4_FLOATS * WIDE,
     QUAD = 4,
     QUAD_BITS = (1 << QUAD) - 1
 };
@@ -107,7 +107,7 @@ WIDE_INLINE void multiply_row(wf row[4], const matrix* by) {
     row[3] = wf_add(row[3], translation);
 }
 
-static void place(const float* const* placements, float* node) {
+static void load_placements(const float* const* placements, float* node) {
     float planes[BLWI_GROUP_PLANES][WIDE];
     for (size_t plane = 0; plane < BLWI_GROUP_PLANES; plane++) {
         for (size_t lane = 0; lane < WIDE; lane++) {
@@ -118,13 +118,13 @@ static void place(const float* const* placements, float* node) {
     store_node(node, &placed);
 }
 
-static void compose(const blwi_link* links, size_t count, const float* const* placements, float* nodes) {
+static void compose(const blwi_joint_parent* links, size_t count, const float* const* placements, float* nodes) {
     float placement[NODE_FLOATS];
     if (placements != NULL) {
-        place(placements, placement);
+        load_placements(placements, placement);
     }
     for (size_t i = 0; i < count; i++) {
-        const blwi_link link = links[i];
+        const blwi_joint_parent link = links[i];
         float* node = nodes + (size_t)link.joint * NODE_FLOATS;
         const matrix local = matrix_of_transform(node);
         if (link.parent == UINT32_MAX && placements == NULL) {
@@ -145,7 +145,7 @@ static void compose(const blwi_link* links, size_t count, const float* const* pl
 WIDE_INLINE matrix matrix_for_all(const float* elements) {
     matrix value;
     WIDE_UNROLL
-    for (size_t i = 0; i < BLWI_MATRIX_FLOATS; i++) {
+    for (size_t i = 0; i < BLWI_3X4_FLOATS; i++) {
         value.at[i / 4][i % 4] = wf_set(elements[i]);
     }
     return value;
@@ -189,7 +189,7 @@ WIDE_INLINE void write_as(const float* nodes, blwi_palette palette, bool has_bin
     memcpy((void*)outputs, (const void*)given, sizeof outputs);
     for (size_t i = 0; i < palette.count; i++) {
         const float* node = nodes + (palette.joints != NULL ? palette.joints[i] : i) * NODE_FLOATS;
-        const float* bind = has_binds ? palette.binds + i * BLWI_MATRIX_FLOATS : NULL;
+        const float* bind = has_binds ? palette.binds + i * BLWI_3X4_FLOATS : NULL;
         write_matrix(node, bind, is_4x4, outputs, i * palette.format.step);
     }
 }
@@ -225,9 +225,10 @@ static void rewrite(const float* const* inputs, blwi_matrix_format format, const
     for (size_t i = 0; i < palette->count; i++) {
         float node[NODE_FLOATS];
         read_node(inputs, palette->joints[i] * format.step, format.is_4x4, node);
-        const float* bind = palette->binds + i * BLWI_MATRIX_FLOATS;
+        const float* bind = palette->binds + i * BLWI_3X4_FLOATS;
         write_matrix(node, bind, palette->format.is_4x4, outputs, i * palette->format.step);
     }
 }
 
-const blwi_pose_matrix_kernels WIDE_NAME(blwi_pose_matrix) = {WIDE, gather, compose, write_nodes, rewrite};
+const blwi_pose_matrix_kernels WIDE_NAME(blwi_pose_matrix) = {
+    .lanes = WIDE, .gather = gather, .compose = compose, .write = write_nodes, .rewrite = rewrite};

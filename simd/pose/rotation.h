@@ -18,7 +18,7 @@ WIDE_INLINE void rotation_normalise(const wf rotation[4], wf unit[4]) {
     }
 }
 
-/* Turns by `b`, then by `a`. */
+/* Rotates by `b`, then by `a`. */
 WIDE_INLINE void rotation_multiply(const wf a[4], const wf b[4], wf product[4]) {
     const wf3 a_axis = {a[0], a[1], a[2]};
     const wf3 b_axis = {b[0], b[1], b[2]};

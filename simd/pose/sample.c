@@ -1,16 +1,16 @@
-/* Samples one character's clip: what does not move, and over that each run of strips. */
+/* Samples one character's clip: what does not move, and over that each run of packs. */
 #include "simd/pose/kernels.h"
 #include "simd/pose/rotation.h"
 #include "simd/wide.h"
 
-/* A time on one ruler. Neighbouring runs mostly share it. */
-typedef struct moment {
-    uint32_t ruler;
+/* A time on one set of key times. Neighbouring runs mostly share it. */
+typedef struct key_position {
+    uint32_t key_times;
     size_t frame;
     wf fraction;
     wf slerp_linear;
     wf slerp_quadratic;
-} moment;
+} key_position;
 
 /* Some groups of a pose, from `first` on. */
 typedef struct target {
@@ -19,7 +19,7 @@ typedef struct target {
     blwi_groups groups;
 } target;
 
-/* WIDE channels of a strip, at a frame and the next. Their components lie `step` floats apart. */
+/* WIDE channels of a pack, at a frame and the next. Their components lie `step` floats apart. */
 typedef struct key_pair {
     const float* from;
     const float* to;
@@ -43,17 +43,17 @@ WIDE_INLINE size_t find_frame(const uint32_t* times, const uint32_t* cell, uint3
     return frame;
 }
 
-WIDE_INLINE moment locate(const blwi_pose_tables* tables, uint32_t index, uint32_t clip_time) {
-    const blwi_ruler* ruler = &tables->rulers[index];
-    const uint32_t* times = tables->marks + ruler->times;
-    const uint32_t time = clip_time < ruler->last_time ? clip_time : ruler->last_time;
-    const size_t frame = find_frame(times, tables->marks + ruler->cells + (time >> ruler->shift), time);
+WIDE_INLINE key_position locate(const blwi_pose_tables* tables, uint32_t index, uint32_t clip_time) {
+    const blwi_key_times* key_times = &tables->key_times[index];
+    const uint32_t* times = tables->time_table + key_times->times;
+    const uint32_t time = clip_time < key_times->last_time ? clip_time : key_times->last_time;
+    const size_t frame = find_frame(times, tables->time_table + key_times->cells + (time >> key_times->shift), time);
     const float fraction = (float)(int32_t)(time - times[frame]) / (float)(int32_t)(times[frame + 1] - times[frame]);
     const blwi_slerp_terms terms = blwi_slerp_terms_at(fraction);
-    return (moment){index, frame, wf_set(fraction), wf_set(terms.linear), wf_set(terms.quadratic)};
+    return (key_position){index, frame, wf_set(fraction), wf_set(terms.linear), wf_set(terms.quadratic)};
 }
 
-WIDE_INLINE void straight(key_pair keys, const moment* at, wf value[3]) {
+WIDE_INLINE void lerp(key_pair keys, const key_position* at, wf value[3]) {
     WIDE_UNROLL
     for (size_t c = 0; c < 3; c++) {
         const wf from = wf_load(keys.from + c * keys.step);
@@ -61,7 +61,7 @@ WIDE_INLINE void straight(key_pair keys, const moment* at, wf value[3]) {
     }
 }
 
-WIDE_INLINE void slerp(key_pair keys, const moment* at, wf value[4]) {
+WIDE_INLINE void slerp(key_pair keys, const key_position* at, wf value[4]) {
     const wf one = wf_set(1.0f);
     wf from[4];
     wf change[4];
@@ -81,7 +81,7 @@ WIDE_INLINE void slerp(key_pair keys, const moment* at, wf value[4]) {
     }
 }
 
-WIDE_INLINE void curved(key_pair keys, size_t components, const moment* at, wf* value) {
+WIDE_INLINE void curved(key_pair keys, size_t components, const key_position* at, wf* value) {
     const size_t row = components * keys.step;
     const wf remaining = wf_sub(wf_set(1.0f), at->fraction);
     WIDE_UNROLL
@@ -94,10 +94,10 @@ WIDE_INLINE void curved(key_pair keys, size_t components, const moment* at, wf* 
     }
 }
 
-WIDE_INLINE void evaluate(blwi_run_form form, key_pair keys, const moment* at, wf value[4]) {
-    if (form == BLWI_STRAIGHT_VECTORS) {
-        straight(keys, at, value);
-    } else if (form == BLWI_STRAIGHT_ROTATIONS) {
+WIDE_INLINE void evaluate(blwi_run_form form, key_pair keys, const key_position* at, wf value[4]) {
+    if (form == BLWI_LINEAR_VECTORS) {
+        lerp(keys, at, value);
+    } else if (form == BLWI_LINEAR_ROTATIONS) {
         slerp(keys, at, value);
     } else {
         curved(keys, blwi_run_components(form), at, value);
@@ -107,8 +107,8 @@ WIDE_INLINE void evaluate(blwi_run_form form, key_pair keys, const moment* at, w
     }
 }
 
-WIDE_INLINE void play_strip(blwi_run_form form, bool is_full, const blwi_strip* strip, key_pair keys, const moment* at,
-                            float* planes) {
+WIDE_INLINE void sample_pack(blwi_run_form form, bool is_full, const blwi_channel_pack* pack, key_pair keys,
+                             const key_position* at, float* planes) {
     for (size_t first = 0; first < BLWI_GROUP_JOINTS && (first == 0 || first < keys.step); first += WIDE) {
         wf value[4];
         evaluate(form, (key_pair){keys.from + first, keys.to + first, keys.step}, at, value);
@@ -118,39 +118,39 @@ WIDE_INLINE void play_strip(blwi_run_form form, bool is_full, const blwi_strip* 
                 wf_store(planes + c * BLWI_GROUP_JOINTS + first, value[c]);
             }
         } else {
-            wf_store_expanded(planes, value, blwi_run_components(form), &strip->spread, first, keys.step);
+            wf_store_expanded(planes, value, blwi_run_components(form), &pack->expansion, first, keys.step);
         }
     }
 }
 
-WIDE_INLINE void play_run_as(blwi_run_form form, bool is_full, const blwi_pose_tables* tables, blwi_run run,
-                             const moment* at, target pose) {
+WIDE_INLINE void sample_run_as(blwi_run_form form, bool is_full, const blwi_pose_tables* tables, blwi_run run,
+                               const key_position* at, target pose) {
     const float* keys = tables->keys + run.keys + at->frame * run.frame_floats;
-    const blwi_strip* strip = tables->strips + run.first_strip;
-    for (const blwi_strip* end = strip + run.strip_count; strip < end; strip++) {
-        const size_t channels = is_full ? BLWI_GROUP_JOINTS : strip->channel_count;
-        const size_t group = strip->group - pose.first;
+    const blwi_channel_pack* pack = tables->packs + run.first_pack;
+    for (const blwi_channel_pack* end = pack + run.pack_count; pack < end; pack++) {
+        const size_t channels = is_full ? BLWI_GROUP_JOINTS : pack->channel_count;
+        const size_t group = pack->group - pose.first;
         if (group < pose.groups.count && blwi_group_is_wanted(pose.groups, group)) {
-            play_strip(form, is_full, strip, (key_pair){keys, keys + run.frame_floats, channels}, at,
-                       pose.joints + group * BLWI_GROUP_FLOATS + strip->offset);
+            sample_pack(form, is_full, pack, (key_pair){keys, keys + run.frame_floats, channels}, at,
+                        pose.joints + group * BLWI_GROUP_FLOATS + pack->offset);
         }
         keys += blwi_run_channel_floats(form) * channels;
     }
 }
 
-WIDE_INLINE void play_run(const blwi_pose_tables* tables, blwi_run run, const moment* at, target pose) {
-    if (run.form == BLWI_STRAIGHT_VECTORS && run.is_full) {
-        play_run_as(BLWI_STRAIGHT_VECTORS, true, tables, run, at, pose);
-    } else if (run.form == BLWI_STRAIGHT_VECTORS) {
-        play_run_as(BLWI_STRAIGHT_VECTORS, false, tables, run, at, pose);
-    } else if (run.form == BLWI_STRAIGHT_ROTATIONS && run.is_full) {
-        play_run_as(BLWI_STRAIGHT_ROTATIONS, true, tables, run, at, pose);
-    } else if (run.form == BLWI_STRAIGHT_ROTATIONS) {
-        play_run_as(BLWI_STRAIGHT_ROTATIONS, false, tables, run, at, pose);
+WIDE_INLINE void sample_run(const blwi_pose_tables* tables, blwi_run run, const key_position* at, target pose) {
+    if (run.form == BLWI_LINEAR_VECTORS && run.is_full) {
+        sample_run_as(BLWI_LINEAR_VECTORS, true, tables, run, at, pose);
+    } else if (run.form == BLWI_LINEAR_VECTORS) {
+        sample_run_as(BLWI_LINEAR_VECTORS, false, tables, run, at, pose);
+    } else if (run.form == BLWI_LINEAR_ROTATIONS && run.is_full) {
+        sample_run_as(BLWI_LINEAR_ROTATIONS, true, tables, run, at, pose);
+    } else if (run.form == BLWI_LINEAR_ROTATIONS) {
+        sample_run_as(BLWI_LINEAR_ROTATIONS, false, tables, run, at, pose);
     } else if (run.form == BLWI_CURVED_VECTORS) {
-        play_run_as(BLWI_CURVED_VECTORS, false, tables, run, at, pose);
+        sample_run_as(BLWI_CURVED_VECTORS, false, tables, run, at, pose);
     } else {
-        play_run_as(BLWI_CURVED_ROTATIONS, false, tables, run, at, pose);
+        sample_run_as(BLWI_CURVED_ROTATIONS, false, tables, run, at, pose);
     }
 }
 
@@ -173,27 +173,27 @@ WIDE_INLINE void copy_bases(const float* keys, const blwi_base* next, target pos
     }
 }
 
-WIDE_INLINE void play_clip(const blwi_pose_tables* tables, uint32_t index, uint32_t time, target pose) {
+WIDE_INLINE void sample_clip(const blwi_pose_tables* tables, uint32_t index, uint32_t time, target pose) {
     const blwi_pose_clip clip = tables->clips[index];
     const blwi_run* runs = tables->runs + clip.first_run;
 
     /* Finding the frame is a chain of loads, which the copying hides. */
-    moment at = clip.run_count > 0 ? locate(tables, runs[0].ruler, time) : (moment){0};
+    key_position at = clip.run_count > 0 ? locate(tables, runs[0].key_times, time) : (key_position){0};
     copy_bases(tables->keys, tables->bases + clip.first_base, pose);
     for (size_t i = 0; i < clip.run_count; i++) {
-        if (runs[i].ruler != at.ruler) {
-            at = locate(tables, runs[i].ruler, time);
+        if (runs[i].key_times != at.key_times) {
+            at = locate(tables, runs[i].key_times, time);
         }
-        play_run(tables, runs[i], &at, pose);
+        sample_run(tables, runs[i], &at, pose);
     }
 }
 
 static void sample(const blwi_pose_tables* tables, uint32_t clip, uint32_t time, blwi_groups groups, float* pose) {
-    play_clip(tables, clip, time, (target){pose, 0, groups});
+    sample_clip(tables, clip, time, (target){pose, 0, groups});
 }
 
 static void sample_group(const blwi_pose_tables* tables, uint32_t clip, uint32_t time, uint32_t group, float* joints) {
-    play_clip(tables, clip, time, (target){joints, group, {NULL, 1}});
+    sample_clip(tables, clip, time, (target){joints, group, {NULL, 1}});
 }
 
-const blwi_pose_sample_kernels WIDE_NAME(blwi_pose_sample) = {sample, sample_group};
+const blwi_pose_sample_kernels WIDE_NAME(blwi_pose_sample) = {.sample = sample, .sample_group = sample_group};

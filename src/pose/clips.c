@@ -1,4 +1,4 @@
-/* Sampling baked pose clips. bake.c makes them. */
+/* Sampling baked pose clips. bake/ makes them. */
 #include "pose/clips.h"
 
 #include "core/context.h"

@@ -1,4 +1,5 @@
 /* The calls that write a crowd's poses and matrices. */
+#include "core/assert.h"
 #include "core/error.h"
 #include "pose/clips.h"
 #include "pose/layers.h"
@@ -17,7 +18,7 @@ typedef struct matrix_array {
 } matrix_array;
 
 static blwi_matrix_format format_of(matrix_array array) {
-    const size_t bytes = blwi_stride_bytes(array.matrix_stride, blwi_layout_floats(array.layout) * sizeof(float));
+    const size_t bytes = blwi_stride_bytes(array.matrix_stride, blwi_matrix_bytes(array.layout));
     return (blwi_matrix_format){bytes / sizeof(float), array.layout == BLW_MATRIX_4X4};
 }
 
@@ -29,12 +30,12 @@ static size_t character_step(matrix_array array) {
 
 /* The bytes from a character's first matrix to the end of its last. */
 static size_t character_extent(matrix_array array) {
-    return ((array.matrix_count - 1) * format_of(array).step + blwi_layout_floats(array.layout)) * sizeof(float);
+    return ((array.matrix_count - 1) * format_of(array).step + blwi_matrix_floats(array.layout)) * sizeof(float);
 }
 
 static blw_result check_array(matrix_array array, bool is_output, size_t first, size_t count, blw_error* error) {
-    BLWI_TRY(blwi_layout_check(array.layout, error));
-    const size_t size = blwi_layout_floats(array.layout) * sizeof(float);
+    BLWI_TRY(blwi_matrix_layout_check(array.layout, error));
+    const size_t size = blwi_matrix_bytes(array.layout);
     const size_t step = array.matrix_stride != 0 ? array.matrix_stride : size;
     BLWI_REQUIRE(step >= size && step % sizeof(float) == 0 && step <= (size_t)PTRDIFF_MAX / array.matrix_count, error,
                  "matrix_stride is %zu, and must be a multiple of 4 that holds a matrix of %zu bytes", step, size);
@@ -85,7 +86,7 @@ static blw_result check_crowd_output(const blw_crowd* crowd, const blw_matrix_ou
 }
 
 static const blw_transform* placement_of(const blw_crowd* crowd, size_t character) {
-    return blwi_element(crowd->placements, crowd->placements_stride, sizeof(blw_transform), character);
+    return blwi_strided_at(crowd->placements, crowd->placements_stride, sizeof(blw_transform), character);
 }
 
 static blw_result check_placements(const blw_crowd* crowd, blw_error* error) {
@@ -110,7 +111,7 @@ static blw_result check_outputs(const blw_crowd* crowd, const blw_matrix_output*
 
 /* The joints to evaluate, parents first. */
 typedef struct chains {
-    const blwi_link* links;
+    const blwi_joint_parent* links;
     size_t count;
 } chains;
 
@@ -146,43 +147,44 @@ static chains choose_joints(blwi_mixer* mixer, const blw_matrix_output* outputs,
 }
 
 /* The characters that one call of the matrix kernels serves. */
-typedef struct squad {
+typedef struct lane_group {
     const blwi_pose_matrix_kernels* kernels;
     size_t first;
     size_t count;
-} squad;
+} lane_group;
 
-static squad squad_at(const blwi_pose_matrix_kernels* kernels, size_t first, size_t left) {
-    return (squad){kernels, first, left < kernels->lanes ? left : kernels->lanes};
+static lane_group lane_group_at(const blwi_pose_matrix_kernels* kernels, size_t first, size_t left) {
+    BLWI_ASSERT(left > 0 && kernels->lanes <= BLWI_CROWD_LANES);
+    return (lane_group){kernels, first, left < kernels->lanes ? left : kernels->lanes};
 }
 
 /* Spare lanes repeat the last character. */
-static size_t character_in(squad members, size_t lane) {
-    return members.first + (lane < members.count ? lane : members.count - 1);
+static size_t character_in(lane_group lanes, size_t lane) {
+    return lanes.first + (lane < lanes.count ? lane : lanes.count - 1);
 }
 
-static void aim(squad members, float* data, size_t step, float* targets[BLWI_CROWD_LANES]) {
+static void point_at_characters(lane_group lanes, float* data, size_t step, float* targets[BLWI_CROWD_LANES]) {
     for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
-        targets[lane] = data + character_in(members, lane) * step;
+        targets[lane] = data + character_in(lanes, lane) * step;
     }
 }
 
-static void compose_squad(blwi_mixer* mixer, squad members, chains joints) {
+static void compose_lanes(blwi_mixer* mixer, lane_group lanes, chains joints) {
     const blw_crowd* crowd = mixer->crowd;
     const float* poses[BLWI_CROWD_LANES];
     const float* placements[BLWI_CROWD_LANES];
     const float* pose = NULL;
-    for (size_t lane = 0; lane < members.kernels->lanes; lane++) {
-        if (lane < members.count) {
-            pose = blwi_mixer_pose(mixer, members.first + lane, mixer->scratch.poses + lane * mixer->pose_floats);
+    for (size_t lane = 0; lane < lanes.kernels->lanes; lane++) {
+        if (lane < lanes.count) {
+            pose = blwi_mixer_pose(mixer, lanes.first + lane, mixer->scratch.poses + lane * mixer->pose_floats);
         }
         poses[lane] = pose;
         placements[lane] =
-            crowd->placements != NULL ? (const float*)placement_of(crowd, character_in(members, lane)) : NULL;
+            crowd->placements != NULL ? (const float*)placement_of(crowd, character_in(lanes, lane)) : NULL;
     }
-    members.kernels->gather(poses, mixer->groups, mixer->scratch.nodes);
-    members.kernels->compose(joints.links, joints.count, crowd->placements != NULL ? placements : NULL,
-                             mixer->scratch.nodes);
+    lanes.kernels->gather(poses, mixer->groups, mixer->scratch.nodes);
+    lanes.kernels->compose(joints.links, joints.count, crowd->placements != NULL ? placements : NULL,
+                           mixer->scratch.nodes);
 }
 
 blw_result blw_crowd_animate(const blw_crowd* crowd, const blw_matrix_output* outputs, size_t output_count,
@@ -194,13 +196,13 @@ blw_result blw_crowd_animate(const blw_crowd* crowd, const blw_matrix_output* ou
     const blwi_pose_matrix_kernels* kernels = blwi_pose_matrix_kernels_for(blwi_context_tier(&skeleton->context));
     const chains joints = choose_joints(&mixer, outputs, output_count);
     for (size_t done = 0; output_count > 0 && done < crowd->count; done += kernels->lanes) {
-        const squad members = squad_at(kernels, crowd->first + done, crowd->count - done);
-        compose_squad(&mixer, members, joints);
+        const lane_group lanes = lane_group_at(kernels, crowd->first + done, crowd->count - done);
+        compose_lanes(&mixer, lanes, joints);
         for (size_t i = 0; i < output_count; i++) {
             const matrix_array array = array_of(&outputs[i], skeleton->joint_count);
             const blwi_palette palette = palette_of(&outputs[i], array);
             float* targets[BLWI_CROWD_LANES];
-            aim(members, outputs[i].data, character_step(array), targets);
+            point_at_characters(lanes, outputs[i].data, character_step(array), targets);
             kernels->write(mixer.scratch.nodes, &palette, targets);
         }
     }
@@ -228,20 +230,6 @@ blw_result blw_crowd_blend(const blw_crowd* crowd, blw_joint_group* poses, size_
     return BLW_OK;
 }
 
-static blw_result check_skinning(matrix_array from, const blw_matrix_output* output, size_t first, size_t count,
-                                 blw_error* error) {
-    blw_result result = check_array(from, false, first, count, error);
-    const char* argument = "joints";
-    if (result == BLW_OK) {
-        result = check_output(output, output->skin->skeleton_joint_count, first, count, error);
-        argument = "output";
-    }
-    if (result != BLW_OK) {
-        blwi_error_prefix(error, "%s", argument);
-    }
-    return result;
-}
-
 blw_result blw_skin_apply(const blw_matrix_input* joints, const blw_matrix_output* output, size_t first, size_t count,
                           blw_error* error) {
     BLWI_REQUIRE(joints != NULL, error, "joints is NULL");
@@ -250,19 +238,20 @@ blw_result blw_skin_apply(const blw_matrix_input* joints, const blw_matrix_outpu
     const blw_skin* skin = output->skin;
     const matrix_array from = {joints->data, joints->layout, joints->stride, joints->matrix_stride,
                                skin->skeleton_joint_count};
-    BLWI_TRY(check_skinning(from, output, first, count, error));
+    BLWI_TRY_IN(check_array(from, false, first, count, error), error, "joints");
+    BLWI_TRY_IN(check_output(output, skin->skeleton_joint_count, first, count, error), error, "output");
 
     const matrix_array to = array_of(output, skin->skeleton_joint_count);
     const blwi_palette palette = palette_of(output, to);
     const blwi_pose_matrix_kernels* kernels = blwi_pose_matrix_kernels_for(blwi_context_tier(&skin->context));
     for (size_t done = 0; done < count; done += kernels->lanes) {
-        const squad members = squad_at(kernels, first + done, count - done);
+        const lane_group lanes = lane_group_at(kernels, first + done, count - done);
         const float* sources[BLWI_CROWD_LANES];
         for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
-            sources[lane] = joints->data + character_in(members, lane) * character_step(from);
+            sources[lane] = joints->data + character_in(lanes, lane) * character_step(from);
         }
         float* targets[BLWI_CROWD_LANES];
-        aim(members, output->data, character_step(to), targets);
+        point_at_characters(lanes, output->data, character_step(to), targets);
         kernels->rewrite(sources, format_of(from), &palette, targets);
     }
     return BLW_OK;

@@ -41,7 +41,7 @@ static blw_result check_weights(const blw_crowd* crowd, const blw_layer* layer, 
                                 sizeof(float), _Alignof(float), false};
     BLWI_TRY(blwi_strided_check(array, crowd->first, crowd->count, error));
     for (size_t i = crowd->first; i - crowd->first < crowd->count; i++) {
-        const float weight = *(const float*)blwi_element(array.data, array.stride, array.size, i);
+        const float weight = *(const float*)blwi_strided_at(array.data, array.stride, array.size, i);
         BLWI_REQUIRE(is_weight(weight), error, "weights[%zu] is %g, and must be finite and not negative", i,
                      (double)weight);
     }
@@ -53,7 +53,7 @@ static blw_result check_fades(const blw_crowd* crowd, const blw_layer* layer, bl
                                 sizeof(blw_fade), _Alignof(blw_fade), false};
     BLWI_TRY(blwi_strided_check(array, crowd->first, crowd->count, error));
     for (size_t i = crowd->first; i - crowd->first < crowd->count; i++) {
-        const blw_fade* fade = blwi_element(array.data, array.stride, array.size, i);
+        const blw_fade* fade = blwi_strided_at(array.data, array.stride, array.size, i);
         BLWI_REQUIRE(is_weight(fade->from) && is_weight(fade->to), error,
                      "fades[%zu] goes from %g to %g, and a weight must be finite and not negative", i,
                      (double)fade->from, (double)fade->to);

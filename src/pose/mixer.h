@@ -12,7 +12,7 @@ typedef struct blwi_scratch {
     float* layer_poses;
     float* poses; /* BLWI_CROWD_LANES of them. */
     float* nodes;
-    blwi_link* links;
+    blwi_joint_parent* links;
     uint8_t* wanted;
 } blwi_scratch;
 
@@ -31,8 +31,8 @@ typedef struct blwi_mixer {
 /* Checks the crowd and its scratch. */
 blw_result blwi_mixer_begin(const blw_crowd* crowd, blwi_mixer* mixer, blw_error* error);
 
-/* Characters are taken in rising order. The pose is in `room`, unless it is the rest pose or a layer's own as it
- * stands. `room` must not be a layer's pose. */
-const float* blwi_mixer_pose(blwi_mixer* mixer, size_t character, float* room);
+/* Characters are taken in rising order. The pose is in `buffer`, unless it is the rest pose or a layer's own as it
+ * stands. `buffer` must not be a layer's pose. */
+const float* blwi_mixer_pose(blwi_mixer* mixer, size_t character, float* buffer);
 
 #endif

@@ -1,5 +1,6 @@
 #include "pose/root.h"
 
+#include "core/assert.h"
 #include "core/error.h"
 #include "pose/skeleton.h"
 
@@ -19,6 +20,7 @@ static blwi_dvec3 transform_direction(blw_transform by, blwi_dvec3 v) {
 
 blw_result blwi_root_prepare(const blw_crowd* crowd, blwi_root* root, blw_error* error) {
     const blw_skeleton* skeleton = crowd->skeleton;
+    BLWI_ASSERT(crowd->root_axes != 0 && crowd->root < skeleton->joint_count);
     *root = (blwi_root){.kernels = blwi_pose_sample_kernels_for(blwi_context_tier(&skeleton->context)),
                         .joint = crowd->root,
                         .axes = crowd->root_axes,
@@ -51,28 +53,29 @@ blw_transform blwi_root_sample(const blwi_root* root, const blwi_pose_tables* ta
 }
 
 /* The same angle, about the axis as the other space sees it. */
-static blwi_dquat carry_turn(const blwi_root* root, const blwi_basis* basis, blwi_dquat turn) {
-    const blwi_dvec3 axis = apply(basis, turn.axis);
+static blwi_dquat change_basis(const blwi_root* root, const blwi_basis* basis, blwi_dquat rotation) {
+    const blwi_dvec3 axis = apply(basis, rotation.axis);
     const double squared = blwi_dvec3_dot(axis, axis);
-    const double resize = squared > 1e-200 ? sqrt(blwi_dvec3_dot(turn.axis, turn.axis) / squared) : 0.0;
-    return (blwi_dquat){blwi_dvec3_scale(axis, resize * root->handedness), turn.w};
+    const double resize = squared > 1e-200 ? sqrt(blwi_dvec3_dot(rotation.axis, rotation.axis) / squared) : 0.0;
+    return (blwi_dquat){blwi_dvec3_scale(axis, resize * root->handedness), rotation.w};
 }
 
-static blwi_dquat twist_about(blwi_dquat turn, size_t axis) {
-    blwi_dquat twist = {.w = turn.w};
-    twist.axis.at[axis] = turn.axis.at[axis];
+static blwi_dquat twist_about(blwi_dquat rotation, size_t axis) {
+    BLWI_ASSERT(axis < 3);
+    blwi_dquat twist = {.w = rotation.w};
+    twist.axis.at[axis] = rotation.axis.at[axis];
     return blwi_dquat_normalise(twist);
 }
 
-/* How the joint has turned about the chosen axes, in model space. */
-static blwi_dquat turn_since(const blwi_root* root, blw_transform start, blw_transform present) {
+/* How the joint has rotated about the chosen axes, in model space. */
+static blwi_dquat rotation_since(const blwi_root* root, blw_transform start, blw_transform present) {
     const uint32_t chosen = root->axes & TURN_AXES;
     if (chosen == 0) {
         return BLWI_DQUAT_IDENTITY;
     }
     const blwi_dquat back = blwi_dquat_invert(blwi_dquat_of(start.rotation));
     const blwi_dquat whole =
-        carry_turn(root, &root->to_model, blwi_dquat_multiply(blwi_dquat_of(present.rotation), back));
+        change_basis(root, &root->to_model, blwi_dquat_multiply(blwi_dquat_of(present.rotation), back));
     for (size_t axis = 0; axis < 3; axis++) {
         const uint32_t alone = (uint32_t)BLW_ROOT_TURN_X << axis;
         if (chosen == alone) {
@@ -102,16 +105,16 @@ blw_transform blwi_root_in_place(const blwi_root* root, blw_transform start, blw
         kept.translation = blwi_dvec3_narrow(blwi_dvec3_add(blwi_dvec3_of(present.translation), move, -1.0));
     }
     if ((root->axes & TURN_AXES) != 0) {
-        const blwi_dquat turn = carry_turn(root, &root->from_model, turn_since(root, start, present));
+        const blwi_dquat rotation = change_basis(root, &root->from_model, rotation_since(root, start, present));
         kept.rotation =
-            blwi_dquat_narrow(blwi_dquat_multiply(blwi_dquat_invert(turn), blwi_dquat_of(present.rotation)));
+            blwi_dquat_narrow(blwi_dquat_multiply(blwi_dquat_invert(rotation), blwi_dquat_of(present.rotation)));
     }
     return kept;
 }
 
 blwi_rigid blwi_root_motion(const blwi_root* root, blw_transform start, blw_transform present) {
-    const blwi_dquat turn = turn_since(root, start, present);
+    const blwi_dquat rotation = rotation_since(root, start, present);
     const blwi_dvec3 at = blwi_dvec3_add(apply(&root->to_model, blwi_dvec3_of(present.translation)), root->origin, 1.0);
     const blwi_dvec3 in_place = blwi_dvec3_add(at, move_since(root, start, present), -1.0);
-    return (blwi_rigid){blwi_dvec3_add(at, blwi_dquat_apply(turn, in_place), -1.0), turn};
+    return (blwi_rigid){blwi_dvec3_add(at, blwi_dquat_apply(rotation, in_place), -1.0), rotation};
 }

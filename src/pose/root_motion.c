@@ -47,7 +47,7 @@ static blwi_rigid layer_motion(const query* asked, const blw_layer* layer, size_
     return blwi_rigid_multiply(motion, motion_until(asked, clips, &play, start, to.time));
 }
 
-/* sum + motion * weight, with the turn taken the short way. It is not normalised. */
+/* sum + motion * weight, with the rotation taken the short way. It is not normalised. */
 static blwi_rigid add_weighted(blwi_rigid sum, blwi_rigid motion, double weight) {
     const double signed_weight = blwi_dquat_dot(sum.rotation, motion.rotation) < 0.0 ? -weight : weight;
     return (blwi_rigid){blwi_dvec3_add(sum.translation, motion.translation, weight),
@@ -108,10 +108,9 @@ blw_result blw_crowd_root_motion(const blw_crowd* crowd, blw_time since, blw_tra
     BLWI_TRY(blwi_strided_check(array, crowd->first, crowd->count, error));
     query asked = {.crowd = crowd, .since = since};
     BLWI_TRY(blwi_root_prepare(crowd, &asked.root, error));
-    const size_t step = blwi_stride_bytes(motions_stride, sizeof *motions);
     for (size_t i = crowd->first; i - crowd->first < crowd->count; i++) {
         const blwi_rigid motion = character_motion(&asked, i);
-        *(blw_transform*)((char*)motions + i * step) = (blw_transform){
+        *(blw_transform*)blwi_strided_at(motions, motions_stride, sizeof *motions, i) = (blw_transform){
             blwi_dvec3_narrow(motion.translation), blwi_dquat_narrow(motion.rotation), {1.0f, 1.0f, 1.0f}};
     }
     return BLW_OK;
@@ -122,7 +121,7 @@ blw_transform blw_placement_advance(blw_transform placement, blw_transform motio
     const blwi_rigid from = {blwi_dvec3_of(placement.translation), blwi_dquat_of(placement.rotation)};
     blwi_rigid by = {blwi_dvec3_multiply(blwi_dvec3_of(motion.translation), scale), blwi_dquat_of(motion.rotation)};
 
-    /* A mirrored character turns the other way. */
+    /* A mirrored character rotates the other way. */
     for (size_t axis = 0; axis < 3; axis++) {
         by.rotation.axis.at[axis] *= scale.at[(axis + 1) % 3] * scale.at[(axis + 2) % 3] < 0.0 ? -1.0 : 1.0;
     }

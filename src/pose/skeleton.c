@@ -1,5 +1,6 @@
 #include "pose/skeleton.h"
 
+#include "core/assert.h"
 #include "core/dvector.h"
 #include "core/error.h"
 
@@ -32,8 +33,8 @@ static blw_result check_joint(const blw_skeleton_desc* desc, blw_joint joint, bl
                  "parents[%u] is %u, which is out of range: there are %u joints", joint, parent, desc->joint_count);
     if (desc->rest != NULL) {
         BLWI_REQUIRE(blwi_transform_is_in_range(&desc->rest[joint]), error, "rest[%u] is NaN or beyond +-1e30", joint);
-        const blwi_dquat turn = blwi_dquat_of(desc->rest[joint].rotation);
-        BLWI_REQUIRE(blwi_dquat_dot(turn, turn) >= 1e-60, error, "rest[%u].rotation is zero", joint);
+        const blwi_dquat rotation = blwi_dquat_of(desc->rest[joint].rotation);
+        BLWI_REQUIRE(blwi_dquat_dot(rotation, rotation) >= 1e-60, error, "rest[%u].rotation is zero", joint);
     }
     return BLW_OK;
 }
@@ -71,32 +72,33 @@ static blw_result link_joints(blw_skeleton* skeleton, uint8_t* visits, blw_error
         size_t at = linked;
         for (blw_joint joint = start; joint != BLW_NONE && visits[joint] != LINKED; joint = parents[joint]) {
             visits[joint] = LINKED;
-            skeleton->links[--at] = (blwi_link){joint, parents[joint]};
+            skeleton->links[--at] = (blwi_joint_parent){joint, parents[joint]};
         }
     }
+    BLWI_ASSERT(linked == skeleton->joint_count);
     return BLW_OK;
 }
 
-static void find_kin(blw_skeleton* skeleton) {
+static void link_children(blw_skeleton* skeleton) {
     for (blw_joint joint = 0; joint < skeleton->joint_count; joint++) {
-        skeleton->kin[joint] = (blwi_kin){BLW_NONE, BLW_NONE};
+        skeleton->child_links[joint] = (blwi_child_links){BLW_NONE, BLW_NONE};
     }
     for (blw_joint joint = 0; joint < skeleton->joint_count; joint++) {
         const blw_joint parent = skeleton->parents[joint];
         if (parent != BLW_NONE) {
-            skeleton->kin[joint].next_sibling = skeleton->kin[parent].first_child;
-            skeleton->kin[parent].first_child = joint;
+            skeleton->child_links[joint].next_sibling = skeleton->child_links[parent].first_child;
+            skeleton->child_links[parent].first_child = joint;
         }
     }
 }
 
-static blw_transform tidy(blw_transform given) {
+static blw_transform normalised(blw_transform given) {
     return (blw_transform){blwi_dvec3_narrow(blwi_dvec3_of(given.translation)),
                            blwi_dquat_narrow(blwi_dquat_normalise(blwi_dquat_of(given.rotation))),
                            blwi_dvec3_narrow(blwi_dvec3_of(given.scale))};
 }
 
-static uint64_t identify(const blw_skeleton* skeleton) {
+static uint64_t identity_of(const blw_skeleton* skeleton) {
     uint64_t hash = blw_hash(0, skeleton->parents, skeleton->joint_count * sizeof(blw_joint));
     hash = blw_hash(hash, skeleton->rest, blw_skeleton_pose_size(skeleton));
     return blw_hash(hash, skeleton->names.text.items, skeleton->names.text.count);
@@ -107,24 +109,25 @@ static blw_result fill(blw_skeleton* skeleton, const blw_skeleton_desc* desc, bl
     skeleton->joint_count = desc->joint_count;
     skeleton->group_count = (desc->joint_count + BLW_GROUP_JOINTS - 1) / BLW_GROUP_JOINTS;
     skeleton->parents = blwi_allocate(context, desc->joint_count, sizeof(blw_joint));
-    skeleton->kin = blwi_allocate(context, desc->joint_count, sizeof(blwi_kin));
-    skeleton->links = blwi_allocate(context, desc->joint_count, sizeof(blwi_link));
+    skeleton->child_links = blwi_allocate(context, desc->joint_count, sizeof(blwi_child_links));
+    skeleton->links = blwi_allocate(context, desc->joint_count, sizeof(blwi_joint_parent));
     skeleton->rest = blwi_allocate(context, skeleton->group_count, sizeof(blw_joint_group));
-    if (skeleton->parents == NULL || skeleton->kin == NULL || skeleton->links == NULL || skeleton->rest == NULL) {
+    if (skeleton->parents == NULL || skeleton->child_links == NULL || skeleton->links == NULL ||
+        skeleton->rest == NULL) {
         return BLWI_FAIL_MEMORY(error, "a skeleton");
     }
     memcpy(skeleton->parents, desc->parents, desc->joint_count * sizeof(blw_joint));
-    find_kin(skeleton);
+    link_children(skeleton);
     for (blw_joint joint = 0; joint < skeleton->group_count * BLW_GROUP_JOINTS; joint++) {
         const bool is_given = joint < desc->joint_count && desc->rest != NULL;
-        blw_pose_set(skeleton->rest, joint, is_given ? tidy(desc->rest[joint]) : identity);
+        blw_pose_set(skeleton->rest, joint, is_given ? normalised(desc->rest[joint]) : identity);
     }
     for (blw_joint joint = 0; joint < desc->joint_count; joint++) {
         if (!blwi_names_add(context, &skeleton->names, desc->names != NULL ? desc->names[joint] : NULL)) {
             return BLWI_FAIL_MEMORY(error, "a skeleton's names");
         }
     }
-    skeleton->identity = identify(skeleton);
+    skeleton->identity = identity_of(skeleton);
 
     uint8_t* visits = blwi_allocate(context, desc->joint_count, 1);
     if (visits == NULL) {
@@ -162,7 +165,7 @@ void blw_skeleton_destroy(blw_skeleton* skeleton) {
     }
     blwi_names_free(&skeleton->context, &skeleton->names);
     blwi_release(&skeleton->context, skeleton->parents);
-    blwi_release(&skeleton->context, skeleton->kin);
+    blwi_release(&skeleton->context, skeleton->child_links);
     blwi_release(&skeleton->context, skeleton->links);
     blwi_release(&skeleton->context, skeleton->rest);
     blwi_release(&skeleton->context, skeleton);
@@ -194,13 +197,13 @@ const blw_joint_group* blw_skeleton_rest_pose(const blw_skeleton* skeleton) {
 
 /* Depth first. BLW_NONE after the branch's last joint. */
 static blw_joint next_in_branch(const blw_skeleton* skeleton, blw_joint top, blw_joint joint) {
-    if (skeleton->kin[joint].first_child != BLW_NONE) {
-        return skeleton->kin[joint].first_child;
+    if (skeleton->child_links[joint].first_child != BLW_NONE) {
+        return skeleton->child_links[joint].first_child;
     }
-    while (joint != top && skeleton->kin[joint].next_sibling == BLW_NONE) {
+    while (joint != top && skeleton->child_links[joint].next_sibling == BLW_NONE) {
         joint = skeleton->parents[joint];
     }
-    return joint != top ? skeleton->kin[joint].next_sibling : BLW_NONE;
+    return joint != top ? skeleton->child_links[joint].next_sibling : BLW_NONE;
 }
 
 blw_result blw_skeleton_mask_branch(const blw_skeleton* skeleton, blw_joint joint, float weight, float* mask,

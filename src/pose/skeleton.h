@@ -4,12 +4,13 @@
 
 #include "billow/skeleton.h"
 #include "core/names.h"
+#include "core/vector.h"
 #include "simd/pose/kernels.h"
 
-typedef struct blwi_kin {
+typedef struct blwi_child_links {
     blw_joint first_child;
     blw_joint next_sibling;
-} blwi_kin;
+} blwi_child_links;
 
 struct blw_skeleton {
     blw_context context;
@@ -18,9 +19,9 @@ struct blw_skeleton {
     uint32_t group_count;
     blwi_names names;
     blw_joint* parents;
-    blwi_kin* kin;
-    blwi_link* links;      /* Every joint, parents first. */
-    blw_joint_group* rest; /* Padded with identities. */
+    blwi_child_links* child_links;
+    blwi_joint_parent* links; /* Every joint, parents first. */
+    blw_joint_group* rest;    /* Padded with identities. */
 };
 
 struct blw_skin {
@@ -40,10 +41,10 @@ bool blwi_transform_is_in_range(const blw_transform* transform);
 /* Checks that each of a list's joints is one of `joint_count`. */
 blw_result blwi_joints_check(const blw_joint* joints, size_t count, uint32_t joint_count, blw_error* error);
 
-static inline size_t blwi_layout_floats(blw_matrix_layout layout) {
-    return layout == BLW_MATRIX_4X4 ? 16 : BLWI_MATRIX_FLOATS;
+static inline size_t blwi_matrix_floats(blw_matrix_layout layout) {
+    return blwi_matrix_bytes(layout) / sizeof(float);
 }
 
-blw_result blwi_layout_check(blw_matrix_layout layout, blw_error* error);
+blw_result blwi_matrix_layout_check(blw_matrix_layout layout, blw_error* error);
 
 #endif

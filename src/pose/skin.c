@@ -13,7 +13,7 @@ blw_result blwi_joints_check(const blw_joint* joints, size_t count, uint32_t joi
     return BLW_OK;
 }
 
-blw_result blwi_layout_check(blw_matrix_layout layout, blw_error* error) {
+blw_result blwi_matrix_layout_check(blw_matrix_layout layout, blw_error* error) {
     BLWI_REQUIRE(layout == BLW_MATRIX_3X4 || layout == BLW_MATRIX_4X4, error,
                  "layout is %d, which is neither BLW_MATRIX_3X4 nor BLW_MATRIX_4X4", (int)layout);
     return BLW_OK;
@@ -27,7 +27,7 @@ static blw_result check_desc(const blw_skin_desc* desc, blw_error* error) {
         return BLWI_FAIL(error, BLW_ERROR_LIMIT, "joint_count is %u, over the limit of %d", desc->joint_count,
                          BLW_SKELETON_MAX_JOINTS);
     }
-    BLWI_TRY(blwi_layout_check(desc->layout, error));
+    BLWI_TRY(blwi_matrix_layout_check(desc->layout, error));
     return blwi_joints_check(desc->joints, desc->joint_count, desc->skeleton->joint_count, error);
 }
 
@@ -35,7 +35,7 @@ static float bind_element(const blw_skin_desc* desc, size_t matrix, size_t row, 
     if (desc->inverse_binds == NULL) {
         return row == column ? 1.0f : 0.0f;
     }
-    const float* elements = desc->inverse_binds + matrix * blwi_layout_floats(desc->layout);
+    const float* elements = desc->inverse_binds + matrix * blwi_matrix_floats(desc->layout);
     return desc->layout == BLW_MATRIX_4X4 ? elements[column * 4 + row] : elements[row * 4 + column];
 }
 
@@ -44,17 +44,17 @@ static blw_result fill(blw_skin* skin, const blw_skin_desc* desc, blw_error* err
     skin->skeleton_joint_count = desc->skeleton->joint_count;
     skin->joint_count = desc->joint_count;
     skin->joints = blwi_allocate(&skin->context, desc->joint_count, sizeof(blw_joint));
-    skin->inverse_binds = blwi_allocate(&skin->context, desc->joint_count, BLWI_MATRIX_FLOATS * sizeof(float));
+    skin->inverse_binds = blwi_allocate(&skin->context, desc->joint_count, BLWI_3X4_FLOATS * sizeof(float));
     if (skin->joints == NULL || skin->inverse_binds == NULL) {
         return BLWI_FAIL_MEMORY(error, "a skin");
     }
     memcpy(skin->joints, desc->joints, desc->joint_count * sizeof(blw_joint));
     for (size_t matrix = 0; matrix < desc->joint_count; matrix++) {
-        for (size_t i = 0; i < BLWI_MATRIX_FLOATS; i++) {
+        for (size_t i = 0; i < BLWI_3X4_FLOATS; i++) {
             const float element = bind_element(desc, matrix, i / 4, i % 4);
             BLWI_REQUIRE(blwi_are_in_range(&element, 1), error, "inverse_binds: matrix %zu is NaN or beyond +-1e30",
                          matrix);
-            skin->inverse_binds[matrix * BLWI_MATRIX_FLOATS + i] = blwi_narrow(element);
+            skin->inverse_binds[matrix * BLWI_3X4_FLOATS + i] = blwi_narrow(element);
         }
     }
     return BLW_OK;

@@ -76,7 +76,7 @@ static blw_vec3 random_vec3(random_source* random, float low, float high) {
 blw_transform random_transform(random_source* random) {
     const blw_vec3 translation = random_vec3(random, -1.0f, 1.0f);
     const blw_vec3 axis = random_vec3(random, -1.0f, 1.0f);
-    const blw_quat rotation = turn_about(axis, random_float(random, -90.0f, 90.0f));
+    const blw_quat rotation = axis_angle(axis, random_float(random, -90.0f, 90.0f));
     const float sign = random_below(random, 2) == 0 ? 1.0f : -1.0f;
     return (blw_transform){translation,
                            {rotation.x * sign, rotation.y * sign, rotation.z * sign, rotation.w * sign},
@@ -171,13 +171,13 @@ pose crowd_pose(blw_crowd crowd) {
     return blended;
 }
 
-blw_quat turn_about(blw_vec3 axis, double degrees) {
+blw_quat axis_angle(blw_vec3 axis, double degrees) {
     const double half = degrees * radians_per_degree / 2;
     const double by = sin(half) / sqrt((double)axis.x * axis.x + (double)axis.y * axis.y + (double)axis.z * axis.z);
     return (blw_quat){(float)(axis.x * by), (float)(axis.y * by), (float)(axis.z * by), (float)cos(half)};
 }
 
-blw_quat turn_after(blw_quat second, blw_quat first) {
+blw_quat quat_product(blw_quat second, blw_quat first) {
     const blw_quat a = second;
     const blw_quat b = first;
     return (blw_quat){a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y, a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
@@ -185,22 +185,22 @@ blw_quat turn_after(blw_quat second, blw_quat first) {
 }
 
 double degrees_between(blw_quat a, blw_quat b) {
-    const blw_quat d = turn_after(a, (blw_quat){-b.x, -b.y, -b.z, b.w});
+    const blw_quat d = quat_product(a, (blw_quat){-b.x, -b.y, -b.z, b.w});
     return 2 * atan2(sqrt((double)d.x * d.x + (double)d.y * d.y + (double)d.z * d.z), fabs((double)d.w)) /
            radians_per_degree;
 }
 
-/* Turns each scaled axis with the sandwich product. */
+/* Rotates each scaled axis with the sandwich product. */
 matrix matrix_of(blw_transform transform) {
     const blw_quat q = transform.rotation;
     const blw_quat axes[] = {{transform.scale.x, 0, 0, 0}, {0, transform.scale.y, 0, 0}, {0, 0, transform.scale.z, 0}};
     matrix made = {
         {{0, 0, 0, transform.translation.x}, {0, 0, 0, transform.translation.y}, {0, 0, 0, transform.translation.z}}};
     for (size_t column = 0; column < 3; column++) {
-        const blw_quat turned = turn_after(turn_after(q, axes[column]), (blw_quat){-q.x, -q.y, -q.z, q.w});
-        made.at[0][column] = turned.x;
-        made.at[1][column] = turned.y;
-        made.at[2][column] = turned.z;
+        const blw_quat rotated = quat_product(quat_product(q, axes[column]), (blw_quat){-q.x, -q.y, -q.z, q.w});
+        made.at[0][column] = rotated.x;
+        made.at[1][column] = rotated.y;
+        made.at[2][column] = rotated.z;
     }
     return made;
 }

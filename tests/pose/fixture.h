@@ -75,8 +75,8 @@ blw_layer rig_layer(const rig* character, blw_clip clip);
 pose rig_sample(const rig* character, blw_clip clip, blw_time time);
 pose crowd_pose(blw_crowd crowd);
 
-blw_quat turn_about(blw_vec3 axis, double degrees);
-blw_quat turn_after(blw_quat second, blw_quat first);
+blw_quat axis_angle(blw_vec3 axis, double degrees);
+blw_quat quat_product(blw_quat second, blw_quat first);
 double degrees_between(blw_quat a, blw_quat b);
 blw_transform random_transform(random_source* random);
 

@@ -24,17 +24,17 @@ static void assert_unit(blw_quat q) {
 
 TEST(rotations_follow_true_slerp_between_keys_up_to_179_degrees_apart) {
     const double angles[] = {0.05, 1, 12, 25, 45, 70, 80, 95, 119, 121, 150, 179};
-    const blw_quat start = turn_about((blw_vec3){3, 1, 1}, 50);
+    const blw_quat start = axis_angle((blw_vec3){3, 1, 1}, 50);
     for (size_t i = 0; i < COUNT_OF(angles); i++) {
         rig character = rig_with_a_clip(1);
         blw_chain* keys = rig_keys(&character, 0, 0, ROTATION);
-        const blw_quat end = turn_after(turn_about(tilted, angles[i]), start);
+        const blw_quat end = quat_product(axis_angle(tilted, angles[i]), start);
         blw_key_quat(keys, start, 0, NULL);
         blw_key_quat(keys, (blw_quat){-end.x, -end.y, -end.z, -end.w}, SECOND, NULL);
         rig_bake(&character, NULL);
         for (int step = 0; step <= 200; step++) {
             const blw_quat got = joint_at(&character, 0, SECOND / 200 * step).rotation;
-            assert_near(degrees_between(got, turn_after(turn_about(tilted, angles[i] * step / 200), start)), 0, 0.01);
+            assert_near(degrees_between(got, quat_product(axis_angle(tilted, angles[i] * step / 200), start)), 0, 0.01);
             assert_unit(got);
         }
         rig_free(&character);
@@ -45,11 +45,11 @@ TEST(a_steady_spin_of_many_turns_loses_none) {
     rig character = rig_with_a_clip(1);
     blw_chain* keys = rig_keys(&character, 0, 0, ROTATION);
     for (int key = 0; key <= 400; key++) {
-        blw_key_quat(keys, turn_about(tilted, 90.0 * key), key > 0 ? SECOND / 10 : 0, NULL);
+        blw_key_quat(keys, axis_angle(tilted, 90.0 * key), key > 0 ? SECOND / 10 : 0, NULL);
     }
     rig_bake(&character, NULL);
     for (blw_time time = 0; time < 40 * SECOND; time += SECOND / 37) {
-        const blw_quat expected = turn_about(tilted, 900 * blw_to_seconds(time));
+        const blw_quat expected = axis_angle(tilted, 900 * blw_to_seconds(time));
         assert_near(degrees_between(joint_at(&character, 0, time).rotation, expected), 0, 0.01);
     }
     rig_free(&character);
@@ -57,9 +57,9 @@ TEST(a_steady_spin_of_many_turns_loses_none) {
 
 TEST(an_eased_rotation_and_a_hermite_translation_follow_their_formulas) {
     rig character = rig_with_a_clip(1);
-    blw_chain* turn = rig_keys(&character, 0, 0, ROTATION);
-    blw_key_quat(turn, no_transform.rotation, 0, NULL);
-    blw_key_quat(turn, turn_about(tilted, 170), 2 * SECOND, &blw_ease_quad_in);
+    blw_chain* rotations = rig_keys(&character, 0, 0, ROTATION);
+    blw_key_quat(rotations, no_transform.rotation, 0, NULL);
+    blw_key_quat(rotations, axis_angle(tilted, 170), 2 * SECOND, &blw_ease_quad_in);
     blw_chain* move = rig_keys(&character, 0, 0, TRANSLATION);
     const float zero[3] = {0};
     blw_key_at(move, &(blw_key_desc){.value = zero, .out_tangent = (float[]){1, 0, 0}});
@@ -68,7 +68,7 @@ TEST(an_eased_rotation_and_a_hermite_translation_follow_their_formulas) {
     for (int step = 0; step <= 500; step++) {
         const double t = step / 500.0;
         const blw_transform got = joint_at(&character, 0, blw_seconds(2 * t));
-        assert_near(degrees_between(got.rotation, turn_about(tilted, 170 * t * t)), 0, 0.01);
+        assert_near(degrees_between(got.rotation, axis_angle(tilted, 170 * t * t)), 0, 0.01);
         assert_near(got.translation.x, 2 * t * (1 - t) * (1 - t), 3e-6);
         assert_unit(got.rotation);
     }
@@ -79,7 +79,7 @@ TEST(an_eased_rotation_and_a_hermite_translation_follow_their_formulas) {
 TEST(the_rounding_noise_under_an_enormous_tangent_is_not_fitted) {
     rig character = rig_with_a_clip(1);
     blw_chain* keys = rig_keys(&character, 0, 0, ROTATION);
-    const blw_quat end = turn_about(tilted, 170);
+    const blw_quat end = axis_angle(tilted, 170);
     blw_key_at(keys, &(blw_key_desc){.value = &no_transform.rotation, .out_tangent = (float[]){1e4f, -2e4f, 1e4f, 0}});
     blw_key_at(keys, &(blw_key_desc){.time = SECOND, .value = &end, .interpolation = BLW_INTERPOLATE_HERMITE});
     rig_bake(&character, NULL);
@@ -184,18 +184,18 @@ TEST(what_a_clip_does_not_key_keeps_the_rest_pose_and_not_the_tracks_default) {
 static size_t bytes_with_keys(int key_count, double degrees) {
     rig character = rig_with_a_clip(8);
     for (blw_joint joint = 0; joint < 8; joint++) {
-        blw_chain* turn = rig_keys(&character, 0, joint, ROTATION);
+        blw_chain* rotations = rig_keys(&character, 0, joint, ROTATION);
         blw_chain* size = rig_keys(&character, 0, joint, SCALE);
         for (int key = 0; key < key_count; key++) {
             const blw_time duration = key > 0 ? SECOND / 30 : 0;
             const double angle = joint == 0 ? degrees * (key % 2) : 30.0 + 360 * (key % 2);
-            blw_key_quat(turn, turn_about(tilted, angle), duration, NULL);
+            blw_key_quat(rotations, axis_angle(tilted, angle), duration, NULL);
             blw_key_vec3(size, (blw_vec3){2, 2, key % 2 == 0 ? 2.0f : 2.0000002f}, duration, NULL);
         }
     }
     rig_bake(&character, NULL);
     const blw_transform held = joint_at(&character, 5, SECOND / 20);
-    assert_near(degrees_between(held.rotation, turn_about(tilted, 30)), 0, 1e-4);
+    assert_near(degrees_between(held.rotation, axis_angle(tilted, 30)), 0, 1e-4);
     assert_near(held.scale.z, 2, 1e-6);
     const size_t bytes = blw_pose_clips_bytes(character.clips);
     rig_free(&character);

@@ -5,12 +5,12 @@
 static const blw_vec3 up = {0, 1, 0};
 static const blw_vec3 ahead = {0, 0, 1};
 
-/* Joint 0 moved along x, turned about y and scaled, all by the same numbers in every axis of scale. */
+/* Joint 0 moved along x, rotated about y and scaled, all by the same numbers in every axis of scale. */
 static pose pose_of(float x, double degrees, float scale) {
     pose made = {0};
     for (blw_joint joint = 0; joint < RIG_MAX_JOINTS; joint++) {
         blw_pose_set(made.groups, joint,
-                     (blw_transform){{x, -0.0f, 0}, turn_about(up, degrees), {scale, scale, scale}});
+                     (blw_transform){{x, -0.0f, 0}, axis_angle(up, degrees), {scale, scale, scale}});
     }
     return made;
 }
@@ -18,12 +18,12 @@ static pose pose_of(float x, double degrees, float scale) {
 static void assert_joint(const pose* got, blw_joint joint, double x, double degrees, double scale) {
     const blw_transform local = blw_pose_get(got->groups, joint);
     assert_near(local.translation.x, x, 1e-6);
-    assert_near(degrees_between(local.rotation, turn_about(up, degrees)), 0, 1e-4);
+    assert_near(degrees_between(local.rotation, axis_angle(up, degrees)), 0, 1e-4);
     assert_near(hypot((double)local.rotation.y, (double)local.rotation.w), 1, 3e-7);
     assert_near(local.scale.z, scale, 1e-6);
 }
 
-/* The angle of a weighted sum of two turns about one axis. */
+/* The angle of a weighted sum of two rotations about one axis. */
 static double mixed_degrees(double a, double a_weight, double b, double b_weight) {
     const double half = 3.14159265358979323846 / 360;
     return atan2(a_weight * sin(a * half) + b_weight * sin(b * half),
@@ -120,7 +120,7 @@ TEST(a_mask_multiplies_the_weight) {
 }
 
 TEST(an_additive_layer_adds_its_difference_from_the_reference) {
-    rig character = rig_begin(NULL, 1, NULL, &(blw_transform){{1, 0, 0}, turn_about(up, 20), {2, 2, 0}});
+    rig character = rig_begin(NULL, 1, NULL, &(blw_transform){{1, 0, 0}, axis_angle(up, 20), {2, 2, 0}});
     const pose base = pose_of(5, 30, 3);
     const pose added = pose_of(3, 60 + 360, 4);
     const pose reference = pose_of(2, 50, 8);
@@ -141,11 +141,12 @@ TEST(an_added_turn_is_about_the_joints_own_axes) {
     const pose base = pose_of(0, 90, 1);
     const pose reference = pose_of(0, -20, 1);
     pose added = reference;
-    blw_pose_set(added.groups, 0, (blw_transform){.rotation = turn_after(turn_about(up, -20), turn_about(ahead, 30))});
+    blw_pose_set(added.groups, 0,
+                 (blw_transform){.rotation = quat_product(axis_angle(up, -20), axis_angle(ahead, 30))});
     const blw_layer layers[] = {{.poses = base.groups},
                                 {.poses = added.groups, .mode = BLW_LAYER_ADD, .reference = reference.groups}};
     const pose sum = crowd_pose(rig_crowd(&character, layers, 2, 0));
-    const blw_quat expected = turn_after(turn_about(up, 90), turn_about(ahead, 30));
+    const blw_quat expected = quat_product(axis_angle(up, 90), axis_angle(ahead, 30));
     assert_near(degrees_between(blw_pose_get(sum.groups, 0).rotation, expected), 0, 1e-4);
     rig_free(&character);
 }

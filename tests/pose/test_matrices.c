@@ -70,7 +70,7 @@ static void animate(const blw_crowd* crowd, blw_matrix_output output) {
 
 TEST(a_childs_matrix_is_its_parents_times_scale_then_rotation_then_translation) {
     const blw_transform rest[] = {{{1, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}},
-                                  {{0, 0, 5}, turn_about((blw_vec3){0, 0, 1}, 90), {2, 3, 4}}};
+                                  {{0, 0, 5}, axis_angle((blw_vec3){0, 0, 1}, 90), {2, 3, 4}}};
     rig character = rig_begin(NULL, 2, (blw_joint[]){1, BLW_NONE}, rest);
     const blw_crowd crowd = rig_crowd(&character, NULL, 0, 0);
     float matrices[2][16];

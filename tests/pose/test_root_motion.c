@@ -24,9 +24,9 @@ static rig make_walker(void) {
         blw_key_vec3(move, (blw_vec3){0, 1.5f, length / 2}, SECOND / 2, NULL);
         blw_key_vec3(move, (blw_vec3){0, 1, length}, SECOND / 2, NULL);
     }
-    blw_chain* turn = rig_keys(&character, VEER, 0, ROTATION);
-    blw_key_quat(turn, no_transform.rotation, 0, NULL);
-    blw_key_quat(turn, turn_about(up, 90), SECOND, NULL);
+    blw_chain* rotations = rig_keys(&character, VEER, 0, ROTATION);
+    blw_key_quat(rotations, no_transform.rotation, 0, NULL);
+    blw_key_quat(rotations, axis_angle(up, 90), SECOND, NULL);
     rig_bake(&character, NULL);
     return character;
 }
@@ -96,7 +96,7 @@ TEST(turning_loops_walk_a_square) {
     for (int loops = -4; loops <= 9; loops++) {
         const blw_transform motion = motion_between(&character, &layer, 1, 0, loops);
         assert_vec3_near(motion.translation, corners[(loops + 4) % 4], 1e-5);
-        assert_near(degrees_between(motion.rotation, turn_about(up, 90.0 * loops)), 0, 1e-3);
+        assert_near(degrees_between(motion.rotation, axis_angle(up, 90.0 * loops)), 0, 1e-3);
     }
     blw_transform placement = no_transform;
     for (int frame = 0; frame < 70; frame++) {
@@ -104,7 +104,7 @@ TEST(turning_loops_walk_a_square) {
         placement = blw_placement_advance(placement, motion);
     }
     assert_vec3_near(placement.translation, (blw_vec3){1, 0, 0.5f}, 1e-5);
-    assert_near(degrees_between(placement.rotation, turn_about(up, 225)), 0, 0.01);
+    assert_near(degrees_between(placement.rotation, axis_angle(up, 225)), 0, 0.01);
     rig_free(&character);
 }
 
@@ -125,22 +125,22 @@ TEST(layers_mix_their_motions_by_the_roots_weights) {
 
 TEST(it_is_taken_out_of_the_pose_axis_by_axis) {
     rig character = rig_begin(NULL, 1, NULL, NULL);
-    const blw_quat lean = turn_about((blw_vec3){1, 0, 0}, 20);
-    const blw_quat yaw = turn_about(up, 50);
+    const blw_quat lean = axis_angle((blw_vec3){1, 0, 0}, 20);
+    const blw_quat yaw = axis_angle(up, 50);
     blw_add_clip(character.builder, NULL);
     blw_chain* move = rig_keys(&character, 0, 0, TRANSLATION);
     blw_key_vec3(move, (blw_vec3){1, 2, 3}, 0, NULL);
     blw_key_vec3(move, (blw_vec3){11, 22, 33}, SECOND, NULL);
-    blw_chain* turn = rig_keys(&character, 0, 0, ROTATION);
-    blw_key_quat(turn, no_transform.rotation, 0, NULL);
-    blw_key_quat(turn, turn_after(yaw, lean), SECOND, NULL);
+    blw_chain* rotations = rig_keys(&character, 0, 0, ROTATION);
+    blw_key_quat(rotations, no_transform.rotation, 0, NULL);
+    blw_key_quat(rotations, quat_product(yaw, lean), SECOND, NULL);
     rig_bake(&character, NULL);
     const struct {
         uint32_t axes;
         blw_vec3 translation;
         blw_quat rotation;
-    } cases[] = {{BLW_ROOT_MOVE_X, {1, 22, 33}, turn_after(yaw, lean)},
-                 {BLW_ROOT_MOVE_Y, {11, 2, 33}, turn_after(yaw, lean)},
+    } cases[] = {{BLW_ROOT_MOVE_X, {1, 22, 33}, quat_product(yaw, lean)},
+                 {BLW_ROOT_MOVE_Y, {11, 2, 33}, quat_product(yaw, lean)},
                  {BLW_ROOT_MOVE_Z | BLW_ROOT_TURN_Y, {11, 22, 3}, lean},
                  {BLW_ROOT_TURN_X | BLW_ROOT_TURN_Z, {11, 22, 33}, yaw},
                  {BLW_ROOT_ALL, {1, 2, 3}, no_transform.rotation}};
@@ -155,20 +155,20 @@ TEST(it_is_taken_out_of_the_pose_axis_by_axis) {
     rig_free(&character);
 }
 
-/* The root, joint 2, hangs under a turned, scaled and perhaps mirrored armature, as exporters often leave it. */
+/* The root, joint 2, hangs under a rotated, scaled and perhaps mirrored armature, as exporters often leave it. */
 static rig make_tumbler(float mirror) {
     random_source random = {4};
-    const blw_transform rest[] = {{{1, 2, 3}, turn_about((blw_vec3){1, 0, 0}, -90), {0.5f * mirror, 0.5f, 0.5f}},
-                                  {{0, 1, 0}, turn_about((blw_vec3){1, 2, 3}, 30), {1, 1, 1}},
+    const blw_transform rest[] = {{{1, 2, 3}, axis_angle((blw_vec3){1, 0, 0}, -90), {0.5f * mirror, 0.5f, 0.5f}},
+                                  {{0, 1, 0}, axis_angle((blw_vec3){1, 2, 3}, 30), {1, 1, 1}},
                                   no_transform};
     rig character = rig_begin(NULL, 3, NULL, rest);
     blw_add_clip(character.builder, NULL);
     blw_chain* move = rig_keys(&character, 0, 2, TRANSLATION);
-    blw_chain* turn = rig_keys(&character, 0, 2, ROTATION);
+    blw_chain* rotations = rig_keys(&character, 0, 2, ROTATION);
     for (int key = 0; key < 2; key++) {
         const blw_transform value = random_transform(&random);
         blw_key_vec3(move, value.translation, key * SECOND, NULL);
-        blw_key_quat(turn, value.rotation, key * SECOND, NULL);
+        blw_key_quat(rotations, value.rotation, key * SECOND, NULL);
     }
     rig_bake(&character, NULL);
     return character;

@@ -1,5 +1,6 @@
 #include "pose/bake/bindings.h"
 
+#include "core/assert.h"
 #include "core/error.h"
 #include "pose/skeleton.h"
 #include "timeline/inspect.h"
@@ -10,6 +11,7 @@ blwi_joint_part blwi_joint_part_at(size_t index) {
     const blwi_joint_part parts[BLWI_JOINT_PARTS] = {{"translation", BLW_TYPE_VEC3, BLWI_TRANSLATION_PLANE, 3},
                                                      {"rotation", BLW_TYPE_QUAT, BLWI_ROTATION_PLANE, 4},
                                                      {"scale", BLW_TYPE_VEC3, BLWI_SCALE_PLANE, 3}};
+    BLWI_ASSERT(index < BLWI_JOINT_PARTS);
     return parts[index];
 }
 
@@ -67,9 +69,9 @@ static blw_result bind_tracks(const blw_context* context, const blw_pose_clips_d
     return BLW_OK;
 }
 
-/* Files each binding under the clips that key it, at `next[clip]`, which it advances. With no `keyed` it only counts.
+/* Lists each binding under the clips that key it, at `next[clip]`, which it advances. With no `keyed` it only counts.
  * Asking every clip about every joint would take minutes where each of many nodes has a clip of its own. */
-static void file_bindings(const blw_pose_clips_desc* desc, const blw_track* tracks, size_t* next, uint32_t* keyed) {
+static void list_by_clip(const blw_pose_clips_desc* desc, const blw_track* tracks, size_t* next, uint32_t* keyed) {
     const blw_timeline* timeline = desc->timeline;
     for (uint32_t binding = 0; binding < desc->skeleton->joint_count * BLWI_JOINT_PARTS; binding++) {
         if (tracks[binding] == BLW_NONE) {
@@ -101,7 +103,7 @@ blw_result blwi_bindings_make(const blw_context* context, const blw_pose_clips_d
 
     /* Each clip's entry here goes from its count to its start, and then to its end, where the next clip starts. */
     size_t* next = bindings->first_keyed + 1;
-    file_bindings(desc, bindings->tracks, next, NULL);
+    list_by_clip(desc, bindings->tracks, next, NULL);
     uint64_t total = 0;
     for (size_t clip = 0; clip <= clip_count; clip++) {
         const size_t count = next[clip];
@@ -112,7 +114,8 @@ blw_result blwi_bindings_make(const blw_context* context, const blw_pose_clips_d
     if (bindings->keyed == NULL) {
         return BLWI_FAIL_MEMORY(error, "the joints' tracks");
     }
-    file_bindings(desc, bindings->tracks, next, bindings->keyed);
+    list_by_clip(desc, bindings->tracks, next, bindings->keyed);
+    BLWI_ASSERT(next[clip_count] == total);
     return BLW_OK;
 }
 

@@ -1,5 +1,9 @@
 #include "pose/bake/channels.h"
 
+#include "core/assert.h"
+#include "core/dvector.h"
+#include "simd/denormal.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -7,40 +11,41 @@
 static const float vector_tolerance = 5e-6f;
 static const float rotation_tolerance = 2.6e-5f;
 
-/* Smaller components are read as 0: the square of such a rotation's could be denormal, which is slow. */
+/* A rotation's smaller components are read as 0: their squares could be denormal, which is slow. */
 static const float least_rotation_component = 0x1p-40f;
-static const float least_vector_component = 1e-30f;
 
 /* A timeline cuts a wide slerp into equal slices, each longer than this chord, and never into more than so many. */
 static const double shortest_slice = 0.04;
 static const double slice_tolerance = 2e-6;
 enum {
-    MOST_SLICES = 16
+    MAX_SLICES = 16
 };
 
-double blwi_value_dot(const float* a, const float* b, size_t components) {
-    double sum = 0.0;
-    for (size_t c = 0; c < components; c++) {
-        sum += (double)a[c] * b[c];
-    }
-    return sum;
+/* A vector's w is 0. */
+static blwi_dquat widened(const float* value, size_t components) {
+    BLWI_ASSERT(components == 3 || components == 4);
+    return (blwi_dquat){{{value[0], value[1], value[2]}}, components == 4 ? value[3] : 0.0};
+}
+
+double blwi_rotation_dot(const float a[4], const float b[4]) {
+    return blwi_dquat_dot(widened(a, 4), widened(b, 4));
 }
 
 double blwi_value_distance(const float* a, const float* b, size_t components) {
-    const double sign = components == 4 && blwi_value_dot(a, b, 4) < 0.0 ? -1.0 : 1.0;
-    double squared = 0.0;
-    for (size_t c = 0; c < components; c++) {
-        const double difference = a[c] - sign * b[c];
-        squared += difference * difference;
-    }
-    return sqrt(squared);
+    const blwi_dquat from = widened(a, components);
+    const blwi_dquat to = widened(b, components);
+    const double sign = components == 4 && blwi_dquat_dot(from, to) < 0.0 ? 1.0 : -1.0;
+    const blwi_dquat difference = {blwi_dvec3_add(from.axis, to.axis, sign), from.w + to.w * sign};
+    return sqrt(blwi_dquat_dot(difference, difference));
 }
 
 static blwi_breakpoints breakpoints_of(const blwi_channels* channels, size_t channel) {
     return blwi_timeline_breakpoints(channels->timeline, channels->clip, channels->tracks[channel]);
 }
 
-void blwi_channels_read(const blwi_channels* channels, blwi_reading* readings, size_t count) {
+void blwi_channels_read(const blwi_channels* channels, blwi_channel_values* readings, size_t count) {
+    BLWI_ASSERT(count > 0 && count <= BLWI_PROBES);
+    BLWI_ASSERT(channels->count > 0 && channels->count <= BLWI_GROUP_JOINTS);
     const unsigned shift = breakpoints_of(channels, 0).shift;
     blw_sample samples[BLWI_PROBES] = {0};
     for (size_t k = 0; k < count; k++) {
@@ -53,19 +58,20 @@ void blwi_channels_read(const blwi_channels* channels, blwi_reading* readings, s
     const blw_batch batch = {.count = count, .samples = samples};
     (void)blw_timeline_sample(channels->timeline, &batch, outputs, channels->count, NULL);
 
-    const float least = channels->components == 4 ? least_rotation_component : least_vector_component;
+    const float least = channels->components == 4 ? least_rotation_component : BLWI_LEAST_VALUE;
     for (size_t k = 0; k < count; k++) {
         for (size_t i = 0; i < channels->count; i++) {
             float* value = readings[k].values[i];
             for (size_t c = 0; c < 4; c++) {
-                value[c] = c < channels->components && fabsf(value[c]) >= least ? value[c] : 0.0f;
+                value[c] = c < channels->components ? blwi_flush_below(value[c], least) : 0.0f;
             }
         }
     }
 }
 
 void blwi_channels_probe(const blwi_channels* channels, uint32_t from, uint32_t to,
-                         blwi_reading readings[BLWI_PROBES]) {
+                         blwi_channel_values readings[BLWI_PROBES]) {
+    BLWI_ASSERT(from <= to);
     /* Uneven, so that no symmetric curve hides between them. */
     const double fractions[BLWI_PROBES] = {0.0, 0.11, 0.36, 0.5, 0.66, 0.9};
     for (size_t k = 0; k < BLWI_PROBES; k++) {
@@ -78,36 +84,37 @@ static blwi_channels alone(const blwi_channels* channels, blw_track track) {
     return (blwi_channels){channels->timeline, channels->clip, channels->components, 1, {track}, {0.0f}};
 }
 
-blwi_survey blwi_channels_survey(const blwi_channels* channels, blw_track track) {
+blwi_track_summary blwi_channels_summarise(const blwi_channels* channels, blw_track track) {
     const blwi_channels one = alone(channels, track);
     const blwi_breakpoints pieces = breakpoints_of(&one, 0);
-    blwi_survey survey = {0};
+    BLWI_ASSERT(pieces.count > 0 && pieces.starts[0] == 0);
+    blwi_track_summary summary = {0};
     float largest = 0.0f;
     double furthest = 0.0;
     for (size_t i = 0; i < pieces.count; i++) {
-        blwi_reading readings[BLWI_PROBES];
+        blwi_channel_values readings[BLWI_PROBES];
         blwi_channels_probe(&one, pieces.starts[i], pieces.starts[i + 1 < pieces.count ? i + 1 : i], readings);
         if (i == 0) {
-            memcpy(survey.first, readings[0].values[0], sizeof survey.first);
+            memcpy(summary.first, readings[0].values[0], sizeof summary.first);
         }
         for (size_t k = 0; k < BLWI_PROBES; k++) {
             const float* value = readings[k].values[0];
-            const double distance = blwi_value_distance(value, survey.first, one.components);
+            const double distance = blwi_value_distance(value, summary.first, one.components);
             furthest = distance > furthest ? distance : furthest;
             for (size_t c = 0; c < one.components; c++) {
                 largest = fabsf(value[c]) > largest ? fabsf(value[c]) : largest;
             }
         }
     }
-    const float least_tolerance = 4.0f * least_vector_component;
-    survey.tolerance = one.components == 4 ? rotation_tolerance : fmaxf(largest * vector_tolerance, least_tolerance);
-    survey.is_still = furthest <= survey.tolerance;
-    return survey;
+    const float least_tolerance = 4.0f * BLWI_LEAST_VALUE;
+    summary.tolerance = one.components == 4 ? rotation_tolerance : fmaxf(largest * vector_tolerance, least_tolerance);
+    summary.is_constant = furthest <= summary.tolerance;
+    return summary;
 }
 
 /* Whether a rotation's piece only goes on with the slerp of the piece before, so that no key lies between them. */
 static bool continues_slerp(const blwi_channels* one, const uint32_t* start) {
-    blwi_reading at[4] = {{.time = start[-1]}, {.time = start[0]}, {.time = start[1]}, {.time = start[0] - 1}};
+    blwi_channel_values at[4] = {{.time = start[-1]}, {.time = start[0]}, {.time = start[1]}, {.time = start[0] - 1}};
     blwi_channels_read(one, at, 4);
     const float* before = at[0].values[0];
     const float* here = at[1].values[0];
@@ -122,7 +129,7 @@ static bool continues_slerp(const blwi_channels* one, const uint32_t* start) {
     }
 
     /* Along a great circle, equal steps make each point the mirror image of the last but one. */
-    const double twice_cosine = 2.0 * blwi_value_dot(before, here, 4);
+    const double twice_cosine = 2.0 * blwi_rotation_dot(before, here);
     float mirrored[4];
     for (size_t c = 0; c < 4; c++) {
         mirrored[c] = (float)(here[c] * twice_cosine - before[c]);
@@ -135,7 +142,7 @@ static size_t next_corner(const blwi_channels* channels, size_t channel, size_t 
     const blwi_channels one = alone(channels, channels->tracks[channel]);
     const blwi_breakpoints pieces = breakpoints_of(channels, channel);
     size_t next = piece + 1;
-    while (channels->components == 4 && next - piece < MOST_SLICES && next + 1 < pieces.count &&
+    while (channels->components == 4 && next - piece < MAX_SLICES && next + 1 < pieces.count &&
            continues_slerp(&one, &pieces.starts[next])) {
         next++;
     }

@@ -21,28 +21,29 @@ typedef struct blwi_channels {
 } blwi_channels;
 
 /* Every channel's value at one time. */
-typedef struct blwi_reading {
+typedef struct blwi_channel_values {
     uint32_t time;
     float values[BLWI_GROUP_JOINTS][4];
-} blwi_reading;
+} blwi_channel_values;
 
 /* What one track does over the clip. */
-typedef struct blwi_survey {
+typedef struct blwi_track_summary {
     float first[4];
-    float tolerance; /* How far from the track baking may stray. */
-    bool is_still;   /* The track never goes further than that from its first value. */
-} blwi_survey;
+    float tolerance;  /* How far from the track baking may stray. */
+    bool is_constant; /* The track never goes further than that from its first value. */
+} blwi_track_summary;
 
 typedef BLWI_ARRAY(uint32_t) blwi_times;
 
 /* Fills in up to BLWI_PROBES readings, whose times are set. */
-void blwi_channels_read(const blwi_channels* channels, blwi_reading* readings, size_t count);
+void blwi_channels_read(const blwi_channels* channels, blwi_channel_values* readings, size_t count);
 
 /* Reads at `from`, and at times spread from there to before `to`. */
-void blwi_channels_probe(const blwi_channels* channels, uint32_t from, uint32_t to, blwi_reading readings[BLWI_PROBES]);
+void blwi_channels_probe(const blwi_channels* channels, uint32_t from, uint32_t to,
+                         blwi_channel_values readings[BLWI_PROBES]);
 
 /* Of any track, in the clip and with the components of `channels`. */
-blwi_survey blwi_channels_survey(const blwi_channels* channels, blw_track track);
+blwi_track_summary blwi_channels_summarise(const blwi_channels* channels, blw_track track);
 
 /* Replaces `corners` with the times, rising from 0, at which some channel may jump or kink, or begins another
  * polynomial. The channels are flat after the last. False if memory ran out. */
@@ -51,7 +52,7 @@ bool blwi_channels_find_corners(const blw_context* context, const blwi_channels*
 /* Whether any channel may have an easing or a tangent. */
 bool blwi_channels_may_curve(const blwi_channels* channels);
 
-double blwi_value_dot(const float* a, const float* b, size_t components);
+double blwi_rotation_dot(const float a[4], const float b[4]);
 
 /* Between two vectors, or two rotations of either sign. */
 double blwi_value_distance(const float* a, const float* b, size_t components);

@@ -1,8 +1,9 @@
-/* Straight frames go at every corner, so that strips with the same key times share a ruler. Curved ones run through
+/* Linear frames go at every corner, so that packs that are keyed alike share their key times. Curved ones run through
  * as many corners as they can. Either kind is halved until probing finds it close enough, and the smaller result is
  * kept. Time is whole ticks, so a jump is simply two frames one tick apart. */
 #include "pose/bake/fit.h"
 
+#include "core/assert.h"
 #include "core/dvector.h"
 #include "core/error.h"
 
@@ -17,7 +18,7 @@ enum {
 /* Between two corners a track is one polynomial, which needs far fewer cubics than this. More are fitting the
  * timeline's rounding noise, as under an enormous tangent, so from here on each one loosens the tolerance. */
 enum {
-    PLENTY_OF_CURVES = 200
+    CURVES_BEFORE_LOOSENING = 200
 };
 static const double loosening = 1.05;
 
@@ -25,8 +26,8 @@ static const double loosening = 1.05;
 static const double max_slerp_chord = 0.99;
 
 typedef struct piece {
-    blwi_reading from;
-    blwi_reading to;
+    blwi_channel_values from;
+    blwi_channel_values to;
     float bends[2][BLWI_GROUP_JOINTS][4];
 } piece;
 
@@ -41,10 +42,10 @@ typedef struct fitter {
 } fitter;
 
 /* Gives rotations the sign that is nearer to the open piece's start. */
-static void align(const fitter* fit, blwi_reading* reading) {
+static void align(const fitter* fit, blwi_channel_values* reading) {
     for (size_t i = 0; fit->channels->components == 4 && i < fit->channels->count; i++) {
         float* value = reading->values[i];
-        const bool is_opposite = blwi_value_dot(value, fit->open.from.values[i], 4) < 0.0;
+        const bool is_opposite = blwi_rotation_dot(value, fit->open.from.values[i]) < 0.0;
         for (size_t c = 0; is_opposite && c < 4; c++) {
             value[c] = 0.0f - value[c];
         }
@@ -52,10 +53,11 @@ static void align(const fitter* fit, blwi_reading* reading) {
 }
 
 static double fraction_of(const piece* span, uint32_t time) {
+    BLWI_ASSERT(span->from.time < span->to.time && time >= span->from.time && time <= span->to.time);
     return (double)(time - span->from.time) / (double)(span->to.time - span->from.time);
 }
 
-static void bend_through(fitter* fit, const blwi_reading nodes[2]) {
+static void bend_through(fitter* fit, const blwi_channel_values nodes[2]) {
     piece* open = &fit->open;
     const double fractions[2] = {fraction_of(open, nodes[0].time), fraction_of(open, nodes[1].time)};
     for (size_t i = 0; i < fit->channels->count; i++) {
@@ -76,9 +78,10 @@ static void bend_through(fitter* fit, const blwi_reading nodes[2]) {
 /* Makes the open piece end at a time. A curve also meets the channels a quarter of the way in from each end. */
 static void stretch_to(fitter* fit, uint32_t end) {
     piece* open = &fit->open;
+    BLWI_ASSERT(end > open->from.time);
     const uint32_t quarter = (end - open->from.time) / SHORTEST_CURVE;
     const bool bends = fit->frames->is_curved && quarter > 0;
-    blwi_reading readings[3] = {{.time = end}, {.time = open->from.time + quarter}, {.time = end - quarter}};
+    blwi_channel_values readings[3] = {{.time = end}, {.time = open->from.time + quarter}, {.time = end - quarter}};
     blwi_channels_read(fit->channels, readings, bends ? 3 : 1);
     for (size_t k = 0; k < 3; k++) {
         align(fit, &readings[k]);
@@ -98,7 +101,7 @@ static bool predict(const fitter* fit, size_t channel, double fraction, float va
     const float* to = open->to.values[channel];
     double along = fraction;
     if (components == 4 && !fit->frames->is_curved) {
-        const double chord = 2.0 - 2.0 * blwi_value_dot(from, to, 4);
+        const double chord = 2.0 - 2.0 * blwi_rotation_dot(from, to);
         if (chord > max_slerp_chord) {
             return false;
         }
@@ -120,7 +123,7 @@ static bool predict(const fitter* fit, size_t channel, double fraction, float va
 /* Whether the open piece follows the channels over a part of it that has no corner inside. */
 static bool follows(const fitter* fit, uint32_t from, uint32_t to) {
     const blwi_channels* channels = fit->channels;
-    blwi_reading probes[BLWI_PROBES];
+    blwi_channel_values probes[BLWI_PROBES];
     blwi_channels_probe(channels, from, to, probes);
     for (size_t k = 0; k < BLWI_PROBES; k++) {
         for (size_t i = 0; probes[k].time > fit->open.from.time && i < channels->count; i++) {
@@ -142,6 +145,8 @@ static bool try_piece(fitter* fit, uint32_t end) {
 
 /* From the corner `first`, where the open piece begins, through to `last`. */
 static bool try_piece_over_corners(fitter* fit, size_t first, size_t last) {
+    BLWI_ASSERT(first < last && last < fit->corners->count);
+    BLWI_ASSERT(fit->open.from.time == fit->corners->items[first]);
     const uint32_t* corners = fit->corners->items;
     stretch_to(fit, corners[last]);
     size_t corner = first;
@@ -162,6 +167,7 @@ static void append_row(fitter* fit, float values[BLWI_GROUP_JOINTS][4]) {
 /* Stores the open piece's first frame, and opens the next piece at its end. */
 static blw_result close_piece(fitter* fit) {
     blwi_frames* frames = fit->frames;
+    BLWI_ASSERT(frames->times.count == 0 || frames->times.items[frames->times.count - 1] < fit->open.from.time);
     if (frames->times.count >= fit->max_frames) {
         return BLW_ERROR_LIMIT;
     }
@@ -174,7 +180,7 @@ static blw_result close_piece(fitter* fit) {
         append_row(fit, fit->open.bends[0]);
         append_row(fit, fit->open.bends[1]);
     }
-    const blwi_reading end = fit->open.to;
+    const blwi_channel_values end = fit->open.to;
     fit->open = (piece){.from = end};
     return BLW_OK;
 }
@@ -183,12 +189,13 @@ static blw_result close_piece(fitter* fit) {
 static blw_result cover_smoothly(fitter* fit, uint32_t end) {
     uint32_t length = end - fit->open.from.time;
     for (size_t pieces = 0; fit->open.from.time < end; pieces++) {
-        if (fit->frames->is_curved && pieces >= PLENTY_OF_CURVES) {
+        if (fit->frames->is_curved && pieces >= CURVES_BEFORE_LOOSENING) {
             fit->looseness = (1.0 + fit->looseness) * loosening - 1.0;
         }
         const uint32_t start = fit->open.from.time;
         length = length < end - start ? length : end - start;
         while (!try_piece(fit, start + length)) {
+            BLWI_ASSERT(length > 1);
             length = (length + 1) / 2;
         }
         BLWI_TRY(close_piece(fit));
@@ -199,7 +206,7 @@ static blw_result cover_smoothly(fitter* fit, uint32_t end) {
 }
 
 static bool jumps_at(const blwi_channels* channels, uint32_t time) {
-    blwi_reading at[2] = {{.time = time - 1}, {.time = time}};
+    blwi_channel_values at[2] = {{.time = time - 1}, {.time = time}};
     blwi_channels_read(channels, at, 2);
     for (size_t i = 0; i < channels->count; i++) {
         if (blwi_value_distance(at[0].values[i], at[1].values[i], channels->components) > channels->tolerances[i]) {
@@ -249,9 +256,9 @@ bool blwi_fit_space_offer_grid(const blw_context* context, const blwi_channels* 
     return true;
 }
 
-/* Tracks that were keyed on one grid lose the keys inside their holds. Putting those back lets their strips share a
- * ruler and a run, which is faster, and is worth up to twice the memory. */
-static const blwi_times* straight_corners(const blwi_fit_space* space) {
+/* Tracks that were keyed on one grid lose the keys inside their holds. Putting those back lets their packs share
+ * key times and a run, which is faster, and is worth up to twice the memory. */
+static const blwi_times* linear_corners(const blwi_fit_space* space) {
     const blwi_times* own = &space->corners;
     size_t on_grid = 0;
     for (size_t i = 0; i < space->grid.count && on_grid < own->count; i++) {
@@ -275,17 +282,17 @@ blw_result blwi_frames_fit(const blw_context* context, const blwi_channels* chan
         return curved;
     }
     const size_t rows_to_beat = curved == BLW_OK ? space->curved.times.count * CURVE_ROWS : max_rows;
-    fitter fit = {context, channels, straight_corners(space), rows_to_beat, .frames = &space->straight};
-    const blw_result straight = fit_frames(&fit, false);
-    *frames = straight == BLW_OK ? &space->straight : &space->curved;
-    return straight == BLW_ERROR_LIMIT ? curved : straight;
+    fitter fit = {context, channels, linear_corners(space), rows_to_beat, .frames = &space->linear};
+    const blw_result linear = fit_frames(&fit, false);
+    *frames = linear == BLW_OK ? &space->linear : &space->curved;
+    return linear == BLW_ERROR_LIMIT ? curved : linear;
 }
 
 void blwi_fit_space_free(const blw_context* context, blwi_fit_space* space) {
     BLWI_ARRAY_FREE(context, &space->corners);
     BLWI_ARRAY_FREE(context, &space->grid);
-    BLWI_ARRAY_FREE(context, &space->straight.times);
-    BLWI_ARRAY_FREE(context, &space->straight.keys);
+    BLWI_ARRAY_FREE(context, &space->linear.times);
+    BLWI_ARRAY_FREE(context, &space->linear.keys);
     BLWI_ARRAY_FREE(context, &space->curved.times);
     BLWI_ARRAY_FREE(context, &space->curved.keys);
 }
