@@ -24,7 +24,7 @@ typedef struct blwi_verlet_block {
 
     /* Of the sheet whose interior these particles are in, or 0. Two interiors are always more than a block apart. */
     uint32_t columns;
-    uint32_t is_pushed;  /* Unless this is set, the block's forces are zero, and are not read. */
+    uint32_t has_forces; /* Unless this is set, the block's forces are zero, and are not read. */
     uint32_t is_lattice; /* Every slot has a shared offset. */
     uint32_t unused;     /* Fills the cache line. */
 } blwi_verlet_block;
@@ -34,38 +34,38 @@ typedef struct blwi_verlet_offsets {
     int32_t of[BLWI_VERLET_SLOTS][BLWI_STORED_LANES];
 } blwi_verlet_offsets;
 
-/* A vector's three axes lie `spacing` floats apart. Each has BLWI_STORED_LANES readable floats before and after it. The
- * last block is filled up with unlinked pins. */
+/* A vector's three axes lie `axis_stride` floats apart. Each has BLWI_STORED_LANES readable floats before and after it.
+ * The last block is filled up with unlinked pins. */
 typedef struct blwi_verlet_store {
     float* position;
     float* previous;
     float* force;
     float* inverse_mass;
-    size_t spacing;
+    size_t axis_stride;
     blwi_verlet_block* blocks;
     blwi_verlet_offsets* offsets;
 } blwi_verlet_store;
 
-typedef struct blwi_verlet_motion {
-    float fall[3]; /* Gravity times the step squared. */
+typedef struct blwi_verlet_step_args {
+    float gravity_offset[3]; /* Gravity times the step squared. */
     float step_squared;
     float damping;
     float iterations;
-} blwi_verlet_motion;
+} blwi_verlet_step_args;
 
-typedef struct blwi_verlet_writing {
+typedef struct blwi_verlet_write_args {
     unsigned char* first_element;
     size_t stride;
     size_t first;
     size_t count;
     float lag; /* How far back towards the previous positions, 0 to 1. */
-} blwi_verlet_writing;
+} blwi_verlet_write_args;
 
 typedef struct blwi_verlet_kernels {
     /* Writes the next positions over `previous`, which no other particle reads, and clears the forces. */
-    void (*step)(const blwi_verlet_store* store, const blwi_verlet_motion* motion, size_t first_block,
+    void (*step)(const blwi_verlet_store* store, const blwi_verlet_step_args* args, size_t first_block,
                  size_t end_block);
-    void (*write)(const blwi_verlet_store* store, const blwi_verlet_writing* writing);
+    void (*write)(const blwi_verlet_store* store, const blwi_verlet_write_args* args);
     float (*peak_strain)(const blwi_verlet_store* store, size_t block_count);
 
     /* `count` if there is none. */

@@ -1,6 +1,7 @@
 #include "core/debug.h"
 
 #include "core/error.h"
+#include "core/vector.h"
 
 #include <math.h>
 
@@ -23,8 +24,8 @@ blw_result blwi_debug_begin(blwi_debug* debug, const blw_debug_desc* desc, const
 }
 
 void blwi_debug_link(blwi_debug* debug, blw_vec3 from, blw_vec3 to, float rest_length) {
-    const blw_vec3 span = {to.x - from.x, to.y - from.y, to.z - from.z};
-    const float length = sqrtf(span.x * span.x + span.y * span.y + span.z * span.z);
+    const blw_vec3 span = blwi_vec3_sub(to, from);
+    const float length = sqrtf(blwi_vec3_dot(span, span));
     const float strain = rest_length > 0 ? (length - rest_length) / rest_length : 0;
     append(debug, (blw_debug_shape){from, to, strain, BLW_DEBUG_LINK});
 }
@@ -32,8 +33,7 @@ void blwi_debug_link(blwi_debug* debug, blw_vec3 from, blw_vec3 to, float rest_l
 void blwi_debug_whisker(blwi_debug* debug, blw_vec3 position, blw_vec3 velocity) {
     const float seconds = debug->desc.whisker_seconds;
     if (seconds > 0) {
-        const blw_vec3 tip = {position.x + velocity.x * seconds, position.y + velocity.y * seconds,
-                              position.z + velocity.z * seconds};
+        const blw_vec3 tip = blwi_vec3_add(position, blwi_vec3_scale(velocity, seconds));
         append(debug, (blw_debug_shape){position, tip, 0, BLW_DEBUG_WHISKER});
     }
 }

@@ -26,11 +26,12 @@ typedef struct body_turn {
 static blw_generator_status advance(call self);
 
 static const blwi_part* part_of(call self) {
+    BLWI_ASSERT(self.node < self.generator->node_count);
     return &self.generator->nodes[self.node].part;
 }
 
-static blwi_place* place_of(call self) {
-    return &self.generator->places[self.node];
+static blwi_generator_progress* progress_of(call self) {
+    return &self.generator->progress[self.node];
 }
 
 static unsigned char* buffer_of(call self) {
@@ -38,6 +39,7 @@ static unsigned char* buffer_of(call self) {
 }
 
 static call child_of(call self, int32_t index, unsigned char* output) {
+    BLWI_ASSERT(index >= 0 && (uint32_t)index < part_of(self)->child_count);
     return (call){self.generator, part_of(self)->first_child + (uint32_t)index, self.starts, self.input, output};
 }
 
@@ -47,6 +49,7 @@ static blw_generator_status start_child(call self, int32_t index) {
 }
 
 static float ramp_value(const blwi_part* part, int32_t index) {
+    BLWI_ASSERT(index >= 0 && index < part->count);
     const double fraction = part->count > 1 ? (double)index / (double)(part->count - 1) : 1.0;
     const double eased = blw_easing_evaluate(part->as.ramp.easing, fraction);
     const double from = part->as.ramp.from;
@@ -55,7 +58,7 @@ static float ramp_value(const blwi_part* part, int32_t index) {
 
 static blw_generator_status advance_source(call self) {
     const blwi_part* part = part_of(self);
-    const int32_t index = place_of(self)->index;
+    const int32_t index = progress_of(self)->index;
     if (index >= part->count) {
         return BLW_GENERATOR_ENDED;
     }
@@ -65,7 +68,7 @@ static blw_generator_status advance_source(call self) {
         const float value = ramp_value(part, index);
         memcpy(self.output, &value, sizeof value);
     }
-    place_of(self)->index++;
+    progress_of(self)->index++;
     return BLW_GENERATOR_VALUE;
 }
 
@@ -98,7 +101,7 @@ blw_yield blw_turn_fail(blw_turn* turn, const char* message) {
 }
 
 /* NULL if the body kept to the rules. */
-static const char* fault_of(const body_turn* body, blw_yield result) {
+static const char* failure_of(const body_turn* body, blw_yield result) {
     if (body->failure != NULL) {
         return body->failure;
     }
@@ -115,58 +118,60 @@ static const char* fault_of(const body_turn* body, blw_yield result) {
 static blw_generator_status advance_body(call self) {
     blw_generator* generator = self.generator;
     const blwi_part* part = part_of(self);
-    blwi_place* place = place_of(self);
+    blwi_generator_progress* progress = progress_of(self);
     const size_t offset = generator->nodes[self.node].state_offset;
     if (self.starts) {
-        memcpy(generator->states + offset, generator->first_states + offset, part->state_size);
+        memcpy(generator->states + offset, generator->initial_states + offset, part->state_size);
     }
     blw_generator_status status =
-        place->index != 0 ? advance(child_of(self, place->index - 1, self.output)) : BLW_GENERATOR_ENDED;
+        progress->index != 0 ? advance(child_of(self, progress->index - 1, self.output)) : BLW_GENERATOR_ENDED;
     while (status == BLW_GENERATOR_ENDED) {
-        body_turn body = {.view = {&place->point, self.input, part->user},
+        body_turn body = {.view = {&progress->point, self.input, part->user},
                           .part = part,
                           .output = self.output,
                           .output_type = (const char*)buffer_of(self)};
         const blw_yield result = part->as.body(&body.view, generator->states + offset);
-        place->index = result == BLW_REQUEST_ ? body.child : 0;
-        generator->failure = fault_of(&body, result);
+        progress->index = result == BLW_REQUEST_ ? body.child : 0;
+        generator->failure = failure_of(&body, result);
         if (generator->failure != NULL) {
             return BLW_GENERATOR_ERROR;
         }
         if (result != BLW_REQUEST_) {
             return result == BLW_DONE ? BLW_GENERATOR_ENDED : BLW_GENERATOR_VALUE;
         }
-        status = start_child(self, place->index - 1);
+        status = start_child(self, progress->index - 1);
     }
     return status;
 }
 
 static blw_generator_status advance_sequence(call self) {
-    blwi_place* place = place_of(self);
-    blw_generator_status status = advance(child_of(self, place->index, self.output));
-    while (status == BLW_GENERATOR_ENDED && (uint32_t)place->index + 1 < part_of(self)->child_count) {
-        place->index++;
-        status = start_child(self, place->index);
+    blwi_generator_progress* progress = progress_of(self);
+    blw_generator_status status = advance(child_of(self, progress->index, self.output));
+    while (status == BLW_GENERATOR_ENDED && (uint32_t)progress->index + 1 < part_of(self)->child_count) {
+        progress->index++;
+        status = start_child(self, progress->index);
     }
     return status;
 }
 
 static blw_generator_status advance_repeat(call self) {
-    const int32_t laps = part_of(self)->count;
-    if (laps == 0) {
+    const int32_t repeats = part_of(self)->count;
+    BLWI_ASSERT(repeats >= 0 || repeats == BLWI_REPEAT_FOREVER);
+    if (repeats == 0) {
         return BLW_GENERATOR_ENDED;
     }
     const blw_generator_status status = advance(child_of(self, 0, self.output));
     if (status != BLW_GENERATOR_ENDED || self.starts) {
         return status;
     }
-    if (laps != BLWI_ENDLESS_LAPS && ++place_of(self)->index == laps) {
+    if (repeats != BLWI_REPEAT_FOREVER && ++progress_of(self)->index == repeats) {
         return BLW_GENERATOR_ENDED;
     }
     return start_child(self, 0);
 }
 
 static blw_generator_status advance_adaptor(call self) {
+    BLWI_ASSERT(part_of(self)->child_count == 1);
     const blwi_part* part = part_of(self);
     unsigned char* value = part->kind == BLWI_PART_TAP ? self.output : buffer_of(self);
     const blw_generator_status status = advance(child_of(self, 0, value));
@@ -183,14 +188,15 @@ static blw_generator_status advance_adaptor(call self) {
     return status;
 }
 
-static blw_generator_status both(blw_generator_status left, blw_generator_status right) {
+static blw_generator_status combine_statuses(blw_generator_status left, blw_generator_status right) {
     return right == BLW_GENERATOR_VALUE ? left : right;
 }
 
 static blw_generator_status advance_pipe(call self) {
+    BLWI_ASSERT(part_of(self)->child_count == 2);
     blw_generator_status status = advance(child_of(self, 0, buffer_of(self)));
     if (self.starts && status != BLW_GENERATOR_ERROR) {
-        status = both(status, start_child(self, 1));
+        status = combine_statuses(status, start_child(self, 1));
     }
     self.starts = false;
     self.input = buffer_of(self);
@@ -198,17 +204,18 @@ static blw_generator_status advance_pipe(call self) {
 }
 
 static blw_generator_status advance_zip(call self) {
+    BLWI_ASSERT(part_of(self)->as.right_offset <= part_of(self)->output_size);
     const blw_generator_status left = advance(child_of(self, 0, self.output));
     if (left == BLW_GENERATOR_ERROR) {
         return left;
     }
-    return both(left, advance(child_of(self, 1, self.output + part_of(self)->as.right_offset)));
+    return combine_statuses(left, advance(child_of(self, 1, self.output + part_of(self)->as.right_offset)));
 }
 
 static blw_generator_status advance(call self) {
     const blwi_part* part = part_of(self);
     if (self.starts) {
-        *place_of(self) = (blwi_place){0};
+        *progress_of(self) = (blwi_generator_progress){0};
     }
     if (self.starts || part->input_size == 0) {
         self.input = NULL;
@@ -233,5 +240,6 @@ static blw_generator_status advance(call self) {
 }
 
 blw_generator_status blwi_generator_advance(blw_generator* generator, bool starts, const void* input) {
+    BLWI_ASSERT(generator->is_stepping && generator->failure == NULL);
     return advance((call){generator, 0, starts, input, generator->buffers});
 }

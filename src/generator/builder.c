@@ -19,10 +19,7 @@ blw_recipe_builder* blw_recipe_builder_create(const blw_context* context) {
 
 void blw_recipe_builder_destroy(blw_recipe_builder* builder) {
     if (builder != NULL) {
-        for (size_t i = 0; i < builder->easings.count; i++) {
-            blwi_release(&builder->context, builder->easings.items[i]);
-        }
-        BLWI_ARRAY_FREE(&builder->context, &builder->easings);
+        blwi_blocks_free(&builder->context, &builder->easings);
         BLWI_ARRAY_FREE(&builder->context, &builder->recipes);
         BLWI_ARRAY_FREE(&builder->context, &builder->children);
         BLWI_ARRAY_FREE(&builder->context, &builder->states);
@@ -84,25 +81,26 @@ blw_result blwi_type_require_same(blw_recipe_builder* builder, blwi_type a, blwi
     return BLW_OK;
 }
 
-blw_result blwi_recipe_keep_easing(blw_recipe_builder* builder, const blw_easing* easing, const blw_easing** copy,
+blw_result blwi_recipe_copy_easing(blw_recipe_builder* builder, const blw_easing* easing, const blw_easing** copy,
                                    size_t* size) {
     *size = blwi_easing_copy_size(easing);
     if (*size > BLW_RECIPE_MAX_BYTES) {
         return BLWI_FAIL(&builder->error, BLW_ERROR_LIMIT, "the easing is over %d bytes", BLW_RECIPE_MAX_BYTES);
     }
-    void* memory = blwi_allocate(&builder->context, *size, 1);
-    if (memory == NULL || !BLWI_ARRAY_PUSH(&builder->context, &builder->easings, memory)) {
-        blwi_release(&builder->context, memory);
+    void* memory = blwi_blocks_allocate(&builder->context, &builder->easings, *size, 1);
+    if (memory == NULL) {
         return BLWI_FAIL_MEMORY(&builder->error, "an easing");
     }
     *copy = blwi_easing_copy(easing, memory);
     return BLW_OK;
 }
 
-static blw_result total_up(blw_recipe_builder* builder, blwi_recipe* recipe, const blw_recipe* children, size_t count) {
+static blw_result sum_totals(blw_recipe_builder* builder, blwi_recipe* recipe, const blw_recipe* children,
+                             size_t count) {
     blwi_recipe_totals totals = {1, blwi_round_up(recipe->part.state_size, BLWI_PART_ALIGNMENT),
                                  blwi_round_up(recipe->part.buffer_size, BLWI_PART_ALIGNMENT), 1};
     for (size_t i = 0; i < count && totals.parts <= BLW_RECIPE_MAX_PARTS; i++) {
+        BLWI_ASSERT((uint32_t)children[i].id < builder->recipes.count); /* So no recipe contains itself. */
         const blwi_recipe_totals child = builder->recipes.items[(uint32_t)children[i].id].totals;
         totals.parts += child.parts;
         totals.state_bytes += child.state_bytes;
@@ -125,9 +123,12 @@ static blw_result total_up(blw_recipe_builder* builder, blwi_recipe* recipe, con
 
 blw_result blwi_recipe_add(blw_recipe_builder* builder, blwi_recipe recipe, const blw_recipe* children,
                            size_t child_count, const void* state) {
+    BLWI_ASSERT(blwi_recipe_builder_is_ok(builder));
+    BLWI_ASSERT(recipe.part.hashed_size <= recipe.part.state_size);
+    BLWI_ASSERT(state == NULL || recipe.part.state_size > 0);
     const blw_context* context = &builder->context;
     const size_t state_size = recipe.part.state_size;
-    BLWI_TRY(total_up(builder, &recipe, children, child_count));
+    BLWI_TRY(sum_totals(builder, &recipe, children, child_count));
     if (!BLWI_ARRAY_RESERVE(context, &builder->recipes, 1) ||
         !BLWI_ARRAY_RESERVE(context, &builder->children, child_count) ||
         !BLWI_ARRAY_RESERVE(context, &builder->states, state_size)) {
@@ -149,10 +150,11 @@ blw_result blwi_recipe_add(blw_recipe_builder* builder, blwi_recipe recipe, cons
     return BLW_OK;
 }
 
-blw_recipe blwi_recipe_made(blw_recipe_builder* builder, const char* maker, blw_result result) {
+blw_recipe blwi_recipe_finish(blw_recipe_builder* builder, const char* function, blw_result result) {
     if (result != BLW_OK) {
-        blwi_error_prefix(&builder->error, "%s", maker);
+        blwi_error_prefix(&builder->error, "%s", function);
         return (blw_recipe){0};
     }
+    BLWI_ASSERT(builder->recipes.count > 0);
     return (blw_recipe){handle_of(builder, (uint32_t)builder->recipes.count - 1)};
 }

@@ -2,6 +2,7 @@
 #ifndef BLWI_GENERATOR_BUILDER_H
 #define BLWI_GENERATOR_BUILDER_H
 
+#include "core/blocks.h"
 #include "core/names.h"
 #include "generator/part.h"
 
@@ -34,11 +35,11 @@ struct blw_recipe_builder {
     BLWI_ARRAY(blwi_recipe) recipes;
     BLWI_ARRAY(uint32_t) children;
     BLWI_ARRAY(unsigned char) states;
-    BLWI_ARRAY(void*) easings;
+    blwi_blocks easings;
     blwi_names type_names;
 };
 
-static inline bool blwi_recipe_builder_is_sound(const blw_recipe_builder* builder) {
+static inline bool blwi_recipe_builder_is_ok(const blw_recipe_builder* builder) {
     return builder != NULL && builder->error.code == BLW_OK;
 }
 
@@ -51,14 +52,14 @@ blw_result blwi_type_resolve(blw_recipe_builder* builder, blw_type given, const 
 blw_result blwi_type_require_same(blw_recipe_builder* builder, blwi_type a, blwi_type b, const char* what);
 
 /* A copy that lasts as long as the builder, of `size` bytes. */
-blw_result blwi_recipe_keep_easing(blw_recipe_builder* builder, const blw_easing* easing, const blw_easing** copy,
+blw_result blwi_recipe_copy_easing(blw_recipe_builder* builder, const blw_easing* easing, const blw_easing** copy,
                                    size_t* size);
 
 /* `recipe` needs its part's kind and settings, and its types. The children have been found already. */
 blw_result blwi_recipe_add(blw_recipe_builder* builder, blwi_recipe recipe, const blw_recipe* children,
                            size_t child_count, const void* state);
 
-/* The recipe just added, or none after a failure, whose message then gets the maker's name. */
-blw_recipe blwi_recipe_made(blw_recipe_builder* builder, const char* maker, blw_result result);
+/* The recipe just added, or none after a failure, whose message then gets the public function's name. */
+blw_recipe blwi_recipe_finish(blw_recipe_builder* builder, const char* function, blw_result result);
 
 #endif

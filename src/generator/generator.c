@@ -1,4 +1,4 @@
-/* Stepping and rewinding a generator. */
+/* Stepping, rewinding and destroying a generator. */
 #include "generator/generator.h"
 
 #include "core/error.h"
@@ -14,36 +14,50 @@ static blw_result check_idle(const blw_generator* generator, blw_error* error) {
     return BLW_OK;
 }
 
+void blw_generator_destroy(blw_generator* generator) {
+    if (generator == NULL) {
+        return;
+    }
+    if (generator->is_stepping) {
+        generator->is_destroy_pending = true;
+        return;
+    }
+    blwi_release(&generator->context, generator->memory);
+    blwi_release(&generator->context, generator);
+}
+
 static blw_generator_status refuse(blw_error* error, blw_result code, const char* message) {
     blwi_error_set(error, code, "%s", message);
     return BLW_GENERATOR_ERROR;
 }
 
 static void advance(blw_generator* generator, const void* input) {
+    BLWI_ASSERT(!generator->is_stepping && !generator->is_destroy_pending);
     generator->is_stepping = true;
     const blw_generator_status status =
-        blwi_generator_advance(generator, generator->stage == BLWI_GENERATOR_FRESH, input);
+        blwi_generator_advance(generator, generator->phase == BLWI_GENERATOR_FRESH, input);
     generator->is_stepping = false;
+    BLWI_ASSERT((status == BLW_GENERATOR_ERROR) == (generator->failure != NULL));
     if (status == BLW_GENERATOR_VALUE) {
-        generator->stage = BLWI_GENERATOR_STARTED;
+        generator->phase = BLWI_GENERATOR_STARTED;
     } else {
-        generator->stage = status == BLW_GENERATOR_ENDED ? BLWI_GENERATOR_ENDED : BLWI_GENERATOR_FAILED;
+        generator->phase = status == BLW_GENERATOR_ENDED ? BLWI_GENERATOR_ENDED : BLWI_GENERATOR_FAILED;
     }
 }
 
 static blw_generator_status step(blw_generator* generator, const void* input, void* output, blw_error* error) {
-    if (generator->stage <= BLWI_GENERATOR_STARTED) {
+    if (generator->phase <= BLWI_GENERATOR_STARTED) {
         advance(generator, input);
     }
     blw_generator_status status = BLW_GENERATOR_VALUE;
-    if (generator->stage == BLWI_GENERATOR_FAILED) {
+    if (generator->phase == BLWI_GENERATOR_FAILED) {
         status = refuse(error, BLW_ERROR_STATE, generator->failure);
-    } else if (generator->stage == BLWI_GENERATOR_ENDED) {
+    } else if (generator->phase == BLWI_GENERATOR_ENDED) {
         status = BLW_GENERATOR_ENDED;
     } else if (output != NULL) {
         memcpy(output, generator->buffers, generator->nodes[0].part.output_size);
     }
-    if (generator->is_doomed) {
+    if (generator->is_destroy_pending) {
         blw_generator_destroy(generator);
     }
     return status;
@@ -53,7 +67,7 @@ blw_generator_status blw_generator_start(blw_generator* generator, void* output,
     if (check_idle(generator, error) != BLW_OK) {
         return BLW_GENERATOR_ERROR;
     }
-    if (generator->stage != BLWI_GENERATOR_FRESH) {
+    if (generator->phase != BLWI_GENERATOR_FRESH) {
         return refuse(error, BLW_ERROR_STATE, "the generator has started already: reset it first");
     }
     return step(generator, NULL, output, error);
@@ -63,7 +77,7 @@ blw_generator_status blw_generator_next(blw_generator* generator, const void* in
     if (check_idle(generator, error) != BLW_OK) {
         return BLW_GENERATOR_ERROR;
     }
-    if (generator->stage == BLWI_GENERATOR_FRESH) {
+    if (generator->phase == BLWI_GENERATOR_FRESH) {
         return refuse(error, BLW_ERROR_STATE, "the generator has not started");
     }
     if (input == NULL && generator->nodes[0].part.input_size > 0) {
@@ -84,9 +98,9 @@ blw_generator_status blw_generator_pull(blw_generator* generator, void* output, 
 
 blw_result blw_generator_reset(blw_generator* generator, blw_error* error) {
     BLWI_TRY(check_idle(generator, error));
-    memset(generator->places, 0, generator->node_count * sizeof *generator->places);
-    memcpy(generator->states, generator->first_states, generator->state_bytes);
-    generator->stage = BLWI_GENERATOR_FRESH;
+    memset(generator->progress, 0, generator->node_count * sizeof *generator->progress);
+    memcpy(generator->states, generator->initial_states, generator->state_bytes);
+    generator->phase = BLWI_GENERATOR_FRESH;
     generator->failure = NULL;
     return BLW_OK;
 }
@@ -98,9 +112,9 @@ const void* blw_generator_state(const blw_generator* generator) {
 
 static void walk(blwi_snapshot* snapshot, void* object) {
     blw_generator* generator = object;
-    BLWI_SNAPSHOT_VALUE(snapshot, generator->stage);
+    BLWI_SNAPSHOT_VALUE(snapshot, generator->phase);
     BLWI_SNAPSHOT_VALUE(snapshot, generator->failure);
-    blwi_snapshot_field(snapshot, generator->places, generator->node_count * sizeof *generator->places);
+    blwi_snapshot_field(snapshot, generator->progress, generator->node_count * sizeof *generator->progress);
     blwi_snapshot_field(snapshot, generator->states, generator->state_bytes);
 }
 
@@ -130,10 +144,10 @@ blw_result blw_generator_restore(blw_generator* generator, const void* buffer, s
 }
 
 uint64_t blw_generator_hash(const blw_generator* generator) {
-    uint64_t hash = (uint64_t)generator->stage;
+    uint64_t hash = (uint64_t)generator->phase;
     for (uint32_t i = 0; i < generator->node_count; i++) {
-        const blwi_node* node = &generator->nodes[i];
-        hash = blw_hash(hash, &generator->places[i].index, sizeof generator->places[i].index);
+        const blwi_generator_node* node = &generator->nodes[i];
+        hash = blw_hash(hash, &generator->progress[i].index, sizeof generator->progress[i].index);
         hash = blw_hash(hash, generator->states + node->state_offset, node->part.hashed_size);
     }
     return hash;

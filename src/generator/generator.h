@@ -5,41 +5,43 @@
 #include "core/context.h"
 #include "generator/part.h"
 
-typedef struct blwi_node {
+typedef struct blwi_generator_node {
     blwi_part part; /* Its children are a range of the generator's nodes. */
     size_t state_offset;
     size_t buffer_offset;
-} blwi_node;
+} blwi_generator_node;
 
 /* How far a node has come. */
-typedef struct blwi_place {
-    int32_t index; /* A source's next value, a sequence's part, a repeat's lap, or a body's running child plus one. */
+typedef struct blwi_generator_progress {
+    /* A source's next value, a sequence's part, the repeats so far, or a body's running child plus one. */
+    int32_t index;
     uint16_t point;
-} blwi_place;
+} blwi_generator_progress;
 
-typedef enum blwi_generator_stage {
+typedef enum blwi_generator_phase {
     BLWI_GENERATOR_FRESH,
     BLWI_GENERATOR_STARTED,
     BLWI_GENERATOR_ENDED,
     BLWI_GENERATOR_FAILED
-} blwi_generator_stage;
+} blwi_generator_phase;
 
 struct blw_generator {
     blw_context context;
-    blwi_node* nodes; /* The root is the first. */
+    void* memory;               /* The allocation behind every array here. */
+    blwi_generator_node* nodes; /* The root is the first. */
     uint32_t node_count;
     uint32_t first_body; /* BLW_NONE if there is none. */
     size_t state_bytes;
-    unsigned char* first_states;
+    unsigned char* initial_states;
     unsigned char* buffers; /* The root's output comes first. No value lasts in them between calls. */
 
-    blwi_place* places;
+    blwi_generator_progress* progress;
     unsigned char* states;
-    blwi_generator_stage stage;
+    blwi_generator_phase phase;
     const char* failure;
 
     bool is_stepping;
-    bool is_doomed; /* Destroyed when that step returns. */
+    bool is_destroy_pending; /* Destroyed when that step returns. */
 };
 
 /* Steps the tree, and leaves a value in the first buffer, or a failure in `failure`. */

@@ -3,12 +3,13 @@
 #define BLWI_GENERATOR_PART_H
 
 #include "billow/recipe.h"
+#include "core/assert.h"
 
 #include <string.h>
 
 enum {
     BLWI_PART_ALIGNMENT = 16,
-    BLWI_ENDLESS_LAPS = -1
+    BLWI_REPEAT_FOREVER = -1
 };
 
 typedef enum blwi_part_kind {
@@ -26,7 +27,7 @@ typedef enum blwi_part_kind {
 
 typedef struct blwi_part {
     blwi_part_kind kind;
-    int32_t count; /* Of values or laps. */
+    int32_t count; /* Of values or repeats. */
     uint32_t first_child;
     uint32_t child_count;
     size_t input_size;
@@ -53,6 +54,7 @@ static inline const char* blwi_type_spelling(const char* name, size_t size) {
 }
 
 static inline size_t blwi_round_up(size_t size, size_t multiple) {
+    BLWI_ASSERT(multiple > 0);
     return (size + multiple - 1) / multiple * multiple;
 }
 

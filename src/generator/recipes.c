@@ -5,9 +5,9 @@
 #include <math.h>
 #include <string.h>
 
-/* The body of a public maker. `call` is made only while the builder has no error. */
+/* The body of a public function that adds a recipe. `call` is made only while the builder has no error. */
 #define MAKE(builder, call) \
-    (blwi_recipe_builder_is_sound(builder) ? blwi_recipe_made(builder, __func__, call) : (blw_recipe){0})
+    (blwi_recipe_builder_is_ok(builder) ? blwi_recipe_finish(builder, __func__, call) : (blw_recipe){0})
 
 static blw_result add_source(blw_recipe_builder* builder, const blwi_part* part, blw_type output) {
     blwi_recipe recipe = {.part = *part};
@@ -26,7 +26,7 @@ static blw_result add_ramp(blw_recipe_builder* builder, float from, float to, in
     BLWI_TRY(blw_easing_check(easing, &builder->error));
     blwi_part part = {.kind = BLWI_PART_RAMP, .count = count, .as.ramp = {NULL, from, to}};
     if (easing != NULL) {
-        BLWI_TRY(blwi_recipe_keep_easing(builder, easing, &part.as.ramp.easing, &part.buffer_size));
+        BLWI_TRY(blwi_recipe_copy_easing(builder, easing, &part.as.ramp.easing, &part.buffer_size));
     }
     return add_source(builder, &part, BLW_TYPE(float));
 }
@@ -120,7 +120,7 @@ blw_recipe blw_recipe_repeat(blw_recipe_builder* builder, blw_recipe recipe, int
 }
 
 blw_recipe blw_recipe_forever(blw_recipe_builder* builder, blw_recipe recipe) {
-    const blwi_part part = {.kind = BLWI_PART_REPEAT, .count = BLWI_ENDLESS_LAPS};
+    const blwi_part part = {.kind = BLWI_PART_REPEAT, .count = BLWI_REPEAT_FOREVER};
     return MAKE(builder, add_wrapper(builder, &part, recipe));
 }
 

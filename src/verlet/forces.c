@@ -4,6 +4,7 @@
 #include <string.h>
 
 bool blwi_verlet_reserve_forces(blw_verlet* verlet, uint32_t capacity) {
+    BLWI_ASSERT(capacity >= verlet->force_pool.capacity && verlet->forces.count == verlet->force_pool.capacity);
     const size_t stride = blwi_verlet_state_stride(verlet);
     const size_t extra = capacity - verlet->force_pool.capacity;
     if (extra > SIZE_MAX / (stride + 1) || !BLWI_ARRAY_RESERVE(&verlet->context, &verlet->forces, extra) ||
@@ -17,6 +18,7 @@ bool blwi_verlet_reserve_forces(blw_verlet* verlet, uint32_t capacity) {
 }
 
 unsigned char* blwi_verlet_force_state(const blw_verlet* verlet, uint32_t slot) {
+    BLWI_ASSERT(slot < verlet->force_pool.capacity);
     const size_t stride = blwi_verlet_state_stride(verlet);
     return stride > 0 ? verlet->force_states.items + slot * stride : NULL;
 }
@@ -26,12 +28,13 @@ static uint64_t key_of(const char* name) {
 }
 
 static uint32_t* list_of(blw_verlet* verlet, uint32_t particle) {
-    return particle != BLW_NONE ? &verlet->extras[particle].first_force : &verlet->first_bulk_force;
+    BLWI_ASSERT(particle == BLW_NONE || particle < verlet->count);
+    return particle != BLW_NONE ? &verlet->cold[particle].first_force : &verlet->first_bulk_force;
 }
 
 static uint32_t find_force(const blw_verlet* verlet, uint32_t particle, const char* name) {
     const uint64_t key = key_of(name);
-    uint32_t slot = particle != BLW_NONE ? verlet->extras[particle].first_force : verlet->first_bulk_force;
+    uint32_t slot = particle != BLW_NONE ? verlet->cold[particle].first_force : verlet->first_bulk_force;
     while (slot != BLW_NONE && verlet->forces.items[slot].name != key) {
         slot = verlet->forces.items[slot].next;
     }
@@ -42,12 +45,14 @@ static uint32_t find_force(const blw_verlet* verlet, uint32_t particle, const ch
 static uint32_t* link_to(blw_verlet* verlet, uint32_t particle, uint32_t slot) {
     uint32_t* link = list_of(verlet, particle);
     while (*link != slot) {
+        BLWI_ASSERT(*link != BLW_NONE);
         link = &verlet->forces.items[*link].next;
     }
     return link;
 }
 
-static void drop(blw_verlet* verlet, uint32_t slot) {
+static void remove_force(blw_verlet* verlet, uint32_t slot) {
+    BLWI_ASSERT(blwi_pool_is_taken(&verlet->force_pool, slot));
     const blwi_verlet_force* force = &verlet->forces.items[slot];
     *link_to(verlet, force->particle, slot) = force->next;
     blwi_pool_give_back(&verlet->force_pool, slot);
@@ -69,6 +74,7 @@ static blw_result check_force(const blw_verlet* verlet, const blw_verlet_force_d
 }
 
 static void copy_state(blw_verlet* verlet, uint32_t slot, const blw_verlet_force_desc* desc) {
+    BLWI_ASSERT(desc->state_size <= verlet->force_state_size);
     unsigned char* state = blwi_verlet_force_state(verlet, slot);
     if (state == NULL) {
         return;
@@ -85,10 +91,11 @@ blw_result blw_verlet_set_force(blw_verlet* verlet, const blw_verlet_force_desc*
     uint32_t slot = find_force(verlet, particle, desc->name);
     const uint32_t next = slot != BLW_NONE ? verlet->forces.items[slot].next : BLW_NONE;
     if (slot == BLW_NONE) {
-        if (!blwi_verlet_reserve_forces(verlet, blwi_verlet_room_for_one_more(&verlet->force_pool))) {
+        if (!blwi_verlet_reserve_forces(verlet, blwi_verlet_next_capacity(&verlet->force_pool))) {
             return BLWI_FAIL_MEMORY(error, "a force");
         }
         slot = blwi_pool_take(&verlet->force_pool);
+        BLWI_ASSERT(slot != BLW_NONE);
         *link_to(verlet, particle, BLW_NONE) = slot;
     }
     verlet->forces.items[slot] = (blwi_verlet_force){.name = key_of(desc->name),
@@ -111,7 +118,7 @@ blw_result blw_verlet_remove_force(blw_verlet* verlet, uint32_t particle, const 
         return BLWI_FAIL(error, BLW_ERROR_NOT_FOUND, "no %s is named \"%s\"",
                          particle != BLW_NONE ? "force on this particle" : "bulk force", name);
     }
-    drop(verlet, slot);
+    remove_force(verlet, slot);
     return BLW_OK;
 }
 
@@ -132,11 +139,12 @@ static void run_force(blw_verlet* verlet, uint32_t slot) {
     if (force->function(blwi_verlet_force_state(verlet, slot), &input, &value)) {
         blwi_verlet_add_force(verlet, force->particle, value);
     } else {
-        drop(verlet, slot);
+        remove_force(verlet, slot);
     }
 }
 
 void blwi_verlet_run_forces(blw_verlet* verlet) {
+    BLWI_ASSERT(verlet->phase == BLWI_VERLET_IN_CALLBACK);
     for (uint32_t slot = 0; slot < verlet->force_pool.touched; slot++) {
         if (blwi_pool_is_taken(&verlet->force_pool, slot) && verlet->forces.items[slot].function != NULL) {
             run_force(verlet, slot);
@@ -149,25 +157,27 @@ static blw_verlet_bulk_input bulk_input(const blw_verlet* verlet) {
     blw_verlet_bulk_input input = {
         .inverse_mass = store->inverse_mass, .count = verlet->count, .step_seconds = blwi_verlet_step_seconds(verlet)};
     for (size_t axis = 0; axis < 3; axis++) {
-        input.position[axis] = store->position + axis * store->spacing;
-        input.previous[axis] = store->previous + axis * store->spacing;
-        input.force[axis] = store->force + axis * store->spacing;
+        input.position[axis] = store->position + axis * store->axis_stride;
+        input.previous[axis] = store->previous + axis * store->axis_stride;
+        input.force[axis] = store->force + axis * store->axis_stride;
     }
     return input;
 }
 
 void blwi_verlet_run_bulk_forces(blw_verlet* verlet) {
+    BLWI_ASSERT(verlet->phase == BLWI_VERLET_IN_CALLBACK);
     if (verlet->first_bulk_force == BLW_NONE) {
         return;
     }
     blw_verlet_bulk_input input = bulk_input(verlet);
     for (uint32_t slot = verlet->first_bulk_force; slot != BLW_NONE; slot = verlet->forces.items[slot].next) {
+        BLWI_ASSERT(verlet->forces.items[slot].bulk_function != NULL);
         input.user = verlet->forces.items[slot].user;
         if (!verlet->forces.items[slot].bulk_function(blwi_verlet_force_state(verlet, slot), &input)) {
-            drop(verlet, slot);
+            remove_force(verlet, slot);
         }
     }
     for (size_t block = 0; block < blwi_verlet_blocks_for(verlet->count); block++) {
-        verlet->store.blocks[block].is_pushed = true;
+        verlet->store.blocks[block].has_forces = true;
     }
 }

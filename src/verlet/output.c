@@ -1,4 +1,4 @@
-/* What a system shows: positions, health and debug geometry. */
+/* What is read from a system: positions, strain and debug geometry. */
 #include "core/debug.h"
 #include "core/stride.h"
 #include "verlet/system.h"
@@ -22,10 +22,13 @@ blw_result blw_verlet_write(const blw_verlet* verlet, const blw_verlet_output* o
                                     .is_output = true};
     BLWI_TRY(blwi_strided_check(positions, first, count, error));
     if (count > 0) {
-        const size_t stride = blwi_stride_bytes(positions.stride, positions.size);
-        const blwi_verlet_writing writing = {(unsigned char*)output->positions + first * stride, stride, first, count,
-                                             1 - alpha};
-        verlet->kernels->write(&verlet->store, &writing);
+        const blwi_verlet_write_args args = {
+            .first_element = blwi_strided_at(positions.data, positions.stride, positions.size, first),
+            .stride = blwi_stride_bytes(positions.stride, positions.size),
+            .first = first,
+            .count = count,
+            .lag = 1 - alpha};
+        verlet->kernels->write(&verlet->store, &args);
     }
     return BLW_OK;
 }

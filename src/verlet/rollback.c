@@ -5,14 +5,14 @@ _Static_assert(sizeof(blwi_verlet_controller) == 88 && offsetof(blwi_verlet_forc
                "hashed bytes include no padding");
 
 /* How much a snapshot holds. It comes first, so that a restore can check it before anything changes. */
-typedef struct extent {
+typedef struct snapshot_counts {
     uint32_t particles;
     uint32_t forces;
     uint32_t grabs;
-} extent;
+} snapshot_counts;
 
-static void walk_extent(blwi_snapshot* snapshot, void* object) {
-    blwi_snapshot_field(snapshot, object, sizeof(extent));
+static void walk_counts(blwi_snapshot* snapshot, void* object) {
+    blwi_snapshot_field(snapshot, object, sizeof(snapshot_counts));
 }
 
 static void walk_particles(blwi_snapshot* snapshot, blw_verlet* verlet) {
@@ -21,19 +21,19 @@ static void walk_particles(blwi_snapshot* snapshot, blw_verlet* verlet) {
     const size_t blocks = blwi_verlet_blocks_for(verlet->count);
     const size_t axis_bytes = blocks * BLWI_STORED_LANES * sizeof(float);
     for (size_t axis = 0; axis < 3; axis++) {
-        blwi_snapshot_field(snapshot, store->position + axis * store->spacing, axis_bytes);
-        blwi_snapshot_field(snapshot, store->previous + axis * store->spacing, axis_bytes);
-        blwi_snapshot_field(snapshot, store->force + axis * store->spacing, axis_bytes);
+        blwi_snapshot_field(snapshot, store->position + axis * store->axis_stride, axis_bytes);
+        blwi_snapshot_field(snapshot, store->previous + axis * store->axis_stride, axis_bytes);
+        blwi_snapshot_field(snapshot, store->force + axis * store->axis_stride, axis_bytes);
     }
     blwi_snapshot_field(snapshot, store->inverse_mass, axis_bytes);
     blwi_snapshot_field(snapshot, store->blocks, blocks * sizeof *store->blocks);
     blwi_snapshot_field(snapshot, store->offsets, blocks * sizeof *store->offsets);
-    blwi_snapshot_field(snapshot, verlet->extras, verlet->count * sizeof *verlet->extras);
+    blwi_snapshot_field(snapshot, verlet->cold, verlet->count * sizeof *verlet->cold);
 }
 
 static void walk(blwi_snapshot* snapshot, void* object) {
     blw_verlet* verlet = object;
-    walk_extent(snapshot, &(extent){verlet->count, verlet->force_pool.touched, verlet->grab_pool.touched});
+    walk_counts(snapshot, &(snapshot_counts){verlet->count, verlet->force_pool.touched, verlet->grab_pool.touched});
     BLWI_SNAPSHOT_VALUE(snapshot, verlet->settings);
     walk_particles(snapshot, verlet);
 
@@ -65,9 +65,9 @@ blw_result blw_verlet_save(const blw_verlet* verlet, void* buffer, size_t size, 
 
 blw_result blw_verlet_restore(blw_verlet* verlet, const void* buffer, size_t size, blw_error* error) {
     BLWI_TRY(blwi_verlet_check_idle(verlet, error));
-    extent saved = {0};
+    snapshot_counts saved = {0};
     blwi_snapshot_subject peek = subject_of(verlet);
-    peek.walk = walk_extent;
+    peek.walk = walk_counts;
     peek.object = &saved;
     BLWI_TRY(blwi_snapshot_restore(peek, buffer, size, error));
     BLWI_REQUIRE(saved.particles <= verlet->capacity && saved.forces <= verlet->force_pool.capacity &&
@@ -84,7 +84,7 @@ static uint64_t hash_axis(uint64_t hash, const float* axis, size_t count) {
     for (size_t first = 0; first < count; first += CHUNK) {
         const size_t size = count - first < CHUNK ? count - first : CHUNK;
         for (size_t i = 0; i < size; i++) {
-            chunk[i] = blwi_verlet_one_nan(axis[first + i]);
+            chunk[i] = blwi_verlet_canonical_nan(axis[first + i]);
         }
         hash = blw_hash(hash, chunk, size * sizeof *chunk);
     }
@@ -95,14 +95,14 @@ static uint64_t hash_particles(uint64_t hash, const blw_verlet* verlet) {
     const blwi_verlet_store* store = &verlet->store;
     const size_t blocks = blwi_verlet_blocks_for(verlet->count);
     for (size_t axis = 0; axis < 3; axis++) {
-        hash = hash_axis(hash, store->position + axis * store->spacing, verlet->count);
-        hash = hash_axis(hash, store->previous + axis * store->spacing, verlet->count);
-        hash = hash_axis(hash, store->force + axis * store->spacing, verlet->count);
+        hash = hash_axis(hash, store->position + axis * store->axis_stride, verlet->count);
+        hash = hash_axis(hash, store->previous + axis * store->axis_stride, verlet->count);
+        hash = hash_axis(hash, store->force + axis * store->axis_stride, verlet->count);
     }
     hash = blw_hash(hash, store->inverse_mass, verlet->count * sizeof(float));
     hash = blw_hash(hash, store->blocks, blocks * sizeof *store->blocks);
     hash = blw_hash(hash, store->offsets, blocks * sizeof *store->offsets);
-    return blw_hash(hash, verlet->extras, verlet->count * sizeof *verlet->extras);
+    return blw_hash(hash, verlet->cold, verlet->count * sizeof *verlet->cold);
 }
 
 static uint64_t hash_forces(uint64_t hash, const blw_verlet* verlet) {

@@ -11,7 +11,7 @@ static blw_result check_sheet(const blw_verlet_sheet_desc* desc, blw_error* erro
     BLWI_REQUIRE(desc->columns >= 2 && desc->rows >= 2, error,
                  "columns and rows are %lu and %lu, and must each be at least 2", (unsigned long)desc->columns,
                  (unsigned long)desc->rows);
-    BLWI_REQUIRE(blwi_verlet_tidy(desc->spacing) > 0, error, "spacing is %g, and must be above 0", desc->spacing);
+    BLWI_REQUIRE(blwi_verlet_flush(desc->spacing) > 0, error, "spacing is %g, and must be above 0", desc->spacing);
     BLWI_TRY(blwi_verlet_check_amount(desc->spacing, "spacing", error));
     BLWI_TRY(blwi_verlet_check_vector(desc->origin, "origin", error));
     BLWI_TRY(blwi_verlet_check_vector(position_in(desc, desc->columns - 1, desc->rows - 1), "the far corner", error));
@@ -49,8 +49,9 @@ static void connect(blw_verlet* verlet, const blw_verlet_sheet_desc* desc, blw_v
             is_interior = false;
         }
     }
-    if (is_interior && blwi_verlet_tidy(desc->curvature) > 0) {
+    if (is_interior && blwi_verlet_flush(desc->curvature) > 0) {
         blwi_verlet_block* block = &verlet->store.blocks[particle / BLWI_STORED_LANES];
+        BLWI_ASSERT(block->columns == 0 || block->columns == sheet.columns);
         block->curvature[particle % BLWI_STORED_LANES] = desc->curvature;
         block->columns = sheet.columns;
     }

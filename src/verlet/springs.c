@@ -6,6 +6,7 @@ enum {
 };
 
 blwi_verlet_spring blwi_verlet_get_slot(const blw_verlet* verlet, uint32_t owner, int slot) {
+    BLWI_ASSERT(owner < verlet->count && slot >= 0 && slot < BLW_VERLET_SLOTS);
     const blwi_verlet_block* block = &verlet->store.blocks[owner / BLWI_STORED_LANES];
     const uint32_t lane = owner % BLWI_STORED_LANES;
     const int32_t offset = verlet->store.offsets[owner / BLWI_STORED_LANES].of[slot][lane];
@@ -36,12 +37,15 @@ static int32_t offset_between(uint32_t owner, uint32_t neighbour) {
 }
 
 void blwi_verlet_set_slot(blw_verlet* verlet, uint32_t owner, int slot, blwi_verlet_spring spring) {
+    BLWI_ASSERT(owner < verlet->count && slot >= 0 && slot < BLW_VERLET_SLOTS);
+    BLWI_ASSERT(spring.neighbour < verlet->count);
+    BLWI_ASSERT(spring.neighbour != owner || (spring.rest_length == 0 && spring.stiffness == 0));
     blwi_verlet_block* block = &verlet->store.blocks[owner / BLWI_STORED_LANES];
     int32_t* offsets = verlet->store.offsets[owner / BLWI_STORED_LANES].of[slot];
     const uint32_t lane = owner % BLWI_STORED_LANES;
     offsets[lane] = offset_between(owner, spring.neighbour);
-    block->rest_length[slot][lane] = blwi_verlet_tidy(spring.rest_length);
-    block->stiffness[slot][lane] = blwi_verlet_tidy(spring.stiffness);
+    block->rest_length[slot][lane] = blwi_verlet_flush(spring.rest_length);
+    block->stiffness[slot][lane] = blwi_verlet_flush(spring.stiffness);
     block->shared_offset[slot] = shared_offset(offsets);
     block->is_lattice = is_lattice(block);
 }

@@ -1,18 +1,20 @@
-/* A step: the scalar forces, the kernel over ranges of blocks, and the swap that shows its result. */
+/* A step: the scalar forces, the kernel over ranges of blocks, and the swap that makes its result the present. */
 #include "verlet/system.h"
 
 #include <string.h>
 
 static void step_blocks(const blw_verlet* verlet, size_t first_block, size_t end_block) {
+    BLWI_ASSERT(verlet->phase == BLWI_VERLET_STEP_OPEN);
+    BLWI_ASSERT(first_block <= end_block && end_block <= blwi_verlet_blocks_for(verlet->count));
     const blw_verlet_settings* settings = &verlet->settings;
     const double seconds = blw_to_seconds(settings->step);
     const float squared = (float)(seconds * seconds);
-    const blwi_verlet_motion motion = {
-        .fall = {settings->gravity.x * squared, settings->gravity.y * squared, settings->gravity.z * squared},
+    const blwi_verlet_step_args args = {
+        .gravity_offset = {settings->gravity.x * squared, settings->gravity.y * squared, settings->gravity.z * squared},
         .step_squared = squared,
         .damping = settings->damping,
         .iterations = (float)settings->iterations};
-    verlet->kernels->step(&verlet->store, &motion, first_block, end_block);
+    verlet->kernels->step(&verlet->store, &args, first_block, end_block);
 }
 
 /* Stepping a block twice would read its new position as its previous one, so each is marked. */
@@ -30,7 +32,8 @@ static void step_unmarked_blocks(blw_verlet* verlet, size_t first_block, size_t 
     }
 }
 
-static void show_new_positions(blw_verlet* verlet) {
+static void swap_positions(blw_verlet* verlet) {
+    BLWI_ASSERT(verlet->phase == BLWI_VERLET_STEP_OPEN);
     float* next = verlet->store.previous;
     verlet->store.previous = verlet->store.position;
     verlet->store.position = next;
@@ -75,13 +78,13 @@ blw_result blw_verlet_end_step(blw_verlet* verlet, blw_error* error) {
     const size_t blocks = blwi_verlet_blocks_for(verlet->count);
     step_unmarked_blocks(verlet, 0, blocks);
     memset(verlet->is_stepped, 0, blocks * sizeof *verlet->is_stepped);
-    show_new_positions(verlet);
+    swap_positions(verlet);
     return BLW_OK;
 }
 
 blw_result blw_verlet_step(blw_verlet* verlet, blw_error* error) {
     BLWI_TRY(blw_verlet_begin_step(verlet, error));
     step_blocks(verlet, 0, blwi_verlet_blocks_for(verlet->count));
-    show_new_positions(verlet);
+    swap_positions(verlet);
     return BLW_OK;
 }

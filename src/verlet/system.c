@@ -1,9 +1,5 @@
-/* Making a system, its settings, and the checks on what callers give it. */
+/* Making a system, and its settings. */
 #include "verlet/system.h"
-
-#define LARGEST_NUMBER 1e15f /* The square of a distance between two such points is still finite. */
-#define LEAST_MASS 1e-9f
-#define GREATEST_MASS 1e9f
 
 enum {
     MAX_ITERATIONS = 65536,
@@ -13,61 +9,19 @@ enum {
 _Static_assert(BLW_VERLET_SLOTS == BLWI_VERLET_SLOTS && BLW_VERLET_BLOCK == BLWI_STORED_LANES,
                "the header states the kernels' sizes");
 
-blw_result blwi_verlet_check_idle(const blw_verlet* verlet, blw_error* error) {
-    BLWI_REQUIRE(verlet != NULL, error, "verlet is NULL");
-    if (verlet->phase != BLWI_VERLET_IDLE) {
-        return BLWI_FAIL(error, BLW_ERROR_STATE, "this call is not allowed %s",
-                         verlet->phase == BLWI_VERLET_IN_CALLBACK ? "from one of the system's callbacks"
-                                                                  : "until blw_verlet_end_step");
-    }
-    return BLW_OK;
-}
-
-blw_result blwi_verlet_check_particle(const blw_verlet* verlet, uint32_t particle, const char* field,
-                                      blw_error* error) {
-    BLWI_TRY(blwi_verlet_check_idle(verlet, error));
-    BLWI_REQUIRE(particle < verlet->count, error, "%s is %lu, and there are %lu particles", field,
-                 (unsigned long)particle, (unsigned long)verlet->count);
-    return BLW_OK;
-}
-
-blw_result blwi_verlet_check_range(const blw_verlet* verlet, size_t first, size_t count, blw_error* error) {
-    BLWI_REQUIRE(first <= verlet->count && count <= verlet->count - first, error,
-                 "first and count are %zu and %zu, and there are %lu particles", first, count,
-                 (unsigned long)verlet->count);
-    return BLW_OK;
-}
-
-blw_result blwi_verlet_check_vector(blw_vec3 vector, const char* field, blw_error* error) {
-    BLWI_REQUIRE(
-        fabsf(vector.x) <= LARGEST_NUMBER && fabsf(vector.y) <= LARGEST_NUMBER && fabsf(vector.z) <= LARGEST_NUMBER,
-        error, "%s is (%g, %g, %g), and must be finite and within +-1e15", field, vector.x, vector.y, vector.z);
-    return BLW_OK;
-}
-
-blw_result blwi_verlet_check_amount(float amount, const char* field, blw_error* error) {
-    BLWI_REQUIRE(blwi_verlet_tidy(amount) >= 0 && amount <= LARGEST_NUMBER, error,
-                 "%s is %g, and must be from 0 to 1e15", field, amount);
-    return BLW_OK;
-}
-
-blw_result blwi_verlet_check_mass(float mass, blw_error* error) {
-    BLWI_REQUIRE(mass >= LEAST_MASS && mass <= GREATEST_MASS, error, "mass is %g, and must be from 1e-9 to 1e9", mass);
-    return BLW_OK;
-}
-
-static blw_result accept_settings(const blw_verlet_settings* given, blw_verlet_settings* accepted, blw_error* error) {
+static blw_result read_settings(const blw_verlet_settings* given, blw_verlet_settings* accepted, blw_error* error) {
     BLWI_REQUIRE(given != NULL, error, "settings is NULL");
     BLWI_REQUIRE(given->step > 0 && given->step <= BLW_TICKS_PER_SECOND, error,
                  "step is %g s, and must be above 0 and at most a second; start from blw_verlet_defaults()",
                  blw_to_seconds(given->step));
     BLWI_TRY(blwi_verlet_check_vector(given->gravity, "gravity", error));
-    const float damping = blwi_verlet_tidy(given->damping);
+    const float damping = blwi_verlet_flush(given->damping);
     BLWI_REQUIRE(damping >= 0 && damping <= 1, error, "damping is %g, and must be from 0 to 1", damping);
     BLWI_REQUIRE(given->iterations >= 1 && given->iterations <= MAX_ITERATIONS, error,
                  "iterations is %lu, and must be from 1 to %d; start from blw_verlet_defaults()",
                  (unsigned long)given->iterations, MAX_ITERATIONS);
-    *accepted = (blw_verlet_settings){given->step, blwi_verlet_tidy_vector(given->gravity), damping, given->iterations};
+    *accepted =
+        (blw_verlet_settings){given->step, blwi_verlet_flush_vector(given->gravity), damping, given->iterations};
     return BLW_OK;
 }
 
@@ -94,7 +48,7 @@ blw_result blw_verlet_create(const blw_context* context, const blw_verlet_desc* 
     const blw_verlet_desc given = desc != NULL ? *desc : blw_verlet_defaults();
     blw_verlet empty = {.force_state_size = given.force_state_size, .first_bulk_force = BLW_NONE};
     BLWI_TRY(blwi_context_resolve(context, &empty.context, error));
-    BLWI_TRY(accept_settings(&given.settings, &empty.settings, error));
+    BLWI_TRY(read_settings(&given.settings, &empty.settings, error));
     BLWI_REQUIRE(given.force_state_size <= MAX_FORCE_STATE_SIZE, error,
                  "force_state_size is %zu, and must be at most %d", given.force_state_size, MAX_FORCE_STATE_SIZE);
     empty.kernels = blwi_verlet_kernels_for(blwi_context_tier(&empty.context));
@@ -118,7 +72,7 @@ void blw_verlet_destroy(blw_verlet* verlet) {
         return;
     }
     const blw_context* context = &verlet->context;
-    blwi_verlet_free_particles(verlet);
+    blwi_release(context, verlet->particle_memory);
     blwi_pool_free(context, &verlet->force_pool);
     BLWI_ARRAY_FREE(context, &verlet->forces);
     BLWI_ARRAY_FREE(context, &verlet->force_states);
@@ -134,7 +88,7 @@ blw_verlet_settings blw_verlet_get_settings(const blw_verlet* verlet) {
 blw_result blw_verlet_set_settings(blw_verlet* verlet, const blw_verlet_settings* settings, blw_error* error) {
     BLWI_TRY(blwi_verlet_check_idle(verlet, error));
     const blw_time old_step = verlet->settings.step;
-    BLWI_TRY(accept_settings(settings, &verlet->settings, error));
+    BLWI_TRY(read_settings(settings, &verlet->settings, error));
     if (verlet->settings.step != old_step) {
         blwi_verlet_rescale_velocities(verlet, (float)((double)verlet->settings.step / (double)old_step));
     }

@@ -1,11 +1,14 @@
-/* A spring system's insides, and the checks that its calls share. */
+/* A spring system's state, and what its files share. */
 #ifndef BLWI_VERLET_SYSTEM_H
 #define BLWI_VERLET_SYSTEM_H
 
 #include "billow/verlet_forces.h"
 #include "core/array.h"
+#include "core/assert.h"
+#include "core/dvector.h"
 #include "core/error.h"
 #include "core/pool.h"
+#include "core/vector.h"
 #include "simd/verlet/kernels.h"
 
 #include <math.h>
@@ -17,10 +20,10 @@ typedef enum blwi_verlet_phase {
 } blwi_verlet_phase;
 
 /* What a step does not read of a particle. */
-typedef struct blwi_verlet_extra {
+typedef struct blwi_verlet_cold {
     float free_inverse_mass; /* What unpinning restores. */
     uint32_t first_force;    /* A slot of the force pool, or BLW_NONE. */
-} blwi_verlet_extra;
+} blwi_verlet_cold;
 
 typedef struct blwi_verlet_force {
     uint64_t name;     /* Hashed, so that a rollback has no text to take back. */
@@ -35,7 +38,7 @@ typedef struct blwi_verlet_force {
     void* user;
 } blwi_verlet_force;
 
-/* Hashed whole, so it has no padding. */
+/* A grab's PID controller. Hashed whole, so it has no padding. */
 typedef struct blwi_verlet_controller {
     blw_verlet_gains gains;
     float target[3];
@@ -55,8 +58,8 @@ struct blw_verlet {
     uint32_t count;
     uint32_t capacity; /* Whole blocks. */
     blwi_verlet_store store;
-    float* floats; /* The allocation behind the store's vectors. */
-    blwi_verlet_extra* extras;
+    void* particle_memory; /* The allocation behind the store, `cold` and `is_stepped`. */
+    blwi_verlet_cold* cold;
     bool* is_stepped; /* Of each block: by a range of the open step. */
 
     /* These arrays are indexed by their pool's slots, and their counts equal its capacity. */
@@ -70,7 +73,7 @@ struct blw_verlet {
     BLWI_ARRAY(blwi_verlet_controller) controllers;
 };
 
-/* system.c. The checks name `field` in their errors. */
+/* checks.c. The checks name `field` in their errors. */
 blw_result blwi_verlet_check_idle(const blw_verlet* verlet, blw_error* error);
 blw_result blwi_verlet_check_particle(const blw_verlet* verlet, uint32_t particle, const char* field, blw_error* error);
 blw_result blwi_verlet_check_range(const blw_verlet* verlet, size_t first, size_t count, blw_error* error);
@@ -80,7 +83,6 @@ blw_result blwi_verlet_check_mass(float mass, blw_error* error);
 
 /* particles.c. An append needs reserved room and a checked desc. */
 blw_result blwi_verlet_reserve_particles(blw_verlet* verlet, uint64_t extra, blw_error* error);
-void blwi_verlet_free_particles(const blw_verlet* verlet);
 uint32_t blwi_verlet_append(blw_verlet* verlet, const blw_verlet_particle_desc* desc);
 void blwi_verlet_rescale_velocities(blw_verlet* verlet, float ratio);
 void blwi_verlet_add_force(blw_verlet* verlet, uint32_t particle, blw_vec3 force);
@@ -107,7 +109,7 @@ void blwi_verlet_run_bulk_forces(blw_verlet* verlet);
 void blwi_verlet_run_grabs(blw_verlet* verlet);
 
 /* The capacity that leaves a pool a free slot. */
-static inline uint32_t blwi_verlet_room_for_one_more(const blwi_pool* pool) {
+static inline uint32_t blwi_verlet_next_capacity(const blwi_pool* pool) {
     if (pool->live < pool->capacity) {
         return pool->capacity;
     }
@@ -128,24 +130,26 @@ static inline size_t blwi_verlet_state_stride(const blw_verlet* verlet) {
     return (verlet->force_state_size / alignment + (verlet->force_state_size % alignment != 0)) * alignment;
 }
 
-/* What would be a denormal, or soon make one, is 0: hosts differ in whether they flush them. */
-static inline float blwi_verlet_tidy(float value) {
-    return fabsf(value) < 1e-30f ? 0.0f : value;
+/* For every number that a caller gives and the system stores. */
+static inline float blwi_verlet_flush(float value) {
+    return blwi_flush_below(value, BLWI_LEAST_VALUE);
 }
 
-static inline blw_vec3 blwi_verlet_tidy_vector(blw_vec3 vector) {
-    return (blw_vec3){blwi_verlet_tidy(vector.x), blwi_verlet_tidy(vector.y), blwi_verlet_tidy(vector.z)};
+static inline blw_vec3 blwi_verlet_flush_vector(blw_vec3 vector) {
+    return (blw_vec3){blwi_verlet_flush(vector.x), blwi_verlet_flush(vector.y), blwi_verlet_flush(vector.z)};
 }
 
 /* CPUs differ in the NaN that they make. */
-static inline float blwi_verlet_one_nan(float value) {
+static inline float blwi_verlet_canonical_nan(float value) {
     return isnan(value) ? NAN : value;
 }
 
 static inline blw_vec3 blwi_verlet_load(const blw_verlet* verlet, const float* vectors, uint32_t particle) {
-    const size_t spacing = verlet->store.spacing;
-    return (blw_vec3){blwi_verlet_one_nan(vectors[particle]), blwi_verlet_one_nan(vectors[particle + spacing]),
-                      blwi_verlet_one_nan(vectors[particle + 2 * spacing])};
+    BLWI_ASSERT(particle < verlet->count);
+    const size_t axis_stride = verlet->store.axis_stride;
+    return (blw_vec3){blwi_verlet_canonical_nan(vectors[particle]),
+                      blwi_verlet_canonical_nan(vectors[particle + axis_stride]),
+                      blwi_verlet_canonical_nan(vectors[particle + 2 * axis_stride])};
 }
 
 static inline blw_vec3 blwi_verlet_position(const blw_verlet* verlet, uint32_t particle) {
@@ -153,8 +157,8 @@ static inline blw_vec3 blwi_verlet_position(const blw_verlet* verlet, uint32_t p
 }
 
 static inline double blwi_verlet_distance_squared(blw_vec3 a, blw_vec3 b) {
-    const double span[3] = {(double)a.x - b.x, (double)a.y - b.y, (double)a.z - b.z};
-    return span[0] * span[0] + span[1] * span[1] + span[2] * span[2];
+    const blwi_dvec3 span = blwi_dvec3_add(blwi_dvec3_of(a), blwi_dvec3_of(b), -1.0);
+    return blwi_dvec3_dot(span, span);
 }
 
 #endif

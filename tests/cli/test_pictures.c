@@ -109,11 +109,11 @@ TEST(a_failure_leaves_the_old_file_as_it_was) {
 TEST(flat_colours_come_through_the_palette_exactly) {
     palette* colours = test_zeroed(1, sizeof *colours);
     for (uint32_t i = 0; i < 100000; i++) {
-        palette_see(colours, CANVAS_BACKGROUND + (i % 3 == 0));
-        palette_see(colours, i % 10 == 0 ? 0xFA9301 : i * 2654435761U >> 8);
+        palette_count(colours, CANVAS_BACKGROUND + (i % 3 == 0));
+        palette_count(colours, i % 10 == 0 ? 0xFA9301 : i * 2654435761U >> 8);
     }
-    const shade background = palette_see(colours, CANVAS_BACKGROUND);
-    const shade orange = palette_see(colours, 0xFA9301);
+    const palette_key background = palette_count(colours, CANVAS_BACKGROUND);
+    const palette_key orange = palette_count(colours, 0xFA9301);
     palette_choose(colours);
     assert_in_range(colours->colour_count, 100, PALETTE_MAX_COLOURS);
     assert_memory_equal(colours->colours[colours->index_of[background]], "\x14\x18\x1F", 3);

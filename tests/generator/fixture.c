@@ -2,23 +2,23 @@
 
 blw_recipe_builder* b;
 blw_error error;
-test_heap kitchen_heap;
+test_heap fixture_heap;
 
 static blw_generator* latest;
 
-int kitchen_set_up(void** unused) {
+int fixture_set_up(void** unused) {
     (void)unused;
-    const blw_context context = test_heap_context(&kitchen_heap);
+    const blw_context context = test_heap_context(&fixture_heap);
     b = blw_recipe_builder_create(&context);
     return b != NULL ? 0 : 1;
 }
 
-int kitchen_tear_down(void** unused) {
+int fixture_tear_down(void** unused) {
     (void)unused;
     blw_generator_destroy(latest);
     latest = NULL;
     blw_recipe_builder_destroy(b);
-    return kitchen_heap.live_blocks == 0 ? 0 : 1;
+    return fixture_heap.live_blocks == 0 ? 0 : 1;
 }
 
 blw_generator* make(blw_recipe recipe) {

@@ -7,11 +7,11 @@
 #include "support/test.h"
 
 /* For the list of tests. Nothing may have leaked afterwards. */
-#define KITCHEN_TEST(name) cmocka_unit_test_setup_teardown(name, kitchen_set_up, kitchen_tear_down)
+#define FIXTURE_TEST(name) cmocka_unit_test_setup_teardown(name, fixture_set_up, fixture_tear_down)
 
 #define FLOAT BLW_TYPE(float)
 
-/* These use the kitchen's builder. */
+/* These use the fixture's builder. */
 #define BODY(...) blw_recipe_body(b, &(blw_recipe_body_desc){__VA_ARGS__})
 #define SEQUENCE(...) \
     blw_recipe_sequence(b, (blw_recipe[]){__VA_ARGS__}, sizeof((blw_recipe[]){__VA_ARGS__}) / sizeof(blw_recipe))
@@ -27,10 +27,10 @@ typedef struct float_pair {
 
 extern blw_recipe_builder* b;
 extern blw_error error;
-extern test_heap kitchen_heap;
+extern test_heap fixture_heap;
 
-int kitchen_set_up(void** unused);
-int kitchen_tear_down(void** unused);
+int fixture_set_up(void** unused);
+int fixture_tear_down(void** unused);
 
 /* The generator lasts until the next is made. */
 blw_generator* make(blw_recipe recipe);

@@ -80,10 +80,10 @@ static void reenter(const void* value, void* user) {
 TEST(a_generator_cannot_step_itself_but_may_destroy_itself) {
     blw_generator* generator = NULL;
     const blw_recipe recipe = blw_recipe_tap(b, blw_recipe_ramp(b, 5, 6, 2, NULL), reenter, &generator);
-    const size_t blocks = kitchen_heap.live_blocks;
+    const size_t blocks = fixture_heap.live_blocks;
     assert_ok(blw_generator_create(b, recipe, &generator, &error), error);
     assert_near(pull(generator), 5, 0);
-    assert_int_equal(kitchen_heap.live_blocks, blocks);
+    assert_int_equal(fixture_heap.live_blocks, blocks);
 }
 
 /* Also replaces the builder, which is spent. */
@@ -92,7 +92,7 @@ static void assert_refused(blw_recipe recipe, blw_result code, const char* words
     assert_fails(blw_recipe_builder_check(b, &error), error, code, words);
     blw_generator* generator = NULL;
     assert_fails(blw_generator_create(b, recipe, &generator, &error), error, code, words);
-    assert_int_equal(kitchen_tear_down(NULL) + kitchen_set_up(NULL), 0);
+    assert_int_equal(fixture_tear_down(NULL) + fixture_set_up(NULL), 0);
 }
 
 static blw_recipe ints(void) {
@@ -198,7 +198,7 @@ static blw_recipe nested_recipe(void) {
 
 TEST(a_restore_repeats_the_values_and_the_hash_and_allocates_nothing) {
     blw_generator* generator = make(nested_recipe());
-    const size_t allocations = kitchen_heap.calls;
+    const size_t allocations = fixture_heap.calls;
     unsigned char snapshot[512];
     for (int round = 0; round < 12; round++) {
         assert_ok(blw_generator_save(generator, snapshot, blw_generator_snapshot_size(generator), &error), error);
@@ -215,7 +215,7 @@ TEST(a_restore_repeats_the_values_and_the_hash_and_allocates_nothing) {
         }
         assert_true(blw_generator_hash(generator) == after);
     }
-    assert_int_equal(kitchen_heap.calls, allocations);
+    assert_int_equal(fixture_heap.calls, allocations);
     assert_fails(blw_generator_restore(make(floats()), snapshot, sizeof snapshot, &error), error, BLW_ERROR_ARGUMENT,
                  "another generator");
 }
@@ -233,13 +233,13 @@ TEST(the_hash_covers_the_declared_bytes_alone) {
 
 static blw_result build(const blw_context* context, void* user, blw_error* failure) {
     (void)user;
-    blw_recipe_builder* kitchens = b;
+    blw_recipe_builder* fixture_builder = b;
     b = blw_recipe_builder_create(context);
     blw_generator* generator = NULL;
     const blw_result result = blw_generator_create(b, nested_recipe(), &generator, failure);
     blw_generator_destroy(generator);
     blw_recipe_builder_destroy(b);
-    b = kitchens;
+    b = fixture_builder;
     return result;
 }
 
@@ -249,17 +249,17 @@ TEST(building_survives_every_failed_allocation) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        KITCHEN_TEST(a_generator_starts_once_until_it_is_reset),
-        KITCHEN_TEST(a_bodys_fault_fails_the_whole_generator_until_a_reset),
-        KITCHEN_TEST(a_generator_cannot_step_itself_but_may_destroy_itself),
-        KITCHEN_TEST(mismatched_types_are_refused_when_joined),
-        KITCHEN_TEST(bad_arguments_are_named),
-        KITCHEN_TEST(recipes_that_would_unfold_too_far_are_refused),
-        KITCHEN_TEST(a_body_may_give_an_int_as_an_int32),
-        KITCHEN_TEST(a_generator_needs_neither_its_easing_nor_its_builder),
-        KITCHEN_TEST(a_restore_repeats_the_values_and_the_hash_and_allocates_nothing),
-        KITCHEN_TEST(the_hash_covers_the_declared_bytes_alone),
-        KITCHEN_TEST(building_survives_every_failed_allocation),
+        FIXTURE_TEST(a_generator_starts_once_until_it_is_reset),
+        FIXTURE_TEST(a_bodys_fault_fails_the_whole_generator_until_a_reset),
+        FIXTURE_TEST(a_generator_cannot_step_itself_but_may_destroy_itself),
+        FIXTURE_TEST(mismatched_types_are_refused_when_joined),
+        FIXTURE_TEST(bad_arguments_are_named),
+        FIXTURE_TEST(recipes_that_would_unfold_too_far_are_refused),
+        FIXTURE_TEST(a_body_may_give_an_int_as_an_int32),
+        FIXTURE_TEST(a_generator_needs_neither_its_easing_nor_its_builder),
+        FIXTURE_TEST(a_restore_repeats_the_values_and_the_hash_and_allocates_nothing),
+        FIXTURE_TEST(the_hash_covers_the_declared_bytes_alone),
+        FIXTURE_TEST(building_survives_every_failed_allocation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

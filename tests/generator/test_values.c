@@ -332,21 +332,21 @@ TEST(a_generator_serves_as_a_verlet_force) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        KITCHEN_TEST(count_gives_its_indices_and_a_tap_sees_each_as_it_is_pulled),
-        KITCHEN_TEST(ease_and_ramp_include_both_ends),
-        KITCHEN_TEST(lengths_add_in_a_sequence_and_multiply_in_a_repeat),
-        KITCHEN_TEST(a_lap_that_yields_nothing_ends_a_repeat),
-        KITCHEN_TEST(a_body_forwards_a_childs_values_and_goes_on),
-        KITCHEN_TEST(inputs_reach_whichever_part_is_running),
-        KITCHEN_TEST(map_and_pipe_take_the_first_value_too_and_end_with_either_side),
-        KITCHEN_TEST(a_zip_lays_out_its_pair_as_a_struct_and_ends_with_either_side),
-        KITCHEN_TEST(the_shuttle_has_a_period_of_180_pulls),
-        KITCHEN_TEST(the_scheduler_pulls_once_a_step_and_an_extra_pull_hurries_it),
-        KITCHEN_TEST(the_envelope_has_its_reference_values),
-        KITCHEN_TEST(a_zip_gives_one_input_to_both_sides),
-        KITCHEN_TEST(a_gather_takes_inputs_and_keeps_its_result),
-        KITCHEN_TEST(the_pid_controller_has_its_reference_values),
-        KITCHEN_TEST(a_generator_serves_as_a_verlet_force),
+        FIXTURE_TEST(count_gives_its_indices_and_a_tap_sees_each_as_it_is_pulled),
+        FIXTURE_TEST(ease_and_ramp_include_both_ends),
+        FIXTURE_TEST(lengths_add_in_a_sequence_and_multiply_in_a_repeat),
+        FIXTURE_TEST(a_lap_that_yields_nothing_ends_a_repeat),
+        FIXTURE_TEST(a_body_forwards_a_childs_values_and_goes_on),
+        FIXTURE_TEST(inputs_reach_whichever_part_is_running),
+        FIXTURE_TEST(map_and_pipe_take_the_first_value_too_and_end_with_either_side),
+        FIXTURE_TEST(a_zip_lays_out_its_pair_as_a_struct_and_ends_with_either_side),
+        FIXTURE_TEST(the_shuttle_has_a_period_of_180_pulls),
+        FIXTURE_TEST(the_scheduler_pulls_once_a_step_and_an_extra_pull_hurries_it),
+        FIXTURE_TEST(the_envelope_has_its_reference_values),
+        FIXTURE_TEST(a_zip_gives_one_input_to_both_sides),
+        FIXTURE_TEST(a_gather_takes_inputs_and_keeps_its_result),
+        FIXTURE_TEST(the_pid_controller_has_its_reference_values),
+        FIXTURE_TEST(a_generator_serves_as_a_verlet_force),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -42,7 +42,7 @@ static int steps_taken;
 /* It depends on a count that no snapshot holds. */
 static blw_result leaky_step(void* scene, blw_error* error) {
     if (++steps_taken == REWIND_STEPS + 3) {
-        ((showcase*)scene)->cast[1].travelled += 0.001f;
+        ((showcase*)scene)->characters[1].travelled += 0.001f;
     }
     return step(scene, error);
 }
@@ -56,11 +56,11 @@ TEST(a_replay_that_differs_fails_and_names_the_step) {
 
 TEST(a_pass_leaves_each_marcher_where_its_double_stood) {
     showcase* scene = open_showcase(FEW);
-    const character ahead = scene->cast[1 + SQUAD_SIZE];
+    const character ahead = scene->characters[1 + SQUAD_SIZE];
     play(scene, PASS_FRAMES);
     for (size_t joint = 0; joint < WALKER_JOINTS; joint++) {
         for (size_t i = 0; i < COUNT_OF(ahead.joints[joint]); i++) {
-            assert_near(scene->cast[1].joints[joint][i], ahead.joints[joint][i], 0.002);
+            assert_near(scene->characters[1].joints[joint][i], ahead.joints[joint][i], 0.002);
         }
     }
     showcase_scene.destroy(scene);
@@ -74,7 +74,7 @@ TEST(cloaks_stay_on_through_the_leap_back_to_the_roads_start) {
             assert_true(blw_cloth_measure(scene->cloaks, i).peak_speed < 30);
         }
     }
-    assert_true(scene->cast[MAX_MARCHERS_DRAWN].travelled < 2 * SQUAD_SPACING);
+    assert_true(scene->characters[MAX_MARCHERS_DRAWN].travelled < 2 * SQUAD_SPACING);
     showcase_scene.destroy(scene);
 }
 

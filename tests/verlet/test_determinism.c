@@ -12,12 +12,12 @@ static void add_sheets_and_loose_particles(harness_run* run, blw_verlet* verlet)
          left = (uint32_t)run->count - blw_verlet_particle_count(verlet)) {
         const uint32_t columns = 2 + random_below(&run->random, 18);
         const uint32_t rows = 2 + random_below(&run->random, 7);
-        const blw_vec3 at = rig_random_vector(&run->random, left % 2 == 0 ? 2 : 1e-20f);
+        const blw_vec3 at = fixture_random_vector(&run->random, left % 2 == 0 ? 2 : 1e-20f);
         if (columns * rows <= left) {
-            rig_sheet(verlet,
-                      (blw_verlet_sheet_desc){columns, rows, at, 0.3f, 1, 90, (float)(rows % 3) * 40, NULL, NULL});
+            fixture_sheet(verlet,
+                          (blw_verlet_sheet_desc){columns, rows, at, 0.3f, 1, 90, (float)(rows % 3) * 40, NULL, NULL});
         } else {
-            rig_particle(verlet, at, random_float(&run->random, 0.5f, 2));
+            fixture_particle(verlet, at, random_float(&run->random, 0.5f, 2));
         }
     }
 }
@@ -27,20 +27,20 @@ static void meddle(harness_run* run, blw_verlet* verlet) {
     const uint32_t count = (uint32_t)run->count;
     const uint32_t a = random_below(&run->random, count);
     const uint32_t b = random_below(&run->random, count);
-    const blw_vec3 vector = rig_random_vector(&run->random, 3);
+    const blw_vec3 vector = fixture_random_vector(&run->random, 3);
     const blw_verlet_spring_desc spring = {a, b, 0.5f, 20, .one_way = a % 2 == 0};
     harness_record(run, blw_verlet_link(verlet, &spring, NULL));
     harness_record(run, blw_verlet_unlink(verlet, b, b + 1, NULL));
-    harness_record(run, blw_verlet_teleport(verlet, (b + 2) % count, rig_at(verlet, (b + 3) % count), NULL));
+    harness_record(run, blw_verlet_teleport(verlet, (b + 2) % count, fixture_at(verlet, (b + 3) % count), NULL));
     harness_record(run, blw_verlet_pin(verlet, (a + b) % count, NULL));
-    rig_set_push(verlet, a, "push", (rig_push){b % 11 == 0 ? (blw_vec3){NAN, INFINITY, 1e-40f} : vector, 2});
-    if (isfinite(rig_at(verlet, b).x + rig_at(verlet, b).y + rig_at(verlet, b).z)) {
-        rig_grab(verlet, b, NULL, vector);
+    fixture_set_push(verlet, a, "push", (fixture_push){b % 11 == 0 ? (blw_vec3){NAN, INFINITY, 1e-40f} : vector, 2});
+    if (isfinite(fixture_at(verlet, b).x + fixture_at(verlet, b).y + fixture_at(verlet, b).z)) {
+        fixture_grab(verlet, b, NULL, vector);
     }
 }
 
 static void step_and_read_a_random_rig(harness_run* run) {
-    blw_verlet* verlet = rig_create(run->context, falling);
+    blw_verlet* verlet = fixture_create(run->context, falling);
     add_sheets_and_loose_particles(run, verlet);
     size_t first = 0;
     size_t count = 0;
@@ -70,11 +70,11 @@ TEST(every_backend_and_split_gives_the_same_bits) {
 /* The sheet is flicked out of its plane, and that motion dies away towards where denormals would be. */
 static uint64_t hash_after_settling(blw_backend backend, bool flushes) {
     test_flush_to_zero(flushes);
-    blw_verlet* verlet = rig_scene(&(blw_context){.backend = backend}, 60, 16);
+    blw_verlet* verlet = fixture_scene(&(blw_context){.backend = backend}, 60, 16);
     assert_ok(blw_verlet_push(verlet, SCENE_CORNER, (blw_vec3){0, 0, 1e-3f}, &error), error);
-    rig_particle(verlet, (blw_vec3){1e-30f, 0, 0}, 1);
-    rig_link(verlet, SCENE_CORNER + 1, rig_pin(verlet, (blw_vec3){0, 0, 0}), 0, 10);
-    rig_step(verlet, 10000);
+    fixture_particle(verlet, (blw_vec3){1e-30f, 0, 0}, 1);
+    fixture_link(verlet, SCENE_CORNER + 1, fixture_pin(verlet, (blw_vec3){0, 0, 0}), 0, 10);
+    fixture_step(verlet, 10000);
     const uint64_t hash = blw_verlet_hash(verlet);
     blw_verlet_destroy(verlet);
     test_flush_to_zero(false);
@@ -90,20 +90,21 @@ TEST(ten_thousand_steps_agree_with_flush_to_zero_on_or_off) {
 }
 
 TEST(no_coordinate_comes_near_a_denormal) {
-    blw_verlet* verlet = rig_create(NULL, (blw_verlet_settings){.step = blw_seconds(1), .iterations = 1});
-    rig_pin(verlet, (blw_vec3){0, 0, 0});
-    rig_link(verlet, 0, rig_particle(verlet, (blw_vec3){1, 0, 0}, 1), 0, 0.75f);
-    assert_vector(rig_at(verlet, rig_pin(verlet, (blw_vec3){1e-20f, -1e-20f, 0})), 0, 0, 0, 0);
-    rig_step(verlet, 30);
-    assert_vector(rig_at(verlet, 1), 0, 0, 0, 0);
+    blw_verlet* verlet = fixture_create(NULL, (blw_verlet_settings){.step = blw_seconds(1), .iterations = 1});
+    fixture_pin(verlet, (blw_vec3){0, 0, 0});
+    fixture_link(verlet, 0, fixture_particle(verlet, (blw_vec3){1, 0, 0}, 1), 0, 0.75f);
+    assert_vector(fixture_at(verlet, fixture_pin(verlet, (blw_vec3){1e-20f, -1e-20f, 0})), 0, 0, 0, 0);
+    fixture_step(verlet, 30);
+    assert_vector(fixture_at(verlet, 1), 0, 0, 0, 0);
     blw_verlet_destroy(verlet);
 }
 
 static uint64_t hash_when_lost_to(float force) {
-    blw_verlet* verlet = rig_unit();
-    rig_set_push(verlet, rig_particle(verlet, (blw_vec3){0, 0, 0}, 1), "wild", (rig_push){{force, 0, 0}, 1});
-    rig_step(verlet, 3);
-    blw_vec3 shown[2] = {rig_at(verlet, 0)};
+    blw_verlet* verlet = fixture_unit();
+    fixture_set_push(verlet, fixture_particle(verlet, (blw_vec3){0, 0, 0}, 1), "wild",
+                     (fixture_push){{force, 0, 0}, 1});
+    fixture_step(verlet, 3);
+    blw_vec3 shown[2] = {fixture_at(verlet, 0)};
     assert_ok(blw_verlet_write(verlet, &(blw_verlet_output){.positions = &shown[1]}, 1, 0, 1, &error), error);
     const uint64_t hash = blw_hash(blw_verlet_hash(verlet), shown, sizeof shown);
     blw_verlet_destroy(verlet);
@@ -116,33 +117,34 @@ TEST(the_bits_of_a_nan_reach_no_hash_or_position) {
 
 static blw_verlet_sheet add_creased_sheet(blw_verlet* verlet) {
     const blw_verlet_sheet sheet =
-        rig_sheet(verlet, (blw_verlet_sheet_desc){5, 6, {0, 0, 0}, 1, 1, 90, 40, NULL, NULL});
+        fixture_sheet(verlet, (blw_verlet_sheet_desc){5, 6, {0, 0, 0}, 1, 1, 90, 40, NULL, NULL});
     assert_ok(blw_verlet_pin(verlet, sheet.first, &error), error);
-    assert_ok(blw_verlet_teleport(verlet, sheet.first + 12, rig_at(verlet, sheet.first + 13), &error), error);
+    assert_ok(blw_verlet_teleport(verlet, sheet.first + 12, fixture_at(verlet, sheet.first + 13), &error), error);
     return sheet;
 }
 
 static void add_lost_particles(blw_verlet* verlet, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
-        rig_set_push(verlet, rig_particle(verlet, (blw_vec3){0, 0, 0}, 1), "wild", (rig_push){{0, INFINITY, 0}, 1});
+        fixture_set_push(verlet, fixture_particle(verlet, (blw_vec3){0, 0, 0}, 1), "wild",
+                         (fixture_push){{0, INFINITY, 0}, 1});
     }
 }
 
 TEST(a_sheet_keeps_its_bits_in_any_lane_and_beside_lost_particles) {
-    blw_verlet* alone = rig_create(NULL, falling);
+    blw_verlet* alone = fixture_create(NULL, falling);
     add_creased_sheet(alone);
-    rig_step(alone, 40);
+    fixture_step(alone, 40);
     assert_int_equal(blw_verlet_find_non_finite(alone), BLW_NONE);
     for (uint32_t before = 0; before <= BLW_VERLET_BLOCK; before++) {
-        blw_verlet* crowded = rig_create(NULL, falling);
+        blw_verlet* crowded = fixture_create(NULL, falling);
         add_lost_particles(crowded, before);
         const blw_verlet_sheet sheet = add_creased_sheet(crowded);
         add_lost_particles(crowded, BLW_VERLET_BLOCK);
-        rig_step(crowded, 40);
+        fixture_step(crowded, 40);
         assert_int_equal(blw_verlet_find_non_finite(crowded), before > 0 ? 0 : 30);
         for (uint32_t i = 0; i < 30; i++) {
-            assert_vector(rig_at(crowded, sheet.first + i), rig_at(alone, i).x, rig_at(alone, i).y, rig_at(alone, i).z,
-                          0);
+            assert_vector(fixture_at(crowded, sheet.first + i), fixture_at(alone, i).x, fixture_at(alone, i).y,
+                          fixture_at(alone, i).z, 0);
         }
         blw_verlet_destroy(crowded);
     }
@@ -162,26 +164,26 @@ static saved save(const blw_verlet* verlet) {
 }
 
 static uint64_t play_on(blw_verlet* verlet, blw_verlet_grab grab, uint32_t columns) {
-    rig_step(verlet, 5);
+    fixture_step(verlet, 5);
     assert_ok(blw_verlet_release_grab(verlet, grab, &error), error);
     assert_ok(blw_verlet_unlink(verlet, 50, 51, &error), error);
     assert_ok(blw_verlet_set_settings(verlet, &falling, &error), error);
-    rig_sheet(verlet, (blw_verlet_sheet_desc){columns, 9, {0, 0, 1}, 1, 1, 30, 5, NULL, NULL});
+    fixture_sheet(verlet, (blw_verlet_sheet_desc){columns, 9, {0, 0, 1}, 1, 1, 30, 5, NULL, NULL});
     for (uint32_t i = 0; i < columns; i++) {
-        rig_grab(verlet, 200 + i, NULL, (blw_vec3){0, 0, 5});
-        rig_set_push(verlet, 201 + i, "later", (rig_push){{1, 2, 3}, 3});
+        fixture_grab(verlet, 200 + i, NULL, (blw_vec3){0, 0, 5});
+        fixture_set_push(verlet, 201 + i, "later", (fixture_push){{1, 2, 3}, 3});
     }
-    rig_step(verlet, 10);
+    fixture_step(verlet, 10);
     return blw_verlet_hash(verlet);
 }
 
 TEST(a_restore_undoes_steps_growth_cuts_forces_and_grabs_without_allocating) {
     test_heap heap = {0};
     const blw_context context = test_heap_context(&heap);
-    blw_verlet* verlet = rig_scene(&context, 60, 16);
-    const blw_verlet_grab grab = rig_grab(verlet, SCENE_CORNER, NULL, (blw_vec3){9, 9, 9});
-    rig_set_push(verlet, rig_particle(verlet, (blw_vec3){1, 1, 1}, 1), "gust", (rig_push){{9, 0, 0}, 6});
-    rig_step(verlet, 3);
+    blw_verlet* verlet = fixture_scene(&context, 60, 16);
+    const blw_verlet_grab grab = fixture_grab(verlet, SCENE_CORNER, NULL, (blw_vec3){9, 9, 9});
+    fixture_set_push(verlet, fixture_particle(verlet, (blw_vec3){1, 1, 1}, 1), "gust", (fixture_push){{9, 0, 0}, 6});
+    fixture_step(verlet, 3);
     assert_ok(blw_verlet_push(verlet, 77, (blw_vec3){0, 0, 50}, &error), error);
     const saved snapshot = save(verlet);
     const uint64_t then = blw_verlet_hash(verlet);
@@ -199,10 +201,10 @@ TEST(a_restore_undoes_steps_growth_cuts_forces_and_grabs_without_allocating) {
 }
 
 TEST(a_short_or_foreign_snapshot_is_refused) {
-    blw_verlet* verlet = rig_scene(NULL, 60, 16);
-    blw_verlet* other = rig_scene(NULL, 60, 16);
+    blw_verlet* verlet = fixture_scene(NULL, 60, 16);
+    blw_verlet* other = fixture_scene(NULL, 60, 16);
     const saved snapshot = save(verlet);
-    rig_step(verlet, 1);
+    fixture_step(verlet, 1);
     const uint64_t before = blw_verlet_hash(verlet);
     assert_refused(blw_verlet_restore(verlet, snapshot.bytes, snapshot.size - 1, &error), "cut short");
     assert_refused(blw_verlet_restore(other, snapshot.bytes, snapshot.size, &error), "another");
@@ -232,10 +234,10 @@ static void leave_in_arena(void* memory, void* user) {
 TEST(a_smaller_system_at_the_same_address_refuses_the_snapshot) {
     static arena memory;
     const blw_context context = {.allocator = {take_from_arena, leave_in_arena, &memory}};
-    const blw_verlet* larger = rig_scene(&context, 60, 16);
+    const blw_verlet* larger = fixture_scene(&context, 60, 16);
     const saved snapshot = save(larger);
     memory.used = 0;
-    blw_verlet* smaller = rig_create(&context, falling);
+    blw_verlet* smaller = fixture_create(&context, falling);
     assert_ptr_equal(smaller, larger);
     assert_refused(blw_verlet_restore(smaller, snapshot.bytes, snapshot.size, &error), "larger");
     free(snapshot.bytes);
@@ -246,8 +248,8 @@ static bool does_nothing(void* state, const blw_verlet_bulk_input* input) {
 }
 
 static uint64_t hash_with(float stiffness, float target, int32_t hashed, int32_t unhashed) {
-    blw_verlet* verlet = rig_scene(NULL, stiffness, 16);
-    rig_grab(verlet, 0, NULL, (blw_vec3){target, 0, 0});
+    blw_verlet* verlet = fixture_scene(NULL, stiffness, 16);
+    fixture_grab(verlet, 0, NULL, (blw_vec3){target, 0, 0});
     int32_t state[] = {hashed, unhashed};
     const blw_verlet_force_desc desc = {"idle", .bulk_function = does_nothing, state, sizeof state, sizeof *state,
                                         verlet};
@@ -269,14 +271,14 @@ TEST(nothing_allocates_within_the_reserved_capacity) {
     test_heap heap = {0};
     const blw_context context = test_heap_context(&heap);
     blw_verlet* verlet = NULL;
-    assert_ok(blw_verlet_create(&context, &(blw_verlet_desc){falling, sizeof(rig_push), 30, 1, 1}, &verlet, &error),
+    assert_ok(blw_verlet_create(&context, &(blw_verlet_desc){falling, sizeof(fixture_push), 30, 1, 1}, &verlet, &error),
               error);
     const size_t calls = heap.calls;
     add_creased_sheet(verlet);
-    rig_grab(verlet, 9, NULL, (blw_vec3){1, 1, 1});
-    rig_set_push(verlet, 8, "gust", (rig_push){{1, 0, 0}, 2});
-    rig_step(verlet, 10);
-    rig_set_push(verlet, 7, "another", (rig_push){{1, 0, 0}, 2});
+    fixture_grab(verlet, 9, NULL, (blw_vec3){1, 1, 1});
+    fixture_set_push(verlet, 8, "gust", (fixture_push){{1, 0, 0}, 2});
+    fixture_step(verlet, 10);
+    fixture_set_push(verlet, 7, "another", (fixture_push){{1, 0, 0}, 2});
     assert_int_equal(heap.calls, calls);
     blw_verlet_destroy(verlet);
 }
@@ -304,7 +306,7 @@ static blw_result build_in_turns(const blw_context* context, void* user, blw_err
         const uint64_t before = blw_verlet_hash(verlet);
         result = add_something(verlet, turn, failure);
         assert_int_equal(blw_verlet_hash(verlet) == before, result != BLW_OK);
-        rig_step(verlet, 1);
+        fixture_step(verlet, 1);
     }
     blw_verlet_destroy(verlet);
     return result;

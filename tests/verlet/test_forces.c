@@ -9,19 +9,19 @@ static const blw_vec3 origin = {0, 0, 0};
 /* Steps a unit system, and gives the force along x that the particle felt. */
 static float force_felt(blw_verlet* verlet, uint32_t particle) {
     assert_ok(blw_verlet_teleport(verlet, particle, origin, &error), error);
-    rig_step(verlet, 1);
-    return rig_at(verlet, particle).x;
+    fixture_step(verlet, 1);
+    return fixture_at(verlet, particle).x;
 }
 
 static blw_verlet* one_particle(void) {
-    blw_verlet* verlet = rig_unit();
-    rig_particle(verlet, origin, 1);
+    blw_verlet* verlet = fixture_unit();
+    fixture_particle(verlet, origin, 1);
     return verlet;
 }
 
 TEST(a_force_first_acts_in_its_second_step_and_is_dropped_when_it_ends) {
     blw_verlet* verlet = one_particle();
-    rig_set_push(verlet, 0, "gust", (rig_push){{3, 0, 0}, 2});
+    fixture_set_push(verlet, 0, "gust", (fixture_push){{3, 0, 0}, 2});
     const float expected[] = {0, 3, 3, 0, 0};
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
         assert_int_equal(blw_verlet_has_force(verlet, 0, "gust"), i < 4);
@@ -32,14 +32,14 @@ TEST(a_force_first_acts_in_its_second_step_and_is_dropped_when_it_ends) {
 
 TEST(forces_add_up_and_are_replaced_and_removed_by_name) {
     blw_verlet* verlet = one_particle();
-    rig_particle(verlet, origin, 1);
-    rig_set_push(verlet, 0, "a", (rig_push){{1, 0, 0}, 99});
-    rig_set_push(verlet, 0, "b", (rig_push){{2, 0, 0}, 99});
-    rig_set_push(verlet, 0, "c", (rig_push){{4, 0, 0}, 99});
-    rig_set_push(verlet, 1, "b", (rig_push){{64, 0, 0}, 99});
-    rig_step(verlet, 1);
+    fixture_particle(verlet, origin, 1);
+    fixture_set_push(verlet, 0, "a", (fixture_push){{1, 0, 0}, 99});
+    fixture_set_push(verlet, 0, "b", (fixture_push){{2, 0, 0}, 99});
+    fixture_set_push(verlet, 0, "c", (fixture_push){{4, 0, 0}, 99});
+    fixture_set_push(verlet, 1, "b", (fixture_push){{64, 0, 0}, 99});
+    fixture_step(verlet, 1);
     assert_near(force_felt(verlet, 0), 7, 0);
-    rig_set_push(verlet, 0, "b", (rig_push){{8, 0, 0}, 99});
+    fixture_set_push(verlet, 0, "b", (fixture_push){{8, 0, 0}, 99});
     assert_near(force_felt(verlet, 0), 5, 0);
     assert_near(force_felt(verlet, 0), 13, 0);
     assert_ok(blw_verlet_remove_force(verlet, 0, "b", &error), error);
@@ -77,7 +77,7 @@ static bool brakes_and_meddles(void* state, const blw_verlet_force_input* input,
     assert_int_equal((uintptr_t)state % 16, 0);
     assert_int_equal(*(int*)state, 0);
     assert_int_equal(input->index, 1);
-    assert_near(rig_at(verlet, 1).x, input->particle.position.x, 0);
+    assert_near(fixture_at(verlet, 1).x, input->particle.position.x, 0);
     assert_fails(blw_verlet_step(verlet, &error), error, BLW_ERROR_STATE, "callback");
     assert_int_equal(blw_verlet_end_step(verlet, NULL), BLW_ERROR_STATE);
     assert_int_equal(blw_verlet_remove_force(verlet, 1, "brake", NULL), BLW_ERROR_STATE);
@@ -88,12 +88,12 @@ static bool brakes_and_meddles(void* state, const blw_verlet_force_input* input,
 
 TEST(a_force_sees_its_particle_and_cannot_change_the_system) {
     blw_verlet* verlet = one_particle();
-    assert_ok(blw_verlet_set_velocity(verlet, rig_particle(verlet, origin, 2), (blw_vec3){5, 0, 0}, &error), error);
+    assert_ok(blw_verlet_set_velocity(verlet, fixture_particle(verlet, origin, 2), (blw_vec3){5, 0, 0}, &error), error);
     const blw_verlet_force_desc desc = {
         .name = "brake", .function = brakes_and_meddles, .particle = 1, .state_size = sizeof(int), .user = verlet};
     assert_ok(blw_verlet_set_force(verlet, &desc, &error), error);
-    rig_step(verlet, 3);
-    assert_vector(rig_at(verlet, 1), 5, 0, 0, 0);
+    fixture_step(verlet, 3);
+    assert_vector(fixture_at(verlet, 1), 5, 0, 0, 0);
     blw_verlet_destroy(verlet);
 }
 
@@ -106,8 +106,8 @@ static bool pulls_to_the_floor(void* state, const blw_verlet_bulk_input* input) 
 }
 
 TEST(a_bulk_force_acts_on_all_from_its_first_step) {
-    blw_verlet* verlet = rig_create(NULL, (blw_verlet_settings){.step = blw_seconds(1), .iterations = 1});
-    rig_sheet(verlet, (blw_verlet_sheet_desc){7, 3, {0, 0, 16}, .spacing = 1, .mass = 2});
+    blw_verlet* verlet = fixture_create(NULL, (blw_verlet_settings){.step = blw_seconds(1), .iterations = 1});
+    fixture_sheet(verlet, (blw_verlet_sheet_desc){7, 3, {0, 0, 16}, .spacing = 1, .mass = 2});
     const int calls = 2;
     blw_verlet_force_desc desc = {
         .name = "floor", .bulk_function = pulls_to_the_floor, .state = &calls, .state_size = sizeof calls};
@@ -119,15 +119,15 @@ TEST(a_bulk_force_acts_on_all_from_its_first_step) {
     const float heights[] = {8, 4, 4};
     for (size_t i = 0; i < COUNT_OF(heights); i++) {
         assert_int_equal(blw_verlet_has_force(verlet, BLW_NONE, "floor"), i < 2);
-        rig_step(verlet, 1);
-        assert_near(rig_at(verlet, 0).z, heights[i], 0);
-        assert_near(rig_at(verlet, 20).z, heights[i], 0);
+        fixture_step(verlet, 1);
+        assert_near(fixture_at(verlet, 0).z, heights[i], 0);
+        assert_near(fixture_at(verlet, 20).z, heights[i], 0);
     }
     blw_verlet_destroy(verlet);
 }
 
 TEST(the_nearest_particle_is_within_two_spacings_and_the_lowest_on_a_tie) {
-    blw_verlet* verlet = rig_scene(NULL, 60, 16);
+    blw_verlet* verlet = fixture_scene(NULL, 60, 16);
     assert_int_equal(blw_verlet_find_nearest(verlet, (blw_vec3){0.6f, 0.4f, 0}, 0), 21);
     assert_int_equal(blw_verlet_find_nearest(verlet, (blw_vec3){0.75f, 0.75f, 0}, 0), 21);
     assert_int_equal(blw_verlet_find_nearest(verlet, (blw_vec3){10.5f, 4.5f, 0}, 0), SCENE_CORNER);
@@ -147,20 +147,20 @@ TEST(a_grab_starts_at_its_particle_and_not_at_the_point) {
     blw_verlet* verlet = one_particle();
     blw_verlet_grab grab = {0};
     assert_ok(blw_verlet_grab_nearest(verlet, (blw_vec3){1, 0, 0}, 2, NULL, &grab, &error), error);
-    rig_step(verlet, 3);
-    assert_vector(rig_at(verlet, 0), 0, 0, 0, 0);
+    fixture_step(verlet, 3);
+    assert_vector(fixture_at(verlet, 0), 0, 0, 0, 0);
     blw_verlet_destroy(verlet);
 }
 
 TEST(the_default_gains_differentiate_the_error_from_zero_and_limit_each_axis) {
     blw_verlet* verlet = one_particle();
-    const blw_verlet_grab grab = rig_grab(verlet, 0, NULL, (blw_vec3){2, 0, 0});
+    const blw_verlet_grab grab = fixture_grab(verlet, 0, NULL, (blw_vec3){2, 0, 0});
     assert_near(force_felt(verlet, 0), 0, 0);
     assert_near(force_felt(verlet, 0), 100 * 2 + 10 * 2, 0);
     assert_near(force_felt(verlet, 0), 100 * 2, 0);
     assert_ok(blw_verlet_move_grab(verlet, grab, (blw_vec3){50, -50, 1}, &error), error);
     force_felt(verlet, 0);
-    assert_vector(rig_at(verlet, 0), 1000, -1000, 110, 0);
+    assert_vector(fixture_at(verlet, 0), 1000, -1000, 110, 0);
     blw_verlet_destroy(verlet);
 }
 
@@ -169,7 +169,7 @@ TEST(the_integral_is_limited) {
     blw_verlet_gains gains = blw_verlet_gains_defaults();
     gains.proportional = gains.derivative = 0;
     gains.integral = 2;
-    rig_grab(verlet, 0, &gains, (blw_vec3){-4, 0, 0});
+    fixture_grab(verlet, 0, &gains, (blw_vec3){-4, 0, 0});
     const float expected[] = {0, -8, -16, -20, -20};
     for (size_t i = 0; i < COUNT_OF(expected); i++) {
         assert_near(force_felt(verlet, 0), expected[i], 0);
@@ -181,14 +181,14 @@ TEST(any_number_of_grabs_add_up_and_a_released_one_is_stale) {
     blw_verlet* verlet = one_particle();
     blw_verlet_grab last = {0};
     for (int i = 1; i <= 100; i++) {
-        last = rig_grab(verlet, 0, &(blw_verlet_gains){.proportional = (float)i, .force_limit = 1000},
-                        (blw_vec3){1, 0, 0});
+        last = fixture_grab(verlet, 0, &(blw_verlet_gains){.proportional = (float)i, .force_limit = 1000},
+                            (blw_vec3){1, 0, 0});
     }
-    rig_step(verlet, 1);
+    fixture_step(verlet, 1);
     assert_near(force_felt(verlet, 0), 5050, 0);
     assert_ok(blw_verlet_release_grab(verlet, last, &error), error);
     assert_near(force_felt(verlet, 0), 4950, 0);
-    rig_grab(verlet, 0, NULL, origin);
+    fixture_grab(verlet, 0, NULL, origin);
     assert_int_equal(blw_verlet_grabbed_particle(verlet, last), BLW_NONE);
     assert_fails(blw_verlet_move_grab(verlet, last, origin, &error), error, BLW_ERROR_NOT_FOUND, "stale");
     assert_fails(blw_verlet_release_grab(verlet, (blw_verlet_grab){0}, &error), error, BLW_ERROR_NOT_FOUND, "stale");
@@ -197,9 +197,9 @@ TEST(any_number_of_grabs_add_up_and_a_released_one_is_stale) {
 
 TEST(a_grab_works_again_once_its_lost_particle_is_teleported) {
     blw_verlet* verlet = one_particle();
-    rig_grab(verlet, 0, NULL, (blw_vec3){1, 0, 0});
-    rig_set_push(verlet, 0, "wild", (rig_push){{NAN, 0, 0}, 1});
-    rig_step(verlet, 4);
+    fixture_grab(verlet, 0, NULL, (blw_vec3){1, 0, 0});
+    fixture_set_push(verlet, 0, "wild", (fixture_push){{NAN, 0, 0}, 1});
+    fixture_step(verlet, 4);
     assert_int_equal(blw_verlet_find_non_finite(verlet), 0);
     blw_verlet_grab refused = {0};
     assert_refused(blw_verlet_grab_particle(verlet, 0, NULL, &refused, &error), "position");
@@ -210,7 +210,7 @@ TEST(a_grab_works_again_once_its_lost_particle_is_teleported) {
 
 TEST(bad_forces_and_grabs_are_named_and_change_nothing) {
     blw_verlet* verlet = one_particle();
-    blw_verlet_grab grab = rig_grab(verlet, 0, NULL, origin);
+    blw_verlet_grab grab = fixture_grab(verlet, 0, NULL, origin);
     const uint64_t before = blw_verlet_hash(verlet);
     const struct {
         blw_verlet_force_desc desc;

@@ -8,7 +8,7 @@
 #define GRAVITY 9.81
 
 static blw_verlet* under_gravity(double rate, float damping) {
-    return rig_create(NULL, (blw_verlet_settings){blw_frames(1, rate), {0, (float)-GRAVITY, 0}, damping, 1});
+    return fixture_create(NULL, (blw_verlet_settings){blw_frames(1, rate), {0, (float)-GRAVITY, 0}, damping, 1});
 }
 
 static double size_of(blw_vec3 vector) {
@@ -27,12 +27,12 @@ static double peak_speed(const blw_verlet* verlet) {
 /* Equal positions a step apart are a body at rest half a step ago. */
 TEST(every_mass_falls_alike) {
     blw_verlet* verlet = under_gravity(60, 1);
-    rig_particle(verlet, (blw_vec3){0, 0, 0}, 0.01f);
-    rig_particle(verlet, (blw_vec3){0, 0, 0}, 100);
-    rig_step(verlet, 60);
+    fixture_particle(verlet, (blw_vec3){0, 0, 0}, 0.01f);
+    fixture_particle(verlet, (blw_vec3){0, 0, 0}, 100);
+    fixture_step(verlet, 60);
     const double half_step = 1.0 / 120;
-    assert_near(rig_at(verlet, 0).y, -GRAVITY / 2 * (pow(1 + half_step, 2) - pow(half_step, 2)), 1e-3);
-    assert_near(rig_at(verlet, 1).y, rig_at(verlet, 0).y, 0);
+    assert_near(fixture_at(verlet, 0).y, -GRAVITY / 2 * (pow(1 + half_step, 2) - pow(half_step, 2)), 1e-3);
+    assert_near(fixture_at(verlet, 1).y, fixture_at(verlet, 0).y, 0);
     blw_verlet_destroy(verlet);
 }
 
@@ -42,7 +42,7 @@ static double period_of(blw_verlet* verlet) {
     double first = 0;
     int crossings = 0;
     for (int i = 0; i < 100000; i++) {
-        rig_step(verlet, 1);
+        fixture_step(verlet, 1);
         const blw_verlet_particle bob = blw_verlet_get_particle(verlet, 1);
         if (bob.previous.x > 0 && bob.position.x <= 0) {
             const double time = (i + (double)bob.previous.x / (bob.previous.x - bob.position.x)) * step;
@@ -57,9 +57,9 @@ static double period_of(blw_verlet* verlet) {
 
 TEST(a_mass_on_a_spring_has_its_period) {
     blw_verlet* verlet =
-        rig_create(NULL, (blw_verlet_settings){.step = blw_frames(1, 240), .damping = 1, .iterations = 1});
-    rig_pin(verlet, (blw_vec3){-1, 0, 0});
-    rig_link(verlet, 0, rig_particle(verlet, (blw_vec3){0.3f, 0, 0}, 2), 1, 50);
+        fixture_create(NULL, (blw_verlet_settings){.step = blw_frames(1, 240), .damping = 1, .iterations = 1});
+    fixture_pin(verlet, (blw_vec3){-1, 0, 0});
+    fixture_link(verlet, 0, fixture_particle(verlet, (blw_vec3){0.3f, 0, 0}, 2), 1, 50);
     assert_near(period_of(verlet), 2 * BLWI_PI * sqrt(2.0 / 50), 1e-3);
     blw_verlet_destroy(verlet);
 }
@@ -68,9 +68,9 @@ TEST(a_pendulum_has_its_period) {
     const double angle = 0.2;
     const double stiffness = 20000;
     blw_verlet* verlet = under_gravity(240, 1);
-    rig_pin(verlet, (blw_vec3){0, 0, 0});
-    const uint32_t bob = rig_particle(verlet, (blw_vec3){(float)sin(angle), (float)-cos(angle), 0}, 1);
-    rig_link(verlet, 0, bob, (float)(1 - GRAVITY / stiffness), (float)stiffness);
+    fixture_pin(verlet, (blw_vec3){0, 0, 0});
+    const uint32_t bob = fixture_particle(verlet, (blw_vec3){(float)sin(angle), (float)-cos(angle), 0}, 1);
+    fixture_link(verlet, 0, bob, (float)(1 - GRAVITY / stiffness), (float)stiffness);
     assert_near(period_of(verlet), 2 * BLWI_PI * sqrt(1 / GRAVITY) * (1 + angle * angle / 16), 1e-3);
     blw_verlet_destroy(verlet);
 }
@@ -83,16 +83,16 @@ TEST(a_rope_hangs_as_a_catenary) {
     blw_verlet* verlet = under_gravity(2000, 0.997f);
     for (uint32_t i = 0; i <= links; i++) {
         const double x = 2.0 * i / links - 1;
-        rig_particle(verlet, (blw_vec3){(float)x, (float)(-depth * (1 - fabs(x))), 0}, 1);
+        fixture_particle(verlet, (blw_vec3){(float)x, (float)(-depth * (1 - fabs(x))), 0}, 1);
     }
     for (uint32_t i = 0; i < links; i++) {
-        rig_link(verlet, i, i + 1, (float)(2 * half_length / links), 1.5e6f);
+        fixture_link(verlet, i, i + 1, (float)(2 * half_length / links), 1.5e6f);
     }
     assert_ok(blw_verlet_pin(verlet, 0, &error), error);
     assert_ok(blw_verlet_pin(verlet, links, &error), error);
-    rig_step(verlet, 10000);
+    fixture_step(verlet, 10000);
     for (uint32_t i = 0; i <= links; i++) {
-        const blw_vec3 at = rig_at(verlet, i);
+        const blw_vec3 at = fixture_at(verlet, i);
         assert_near(at.y, cosh((double)at.x) - cosh(1), 0.01);
     }
     blw_verlet_destroy(verlet);
@@ -115,14 +115,14 @@ static double chain_energy(const blw_verlet* verlet, double stiffness) {
 TEST(an_undamped_chain_keeps_its_energy) {
     const float stiffness = 200;
     blw_verlet* verlet = under_gravity(240, 1);
-    rig_pin(verlet, (blw_vec3){0, 0, 0});
+    fixture_pin(verlet, (blw_vec3){0, 0, 0});
     for (uint32_t i = 1; i <= 4; i++) {
-        rig_link(verlet, i - 1, rig_particle(verlet, (blw_vec3){(float)i, 0, 0}, 1), 1, stiffness);
+        fixture_link(verlet, i - 1, fixture_particle(verlet, (blw_vec3){(float)i, 0, 0}, 1), 1, stiffness);
     }
     const double energy_of_the_fall = GRAVITY * (1 + 2 + 3 + 4);
     double fastest = 0;
     for (int i = 0; i < 10000; i++) {
-        rig_step(verlet, 1);
+        fixture_step(verlet, 1);
         assert_near(chain_energy(verlet, stiffness), 0, energy_of_the_fall / 100);
         fastest = fmax(fastest, peak_speed(verlet));
     }
@@ -131,7 +131,7 @@ TEST(an_undamped_chain_keeps_its_energy) {
 }
 
 TEST(the_scene_left_alone_has_its_counts_and_reaches_its_corner) {
-    blw_verlet* verlet = rig_scene(NULL, 60, 16);
+    blw_verlet* verlet = fixture_scene(NULL, 60, 16);
     int pins = 0;
     for (uint32_t i = 0; i <= SCENE_CORNER; i++) {
         pins += blw_verlet_get_particle(verlet, i).inverse_mass == 0;
@@ -139,29 +139,29 @@ TEST(the_scene_left_alone_has_its_counts_and_reaches_its_corner) {
     assert_int_equal(blw_verlet_particle_count(verlet), 200);
     assert_int_equal(pins, 5);
     assert_int_equal(blw_verlet_link_count(verlet), 370);
-    rig_step(verlet, 60);
-    assert_vector(rig_at(verlet, SCENE_CORNER), 9.43428, 5.33399, 0, 1e-3);
+    fixture_step(verlet, 60);
+    assert_vector(fixture_at(verlet, SCENE_CORNER), 9.43428, 5.33399, 0, 1e-3);
     blw_verlet_destroy(verlet);
 }
 
 TEST(the_dragged_scene_reaches_its_corners_and_is_the_one_that_the_demo_runs) {
-    blw_verlet* verlet = rig_scene(NULL, 60, 16);
+    blw_verlet* verlet = fixture_scene(NULL, 60, 16);
     const scene_type* demo = scene_find("springs");
     void* scene = NULL;
     assert_ok(demo->create(NULL, 1, &scene, &error), error);
     blw_verlet_grab grab = {0};
     assert_ok(blw_verlet_grab_nearest(verlet, (blw_vec3){9.5f, 4.5f, 0}, 0, NULL, &grab, &error), error);
     for (int n = 1; n <= 60; n++) {
-        rig_step(verlet, 1);
+        fixture_step(verlet, 1);
         assert_ok(demo->step(scene, &error), error);
         const double t = n / 60.0;
         const blw_vec3 target = {(float)(9.5 + 2.2 * blwi_sin(2 * t)), (float)(4.5 + 1.8 * (1 - blwi_cos(1.3 * t))), 0};
         assert_ok(blw_verlet_move_grab(verlet, grab, target, &error), error);
         if (n == 30) {
-            assert_vector(rig_at(verlet, SCENE_CORNER), 10.35533, 4.60614, 0, 1e-3);
+            assert_vector(fixture_at(verlet, SCENE_CORNER), 10.35533, 4.60614, 0, 1e-3);
         }
     }
-    assert_vector(rig_at(verlet, SCENE_CORNER), 10.72494, 5.38272, 0, 1e-3);
+    assert_vector(fixture_at(verlet, SCENE_CORNER), 10.72494, 5.38272, 0, 1e-3);
     const uint64_t hash = blw_verlet_hash(verlet);
     assert_int_equal(demo->hash(scene), blw_hash(0, &hash, sizeof hash));
     demo->destroy(scene);
@@ -171,22 +171,22 @@ TEST(the_dragged_scene_reaches_its_corners_and_is_the_one_that_the_demo_runs) {
 TEST(the_scene_settles_at_its_own_stiffness_and_at_the_documented_limit) {
     const float stiffnesses[] = {60, (1.8f * 3600 - 100) / (4 * 16)};
     for (size_t i = 0; i < COUNT_OF(stiffnesses); i++) {
-        blw_verlet* verlet = rig_scene(NULL, stiffnesses[i], 16);
-        rig_step(verlet, 1800);
+        blw_verlet* verlet = fixture_scene(NULL, stiffnesses[i], 16);
+        fixture_step(verlet, 1800);
         assert_near(peak_speed(verlet), 0, 0.01);
         blw_verlet_destroy(verlet);
     }
 }
 
 TEST(the_scene_diverges_when_too_stiff_and_says_so) {
-    blw_verlet* verlet = rig_scene(NULL, 150, 16);
-    rig_step(verlet, 120);
+    blw_verlet* verlet = fixture_scene(NULL, 150, 16);
+    fixture_step(verlet, 120);
     assert_true(blw_verlet_peak_strain(verlet) > 10);
-    rig_step(verlet, 500);
+    fixture_step(verlet, 500);
     const uint32_t lost = blw_verlet_find_non_finite(verlet);
     assert_int_not_equal(lost, BLW_NONE);
     for (uint32_t i = 0; i <= lost; i++) {
-        assert_int_equal(isfinite(size_of(rig_at(verlet, i))) != 0, i < lost);
+        assert_int_equal(isfinite(size_of(fixture_at(verlet, i))) != 0, i < lost);
     }
     assert_true(isinf(blw_verlet_peak_strain(verlet)));
     blw_verlet_destroy(verlet);
@@ -216,11 +216,11 @@ static void model_spring(model* exact, const blw_verlet_spring_desc* spring) {
 TEST(a_random_web_feels_the_forces_of_hookes_law) {
     for (uint64_t seed = 0; seed < 50; seed++) {
         random_source random = {seed};
-        blw_verlet* verlet = rig_unit();
+        blw_verlet* verlet = fixture_unit();
         model exact = {0};
         for (uint32_t i = 0; i < MODEL_PARTICLES; i++) {
-            const blw_vec3 at = rig_random_vector(&random, 2);
-            rig_particle(verlet, at, 1);
+            const blw_vec3 at = fixture_random_vector(&random, 2);
+            fixture_particle(verlet, at, 1);
             memcpy(exact.position[i], (double[]){at.x, at.y, at.z}, sizeof exact.position[i]);
         }
         for (int i = 0; i < MODEL_SPRINGS; i++) {
@@ -234,7 +234,7 @@ TEST(a_random_web_feels_the_forces_of_hookes_law) {
                 model_spring(&exact, &spring);
             }
         }
-        rig_step(verlet, 1);
+        fixture_step(verlet, 1);
         for (uint32_t i = 0; i < MODEL_PARTICLES; i++) {
             const double* force = exact.force[i];
             assert_vector(blw_verlet_get_particle(verlet, i).velocity, force[0], force[1], force[2], 1e-4);

@@ -17,12 +17,12 @@ static void* run_job(void* user) {
 }
 
 TEST(ranges_on_threads_equal_one_step_even_if_some_are_missed_or_repeated) {
-    blw_verlet* whole = rig_scene(NULL, 60, 16);
-    blw_verlet* split = rig_scene(NULL, 60, 16);
-    rig_grab(whole, 100, NULL, (blw_vec3){1, 2, 3});
-    rig_grab(split, 100, NULL, (blw_vec3){1, 2, 3});
+    blw_verlet* whole = fixture_scene(NULL, 60, 16);
+    blw_verlet* split = fixture_scene(NULL, 60, 16);
+    fixture_grab(whole, 100, NULL, (blw_vec3){1, 2, 3});
+    fixture_grab(split, 100, NULL, (blw_vec3){1, 2, 3});
     for (int step = 0; step < 20; step++) {
-        rig_step(whole, 1);
+        fixture_step(whole, 1);
         job jobs[] = {{split, 0, 56, BLW_OK}, {split, 56, 64, BLW_OK}, {split, 144, 56, BLW_OK}};
         pthread_t threads[COUNT_OF(jobs)];
         assert_ok(blw_verlet_begin_step(split, &error), error);
@@ -42,7 +42,7 @@ TEST(ranges_on_threads_equal_one_step_even_if_some_are_missed_or_repeated) {
 }
 
 TEST(an_open_step_takes_only_whole_blocks) {
-    blw_verlet* verlet = rig_scene(NULL, 60, 16);
+    blw_verlet* verlet = fixture_scene(NULL, 60, 16);
     assert_fails(blw_verlet_step_range(verlet, 0, 8, &error), error, BLW_ERROR_STATE, "begin_step");
     assert_fails(blw_verlet_end_step(verlet, &error), error, BLW_ERROR_STATE, "begin_step");
     assert_ok(blw_verlet_begin_step(verlet, &error), error);

@@ -1,4 +1,4 @@
-/* billow demo: runs a scene, times its steps, and films it. Only this file reads a clock. */
+/* billow demo: runs a scene, times its steps, and records it. Only this file reads a clock. */
 #include "cli/commands.h"
 #include "cli/file_scene.h"
 #include "cli/gif.h"
@@ -26,8 +26,8 @@ typedef struct demo {
     size_t parts;
     double* costs; /* Seconds: a row of `frames` for each part, and one more for the whole step. */
 
-    /* NULL unless the demo is filmed. */
-    gif* film;
+    /* NULL unless the demo is recorded. */
+    gif* output;
     raster* picture;
     uint32_t* colours;
 } demo;
@@ -51,35 +51,35 @@ static blw_result timed_step(const demo* run, size_t frame, blw_error* error) {
     return result;
 }
 
-static status film_frame(const demo* run) {
+static status record_frame(const demo* run) {
     run->type->draw(run->scene, raster_begin(run->picture));
-    return raster_read(run->picture, run->colours) ? gif_add(run->film, run->colours) : OUT_OF_MEMORY();
+    return raster_read(run->picture, run->colours) ? gif_add(run->output, run->colours) : OUT_OF_MEMORY();
 }
 
 static status run_frames(const demo* run) {
     progress bar = progress_begin(isatty(STDERR_FILENO) ? stderr : NULL, run->frames, clock_seconds());
     blw_error error;
     blw_result stepped = BLW_OK;
-    status filmed = STATUS_OK;
-    for (size_t frame = 0; frame < run->frames && stepped == BLW_OK && filmed == STATUS_OK; frame++) {
+    status recorded = STATUS_OK;
+    for (size_t frame = 0; frame < run->frames && stepped == BLW_OK && recorded == STATUS_OK; frame++) {
         stepped = timed_step(run, frame, &error);
-        if (stepped == BLW_OK && run->film != NULL && frame % FRAMES_PER_PICTURE == 0) {
-            filmed = film_frame(run);
+        if (stepped == BLW_OK && run->output != NULL && frame % FRAMES_PER_PICTURE == 0) {
+            recorded = record_frame(run);
         }
         progress_update(&bar, frame + 1, clock_seconds());
     }
     progress_erase(&bar);
-    return filmed != STATUS_OK ? filmed : status_of(stepped, &error);
+    return recorded != STATUS_OK ? recorded : status_of(stepped, &error);
 }
 
-static status film_frames(demo* run, const char* path) {
+static status record_frames(demo* run, const char* path) {
     run->picture = raster_create();
     run->colours = malloc(RASTER_PIXELS * sizeof *run->colours);
     if (run->picture == NULL || run->colours == NULL) {
         return OUT_OF_MEMORY();
     }
-    TRY(gif_open(path, &run->film));
-    return gif_close(run->film, run_frames(run));
+    TRY(gif_open(path, &run->output));
+    return gif_close(run->output, run_frames(run));
 }
 
 static int compare_costs(const void* left, const void* right) {
@@ -89,7 +89,7 @@ static int compare_costs(const void* left, const void* right) {
 }
 
 /* The median, since other programs' interruptions would swamp a mean. */
-static double typical_cost(const demo* run, size_t row) {
+static double median_cost(const demo* run, size_t row) {
     double* costs = run->costs + row * run->frames;
     qsort(costs, run->frames, sizeof *costs, compare_costs);
     return costs[run->frames / 2];
@@ -104,12 +104,12 @@ static status print_results(const demo* run, const options* given) {
     }
     const blw_backend backend =
         given->context.backend != BLW_BACKEND_BEST ? given->context.backend : blw_backend_best();
-    const double cost = typical_cost(run, run->parts);
+    const double cost = median_cost(run, run->parts);
     printf("scene %s\nbackend %s\nentities %zu\nframes %zu\n", text_printable(run->name, shown, sizeof shown),
            blw_backend_name(backend), run->entities, run->frames);
     printf("cost %.4f ms per frame (median), %.2f ns per entity\n", cost * 1e3, cost * 1e9 / (double)run->entities);
     for (size_t i = 0; run->parts > 1 && i < run->parts; i++) {
-        printf("  %-12s %.4f ms\n", scene_type_part(run->type, i).name, typical_cost(run, i) * 1e3);
+        printf("  %-12s %.4f ms\n", scene_type_part(run->type, i).name, median_cost(run, i) * 1e3);
     }
     if (line[0] != '\0') {
         puts(line);
@@ -130,7 +130,7 @@ static status play(demo run, const options* given) {
     if (run.costs == NULL) {
         result = OUT_OF_MEMORY();
     } else {
-        result = given->output != NULL ? film_frames(&run, given->output) : run_frames(&run);
+        result = given->output != NULL ? record_frames(&run, given->output) : run_frames(&run);
     }
     if (result == STATUS_OK) {
         result = print_results(&run, given);

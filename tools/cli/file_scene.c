@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 enum {
-    USUAL_ENTITIES = 10000,
-    USUAL_CHARACTERS = 1000,
-    USUAL_BYTES = 256 << 20 /* Unless a number of entities is asked for, the outputs stay within this. */
+    DEFAULT_ENTITIES = 10000,
+    DEFAULT_CHARACTERS = 1000,
+    DEFAULT_BYTES = 256 << 20 /* Unless a number of entities is asked for, the outputs stay within this. */
 };
 
 static const uint32_t cell_colours[] = {0x5CADFF, 0x4DD9CC, 0x8CDB66, 0xFAD154, 0xFF9452, 0xFF6B80, 0xC792F5};
@@ -58,8 +58,8 @@ static void place_outputs(file_scene* self) {
 static status add_entities(file_scene* self, size_t count) {
     const size_t bytes_each = self->bytes_per_entity;
     if (count == 0) {
-        const size_t usual = self->skin_count > 0 ? USUAL_CHARACTERS : USUAL_ENTITIES;
-        count = bytes_each <= USUAL_BYTES / usual ? usual : USUAL_BYTES / bytes_each + 1;
+        const size_t usual = self->skin_count > 0 ? DEFAULT_CHARACTERS : DEFAULT_ENTITIES;
+        count = bytes_each <= DEFAULT_BYTES / usual ? usual : DEFAULT_BYTES / bytes_each + 1;
     }
     /* The system may promise memory that it lacks, and kill the process once that is written to. */
     const double bytes = (double)count * (double)bytes_each;
@@ -99,7 +99,7 @@ static void destroy(void* scene) {
     free(self);
 }
 
-static status prepare(file_scene* self, loaded_file* file, size_t entities, bool filmed) {
+static status prepare(file_scene* self, loaded_file* file, size_t entities, bool recorded) {
     if (file_clip_count(file) == 0) {
         return BAD_INPUT("%s has no clip to play", file->path);
     }
@@ -107,7 +107,7 @@ static status prepare(file_scene* self, loaded_file* file, size_t entities, bool
         self->bytes_per_entity = sizeof(uint32_t);
         return add_entities(self, entities);
     }
-    const bool draws_nodes = filmed && blw_asset_node_count(file->asset) > 0;
+    const bool draws_nodes = recorded && blw_asset_node_count(file->asset) > 0;
     if (draws_nodes || blw_asset_skin_count(file->asset) > 0) {
         TRY(file_bake_poses(file));
     }
@@ -116,13 +116,13 @@ static status prepare(file_scene* self, loaded_file* file, size_t entities, bool
     return draws_nodes ? node_view_create(self, &self->view) : STATUS_OK;
 }
 
-status file_scene_create(loaded_file* file, size_t entities, bool filmed, file_scene** scene) {
+status file_scene_create(loaded_file* file, size_t entities, bool recorded, file_scene** scene) {
     file_scene* self = calloc(1, sizeof *self);
     if (self == NULL) {
         return OUT_OF_MEMORY();
     }
     self->file = file;
-    const status result = prepare(self, file, entities, filmed);
+    const status result = prepare(self, file, entities, recorded);
     if (result == STATUS_OK) {
         *scene = self;
     } else {

@@ -29,13 +29,13 @@ typedef struct file_scene {
     blw_matrix_output* skins;
     size_t skin_count;
 
-    struct node_view* view; /* NULL unless a glTF is filmed. */
+    struct node_view* view; /* NULL unless a glTF is recorded. */
 } file_scene;
 
 /* It has no `create`, as it needs the file. */
 extern const scene_type file_scene_type;
 
 /* 0 entities means a number that suits the file. The file must outlive the scene. */
-status file_scene_create(loaded_file* file, size_t entities, bool filmed, file_scene** scene);
+status file_scene_create(loaded_file* file, size_t entities, bool recorded, file_scene** scene);
 
 #endif

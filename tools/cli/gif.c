@@ -15,7 +15,7 @@ struct gif {
     size_t held;
     palette colours;
     uint8_t indices[RASTER_PIXELS];
-    shade run[GIF_RUN_PICTURES][RASTER_PIXELS];
+    palette_key run[GIF_RUN_PICTURES][RASTER_PIXELS];
 };
 
 status gif_open(const char* path, gif** opened) {
@@ -82,7 +82,7 @@ static status write_run(gif* self) {
 
 status gif_add(gif* self, const uint32_t* colours) {
     for (size_t i = 0; i < RASTER_PIXELS; i++) {
-        self->run[self->held][i] = palette_see(&self->colours, colours[i]);
+        self->run[self->held][i] = palette_count(&self->colours, colours[i]);
     }
     return ++self->held == GIF_RUN_PICTURES ? write_run(self) : STATUS_OK;
 }

@@ -10,16 +10,16 @@ enum {
     MAX_BARS = 8
 };
 
-typedef enum node_look {
-    LOOK_HIDDEN = 0,
-    LOOK_JOINT,
-    LOOK_BOX
-} node_look;
+typedef enum node_style {
+    STYLE_HIDDEN = 0,
+    STYLE_JOINT,
+    STYLE_BOX
+} node_style;
 
 struct node_view {
     const file_scene* scene;
     uint32_t nodes;
-    node_look* looks;
+    node_style* styles;
     float* matrices;    /* Of one entity. */
     blw_vec2 low, high; /* Bounds of all that is drawn, as `project` gives it. */
 };
@@ -38,7 +38,7 @@ static blw_vec2 project(const node_view* view, uint32_t node, blw_vec3 local) {
 
 /* A joint's only point is its origin. */
 static blw_vec2 point_of(const node_view* view, uint32_t node, unsigned corner) {
-    const float half = view->looks[node] == LOOK_BOX ? 0.5F : 0;
+    const float half = view->styles[node] == STYLE_BOX ? 0.5F : 0;
     return project(view, node,
                    (blw_vec3){corner & 1 ? half : -half, corner & 2 ? half : -half, corner & 4 ? half : -half});
 }
@@ -50,23 +50,23 @@ static blw_result pose_entity(node_view* view, size_t entity, blw_time now, blw_
     return file_animate(scene->file, &batch, &(blw_matrix_output){.data = view->matrices}, 1, error);
 }
 
-static void choose_looks(node_view* view) {
+static void choose_styles(node_view* view) {
     const file_scene* scene = view->scene;
     for (size_t i = 0; i < scene->skin_count; i++) {
         for (uint32_t k = 0; k < blw_skin_joint_count(scene->skins[i].skin); k++) {
-            view->looks[blw_skin_joints(scene->skins[i].skin)[k]] = LOOK_JOINT;
+            view->styles[blw_skin_joints(scene->skins[i].skin)[k]] = STYLE_JOINT;
         }
     }
     for (uint32_t node = 0; scene->skin_count == 0 && node < view->nodes; node++) {
         const blw_node_info info = blw_asset_node_info(scene->file->asset, node);
         const bool still = info.translation == BLW_NONE && info.rotation == BLW_NONE && info.scale == BLW_NONE;
-        view->looks[node] = still ? LOOK_HIDDEN : LOOK_BOX;
+        view->styles[node] = still ? STYLE_HIDDEN : STYLE_BOX;
     }
 }
 
 static void widen_bounds(node_view* view) {
     for (uint32_t node = 0; node < view->nodes; node++) {
-        for (unsigned corner = 0; view->looks[node] != LOOK_HIDDEN && corner < BOX_CORNERS; corner++) {
+        for (unsigned corner = 0; view->styles[node] != STYLE_HIDDEN && corner < BOX_CORNERS; corner++) {
             const blw_vec2 point = point_of(view, node, corner);
             view->low = (blw_vec2){fminf(view->low.x, point.x), fminf(view->low.y, point.y)};
             view->high = (blw_vec2){fmaxf(view->high.x, point.x), fmaxf(view->high.y, point.y)};
@@ -82,14 +82,14 @@ status node_view_create(const file_scene* scene, node_view** view) {
     const uint32_t nodes = blw_asset_node_count(scene->file->asset);
     *self = (node_view){scene,
                         nodes,
-                        calloc(nodes, sizeof *self->looks),
+                        calloc(nodes, sizeof *self->styles),
                         calloc(nodes, MATRIX_FLOATS * sizeof(float)),
                         {INFINITY, INFINITY},
                         {-INFINITY, -INFINITY}};
-    if (self->looks == NULL || self->matrices == NULL) {
+    if (self->styles == NULL || self->matrices == NULL) {
         return OUT_OF_MEMORY();
     }
-    choose_looks(self);
+    choose_styles(self);
     for (size_t entity = 0; entity < CELLS && entity < scene->batch.count; entity++) {
         const blw_time length = file_clip_at(scene->file, scene->clips[entity]).length;
         for (blw_time i = 0; i < FRAMING_TIMES; i++) {
@@ -103,7 +103,7 @@ status node_view_create(const file_scene* scene, node_view** view) {
 
 void node_view_destroy(node_view* view) {
     if (view != NULL) {
-        free(view->looks);
+        free(view->styles);
         free(view->matrices);
         free(view);
     }
@@ -133,7 +133,7 @@ static void draw_box(const node_view* view, uint32_t node, canvas* target, blw_v
 static void draw_joint(const node_view* view, uint32_t node, canvas* target, blw_vec2 corner, uint32_t colour) {
     const uint32_t parent = blw_asset_node_info(view->scene->file->asset, node).parent;
     const blw_vec2 at = in_cell(view, corner, node, 0);
-    if (parent != BLW_NONE && view->looks[parent] == LOOK_JOINT) {
+    if (parent != BLW_NONE && view->styles[parent] == STYLE_JOINT) {
         /* A joint at the origin is a root on the floor, and bones from it are not parts of the body. */
         const blw_vec2 above = point_of(view, parent, 0);
         const bool from_root = hypotf(above.x, above.y) < 0.01F * (view->high.y - view->low.y);
@@ -159,8 +159,8 @@ void node_view_draw(node_view* view, size_t entity, canvas* target, blw_vec2 cor
     /* The same call has worked for framing. */
     pose_entity(view, entity, view->scene->batch.now, NULL);
     for (uint32_t node = 0; node < view->nodes; node++) {
-        if (view->looks[node] != LOOK_HIDDEN) {
-            (view->looks[node] == LOOK_BOX ? draw_box : draw_joint)(view, node, target, corner, colour);
+        if (view->styles[node] != STYLE_HIDDEN) {
+            (view->styles[node] == STYLE_BOX ? draw_box : draw_joint)(view, node, target, corner, colour);
         }
     }
     draw_weights(view->scene, entity, target, corner, colour);

@@ -14,17 +14,17 @@ status output_file_open(const char* path, output_file* file) {
     struct stat existing;
     if (lstat(path, &existing) != 0 || S_ISREG(existing.st_mode)) {
         const size_t size = strlen(path) + sizeof ".part";
-        file->draft = malloc(size);
-        if (file->draft == NULL) {
+        file->temporary = malloc(size);
+        if (file->temporary == NULL) {
             return OUT_OF_MEMORY();
         }
-        snprintf(file->draft, size, "%s.part", path);
-        remove(file->draft); /* An interrupted run leaves one. */
+        snprintf(file->temporary, size, "%s.part", path);
+        remove(file->temporary); /* An interrupted run leaves one. */
     }
-    file->stream = file->draft != NULL ? fopen(file->draft, "wbx") : fopen(path, "wb");
+    file->stream = file->temporary != NULL ? fopen(file->temporary, "wbx") : fopen(path, "wb");
     if (file->stream == NULL) {
         cannot_write(path);
-        free(file->draft);
+        free(file->temporary);
         return STATUS_BAD_INPUT;
     }
     return STATUS_OK;
@@ -33,12 +33,12 @@ status output_file_open(const char* path, output_file* file) {
 status output_file_close(output_file* file, status so_far) {
     bool written = !ferror(file->stream);
     written = fclose(file->stream) == 0 && written;
-    if (so_far == STATUS_OK && (!written || (file->draft != NULL && rename(file->draft, file->path) != 0))) {
+    if (so_far == STATUS_OK && (!written || (file->temporary != NULL && rename(file->temporary, file->path) != 0))) {
         so_far = cannot_write(file->path);
     }
-    if (so_far != STATUS_OK && file->draft != NULL) {
-        remove(file->draft);
+    if (so_far != STATUS_OK && file->temporary != NULL) {
+        remove(file->temporary);
     }
-    free(file->draft);
+    free(file->temporary);
     return so_far;
 }

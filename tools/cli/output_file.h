@@ -9,7 +9,7 @@
 typedef struct output_file {
     FILE* stream;
     const char* path;
-    char* draft; /* The path that is being written. NULL if that is `path` itself, as for a pipe or a link. */
+    char* temporary; /* The path that is being written. NULL if that is `path` itself, as for a pipe or a link. */
 } output_file;
 
 status output_file_open(const char* path, output_file* file);

@@ -7,8 +7,8 @@
  * picture may then be off by 3 levels in each channel. */
 static const float WORTH_ADDING = 8;
 
-shade palette_see(palette* self, uint32_t colour) {
-    const shade index = (shade)((colour >> 8 & 0xF800) | (colour >> 5 & 0x07E0) | (colour >> 3 & 0x001F));
+palette_key palette_count(palette* self, uint32_t colour) {
+    const palette_key index = (palette_key)((colour >> 8 & 0xF800) | (colour >> 5 & 0x07E0) | (colour >> 3 & 0x001F));
     struct palette_cell* cell = &self->cells[index];
     cell->pixels++;
     self->pixels++;
@@ -35,7 +35,7 @@ static float squared_distance(uint32_t a, uint32_t b) {
 }
 
 static void add_colour(palette* self, uint32_t colour) {
-    for (size_t i = 0; i < PALETTE_SHADES; i++) {
+    for (size_t i = 0; i < PALETTE_CELLS; i++) {
         struct palette_cell* cell = &self->cells[i];
         if (cell->pixels > 0 && (self->colour_count == 0 || squared_distance(cell->colour, colour) < cell->distance)) {
             cell->distance = squared_distance(cell->colour, colour);
@@ -59,7 +59,7 @@ void palette_choose(palette* self) {
     for (self->colour_count = 0; self->colour_count < PALETTE_MAX_COLOURS;) {
         size_t neediest = 0;
         float need = 0;
-        for (size_t i = 0; i < PALETTE_SHADES; i++) {
+        for (size_t i = 0; i < PALETTE_CELLS; i++) {
             if (self->cells[i].pixels > 0 && need_of(self, i) > need) {
                 neediest = i;
                 need = need_of(self, i);

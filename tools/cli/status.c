@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-void complain(const char* format, ...) {
+void report_line(const char* format, ...) {
     char message[2048];
     va_list arguments;
     va_start(arguments, format);

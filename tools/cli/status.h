@@ -12,10 +12,10 @@ typedef enum status {
 } status;
 
 /* Prints a line on standard error. The arguments may hold any bytes. */
-__attribute__((format(printf, 1, 2))) void complain(const char* format, ...);
+__attribute__((format(printf, 1, 2))) void report_line(const char* format, ...);
 
-#define BAD_INPUT(...) (complain(__VA_ARGS__), (status)STATUS_BAD_INPUT)
-#define BAD_USAGE(...) (complain(__VA_ARGS__), (status)STATUS_BAD_USAGE)
+#define BAD_INPUT(...) (report_line(__VA_ARGS__), (status)STATUS_BAD_INPUT)
+#define BAD_USAGE(...) (report_line(__VA_ARGS__), (status)STATUS_BAD_USAGE)
 #define OUT_OF_MEMORY() BAD_INPUT("out of memory")
 
 /* Returns from the caller if the call fails. */

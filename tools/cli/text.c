@@ -9,7 +9,7 @@ static bool is_continuation(char byte) {
     return ((unsigned char)byte & 0xC0) == 0x80;
 }
 
-static bool is_harmless(uint32_t code) {
+static bool is_printable(uint32_t code) {
     static const uint32_t refused[][2] = {
         {0x00, 0x1F},     {0x7F, 0x9F},                                               /* Controls. */
         {0x61C, 0x61C},   {0x200E, 0x200F}, {0x2028, 0x202E},       {0x2066, 0x2069}, /* Directions and line breaks. */
@@ -24,7 +24,7 @@ static bool is_harmless(uint32_t code) {
 }
 
 /* The bytes of the first character, or 0 if it may not be shown. */
-static size_t harmless_prefix(const char* text) {
+static size_t printable_prefix(const char* text) {
     static const uint32_t lowest_code[] = {0, 0, 0x80, 0x800, 0x10000};
     const unsigned lead = (unsigned char)text[0];
     if (is_continuation(text[0]) || lead >= 0xF8) {
@@ -38,7 +38,7 @@ static size_t harmless_prefix(const char* text) {
         }
         code = code << 6 | ((unsigned char)text[i] & 0x3FU);
     }
-    return code >= lowest_code[bytes] && is_harmless(code) ? bytes : 0;
+    return code >= lowest_code[bytes] && is_printable(code) ? bytes : 0;
 }
 
 char* text_printable(const char* text, char* buffer, size_t size) {
@@ -47,7 +47,7 @@ char* text_printable(const char* text, char* buffer, size_t size) {
     size_t cut = 0; /* The last boundary at which the ellipsis fits. */
     while (*text != '\0') {
         char escape[sizeof "\\xFF"];
-        const size_t plain = harmless_prefix(text);
+        const size_t plain = printable_prefix(text);
         const size_t bytes =
             plain > 0 ? plain : (size_t)snprintf(escape, sizeof escape, "\\x%02X", (unsigned char)*text);
         if (used + bytes >= size) {

@@ -21,7 +21,7 @@ enum {
 #define CELL_SIZE 0.08f
 #define POLE_HEIGHT 2.2f
 
-static const camera view = {.eye = {0, 4.8f, 5.2f}, .lens = 520, .horizon = -64};
+static const camera view = {.eye = {0, 4.8f, 5.2f}, .focal_length = 520, .horizon = -64};
 
 typedef struct flags {
     blw_cloth_shape* shape;
@@ -29,7 +29,7 @@ typedef struct flags {
     size_t count;
     int64_t frame;
     blw_vec3* winds;
-    sheet_vertex* vertices;
+    cloth_vertex* vertices;
 } flags;
 
 /* The top of a flag's pole. Each row fills from its middle outwards. */
@@ -50,7 +50,7 @@ static void destroy(void* state) {
     free(scene);
 }
 
-static blw_result raise_flags(const blw_context* context, flags* scene, blw_error* error) {
+static blw_result create_cloth(const blw_context* context, flags* scene, blw_error* error) {
     const blw_cloth_grid grid = {.columns = COLUMNS,
                                  .rows = ROWS,
                                  .across = {CELL_SIZE, 0, 0},
@@ -72,7 +72,7 @@ static blw_cloth_output output_of(const flags* scene) {
     return (blw_cloth_output){.space = BLW_CLOTH_WORLD_SPACE,
                               .positions = &scene->vertices->position,
                               .normals = &scene->vertices->normal,
-                              .vertex_stride = sizeof(sheet_vertex)};
+                              .vertex_stride = sizeof(cloth_vertex)};
 }
 
 static blw_result create(const blw_context* context, size_t entities, void** state, blw_error* error) {
@@ -83,7 +83,7 @@ static blw_result create(const blw_context* context, size_t entities, void** sta
     scene->count = entities;
     scene->winds = calloc(entities, sizeof *scene->winds);
     scene->vertices = calloc(entities, VERTICES * sizeof *scene->vertices);
-    blw_result result = scene->winds != NULL && scene->vertices != NULL ? raise_flags(context, scene, error)
+    blw_result result = scene->winds != NULL && scene->vertices != NULL ? create_cloth(context, scene, error)
                                                                         : scene_out_of_memory(error);
     if (result == BLW_OK) {
         const blw_cloth_output output = output_of(scene);
@@ -119,11 +119,11 @@ static blw_result step(void* state, blw_error* error) {
 static uint64_t hash(const void* state) {
     const flags* scene = state;
     return blw_hash(blw_cloth_batch_hash(scene->batch), scene->vertices,
-                    scene->count * VERTICES * sizeof(sheet_vertex));
+                    scene->count * VERTICES * sizeof(cloth_vertex));
 }
 
 /* Stripes, bands or a cross, in two colours. */
-static uint32_t dye_of(size_t flag, uint32_t column, uint32_t row) {
+static uint32_t colour_of(size_t flag, uint32_t column, uint32_t row) {
     static const uint32_t dyes[][2] = {
         {0xFF6B5E, 0xFFE3B3}, {0x4AA8FF, 0xFF9EC7}, {0x35CFB0, 0x3B56A8}, {0xFFB13D, 0x8A5CE0}};
     const bool patterns[] = {row / 4 == 1, column / 2 == 3 || row == 5 || row == 6, column / 6 == 1};
@@ -131,24 +131,24 @@ static uint32_t dye_of(size_t flag, uint32_t column, uint32_t row) {
 }
 
 /* Far rows fade into the background. */
-static uint32_t shade(uint32_t dye, float brightness, size_t flag) {
-    return view_mix(view_mix(0, dye, 0.3f + 0.7f * brightness), CANVAS_BACKGROUND, -0.05f * pole_of(flag).z);
+static uint32_t shade(uint32_t colour, float brightness, size_t flag) {
+    return view_mix(view_mix(0, colour, 0.3f + 0.7f * brightness), CANVAS_BACKGROUND, -0.05f * pole_of(flag).z);
 }
 
 static uint32_t paint_flag(const void* user, uint32_t column, uint32_t row, float brightness) {
     const size_t flag = *(const size_t*)user;
-    return shade(dye_of(flag, column, row), brightness, flag);
+    return shade(colour_of(flag, column, row), brightness, flag);
 }
 
 static void draw_flag(const flags* scene, size_t flag, canvas* target) {
-    const sheet cloth = {.vertices = scene->vertices + flag * VERTICES,
-                         .columns = COLUMNS,
-                         .rows = ROWS,
-                         .light = {-0.62f, 0.45f, 0.64f},
-                         .bands = LIGHT_BANDS,
-                         .paint = paint_flag,
-                         .user = &flag};
-    view_draw_sheet(target, &view, &cloth);
+    const cloth_grid cloth = {.vertices = scene->vertices + flag * VERTICES,
+                              .columns = COLUMNS,
+                              .rows = ROWS,
+                              .light = {-0.62f, 0.45f, 0.64f},
+                              .bands = LIGHT_BANDS,
+                              .paint = paint_flag,
+                              .user = &flag};
+    view_draw_cloth(target, &view, &cloth);
 
     const blw_vec3 top = pole_of(flag);
     const uint32_t colour = shade(POLE_COLOUR, 0.64f, flag);

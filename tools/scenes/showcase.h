@@ -49,7 +49,7 @@ typedef struct road_point {
 /* These have no padding or pointer, so they are saved and hashed as plain memory. */
 typedef struct character {
     blw_time started;
-    blw_fade haste; /* From 0, a walk, to 1, a run. */
+    blw_fade run; /* From 0, a walk, to 1, a run. */
     blw_fade wave;
     blw_clip gait;
     float travelled;
@@ -60,13 +60,13 @@ typedef struct character {
     blw_animator bird;
     float joints[WALKER_JOINTS][12]; /* In the world, as are the cloak's vertices. */
     float bones[CAPE_BONES][12];
-    sheet_vertex cloak[CLOAK_VERTICES];
+    cloth_vertex cloak[CLOAK_VERTICES];
 } character;
 
-typedef struct direction {
+typedef struct cutscene_state {
     blw_fade gale;
     int64_t beat;
-} direction;
+} cutscene_state;
 
 typedef struct showcase {
     /* These never change. */
@@ -80,11 +80,11 @@ typedef struct showcase {
     /* The state. */
     blw_scheduler* scheduler;
     blw_cloth_batch* cloaks;
-    direction stage;
-    character* cast;
+    cutscene_state cutscene;
+    character* characters;
 } showcase;
 
-_Static_assert(offsetof(character, cloak) + sizeof(sheet_vertex[CLOAK_VERTICES]) == sizeof(character),
+_Static_assert(offsetof(character, cloak) + sizeof(cloth_vertex[CLOAK_VERTICES]) == sizeof(character),
                "a character ends without padding");
 
 extern const scene_type showcase_scene;
@@ -101,12 +101,14 @@ static inline size_t showcase_rank(size_t index) {
     return (index - 1) % SQUAD_SIZE;
 }
 
-void showcase_lay_road(road_point* road);
+void showcase_build_road(road_point* road);
 
 /* `along` is from 0 to ROAD_LENGTH, and `aside` is to the left. */
 road_point showcase_road_at(const road_point* road, float along, float aside);
 
 blw_result showcase_start_cutscene(showcase* self, blw_error* error);
+
+uint64_t showcase_hash(const void* scene);
 
 /* Takes REWIND_STEPS steps, rewinds, and takes them again. BLW_ERROR_STATE if a hash then differs. The scene is left as
  * it was found. */

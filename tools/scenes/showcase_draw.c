@@ -11,14 +11,15 @@ enum {
     SHADOW_COLOUR = 0xE29A72
 };
 
-static const camera view = {.eye = {0, 4.2f, 0}, .lens = 500, .horizon = 178};
+static const camera view = {.eye = {0, 4.2f, 0}, .focal_length = 500, .horizon = 178};
 
-typedef struct dye {
+typedef struct cloak_colours {
     uint32_t dark, bright;
-} dye;
+} cloak_colours;
 
-static const dye captain_dye = {0x8E1238, 0xFF4F3E};
-static const dye rank_dyes[SQUAD_SIZE] = {{0x14587A, 0x1E9AA8}, {0xA01638, 0xE8383C}, {0x3B2A82, 0x6A55D0}};
+static const cloak_colours captain_colours = {0x8E1238, 0xFF4F3E};
+static const cloak_colours rank_colours[SQUAD_SIZE] = {
+    {0x14587A, 0x1E9AA8}, {0xA01638, 0xE8383C}, {0x3B2A82, 0x6A55D0}};
 
 /* Each runs from a point near one joint to a point near another, in metres. */
 typedef struct limb {
@@ -78,16 +79,16 @@ static void draw_limb(canvas* target, const character* one, limb part, uint32_t 
 static uint32_t paint_cloak(const void* user, uint32_t column, uint32_t row, float brightness) {
     (void)column;
     (void)row;
-    const dye* colours = user;
+    const cloak_colours* colours = user;
     return view_mix(colours->dark, colours->bright, brightness);
 }
 
 static uint32_t paint_hemmed_cloak(const void* user, uint32_t column, uint32_t row, float brightness) {
-    static const dye gold = {0xD9822B, 0xFFE08A};
+    static const cloak_colours gold = {0xD9822B, 0xFFE08A};
     return paint_cloak(row == CLOAK_ROWS - 2 ? &gold : user, column, row, brightness);
 }
 
-static void draw_character(canvas* target, const character* one, sheet cloak, uint32_t body_colour) {
+static void draw_character(canvas* target, const character* one, cloth_grid cloak, uint32_t body_colour) {
     for (size_t i = 0; i < COUNT_OF(limbs); i++) {
         draw_limb(target, one, limbs[i], body_colour);
     }
@@ -95,14 +96,15 @@ static void draw_character(canvas* target, const character* one, sheet cloak, ui
     cloak.columns = CLOAK_COLUMNS;
     cloak.rows = CLOAK_ROWS;
     cloak.light = (blw_vec3){-0.6f, 0.48f, 0.64f};
-    view_draw_sheet(target, &view, &cloak);
+    view_draw_cloth(target, &view, &cloak);
 }
 
 /* The far end of the road has the citadel's colour, so that marchers vanish into it. */
-static void draw_marcher(canvas* target, const character* one, dye colours) {
+static void draw_marcher(canvas* target, const character* one, cloak_colours colours) {
     const float haze = floorf(one->travelled / ROAD_LENGTH * 8) / 7;
-    const dye hazy = {view_mix(colours.dark, SHOWCASE_CITADEL, haze), view_mix(colours.bright, SHOWCASE_CITADEL, haze)};
-    draw_character(target, one, (sheet){.bands = 2, .paint = paint_cloak, .user = &hazy},
+    const cloak_colours hazy = {view_mix(colours.dark, SHOWCASE_CITADEL, haze),
+                                view_mix(colours.bright, SHOWCASE_CITADEL, haze)};
+    draw_character(target, one, (cloth_grid){.bands = 2, .paint = paint_cloak, .user = &hazy},
                    view_mix(SHOWCASE_INK, SHOWCASE_CITADEL, haze));
 }
 
@@ -118,13 +120,13 @@ static void draw_shadow(canvas* target, blw_vec3 feet) {
 static void draw_marchers(const showcase* self, size_t count, canvas* target) {
     view_item order[MAX_MARCHERS_DRAWN];
     for (uint32_t i = 0; i < count; i++) {
-        const blw_vec3 feet = self->cast[i + 1].placement.translation;
+        const blw_vec3 feet = self->characters[i + 1].placement.translation;
         order[i] = (view_item){feet.z, i + 1};
         draw_shadow(target, feet);
     }
     view_sort(order, count);
     for (size_t i = 0; i < count; i++) {
-        draw_marcher(target, &self->cast[order[i].index], rank_dyes[showcase_rank(order[i].index)]);
+        draw_marcher(target, &self->characters[order[i].index], rank_colours[showcase_rank(order[i].index)]);
     }
 }
 
@@ -155,7 +157,7 @@ static void draw_beats(const showcase* self, canvas* target) {
     static const float lefts[BEAT_COUNT] = {452, 502, 551, 586};
     for (int beat = 0; beat < BEAT_COUNT; beat++) {
         target->text(target, (blw_vec2){lefts[beat], CANVAS_HEIGHT - 10}, 11, names[beat],
-                     beat == self->stage.beat ? 0xFFE08A : 0x7D8799);
+                     beat == self->cutscene.beat ? 0xFFE08A : 0x7D8799);
     }
 }
 
@@ -164,15 +166,15 @@ void showcase_draw(void* scene, canvas* target) {
     const size_t marchers = showcase_drawn_count(self) - 1;
     showcase_draw_landscape(self, &view, target);
     for (size_t i = 0; i < self->count && i < MAX_BIRDS_DRAWN; i++) {
-        draw_bird(target, &self->cast[i], i, blw_scheduler_now(self->scheduler));
+        draw_bird(target, &self->characters[i], i, blw_scheduler_now(self->scheduler));
     }
     draw_marchers(self, marchers, target);
     showcase_draw_crag(&view, target);
     for (size_t i = 0; i < COUNT_OF(sword); i++) {
-        draw_limb(target, self->cast, sword[i], SHOWCASE_INK);
+        draw_limb(target, self->characters, sword[i], SHOWCASE_INK);
     }
-    draw_character(target, self->cast, (sheet){.bands = 4, .paint = paint_hemmed_cloak, .user = &captain_dye},
-                   SHOWCASE_INK);
+    draw_character(target, self->characters,
+                   (cloth_grid){.bands = 4, .paint = paint_hemmed_cloak, .user = &captain_colours}, SHOWCASE_INK);
     scene_draw_caption(target, marchers + 1, self->count, "characters");
     draw_beats(self, target);
 }

@@ -13,11 +13,11 @@ static double heading_at(int metres) {
         next++;
     }
     const double share = (double)(metres - bends[next - 1].metres) / (bends[next].metres - bends[next - 1].metres);
-    const double turn = (bends[next].bearing - bends[next - 1].bearing) * share * share * (3 - 2 * share);
-    return BLWI_PI * (1 - (bends[next - 1].bearing + turn) / 180);
+    const double change = (bends[next].bearing - bends[next - 1].bearing) * share * share * (3 - 2 * share);
+    return BLWI_PI * (1 - (bends[next - 1].bearing + change) / 180);
 }
 
-void showcase_lay_road(road_point* road) {
+void showcase_build_road(road_point* road) {
     blw_vec3 position = {-10.5f, 0, -12.5f};
     for (int metres = 0; metres < ROAD_POINTS; metres++) {
         const double heading = heading_at(metres);

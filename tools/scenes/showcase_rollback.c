@@ -10,29 +10,36 @@ typedef struct snapshot {
     size_t scheduler_size;
     void* cloaks;
     size_t cloaks_size;
-    character* cast;
-    direction stage;
+    character* characters;
+    cutscene_state cutscene;
 } snapshot;
+
+uint64_t showcase_hash(const void* scene) {
+    const showcase* self = scene;
+    const uint64_t objects[] = {blw_scheduler_hash(self->scheduler), blw_cloth_batch_hash(self->cloaks)};
+    const uint64_t hash = blw_hash(blw_hash(0, objects, sizeof objects), &self->cutscene, sizeof self->cutscene);
+    return blw_hash(hash, self->characters, self->count * sizeof *self->characters);
+}
 
 /* Free it also after a failure. */
 static blw_result save(const showcase* self, snapshot* saved, blw_error* error) {
     *saved = (snapshot){.scheduler_size = blw_scheduler_snapshot_size(self->scheduler),
                         .cloaks_size = blw_cloth_batch_snapshot_size(self->cloaks),
-                        .stage = self->stage};
+                        .cutscene = self->cutscene};
     saved->scheduler = malloc(saved->scheduler_size);
     saved->cloaks = malloc(saved->cloaks_size);
-    saved->cast = malloc(self->count * sizeof *saved->cast);
-    if (saved->scheduler == NULL || saved->cloaks == NULL || saved->cast == NULL) {
+    saved->characters = malloc(self->count * sizeof *saved->characters);
+    if (saved->scheduler == NULL || saved->cloaks == NULL || saved->characters == NULL) {
         return scene_out_of_memory(error);
     }
-    memcpy(saved->cast, self->cast, self->count * sizeof *saved->cast);
+    memcpy(saved->characters, self->characters, self->count * sizeof *saved->characters);
     const blw_result result = blw_scheduler_save(self->scheduler, saved->scheduler, saved->scheduler_size, error);
     return result == BLW_OK ? blw_cloth_batch_save(self->cloaks, saved->cloaks, saved->cloaks_size, error) : result;
 }
 
 static blw_result restore(showcase* self, const snapshot* saved, blw_error* error) {
-    self->stage = saved->stage;
-    memcpy(self->cast, saved->cast, self->count * sizeof *saved->cast);
+    self->cutscene = saved->cutscene;
+    memcpy(self->characters, saved->characters, self->count * sizeof *saved->characters);
     const blw_result result = blw_scheduler_restore(self->scheduler, saved->scheduler, saved->scheduler_size, error);
     return result == BLW_OK ? blw_cloth_batch_restore(self->cloaks, saved->cloaks, saved->cloaks_size, error) : result;
 }
@@ -41,10 +48,10 @@ static blw_result restore(showcase* self, const snapshot* saved, blw_error* erro
 static blw_result play_and_rewind(showcase* self, scene_step_function* step, const snapshot* saved, uint64_t* hashes,
                                   blw_error* error) {
     blw_result result = BLW_OK;
-    hashes[0] = showcase_scene.hash(self);
+    hashes[0] = showcase_hash(self);
     for (int i = 1; result == BLW_OK && i <= REWIND_STEPS; i++) {
         result = step(self, error);
-        hashes[i] = showcase_scene.hash(self);
+        hashes[i] = showcase_hash(self);
     }
     const blw_result restored = restore(self, saved, result == BLW_OK ? error : NULL);
     return result == BLW_OK ? restored : result;
@@ -75,6 +82,6 @@ blw_result showcase_check_rollback(showcase* self, scene_step_function* step, bl
     }
     free(saved.scheduler);
     free(saved.cloaks);
-    free(saved.cast);
+    free(saved.characters);
     return result == BLW_OK ? compare(hashes[0], hashes[1], error) : result;
 }

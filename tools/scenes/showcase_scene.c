@@ -6,8 +6,8 @@
 
 enum {
     LAYERS = 3,
-    CAPTAIN_REHEARSAL = 2 * PASS_FRAMES,
-    MARCHER_REHEARSAL = 40,
+    CAPTAIN_WARM_UP = 2 * PASS_FRAMES,
+    MARCHER_WARM_UP = 40,
     CLOAK_TRIANGLES = 2 * (CLOAK_COLUMNS - 1) * (CLOAK_ROWS - 1)
 };
 
@@ -29,7 +29,7 @@ static blw_transform standing_at(road_point point) {
 
 /* Root motion says how far a marcher goes, and the road says where. */
 static void follow_road(showcase* self, size_t index) {
-    character* marcher = &self->cast[index];
+    character* marcher = &self->characters[index];
     marcher->travelled += marcher->motion.translation.z;
     if (marcher->travelled >= ROAD_LENGTH) {
         marcher->travelled -= ROAD_LENGTH;
@@ -41,7 +41,7 @@ static void follow_road(showcase* self, size_t index) {
 
 static blw_layer looping(const showcase* self, blw_clip clip, const blw_fade* fades) {
     const blw_batch batch = {
-        .started = &self->cast->started, .started_stride = sizeof(character), .clip = clip, .wrap = BLW_LOOP};
+        .started = &self->characters->started, .started_stride = sizeof(character), .clip = clip, .wrap = BLW_LOOP};
     return (blw_layer){.clips = self->model.clips,
                        .batch = batch,
                        .mode = fades != NULL ? BLW_LAYER_OVERRIDE : BLW_LAYER_BLEND,
@@ -51,10 +51,10 @@ static blw_layer looping(const showcase* self, blw_clip clip, const blw_fade* fa
 
 static blw_result step_poses(void* scene, blw_error* error) {
     showcase* self = scene;
-    character* cast = self->cast;
-    blw_layer layers[LAYERS] = {looping(self, WALKER_WALK, NULL), looping(self, WALKER_RUN, &cast->haste),
-                                looping(self, WALKER_WAVE, &cast->wave)};
-    layers[0].batch.clips = &cast->gait;
+    character* characters = self->characters;
+    blw_layer layers[LAYERS] = {looping(self, WALKER_WALK, NULL), looping(self, WALKER_RUN, &characters->run),
+                                looping(self, WALKER_WAVE, &characters->wave)};
+    layers[0].batch.clips = &characters->gait;
     layers[0].batch.clips_stride = sizeof(character);
     layers[2].mask = self->model.waving_arm;
     const blw_crowd crowd = {.skeleton = self->model.skeleton,
@@ -64,21 +64,23 @@ static blw_result step_poses(void* scene, blw_error* error) {
                              .layer_count = LAYERS,
                              .root = WALKER_HIPS,
                              .root_axes = BLW_ROOT_MOVE_X | BLW_ROOT_MOVE_Z,
-                             .placements = &cast->placement,
+                             .placements = &characters->placement,
                              .placements_stride = sizeof(character),
                              .scratch = self->scratch,
                              .scratch_size = blw_crowd_scratch_size(self->model.skeleton, LAYERS)};
     const blw_result result =
-        blw_crowd_root_motion(&crowd, crowd.now - SCENE_STEP, &cast->motion, sizeof(character), error);
+        blw_crowd_root_motion(&crowd, crowd.now - SCENE_STEP, &characters->motion, sizeof(character), error);
     if (result != BLW_OK) {
         return result;
     }
     for (size_t i = 1; i < self->count; i++) {
         follow_road(self, i);
     }
-    const blw_matrix_output outputs[] = {
-        {.data = cast->joints[0], .stride = sizeof(character)},
-        {.joints = walker_cape_joints, .joint_count = CAPE_BONES, .data = cast->bones[0], .stride = sizeof(character)}};
+    const blw_matrix_output outputs[] = {{.data = characters->joints[0], .stride = sizeof(character)},
+                                         {.joints = walker_cape_joints,
+                                          .joint_count = CAPE_BONES,
+                                          .data = characters->bones[0],
+                                          .stride = sizeof(character)}};
     return blw_crowd_animate(&crowd, outputs, COUNT_OF(outputs), error);
 }
 
@@ -93,16 +95,16 @@ static blw_vec3 wind_at(blw_vec3 place, blw_time now, float gale) {
 
 static blw_result step_cloth(void* scene, blw_error* error) {
     showcase* self = scene;
-    character* cast = self->cast;
+    character* characters = self->characters;
     const blw_time now = blw_scheduler_now(self->scheduler);
-    const float gale = blw_fade_weight(self->stage.gale, now);
+    const float gale = blw_fade_weight(self->cutscene.gale, now);
     for (size_t i = 0; i < self->count; i++) {
-        cast[i].wind = wind_at(cast[i].placement.translation, now, gale);
+        characters[i].wind = wind_at(characters[i].placement.translation, now, gale);
     }
     const blw_cloth_output output = {.space = BLW_CLOTH_WORLD_SPACE,
-                                     .positions = &cast->cloak->position,
-                                     .normals = &cast->cloak->normal,
-                                     .vertex_stride = sizeof(sheet_vertex),
+                                     .positions = &characters->cloak->position,
+                                     .normals = &characters->cloak->normal,
+                                     .vertex_stride = sizeof(cloth_vertex),
                                      .instance_stride = sizeof(character)};
     blw_cloth_settings settings = blw_cloth_settings_defaults();
     settings.damping = 1;
@@ -111,14 +113,14 @@ static blw_result step_cloth(void* scene, blw_error* error) {
     const blw_cloth_step_desc desc = {.count = self->count,
                                       .step = SCENE_STEP,
                                       .settings = &settings,
-                                      .positions = &cast->placement.translation,
+                                      .positions = &characters->placement.translation,
                                       .positions_stride = sizeof(character),
-                                      .rotations = &cast->placement.rotation,
+                                      .rotations = &characters->placement.rotation,
                                       .rotations_stride = sizeof(character),
-                                      .winds = &cast->wind,
+                                      .winds = &characters->wind,
                                       .winds_stride = sizeof(character),
                                       .space = BLW_CLOTH_WORLD_SPACE,
-                                      .bones = cast->bones[0],
+                                      .bones = characters->bones[0],
                                       .bones_stride = sizeof(character),
                                       .bone_count = CAPE_BONES,
                                       .colliders = self->model.body,
@@ -137,9 +139,9 @@ static blw_result step_sprites(void* scene, blw_error* error) {
     const showcase* self = scene;
     const blw_sprite_tick_desc desc = {.step = SCENE_STEP,
                                        .count = self->count,
-                                       .animators = &self->cast->bird,
+                                       .animators = &self->characters->bird,
                                        .animators_stride = sizeof(character),
-                                       .frames = &self->cast->bird_frame,
+                                       .frames = &self->characters->bird_frame,
                                        .frames_stride = sizeof(character)};
     return blw_sprites_tick(self->birds, &desc, error);
 }
@@ -197,8 +199,8 @@ static blw_result make_birds(const blw_context* context, showcase* self, blw_err
     return result;
 }
 
-static blw_result enlist(showcase* self, size_t index, blw_error* error) {
-    character* one = &self->cast[index];
+static blw_result add_character(showcase* self, size_t index, blw_error* error) {
+    character* one = &self->characters[index];
     if (index == 0) {
         one->gait = WALKER_STAND;
         one->placement = standing_at((road_point){showcase_crag, 2.4f});
@@ -213,12 +215,12 @@ static blw_result enlist(showcase* self, size_t index, blw_error* error) {
 
 /* Cloaks should begin a pass as they will end it. The captain's is the one that shows, so it plays whole passes unseen,
  * and the others that are drawn join in for the end. */
-static blw_result rehearse(showcase* self, blw_error* error) {
+static blw_result warm_up(showcase* self, blw_error* error) {
     const size_t everyone = self->count;
     const size_t drawn = showcase_drawn_count(self);
     blw_result result = showcase_start_cutscene(self, error);
-    for (int left = CAPTAIN_REHEARSAL; result == BLW_OK && left > 0; left--) {
-        self->count = left > MARCHER_REHEARSAL ? 1 : drawn;
+    for (int left = CAPTAIN_WARM_UP; result == BLW_OK && left > 0; left--) {
+        self->count = left > MARCHER_WARM_UP ? 1 : drawn;
         result = step(self, error);
     }
     self->count = everyone;
@@ -226,14 +228,14 @@ static blw_result rehearse(showcase* self, blw_error* error) {
 }
 
 /* Each kind makes a whole number of wingbeats in a pass. */
-static void release_birds(showcase* self) {
+static void start_birds(showcase* self) {
     for (size_t i = 0; i < self->count; i++) {
-        self->cast[i].bird = blw_animator_start(0);
-        self->cast[i].bird.speed = (float)(5 + i % BIRD_KINDS) / 6;
+        self->characters[i].bird = blw_animator_start(0);
+        self->characters[i].bird.speed = (float)(5 + i % BIRD_KINDS) / 6;
     }
 }
 
-static blw_result set_stage(const blw_context* context, showcase* self, blw_error* error) {
+static blw_result set_up(const blw_context* context, showcase* self, blw_error* error) {
     blw_result result = walker_create(context, &self->model, error);
     result = result == BLW_OK ? make_cloaks(context, self, error) : result;
     result = result == BLW_OK ? make_birds(context, self, error) : result;
@@ -244,16 +246,16 @@ static blw_result set_stage(const blw_context* context, showcase* self, blw_erro
         return result;
     }
     self->scratch = malloc(blw_crowd_scratch_size(self->model.skeleton, LAYERS));
-    self->cast = calloc(self->count, sizeof *self->cast);
-    if (self->scratch == NULL || self->cast == NULL) {
+    self->characters = calloc(self->count, sizeof *self->characters);
+    if (self->scratch == NULL || self->characters == NULL) {
         return scene_out_of_memory(error);
     }
-    showcase_lay_road(self->road);
+    showcase_build_road(self->road);
     for (size_t i = 0; result == BLW_OK && i < self->count; i++) {
-        result = enlist(self, i, error);
+        result = add_character(self, i, error);
     }
-    result = result == BLW_OK ? rehearse(self, error) : result;
-    release_birds(self);
+    result = result == BLW_OK ? warm_up(self, error) : result;
+    start_birds(self);
     return result;
 }
 
@@ -265,7 +267,7 @@ static void destroy(void* scene) {
     blw_cloth_shape_destroy(self->cloak);
     walker_destroy(&self->model);
     free(self->scratch);
-    free(self->cast);
+    free(self->characters);
     free(self);
 }
 
@@ -275,20 +277,13 @@ static blw_result create(const blw_context* context, size_t entities, void** sce
         return scene_out_of_memory(error);
     }
     self->count = entities;
-    const blw_result result = set_stage(context, self, error);
+    const blw_result result = set_up(context, self, error);
     if (result != BLW_OK) {
         destroy(self);
         return result;
     }
     *scene = self;
     return BLW_OK;
-}
-
-static uint64_t hash(const void* scene) {
-    const showcase* self = scene;
-    const uint64_t objects[] = {blw_scheduler_hash(self->scheduler), blw_cloth_batch_hash(self->cloaks)};
-    const uint64_t stage = blw_hash(blw_hash(0, objects, sizeof objects), &self->stage, sizeof self->stage);
-    return blw_hash(stage, self->cast, self->count * sizeof *self->cast);
 }
 
 static blw_result report(void* scene, char* line, size_t size, blw_error* error) {
@@ -307,7 +302,7 @@ const scene_type showcase_scene = {
     .create = create,
     .destroy = destroy,
     .parts = {{"cutscene", step_cutscene}, {"poses", step_poses}, {"cloth", step_cloth}, {"sprites", step_sprites}},
-    .hash = hash,
+    .hash = showcase_hash,
     .draw = showcase_draw,
     .report = report,
 };

@@ -74,7 +74,7 @@ static const char* const sheet[KINDS][ART_SIZE] = {
 };
 /* clang-format on */
 
-static const uint32_t inks[128] = {
+static const uint32_t art_colours[128] = {
     ['w'] = 0xF4F4F4, ['b'] = 0x7FB2F0, ['k'] = 0x1A1C2C, ['y'] = 0xFFCD55, ['o'] = 0xEF8D37,
     ['r'] = 0xD0404A, ['s'] = 0x94A0B2, ['n'] = 0x8A5A3C, ['g'] = 0x7FE070, ['d'] = 0x38A764,
 };
@@ -103,13 +103,13 @@ static const blw_sprite_clip_desc clips[CLIPS] = {
      .repeat = 2},
 };
 
-typedef struct meadow {
+typedef struct sprites_state {
     blw_sprites* sprites;
     size_t count;
     size_t steps;
     blw_animator* animators;
     uint32_t* frames;
-} meadow;
+} sprites_state;
 
 static blw_result bake(const blw_context* context, blw_sprites** sprites, blw_error* error) {
     blw_sprite_builder* builder = blw_sprite_builder_create(context);
@@ -121,7 +121,7 @@ static blw_result bake(const blw_context* context, blw_sprites** sprites, blw_er
     return result;
 }
 
-static void start_entities(meadow* self) {
+static void start_entities(sprites_state* self) {
     random_source random = {1};
     for (size_t i = 0; i < self->count; i++) {
         const blw_clip kind = (blw_clip)(i % KINDS);
@@ -135,7 +135,7 @@ static void start_entities(meadow* self) {
 }
 
 static void destroy(void* scene) {
-    meadow* self = scene;
+    sprites_state* self = scene;
     free(self->frames);
     free(self->animators);
     blw_sprites_destroy(self->sprites);
@@ -143,13 +143,13 @@ static void destroy(void* scene) {
 }
 
 static blw_result create(const blw_context* context, size_t entities, void** scene, blw_error* error) {
-    meadow* self = calloc(1, sizeof *self);
+    sprites_state* self = calloc(1, sizeof *self);
     if (self == NULL) {
         return scene_out_of_memory(error);
     }
-    *self = (meadow){.count = entities,
-                     .animators = calloc(entities, sizeof(blw_animator)),
-                     .frames = calloc(entities, sizeof(uint32_t))};
+    *self = (sprites_state){.count = entities,
+                            .animators = calloc(entities, sizeof(blw_animator)),
+                            .frames = calloc(entities, sizeof(uint32_t))};
     if (self->animators == NULL || self->frames == NULL) {
         destroy(self);
         return scene_out_of_memory(error);
@@ -165,12 +165,12 @@ static blw_result create(const blw_context* context, size_t entities, void** sce
 }
 
 static void play_next(size_t entity, void* user) {
-    blw_animator* slime = &((meadow*)user)->animators[entity];
+    blw_animator* slime = &((sprites_state*)user)->animators[entity];
     blw_animator_play(slime, slime->clip == SLIME ? SLIME_HOP : SLIME, false);
 }
 
 static blw_result step(void* scene, blw_error* error) {
-    meadow* self = scene;
+    sprites_state* self = scene;
     const blw_sprite_tick_desc tick = {.step = SCENE_STEP,
                                        .count = self->count,
                                        .animators = self->animators,
@@ -182,7 +182,7 @@ static blw_result step(void* scene, blw_error* error) {
 }
 
 static uint64_t hash(const void* scene) {
-    const meadow* self = scene;
+    const sprites_state* self = scene;
     const uint64_t frames = blw_hash(0, self->frames, self->count * sizeof *self->frames);
     return blw_hash(frames, self->animators, self->count * sizeof *self->animators);
 }
@@ -230,13 +230,13 @@ static void draw_frame(canvas* target, int x, int y, uint32_t id) {
         const char* pixels = sheet[id / STRIP_FRAMES][row] + (size_t)(id % STRIP_FRAMES) * (ART_SIZE + 1);
         for (int column = 0; column < ART_SIZE; column++) {
             if (pixels[column] != '.') {
-                fill(target, x + column * PIXEL, y + row * PIXEL, PIXEL, PIXEL, inks[(int)pixels[column]]);
+                fill(target, x + column * PIXEL, y + row * PIXEL, PIXEL, PIXEL, art_colours[(int)pixels[column]]);
             }
         }
     }
 }
 
-static void draw_entity(const meadow* self, canvas* target, size_t entity) {
+static void draw_entity(const sprites_state* self, canvas* target, size_t entity) {
     const int size = ART_SIZE * PIXEL;
     const int place = (int)(entity / KINDS);
     const int x = place * SPACING;
@@ -261,7 +261,7 @@ static void draw_entity(const meadow* self, canvas* target, size_t entity) {
 }
 
 static void draw(void* scene, canvas* target) {
-    const meadow* self = scene;
+    const sprites_state* self = scene;
     draw_landscape(target);
     size_t drawn = 0;
     for (; drawn < self->count && drawn < (size_t)KINDS * DRAWN_OF_A_KIND; drawn++) {

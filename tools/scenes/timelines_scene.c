@@ -45,14 +45,14 @@ typedef struct appearance {
     blw_vec3 colour;
 } appearance;
 
-typedef struct rosettes {
+typedef struct timelines_state {
     blw_timeline* timeline;
     blw_time now;
     size_t count;
     blw_time* started;
     blw_clip* clips;
     appearance* appearances;
-} rosettes;
+} timelines_state;
 
 /* Keys a track to go from `closed` to `open` and back, with a rest after each move. */
 static void key_there_and_back(blw_chain* keys, const void* closed, const void* open, const blw_easing* easing) {
@@ -96,7 +96,7 @@ static blw_result bake(const blw_context* context, blw_timeline** timeline, blw_
 }
 
 /* Starts lie anywhere in the last 30 days. Those that are drawn are placed in the loop so as to ripple outward. */
-static void start_entities(rosettes* self) {
+static void start_entities(timelines_state* self) {
     const blw_time month = blw_seconds(30 * 24 * 3600);
     random_source random = {1};
     for (size_t i = 0; i < self->count; i++) {
@@ -108,7 +108,7 @@ static void start_entities(rosettes* self) {
 }
 
 static void destroy(void* scene) {
-    rosettes* self = scene;
+    timelines_state* self = scene;
     blw_timeline_destroy(self->timeline);
     free(self->started);
     free(self->clips);
@@ -117,7 +117,7 @@ static void destroy(void* scene) {
 }
 
 static blw_result create(const blw_context* context, size_t entities, void** scene, blw_error* error) {
-    rosettes* self = calloc(1, sizeof *self);
+    timelines_state* self = calloc(1, sizeof *self);
     if (self == NULL) {
         return scene_out_of_memory(error);
     }
@@ -137,7 +137,7 @@ static blw_result create(const blw_context* context, size_t entities, void** sce
 }
 
 static blw_result step(void* scene, blw_error* error) {
-    rosettes* self = scene;
+    timelines_state* self = scene;
     appearance* first = self->appearances;
     self->now += SCENE_STEP;
     const blw_batch batch = {
@@ -150,7 +150,7 @@ static blw_result step(void* scene, blw_error* error) {
 }
 
 static uint64_t hash(const void* scene) {
-    const rosettes* self = scene;
+    const timelines_state* self = scene;
     return blw_hash(0, self->appearances, self->count * sizeof *self->appearances);
 }
 
@@ -172,7 +172,7 @@ static void draw_petal(canvas* target, blw_vec2 centre, size_t petal, const appe
 }
 
 static void draw(void* scene, canvas* target) {
-    const rosettes* self = scene;
+    const timelines_state* self = scene;
     size_t drawn = 0;
     for (; drawn < self->count && drawn < CLIPS * PETALS; drawn++) {
         draw_petal(target, centre_of(self->clips[drawn]), drawn / CLIPS, &self->appearances[drawn]);

@@ -9,7 +9,7 @@ typedef struct lit_point {
 } lit_point;
 
 float view_scale(const camera* view, blw_vec3 point) {
-    return view->lens / (view->eye.z - point.z);
+    return view->focal_length / (view->eye.z - point.z);
 }
 
 blw_vec2 view_project(const camera* view, blw_vec3 point) {
@@ -41,8 +41,8 @@ void view_sort(view_item* items, size_t count) {
     qsort(items, count, sizeof *items, compare_items);
 }
 
-static lit_point light_vertex(const camera* view, const sheet* cloth, uint32_t index) {
-    const sheet_vertex vertex = cloth->vertices[index];
+static lit_point light_vertex(const camera* view, const cloth_grid* cloth, uint32_t index) {
+    const cloth_vertex vertex = cloth->vertices[index];
     const blw_vec3 normal = vertex.normal;
     const float facing = fabsf(normal.x * cloth->light.x + normal.y * cloth->light.y + normal.z * cloth->light.z);
     return (lit_point){view_project(view, vertex.position), fminf(facing, 0.999f) * (float)cloth->bands};
@@ -66,7 +66,7 @@ static void fill_from_level(canvas* target, const lit_point* corners, float leve
     target->polygon(target, outline, count, colour);
 }
 
-static void draw_patch(canvas* target, const camera* view, const sheet* cloth, uint32_t first) {
+static void draw_patch(canvas* target, const camera* view, const cloth_grid* cloth, uint32_t first) {
     const lit_point strip[] = {light_vertex(view, cloth, first), light_vertex(view, cloth, first + 1),
                                light_vertex(view, cloth, first + cloth->columns),
                                light_vertex(view, cloth, first + cloth->columns + 1)};
@@ -81,12 +81,12 @@ static void draw_patch(canvas* target, const camera* view, const sheet* cloth, u
     }
 }
 
-void view_draw_sheet(canvas* target, const camera* view, const sheet* cloth) {
+void view_draw_cloth(canvas* target, const camera* view, const cloth_grid* cloth) {
     view_item patches[VIEW_MAX_PATCHES];
     const uint32_t count = (cloth->columns - 1) * (cloth->rows - 1);
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t first = i + i / (cloth->columns - 1);
-        const sheet_vertex* corner = cloth->vertices + first;
+        const cloth_vertex* corner = cloth->vertices + first;
         patches[i] = (view_item){corner->position.z + corner[cloth->columns + 1].position.z, first};
     }
     view_sort(patches, count);

@@ -14,17 +14,17 @@ enum {
 /* It looks along -z, with y up. */
 typedef struct camera {
     blw_vec3 eye;
-    float lens;    /* The pixels that a metre takes at a distance of one metre. */
-    float horizon; /* In pixels from the top. */
+    float focal_length; /* The pixels that a metre takes at a distance of one metre. */
+    float horizon;      /* In pixels from the top. */
 } camera;
 
-typedef struct sheet_vertex {
+typedef struct cloth_vertex {
     blw_vec3 position, normal;
-} sheet_vertex;
+} cloth_vertex;
 
 /* A grid of cloth, lit alike on both sides. The canvas fills flat colours, so the light falls in bands. */
-typedef struct sheet {
-    const sheet_vertex* vertices; /* Row by row. */
+typedef struct cloth_grid {
+    const cloth_vertex* vertices; /* Row by row. */
     uint32_t columns, rows;       /* With at most VIEW_MAX_PATCHES between them. */
     blw_vec3 light;               /* Towards it, and of unit length. */
     int bands;                    /* At least 2. */
@@ -32,7 +32,7 @@ typedef struct sheet {
     /* The colour of a patch, at a brightness from 0 to 1. */
     uint32_t (*paint)(const void* user, uint32_t column, uint32_t row, float brightness);
     const void* user;
-} sheet;
+} cloth_grid;
 
 /* Pixels a metre, at a point in front of the camera. */
 float view_scale(const camera* view, blw_vec3 point);
@@ -50,6 +50,6 @@ typedef struct view_item {
 /* The farthest first, and by index on a tie. */
 void view_sort(view_item* items, size_t count);
 
-void view_draw_sheet(canvas* target, const camera* view, const sheet* cloth);
+void view_draw_cloth(canvas* target, const camera* view, const cloth_grid* cloth);
 
 #endif
