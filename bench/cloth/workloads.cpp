@@ -45,13 +45,13 @@ cape::Capsule thigh(float side, float swing) {
 
 // The runner faces +z in its own space, and turns about y on a circle of 1 m.
 cape::Pose pose_at(size_t frame) {
-    const float turn = 2 * std::numbers::pi_v<float> * static_cast<float>(frame % cape::period) / cape::period;
-    const float swing = 0.6f * std::sin(4 * turn);
+    const float angle = 2 * std::numbers::pi_v<float> * static_cast<float>(frame % cape::period) / cape::period;
+    const float swing = 0.6f * std::sin(4 * angle);
     const cape::Capsule torso = {{0, 0.95f, 0}, {0, 1.35f, 0}, 0.14f};
     const cape::Capsule hips = {{-0.08f, 0.9f, 0}, {0.08f, 0.9f, 0}, 0.13f};
-    return {.position = {-std::cos(turn), 0.03f * std::sin(8 * turn), std::sin(turn)},
-            .rotation = {0, std::sin(turn / 2), 0, std::cos(turn / 2)},
-            .wind = {2 + std::sin(3 * turn), 0, 1},
+    return {.position = {-std::cos(angle), 0.03f * std::sin(8 * angle), std::sin(angle)},
+            .rotation = {0, std::sin(angle / 2), 0, std::cos(angle / 2)},
+            .wind = {2 + std::sin(3 * angle), 0, 1},
             .capsules = {torso, hips, thigh(-1, swing), thigh(1, swing)}};
 }
 

@@ -57,7 +57,7 @@ WIDE_INLINE wf3 add_scaled(wf3 a, wf3 b, wf by) {
 }
 
 /* The matrix is three cells, one for each row. */
-WIDE_INLINE wf3 turned(const float* matrix, wf3 a) {
+WIDE_INLINE wf3 rotated(const float* matrix, wf3 a) {
     const float* second = matrix + CELL;
     return (wf3){wf3_dot(cell_load(matrix), a), wf3_dot(cell_load(second), a), wf3_dot(cell_load(second + CELL), a)};
 }

@@ -12,13 +12,13 @@ enum {
 #define AXIS_NUDGE 0x1p-30f
 
 /* One collider in the lanes from `lane` on. */
-typedef struct obstacle {
+typedef struct collider_lanes {
     wi present;
     const cloth_pass* pass;
-    const blwi_cloth_solid* solid;
+    const blwi_cloth_collider* collider;
     size_t lane;
     float min_depth;
-} obstacle;
+} collider_lanes;
 
 typedef struct contact {
     wi touching;
@@ -27,14 +27,14 @@ typedef struct contact {
     wf3 surface_velocity;
 } contact;
 
-WIDE_INLINE wf3 path_velocity(const obstacle* from, const blwi_cloth_path* path) {
+WIDE_INLINE wf3 path_velocity(const collider_lanes* from, const blwi_cloth_path* path) {
     const wf3 travel = wf3_sub(cell_load(path->to + from->lane), cell_load(path->from + from->lane));
     return wf3_scale(travel, wf_set(1.0f / (float)from->pass->forces->substeps));
 }
 
 /* Only the part of the push that stops an approach becomes velocity, so a particle found deep inside is not
  * thrown out. That part is also what presses for friction. */
-WIDE_INLINE void resolve(const obstacle* against, size_t cell, contact hit) {
+WIDE_INLINE void resolve(const collider_lanes* against, size_t cell, contact hit) {
     const size_t address = cell * CELL + against->lane;
     float* position_at = against->pass->position + address;
     float* previous_at = against->pass->previous + address;
@@ -45,7 +45,7 @@ WIDE_INLINE void resolve(const obstacle* against, size_t cell, contact hit) {
     const wf pressed = wf_clamp(approach, wf_zero(), hit.depth);
 
     const wf3 sliding = add_scaled(velocity, hit.normal, approach);
-    const wf grip = wf_mul(wf_load(against->solid->friction + against->lane), pressed);
+    const wf grip = wf_mul(wf_load(against->collider->friction + against->lane), pressed);
     const wf stopped = wf_min(wf_div(grip, safe_length(sliding)), wf_set(1.0f));
 
     const wi moved = wi_and(hit.touching, can_move(against->pass, cell, against->lane));
@@ -55,14 +55,14 @@ WIDE_INLINE void resolve(const obstacle* against, size_t cell, contact hit) {
 }
 
 /* These two give the lanes in which they moved a particle. */
-static wi collide_with_capsule(const obstacle* capsule) {
+static wi collide_with_capsule(const collider_lanes* capsule) {
     const cloth_pass* pass = capsule->pass;
-    const wf3 a = path_at(&capsule->solid->a, capsule->lane, pass->remaining);
-    const wf3 axis = wf3_sub(path_at(&capsule->solid->b, capsule->lane, pass->remaining), a);
+    const wf3 a = path_at(&capsule->collider->a, capsule->lane, pass->remaining);
+    const wf3 axis = wf3_sub(path_at(&capsule->collider->b, capsule->lane, pass->remaining), a);
     const wf3 projector = wf3_scale(axis, wf_div(wf_set(1.0f), safe_square(axis)));
-    const wf3 a_velocity = path_velocity(capsule, &capsule->solid->a);
-    const wf3 axis_velocity = wf3_sub(path_velocity(capsule, &capsule->solid->b), a_velocity);
-    const wf radius = wf_load(capsule->solid->radius + capsule->lane);
+    const wf3 a_velocity = path_velocity(capsule, &capsule->collider->a);
+    const wf3 axis_velocity = wf3_sub(path_velocity(capsule, &capsule->collider->b), a_velocity);
+    const wf radius = wf_load(capsule->collider->radius + capsule->lane);
     const wf reach = wf_max(wf_sub(radius, wf_set(capsule->min_depth)), wf_zero());
     const wf reach_square = wf_keep(capsule->present, wf_mul(reach, reach));
     const float* position = pass->position + capsule->lane;
@@ -86,13 +86,13 @@ static wi collide_with_capsule(const obstacle* capsule) {
     return moved;
 }
 
-static wi collide_with_plane(const obstacle* plane) {
+static wi collide_with_plane(const collider_lanes* plane) {
     const cloth_pass* pass = plane->pass;
-    const wf3 point = path_at(&plane->solid->a, plane->lane, pass->remaining);
-    const wf3 facing = path_at(&plane->solid->b, plane->lane, pass->remaining);
+    const wf3 point = path_at(&plane->collider->a, plane->lane, pass->remaining);
+    const wf3 facing = path_at(&plane->collider->b, plane->lane, pass->remaining);
     const wf3 normal = wf3_scale(facing, wf_div(wf_set(1.0f), safe_length(facing)));
-    const wf3 velocity = path_velocity(plane, &plane->solid->a);
-    const wf level = wf_add(wf3_dot(point, normal), wf_load(plane->solid->radius + plane->lane));
+    const wf3 velocity = path_velocity(plane, &plane->collider->a);
+    const wf level = wf_add(wf3_dot(point, normal), wf_load(plane->collider->radius + plane->lane));
     const wf min_depth = wf_set(plane->min_depth);
     const wi present = plane->present;
     const float* position = pass->position + plane->lane;
@@ -112,11 +112,11 @@ static wi collide_with_plane(const obstacle* plane) {
 /* Gives the lanes in which a collider after the first moved a particle, perhaps into an earlier one. */
 static wi collide_once(const cloth_pass* pass, size_t lane, wi active, float min_depth) {
     wi disturbed = wi_set(0);
-    for (size_t i = 0; i < pass->forces->solid_count; i++) {
-        const blwi_cloth_solid* solid = &pass->block->solids[i];
-        const wi kind = wi_and(wi_load(solid->kind + lane), active);
-        const obstacle capsule = {wi_equal(kind, wi_set(BLWI_CLOTH_ROUND)), pass, solid, lane, min_depth};
-        const obstacle plane = {wi_equal(kind, wi_set(BLWI_CLOTH_FLAT)), pass, solid, lane, min_depth};
+    for (size_t i = 0; i < pass->forces->collider_count; i++) {
+        const blwi_cloth_collider* collider = &pass->block->colliders[i];
+        const wi kind = wi_and(wi_load(collider->kind + lane), active);
+        const collider_lanes capsule = {wi_equal(kind, wi_set(BLWI_CLOTH_CAPSULE)), pass, collider, lane, min_depth};
+        const collider_lanes plane = {wi_equal(kind, wi_set(BLWI_CLOTH_PLANE)), pass, collider, lane, min_depth};
         const wi by_capsule = wi_any(capsule.present) ? collide_with_capsule(&capsule) : wi_set(0);
         const wi by_plane = wi_any(plane.present) ? collide_with_plane(&plane) : wi_set(0);
         disturbed = i > 0 ? wi_or(disturbed, wi_or(by_capsule, by_plane)) : disturbed;

@@ -95,72 +95,72 @@ typedef struct blwi_cloth_path {
     float from[BLWI_CLOTH_CELL], to[BLWI_CLOTH_CELL];
 } blwi_cloth_path;
 
-typedef struct blwi_cloth_guide {
+typedef struct blwi_cloth_animated {
     blwi_cloth_path position;
     float normal[BLWI_CLOTH_CELL];
-} blwi_cloth_guide;
+} blwi_cloth_animated;
 
-typedef enum blwi_cloth_solid_kind {
-    BLWI_CLOTH_ABSENT,
-    BLWI_CLOTH_ROUND, /* A capsule from a to b, which may be one point. */
-    BLWI_CLOTH_FLAT   /* A plane through a, with the normal b. */
-} blwi_cloth_solid_kind;
+typedef enum blwi_cloth_collider_kind {
+    BLWI_CLOTH_NO_COLLIDER,
+    BLWI_CLOTH_CAPSULE, /* A capsule from a to b, which may be one point. */
+    BLWI_CLOTH_PLANE    /* A plane through a, with the normal b. */
+} blwi_cloth_collider_kind;
 
-typedef struct blwi_cloth_solid {
+typedef struct blwi_cloth_collider {
     blwi_cloth_path a, b;
     float radius[BLWI_CLOTH_LANES]; /* With the cloth's thickness. */
     float friction[BLWI_CLOTH_LANES];
     int32_t kind[BLWI_CLOTH_LANES];
-} blwi_cloth_solid;
+} blwi_cloth_collider;
 
 /* Positions are relative to the instance's origin, along the world's axes. */
 typedef struct blwi_cloth_block {
     float* position;
-    float* previous;          /* A substep ago. */
-    float* start;             /* A step ago. */
-    blwi_cloth_path* pins;    /* One for each pinned cell. */
-    blwi_cloth_guide* guides; /* One a cell, if there are limits. */
-    blwi_cloth_solid* solids;
+    float* previous;               /* A substep ago. */
+    float* start;                  /* A step ago. */
+    blwi_cloth_path* pins;         /* One for each pinned cell. */
+    blwi_cloth_animated* animated; /* One a cell, if there are limits. */
+    blwi_cloth_collider* colliders;
     float* rows;       /* Scratch, when scattered. */
     size_t next_bytes; /* The size of the block that follows, if it is stepped next. It is fetched meanwhile. */
     const void* next;
 } blwi_cloth_block;
 
-typedef struct blwi_cloth_hold {
+typedef struct blwi_cloth_grab {
     uint32_t address;
     float from[3], to[3];
-} blwi_cloth_hold;
+} blwi_cloth_grab;
 
 /* What differs between the instances of a block in one step. Velocities are distances a substep. */
 typedef struct blwi_cloth_lanes {
     int32_t active[BLWI_CLOTH_LANES]; /* A mask. The other lanes keep their bits. */
-    int32_t turning[BLWI_CLOTH_LANES];
-    float turn[3 * BLWI_CLOTH_CELL]; /* Rows of the rotation that turning lanes take first. */
-    float retime[BLWI_CLOTH_LANES];  /* This step's substep over the last step's. */
-    float kick[BLWI_CLOTH_CELL];     /* Added to every velocity. */
+    int32_t rotating[BLWI_CLOTH_LANES];
+    float rotation[3 * BLWI_CLOTH_CELL];    /* Rows of the rotation that rotating lanes take first. */
+    float substep_ratio[BLWI_CLOTH_LANES];  /* This step's substep over the last step's. */
+    float velocity_change[BLWI_CLOTH_CELL]; /* Added to every velocity. */
     float air[BLWI_CLOTH_CELL];
-    blwi_cloth_hold holds[BLWI_CLOTH_LANES];
-    size_t hold_count;
-    bool any_turning;
+    blwi_cloth_grab grabs[BLWI_CLOTH_LANES];
+    size_t grab_count;
+    bool any_rotating;
 } blwi_cloth_lanes;
 
 /* What they share, in units of the substep. */
 typedef struct blwi_cloth_forces {
     uint32_t substeps;
-    float fall[3];
+    float gravity[3];
     float retention;
     float softness[BLWI_CLOTH_LINK_KINDS]; /* Compliance over the substep squared. */
     float tether_scale;
     bool has_air;
     float half_density, drag, lift, skin_drag;
     float max_air_share; /* Beyond this the air would overshoot its own velocity. */
-    size_t solid_count;
+    size_t collider_count;
 } blwi_cloth_forces;
 
 typedef struct blwi_cloth_writer {
     float lag; /* 1 - alpha. */
-    bool is_turned;
-    float turn[3 * BLWI_CLOTH_CELL];
+    bool is_rotated;
+    float rotation[3 * BLWI_CLOTH_CELL];
     float origin[BLWI_CLOTH_CELL];
     bool wants_positions, wants_normals, wants_bounds;
     unsigned char* positions[BLWI_CLOTH_LANES]; /* Each lane's first vertex, or NULL to write none. */
@@ -170,9 +170,9 @@ typedef struct blwi_cloth_writer {
 } blwi_cloth_writer;
 
 typedef struct blwi_cloth_kernels {
-    /* `lost` receives a mask of the lanes that left the range of safe numbers. */
+    /* `escaped` receives a mask of the lanes that left the range of safe numbers. */
     void (*step)(const blwi_cloth_model* model, const blwi_cloth_block* block, const blwi_cloth_forces* forces,
-                 const blwi_cloth_lanes* lanes, int32_t lost[BLWI_CLOTH_LANES]);
+                 const blwi_cloth_lanes* lanes, int32_t escaped[BLWI_CLOTH_LANES]);
     void (*write)(const blwi_cloth_model* model, const blwi_cloth_block* block, blwi_cloth_writer* writer);
 } blwi_cloth_kernels;
 

@@ -1,7 +1,8 @@
-/* One pass over a block's links. Each moves its ends towards its rest length by one XPBD iteration.
+/* One pass over a block's links. Each moves its ends towards its rest length by one iteration of Macklin, Mueller and
+ * Chentanez, "XPBD: Position-Based Simulation of Compliant Constrained Dynamics", 2016.
  *
- * A root and a division take longer than a CPU looks ahead. So a link goes through four stages, one in each turn of
- * the loop: its gap is squared, the root is taken, the pull is found, and its ends move. */
+ * A root and a division take longer than a CPU looks ahead. So a link goes through four stages, one in each iteration
+ * of the loop: its gap is squared, the root is taken, the pull is found, and its ends move. */
 #include "simd/cloth/cells.h"
 
 #include <math.h>
@@ -87,29 +88,29 @@ WIDE_INLINE void sweep_links(cloth_pass* pass, size_t kind, bool is_shared) {
     }
 }
 
-typedef struct row_places {
+typedef struct row_pointers {
     float* at[WIDE_QUADS];
-} row_places;
+} row_pointers;
 
-WIDE_INLINE row_places places_of(float* rows, const uint32_t* offsets, size_t quad) {
-    row_places places;
+WIDE_INLINE row_pointers pointers_of(float* rows, const uint32_t* offsets, size_t quad) {
+    row_pointers pointers;
     WIDE_UNROLL
     for (size_t i = 0; i < WIDE_QUADS; i++) {
-        places.at[i] = rows + offsets[quad + i * WIDE_ROWS];
+        pointers.at[i] = rows + offsets[quad + i * WIDE_ROWS];
     }
-    return places;
+    return pointers;
 }
 
-WIDE_INLINE wq places_load(row_places places) {
-    return wq_load_rows((const float* const*)places.at);
+WIDE_INLINE wq rows_load(row_pointers pointers) {
+    return wq_load_rows((const float* const*)pointers.at);
 }
 
 WIDE_INLINE wf square_bundle(float* rows, const blwi_cloth_bundle* bundle, size_t lane) {
     wq gaps[WIDE_ROWS];
     WIDE_UNROLL
     for (size_t quad = 0; quad < WIDE_ROWS; quad++) {
-        gaps[quad] = wq_sub(places_load(places_of(rows, bundle->b + lane, quad)),
-                            places_load(places_of(rows, bundle->a + lane, quad)));
+        gaps[quad] = wq_sub(rows_load(pointers_of(rows, bundle->b + lane, quad)),
+                            rows_load(pointers_of(rows, bundle->a + lane, quad)));
     }
     return safe_square(wf3_from_rows(gaps));
 }
@@ -126,10 +127,10 @@ WIDE_INLINE void apply_bundle(float* rows, const blwi_cloth_bundle* bundle, size
     wf_spread(wf_mul(pull, wf_load(bundle->weight_b + lane)), shares_b);
     WIDE_UNROLL
     for (size_t quad = 0; quad < WIDE_ROWS; quad++) {
-        const row_places at_a = places_of(rows, bundle->a + lane, quad);
-        const row_places at_b = places_of(rows, bundle->b + lane, quad);
-        const wq a = places_load(at_a);
-        const wq b = places_load(at_b);
+        const row_pointers at_a = pointers_of(rows, bundle->a + lane, quad);
+        const row_pointers at_b = pointers_of(rows, bundle->b + lane, quad);
+        const wq a = rows_load(at_a);
+        const wq b = rows_load(at_b);
         const wq gap = wq_sub(b, a);
         wq_store_rows(at_a.at, wq_mul_add(gap, shares_a[quad], a));
         wq_store_rows(at_b.at, wq_sub(b, wq_mul(gap, shares_b[quad])));

@@ -1,4 +1,7 @@
-/* One step of one block. All its substeps run while it is in the cache. */
+/* One step of one block. All its substeps run while it is in the cache.
+ *
+ * Many substeps of one iteration each: Macklin et al., "Small Steps in Physics Simulation", 2019. Tethers: Kim,
+ * Chentanez and Mueller, "Long Range Attachments", 2012. */
 #include "simd/cloth/cells.h"
 
 /* Past this distance squared, a square could overflow in the next step. */
@@ -20,19 +23,20 @@ WIDE_INLINE void store_active(const blwi_cloth_lanes* lanes, bool is_full, size_
     }
 }
 
-/* Carries the turning lanes round with their instances. The first integration would save the start after that. */
-static void turn_cells(const cloth_pass* pass) {
+/* Carries the rotating lanes round with their instances. The first integration would save the start after that. */
+static void rotate_cells(const cloth_pass* pass) {
     const blwi_cloth_lanes* lanes = pass->lanes;
     const blwi_cloth_block block = *pass->block;
     const size_t end = pass->model->cell_count * CELL;
     for (size_t cell_at = 0; cell_at < end; cell_at += CELL) {
         for (size_t lane = 0; lane < LANES; lane += WIDE) {
             const size_t at = cell_at + lane;
-            const wi turning = wi_load(lanes->turning + lane);
+            const wi rotating = wi_load(lanes->rotating + lane);
             const wf3 position = cell_load(block.position + at);
             cell_store_where(wi_load(lanes->active + lane), block.start + at, position);
-            cell_store_where(turning, block.position + at, turned(lanes->turn + lane, position));
-            cell_store_where(turning, block.previous + at, turned(lanes->turn + lane, cell_load(block.previous + at)));
+            cell_store_where(rotating, block.position + at, rotated(lanes->rotation + lane, position));
+            cell_store_where(rotating, block.previous + at,
+                             rotated(lanes->rotation + lane, cell_load(block.previous + at)));
         }
     }
 }
@@ -64,9 +68,9 @@ WIDE_INLINE void integrate_cells(const cloth_pass* pass, integration how) {
     const blwi_cloth_forces forces = *pass->forces;
     const blwi_cloth_lanes* lanes = pass->lanes;
     const cloth_view view = {&model, how.corner_size, pass->position, NULL, 0};
-    const wf3 fall = wf3_set(forces.fall[0], forces.fall[1], forces.fall[2]);
+    const wf3 gravity = wf3_set(forces.gravity[0], forces.gravity[1], forces.gravity[2]);
     float* previous = pass->previous;
-    float* start = lanes->any_turning ? NULL : pass->block->start;
+    float* start = lanes->any_rotating ? NULL : pass->block->start;
     /* Backwards, so that it ends with the cells in the cache that the links begin with. */
     for (size_t cell = model.cell_count; cell-- > 0;) {
         for (size_t lane = 0; lane < LANES; lane += WIDE) {
@@ -74,12 +78,13 @@ WIDE_INLINE void integrate_cells(const cloth_pass* pass, integration how) {
             const wf3 position = cell_load(view.position + at);
             wf3 velocity = wf3_sub(position, cell_load(previous + at));
             if (how.is_first) {
-                velocity = add_scaled(cell_load(lanes->kick + lane), velocity, wf_load(lanes->retime + lane));
+                velocity = add_scaled(cell_load(lanes->velocity_change + lane), velocity,
+                                      wf_load(lanes->substep_ratio + lane));
                 if (start != NULL) {
                     store_active(lanes, how.is_full, lane, start + at, position);
                 }
             }
-            wf3 next_velocity = add_scaled(fall, velocity, wf_set(forces.retention));
+            wf3 next_velocity = add_scaled(gravity, velocity, wf_set(forces.retention));
             if (how.has_air) {
                 const wf3 flow = wf3_sub(cell_load(lanes->air + lane), velocity);
                 const wf exposure = wf_load(model.exposures + cell * LANES + lane);
@@ -135,12 +140,12 @@ static void place_pins(const cloth_pass* pass) {
     }
 }
 
-static void place_holds(const cloth_pass* pass) {
-    for (size_t i = 0; i < pass->lanes->hold_count; i++) {
-        const blwi_cloth_hold* hold = &pass->lanes->holds[i];
+static void place_grabs(const cloth_pass* pass) {
+    for (size_t i = 0; i < pass->lanes->grab_count; i++) {
+        const blwi_cloth_grab* grab = &pass->lanes->grabs[i];
         for (size_t axis = 0; axis < 3; axis++) {
-            pass->position[hold->address + axis * LANES] =
-                hold->to[axis] + (hold->from[axis] - hold->to[axis]) * pass->remaining;
+            pass->position[grab->address + axis * LANES] =
+                grab->to[axis] + (grab->from[axis] - grab->to[axis]) * pass->remaining;
         }
     }
 }
@@ -177,12 +182,12 @@ static void pull_tethers(const cloth_pass* pass) {
 static void apply_limits(const cloth_pass* pass) {
     for (size_t cell = 0; cell < pass->model->cell_count; cell++) {
         const blwi_cloth_limits* limits = &pass->model->limits[cell];
-        const blwi_cloth_guide* guide = &pass->block->guides[cell];
+        const blwi_cloth_animated* target = &pass->block->animated[cell];
         for (size_t lane = 0; lane < LANES; lane += WIDE) {
             float* at = pass->position + cell * CELL + lane;
             const wi active = wi_load(pass->lanes->active + lane);
-            const wf3 animated = path_at(&guide->position, lane, pass->remaining);
-            const wf3 behind = wf3_scale(cell_load(guide->normal + lane), wf_load(limits->backstop_depth + lane));
+            const wf3 animated = path_at(&target->position, lane, pass->remaining);
+            const wf3 behind = wf3_scale(cell_load(target->normal + lane), wf_load(limits->backstop_depth + lane));
             const wf3 near = keep_within(active, cell_load(at), animated, wf_load(limits->max_distance + lane));
             cell_store(at,
                        keep_outside(active, near, wf3_sub(animated, behind), wf_load(limits->backstop_radius + lane)));
@@ -191,7 +196,7 @@ static void apply_limits(const cloth_pass* pass) {
 }
 
 /* Puts both arrays back in their places, rounded clear of denormals. */
-static void end_step(const cloth_pass* pass, int32_t lost[LANES]) {
+static void end_step(const cloth_pass* pass, int32_t escaped[LANES]) {
     const cloth_pass last = *pass;
     const blwi_cloth_block block = *pass->block;
     const bool is_full = all_set(last.lanes->active);
@@ -211,7 +216,7 @@ static void end_step(const cloth_pass* pass, int32_t lost[LANES]) {
         }
     }
     for (size_t lane = 0; lane < LANES; lane += WIDE) {
-        wi_store(lost + lane, wi_and_not(wi_load(last.lanes->active + lane), safe[lane / WIDE]));
+        wi_store(escaped + lane, wi_and_not(wi_load(last.lanes->active + lane), safe[lane / WIDE]));
     }
 }
 
@@ -225,29 +230,29 @@ static size_t fetch_step(const cloth_pass* pass) {
 }
 
 static void step(const blwi_cloth_model* model, const blwi_cloth_block* block, const blwi_cloth_forces* forces,
-                 const blwi_cloth_lanes* lanes, int32_t lost[LANES]) {
+                 const blwi_cloth_lanes* lanes, int32_t escaped[LANES]) {
     cloth_pass pass = {model, block, forces, lanes, block->position, block->previous, 1.0f, block->next, 0};
     pass.fetch_step = fetch_step(&pass);
-    if (lanes->any_turning) {
-        turn_cells(&pass);
+    if (lanes->any_rotating) {
+        rotate_cells(&pass);
     }
     start_pin_paths(&pass);
     for (uint32_t left = forces->substeps; left-- > 0;) {
         pass.remaining = (float)left / (float)forces->substeps;
         integrate(&pass, left + 1 == forces->substeps);
         place_pins(&pass);
-        place_holds(&pass);
+        place_grabs(&pass);
         if (model->tether_anchors != NULL) {
             pull_tethers(&pass);
         }
         WIDE_NAME(blwi_cloth_solve_links)(&pass);
-        place_holds(&pass);
+        place_grabs(&pass);
         if (model->limits != NULL) {
             apply_limits(&pass);
         }
         WIDE_NAME(blwi_cloth_collide)(&pass);
     }
-    end_step(&pass, lost);
+    end_step(&pass, escaped);
 }
 
-const blwi_cloth_kernels WIDE_NAME(blwi_cloth) = {step, WIDE_NAME(blwi_cloth_write)};
+const blwi_cloth_kernels WIDE_NAME(blwi_cloth) = {.step = step, .write = WIDE_NAME(blwi_cloth_write)};

@@ -58,12 +58,13 @@ WIDE_INLINE wf3 unit_normal(wf3 direction) {
 WIDE_INLINE wf3 point_at(cloth_view view, const blwi_cloth_writer* writer, size_t cell, size_t lane) {
     const uint32_t address = (uint32_t)(cell * CELL);
     const wf3 point = view_load(view, &address, 1, lane);
-    return writer->is_turned ? turned(writer->turn + lane, point) : wf3_add(point, cell_load(writer->origin + lane));
+    return writer->is_rotated ? rotated(writer->rotation + lane, point)
+                              : wf3_add(point, cell_load(writer->origin + lane));
 }
 
 WIDE_INLINE wf3 normal_at(cloth_view view, const blwi_cloth_writer* writer, size_t cell, size_t lane) {
     const wf3 normal = unit_normal(view_direction(view, cell, lane));
-    return writer->is_turned ? turned(writer->turn + lane, normal) : normal;
+    return writer->is_rotated ? rotated(writer->rotation + lane, normal) : normal;
 }
 
 WIDE_INLINE destinations find_destinations(cloth_view view, size_t stride, size_t item, size_t lane, bool is_full) {

@@ -1,50 +1,53 @@
 /* A batch's memory. */
 #include "cloth/batch.h"
+#include "core/layout.h"
 
 #include <string.h>
 
 enum {
-    LANES_SHIFT = 3,
-    LINE_FLOATS = BLWI_ALIGNMENT / sizeof(float)
+    LANES_SHIFT = 3
 };
 
 _Static_assert(BLW_CLOTH_BLOCK == BLWI_CLOTH_LANES && 1 << LANES_SHIFT == BLWI_CLOTH_LANES, "a block is one cell wide");
 
-static size_t whole_lines(size_t floats) {
-    return (floats + LINE_FLOATS - 1) / LINE_FLOATS * LINE_FLOATS;
+/* The parts of a block that are saved and hashed. Each is whole groups of eight lanes, with no padding between. */
+static void take_state(const blw_cloth_batch* batch, blwi_layout* layout, blwi_cloth_block* block) {
+    const blwi_cloth_model* model = &batch->shape->model;
+    const size_t floats = (model->cell_count + 1) * BLWI_CLOTH_CELL; /* With the guard cell. */
+    const size_t limited_cells = model->limits != NULL ? model->cell_count : 0;
+    block->position = blwi_layout_take(layout, floats, sizeof(float));
+    block->previous = blwi_layout_take(layout, floats, sizeof(float));
+    block->start = blwi_layout_take(layout, floats, sizeof(float));
+    block->pins = blwi_layout_take_aligned(layout, model->pinned_cell_count, sizeof *block->pins, 1);
+    block->animated = blwi_layout_take_aligned(layout, limited_cells, sizeof *block->animated, 1);
+    block->colliders = blwi_layout_take_aligned(layout, batch->max_colliders, sizeof *block->colliders, 1);
+    BLWI_ASSERT(layout->used % (BLWI_CLOTH_LANES * sizeof(float)) == 0);
 }
 
-/* With the guard cell. */
-static size_t array_floats(const blwi_cloth_model* model) {
-    return whole_lines((model->cell_count + 1) * BLWI_CLOTH_CELL);
-}
-
-static size_t guide_count(const blwi_cloth_model* model) {
-    return model->limits != NULL ? model->cell_count : 0;
+static void take_scratch(const blw_cloth_batch* batch, blwi_layout* layout, blwi_cloth_block* block) {
+    const blwi_cloth_model* model = &batch->shape->model;
+    const size_t row_count = model->layout == BLWI_CLOTH_SCATTERED ? model->cell_count * BLWI_CLOTH_LANES + 1 : 0;
+    block->rows = blwi_layout_take(layout, row_count, BLWI_CLOTH_ROW * sizeof(float));
 }
 
 blwi_cloth_block blwi_cloth_block_of(const blw_cloth_batch* batch, size_t slot) {
-    const blwi_cloth_model* model = &batch->shape->model;
+    BLWI_ASSERT(slot < batch->capacity);
+    float* first = batch->blocks + (slot >> batch->block_shift) * batch->block_floats;
+    blwi_layout layout = {.block = (unsigned char*)first};
     blwi_cloth_block block = {0};
-    block.position = batch->blocks + (slot >> batch->block_shift) * batch->block_floats;
-    block.previous = block.position + array_floats(model);
-    block.start = block.previous + array_floats(model);
-    block.pins = (blwi_cloth_path*)(block.start + array_floats(model));
-    block.guides = (blwi_cloth_guide*)(block.pins + model->pinned_cell_count);
-    block.solids = (blwi_cloth_solid*)(block.guides + guide_count(model));
-    block.rows = (float*)(block.solids + batch->max_colliders);
+    take_state(batch, &layout, &block);
+    take_scratch(batch, &layout, &block);
     return block;
 }
 
 static void measure_blocks(blw_cloth_batch* batch) {
-    const blwi_cloth_model* model = &batch->shape->model;
-    const size_t input_bytes = model->pinned_cell_count * sizeof(blwi_cloth_path) +
-                               guide_count(model) * sizeof(blwi_cloth_guide) +
-                               batch->max_colliders * sizeof(blwi_cloth_solid);
-    const size_t row_count = model->layout == BLWI_CLOTH_SCATTERED ? model->cell_count * BLWI_CLOTH_LANES + 1 : 0;
-    batch->block_shift = model->layout == BLWI_CLOTH_INSTANCES ? LANES_SHIFT : 0;
-    batch->state_floats = 3 * array_floats(model) + input_bytes / sizeof(float);
-    batch->block_floats = whole_lines(batch->state_floats + row_count * BLWI_CLOTH_ROW);
+    blwi_layout layout = {0};
+    blwi_cloth_block block;
+    batch->block_shift = batch->shape->model.layout == BLWI_CLOTH_INSTANCES ? LANES_SHIFT : 0;
+    take_state(batch, &layout, &block);
+    batch->state_floats = blwi_layout_size(&layout) / sizeof(float);
+    take_scratch(batch, &layout, &block);
+    batch->block_floats = blwi_layout_size(&layout) / sizeof(float);
 }
 
 static size_t block_count(const blw_cloth_batch* batch, size_t capacity) {

@@ -4,6 +4,7 @@
 
 #include "billow/cloth.h"
 #include "cloth/shape.h"
+#include "core/assert.h"
 #include "core/error.h"
 #include "core/vector.h"
 
@@ -24,7 +25,7 @@ typedef enum blwi_cloth_fault {
     BLWI_CLOTH_BAD_COLLIDER_POINT,
     BLWI_CLOTH_BAD_COLLIDER_SIZE,
     BLWI_CLOTH_BAD_COLLIDER_NORMAL,
-    BLWI_CLOTH_FLEW_AWAY
+    BLWI_CLOTH_ESCAPED
 } blwi_cloth_fault;
 
 typedef enum blwi_cloth_arrival {
@@ -39,10 +40,10 @@ typedef struct blwi_cloth_instance {
     blw_vec3 velocity;               /* Of its origin. */
     float substep;                   /* The seconds between its positions and previous positions. */
     uint32_t arrival;                /* How the next step reaches its placement. */
-    uint32_t was_rigid; /* Whether the pins' last targets were the shape's own, which hold until it turns. */
+    uint32_t was_rigid; /* Whether the pins' last targets were the shape's own, which last until it rotates. */
     uint32_t fault;
-    uint32_t held; /* The grabbed particle, or BLW_NONE. */
-    blw_vec3 hold_target;
+    uint32_t grabbed; /* The grabbed particle, or BLW_NONE. */
+    blw_vec3 grab_target;
 } blwi_cloth_instance;
 
 struct blw_cloth_batch {
@@ -60,9 +61,9 @@ struct blw_cloth_batch {
 };
 
 /* The lanes of a block that are one instance's. */
-typedef struct blwi_cloth_seat {
+typedef struct blwi_cloth_lane_range {
     size_t lane, width;
-} blwi_cloth_seat;
+} blwi_cloth_lane_range;
 
 /* The slots of a range that lie in one block. */
 typedef struct blwi_cloth_span {
@@ -93,12 +94,13 @@ static inline blw_result blwi_cloth_check_range(const blw_cloth_batch* batch, si
     return BLW_OK;
 }
 
-static inline blwi_cloth_seat blwi_cloth_seat_of(const blw_cloth_batch* batch, size_t slot) {
-    return batch->block_shift > 0 ? (blwi_cloth_seat){slot % BLWI_CLOTH_LANES, 1}
-                                  : (blwi_cloth_seat){0, BLWI_CLOTH_LANES};
+static inline blwi_cloth_lane_range blwi_cloth_lanes_of(const blw_cloth_batch* batch, size_t slot) {
+    return batch->block_shift > 0 ? (blwi_cloth_lane_range){slot % BLWI_CLOTH_LANES, 1}
+                                  : (blwi_cloth_lane_range){0, BLWI_CLOTH_LANES};
 }
 
 static inline blwi_cloth_span blwi_cloth_span_at(const blw_cloth_batch* batch, size_t first, size_t range_end) {
+    BLWI_ASSERT(first < range_end && range_end <= batch->capacity);
     const size_t block_end = ((first >> batch->block_shift) + 1) << batch->block_shift;
     return (blwi_cloth_span){first, block_end < range_end ? block_end : range_end};
 }
@@ -113,18 +115,19 @@ static inline void point_store(float* x, blw_vec3 point) {
     x[BLWI_CLOTH_CELL - BLWI_CLOTH_LANES] = point.z;
 }
 
-static inline void seat_store(blwi_cloth_seat seat, float* cell, blw_vec3 point) {
-    point_store(cell + seat.lane, point);
-    for (size_t lane = 1; lane < seat.width; lane++) {
+static inline void lanes_store(blwi_cloth_lane_range own, float* cell, blw_vec3 point) {
+    BLWI_ASSERT(own.width == 1 || (own.width == BLWI_CLOTH_LANES && own.lane == 0));
+    point_store(cell + own.lane, point);
+    for (size_t lane = 1; lane < own.width; lane++) {
         point_store(cell + lane, point);
     }
 }
 
-static inline void seat_store_matrix(blwi_cloth_seat seat, float* cells, const blwi_mat3* matrix) {
+static inline void lanes_store_matrix(blwi_cloth_lane_range own, float* cells, const blwi_mat3* matrix) {
     float* second = cells + BLWI_CLOTH_CELL;
-    seat_store(seat, cells, matrix->x);
-    seat_store(seat, second, matrix->y);
-    seat_store(seat, second + BLWI_CLOTH_CELL, matrix->z);
+    lanes_store(own, cells, matrix->x);
+    lanes_store(own, second, matrix->y);
+    lanes_store(own, second + BLWI_CLOTH_CELL, matrix->z);
 }
 
 static inline bool quat_is_valid(blw_quat q) {

@@ -2,28 +2,29 @@
 #include "cloth/batch.h"
 #include "core/debug.h"
 
-typedef struct subject {
+typedef struct instance_view {
     const blwi_cloth_particle* particles;
     const blwi_cloth_instance* instance;
     const float* position;
     const float* previous;
-} subject;
+} instance_view;
 
-static subject subject_of(const blw_cloth_batch* batch, size_t slot) {
+static instance_view view_of(const blw_cloth_batch* batch, size_t slot) {
     const blwi_cloth_block block = blwi_cloth_block_of(batch, slot);
-    const size_t lane = blwi_cloth_seat_of(batch, slot).lane;
-    return (subject){batch->shape->particles, &batch->instances[slot], block.position + lane, block.previous + lane};
+    const size_t lane = blwi_cloth_lanes_of(batch, slot).lane;
+    return (instance_view){batch->shape->particles, &batch->instances[slot], block.position + lane,
+                           block.previous + lane};
 }
 
-static blw_vec3 offset_of(const subject* cloth, size_t particle) {
+static blw_vec3 offset_of(const instance_view* cloth, size_t particle) {
     return point_load(cloth->position + cloth->particles[particle].address);
 }
 
-static blw_vec3 world_position(const subject* cloth, size_t particle) {
+static blw_vec3 world_position(const instance_view* cloth, size_t particle) {
     return blwi_vec3_add(offset_of(cloth, particle), cloth->instance->now.position);
 }
 
-static blw_vec3 relative_velocity(const subject* cloth, size_t particle) {
+static blw_vec3 relative_velocity(const instance_view* cloth, size_t particle) {
     const float rate = cloth->instance->substep > 0 ? 1.0f / cloth->instance->substep : 0.0f;
     return blwi_vec3_scale(
         blwi_vec3_sub(offset_of(cloth, particle), point_load(cloth->previous + cloth->particles[particle].address)),
@@ -34,7 +35,7 @@ uint32_t blw_cloth_pick(const blw_cloth_batch* batch, size_t slot, blw_vec3 poin
     if (blw_cloth_get_status(batch, slot) == BLW_CLOTH_EMPTY) {
         return BLW_NONE;
     }
-    const subject cloth = subject_of(batch, slot);
+    const instance_view cloth = view_of(batch, slot);
     const blw_vec3 offset = blwi_vec3_sub(point, cloth.instance->now.position);
     uint32_t nearest = BLW_NONE;
     for (size_t p = batch->shape->info.particle_count; p-- > 0;) {
@@ -53,7 +54,7 @@ blw_cloth_measures blw_cloth_measure(const blw_cloth_batch* batch, size_t slot) 
         return measures;
     }
     const blw_cloth_shape* shape = batch->shape;
-    const subject cloth = subject_of(batch, slot);
+    const instance_view cloth = view_of(batch, slot);
     double total = 0;
     for (size_t i = 0; i < shape->info.stretch_count; i++) {
         const blwi_cloth_edge edge = shape->stretch_edges[i];
@@ -76,7 +77,7 @@ blw_result blw_cloth_debug(const blw_cloth_batch* batch, size_t slot, const blw_
     BLWI_TRY(blwi_cloth_check_instance(batch, slot, error));
     BLWI_TRY(blwi_debug_begin(&debug, desc, count, error));
     const blw_cloth_shape* shape = batch->shape;
-    const subject cloth = subject_of(batch, slot);
+    const instance_view cloth = view_of(batch, slot);
     for (size_t i = 0; i < shape->info.stretch_count; i++) {
         const blwi_cloth_edge edge = shape->stretch_edges[i];
         blwi_debug_link(&debug, world_position(&cloth, edge.a), world_position(&cloth, edge.b), edge.rest);

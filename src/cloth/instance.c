@@ -16,14 +16,16 @@ blw_result blwi_cloth_check_instance(const blw_cloth_batch* batch, size_t slot, 
 }
 
 void blwi_cloth_copy_cells(const blw_cloth_batch* batch, size_t slot, float* to, const float* from) {
-    const blwi_cloth_seat seat = blwi_cloth_seat_of(batch, slot);
+    BLWI_ASSERT(to != from);
+    const blwi_cloth_lane_range own = blwi_cloth_lanes_of(batch, slot);
     const size_t end = (batch->shape->model.cell_count + 1) * BLWI_CLOTH_CELL;
-    for (size_t at = seat.lane; at < end; at += BLWI_CLOTH_LANES / seat.width) {
+    for (size_t at = own.lane; at < end; at += BLWI_CLOTH_LANES / own.width) {
         to[at] = from[at];
     }
 }
 
 void blwi_cloth_freeze(blw_cloth_batch* batch, size_t slot) {
+    BLWI_ASSERT(batch->statuses[slot] != BLW_CLOTH_EMPTY);
     const blwi_cloth_block block = blwi_cloth_block_of(batch, slot);
     blwi_cloth_copy_cells(batch, slot, block.start, block.position);
     batch->instances[slot].before = batch->instances[slot].now;
@@ -33,9 +35,9 @@ void blw_cloth_remove(blw_cloth_batch* batch, size_t slot) {
     if (blw_cloth_get_status(batch, slot) == BLW_CLOTH_EMPTY) {
         return;
     }
-    const blwi_cloth_seat seat = blwi_cloth_seat_of(batch, slot);
+    const blwi_cloth_lane_range own = blwi_cloth_lanes_of(batch, slot);
     float* state = blwi_cloth_block_of(batch, slot).position;
-    for (size_t at = seat.lane; at < batch->state_floats; at += BLWI_CLOTH_LANES / seat.width) {
+    for (size_t at = own.lane; at < batch->state_floats; at += BLWI_CLOTH_LANES / own.width) {
         memset(state + at, 0, sizeof *state);
     }
     batch->instances[slot] = (blwi_cloth_instance){0};
@@ -54,7 +56,7 @@ blw_result blw_cloth_reset(blw_cloth_batch* batch, size_t slot, const blw_cloth_
 
     blw_cloth_remove(batch, slot);
     const blwi_cloth_block block = blwi_cloth_block_of(batch, slot);
-    const size_t lane = blwi_cloth_seat_of(batch, slot).lane;
+    const size_t lane = blwi_cloth_lanes_of(batch, slot).lane;
     const blwi_mat3 rotation = blwi_quat_matrix(place.rotation);
     for (size_t p = 0; p < batch->shape->info.particle_count; p++) {
         const blwi_cloth_particle* particle = &batch->shape->particles[p];
@@ -64,7 +66,7 @@ blw_result blw_cloth_reset(blw_cloth_batch* batch, size_t slot, const blw_cloth_
         point_store(block.start + particle->address + lane, point);
     }
     batch->instances[slot] =
-        (blwi_cloth_instance){.now = place, .before = place, .arrival = BLWI_CLOTH_APPEARS, .held = BLW_NONE};
+        (blwi_cloth_instance){.now = place, .before = place, .arrival = BLWI_CLOTH_APPEARS, .grabbed = BLW_NONE};
     batch->statuses[slot] = BLW_CLOTH_AWAKE;
     return BLW_OK;
 }
@@ -86,10 +88,10 @@ blw_result blw_cloth_add(blw_cloth_batch* batch, const blw_cloth_placement* plac
 blw_result blw_cloth_copy(blw_cloth_batch* batch, size_t slot, size_t source, blw_error* error) {
     BLWI_TRY(blwi_cloth_check_instance(batch, source, error));
     BLWI_REQUIRE(slot < batch->capacity, error, "slot %zu is past the capacity of %zu", slot, batch->capacity);
-    const blwi_cloth_seat seat = blwi_cloth_seat_of(batch, slot);
-    float* to = blwi_cloth_block_of(batch, slot).position + seat.lane;
-    const float* from = blwi_cloth_block_of(batch, source).position + blwi_cloth_seat_of(batch, source).lane;
-    for (size_t at = 0; at < batch->state_floats; at += BLWI_CLOTH_LANES / seat.width) {
+    const blwi_cloth_lane_range own = blwi_cloth_lanes_of(batch, slot);
+    float* to = blwi_cloth_block_of(batch, slot).position + own.lane;
+    const float* from = blwi_cloth_block_of(batch, source).position + blwi_cloth_lanes_of(batch, source).lane;
+    for (size_t at = 0; at < batch->state_floats; at += BLWI_CLOTH_LANES / own.width) {
         memmove(to + at, from + at, sizeof *to);
     }
     batch->instances[slot] = batch->instances[source];
@@ -169,14 +171,14 @@ blw_result blw_cloth_grab(blw_cloth_batch* batch, size_t slot, uint32_t vertex, 
     BLWI_REQUIRE(shape->particles[shape->particle_of[vertex]].pin == BLW_NONE, error,
                  "vertex %lu is pinned: move it by its pin target", (unsigned long)vertex);
     BLWI_REQUIRE(blwi_vec3_is_within(target, BLWI_CLOTH_MAX_INPUT), error, "target must be finite and within +-1e9");
-    batch->instances[slot].held = shape->particle_of[vertex];
-    batch->instances[slot].hold_target = blwi_vec3_snap(target);
+    batch->instances[slot].grabbed = shape->particle_of[vertex];
+    batch->instances[slot].grab_target = blwi_vec3_snap(target);
     return BLW_OK;
 }
 
 void blw_cloth_release_grab(blw_cloth_batch* batch, size_t slot) {
     if (blw_cloth_get_status(batch, slot) != BLW_CLOTH_EMPTY) {
-        batch->instances[slot].held = BLW_NONE;
-        batch->instances[slot].hold_target = (blw_vec3){0, 0, 0};
+        batch->instances[slot].grabbed = BLW_NONE;
+        batch->instances[slot].grab_target = (blw_vec3){0, 0, 0};
     }
 }

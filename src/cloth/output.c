@@ -54,22 +54,22 @@ static unsigned char* first_vertex(blw_vec3* array, size_t offset) {
     return array != NULL ? (unsigned char*)array + offset : NULL;
 }
 
-static void aim_lanes(const blw_cloth_batch* batch, const blw_cloth_output* output, size_t slot,
-                      blwi_cloth_writer* writer) {
+static void set_lane_outputs(const blw_cloth_batch* batch, const blw_cloth_output* output, size_t slot,
+                             blwi_cloth_writer* writer) {
     const blwi_cloth_instance* instance = &batch->instances[slot];
-    const blwi_cloth_seat seat = blwi_cloth_seat_of(batch, slot);
-    for (size_t lane = seat.lane; lane < seat.lane + seat.width; lane++) {
+    const blwi_cloth_lane_range own = blwi_cloth_lanes_of(batch, slot);
+    for (size_t lane = own.lane; lane < own.lane + own.width; lane++) {
         writer->positions[lane] = first_vertex(output->positions, slot * instance_bytes(batch, output));
         writer->normals[lane] = first_vertex(output->normals, slot * instance_bytes(batch, output));
     }
-    if (writer->is_turned) {
+    if (writer->is_rotated) {
         const blw_quat now = instance->now.rotation;
-        const blwi_mat3 turn = blwi_quat_matrix(
+        const blwi_mat3 rotation = blwi_quat_matrix(
             blwi_quat_inverse(writer->lag > 0 ? blwi_quat_blend(now, instance->before.rotation, writer->lag) : now));
-        seat_store_matrix(seat, writer->turn, &turn);
+        lanes_store_matrix(own, writer->rotation, &rotation);
     } else {
         const blw_vec3 travel = blwi_vec3_sub(instance->before.position, instance->now.position);
-        seat_store(seat, writer->origin, blwi_vec3_add(instance->now.position, blwi_vec3_scale(travel, writer->lag)));
+        lanes_store(own, writer->origin, blwi_vec3_add(instance->now.position, blwi_vec3_scale(travel, writer->lag)));
     }
 }
 
@@ -83,10 +83,10 @@ static void copy_to_welded(const blw_cloth_shape* shape, unsigned char* vertices
     }
 }
 
-static blw_cloth_bounds merge_bounds(const blwi_cloth_writer* writer, blwi_cloth_seat seat) {
-    blw_vec3 low = point_load(writer->low + seat.lane);
-    blw_vec3 high = point_load(writer->high + seat.lane);
-    for (size_t lane = 1; lane < seat.width; lane++) {
+static blw_cloth_bounds merge_bounds(const blwi_cloth_writer* writer, blwi_cloth_lane_range own) {
+    blw_vec3 low = point_load(writer->low + own.lane);
+    blw_vec3 high = point_load(writer->high + own.lane);
+    for (size_t lane = 1; lane < own.width; lane++) {
         const blw_vec3 a = point_load(writer->low + lane);
         const blw_vec3 b = point_load(writer->high + lane);
         low = (blw_vec3){a.x < low.x ? a.x : low.x, a.y < low.y ? a.y : low.y, a.z < low.z ? a.z : low.z};
@@ -98,8 +98,9 @@ static blw_cloth_bounds merge_bounds(const blwi_cloth_writer* writer, blwi_cloth
 void blwi_cloth_write_span(const blw_cloth_batch* batch, const blw_cloth_output* output, float alpha,
                            blwi_cloth_span span) {
     const blw_cloth_shape* shape = batch->shape;
+    BLWI_ASSERT(alpha >= 0 && alpha <= 1);
     blwi_cloth_writer writer = {.lag = 1.0f - alpha,
-                                .is_turned = output->space == BLW_CLOTH_OWN_SPACE,
+                                .is_rotated = output->space == BLW_CLOTH_OWN_SPACE,
                                 .wants_positions = output->positions != NULL,
                                 .wants_normals = output->normals != NULL,
                                 .wants_bounds = output->bounds != NULL,
@@ -107,7 +108,7 @@ void blwi_cloth_write_span(const blw_cloth_batch* batch, const blw_cloth_output*
     bool has_any = false;
     for (size_t slot = span.first; slot < span.end; slot++) {
         if (batch->statuses[slot] != BLW_CLOTH_EMPTY) {
-            aim_lanes(batch, output, slot, &writer);
+            set_lane_outputs(batch, output, slot, &writer);
             has_any = true;
         }
     }
@@ -122,9 +123,8 @@ void blwi_cloth_write_span(const blw_cloth_batch* batch, const blw_cloth_output*
     }
     for (size_t slot = span.first; output->bounds != NULL && slot < span.end; slot++) {
         if (batch->statuses[slot] != BLW_CLOTH_EMPTY) {
-            const blw_cloth_bounds bounds = merge_bounds(&writer, blwi_cloth_seat_of(batch, slot));
-            memcpy((char*)output->bounds + slot * blwi_stride_bytes(output->bounds_stride, sizeof bounds), &bounds,
-                   sizeof bounds);
+            const blw_cloth_bounds bounds = merge_bounds(&writer, blwi_cloth_lanes_of(batch, slot));
+            memcpy(blwi_strided_at(output->bounds, output->bounds_stride, sizeof bounds, slot), &bounds, sizeof bounds);
         }
     }
 }

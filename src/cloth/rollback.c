@@ -20,6 +20,7 @@ static bool is_whole_block(const blw_cloth_batch* batch, blwi_cloth_span span) {
 }
 
 static void walk_span(blwi_snapshot* snapshot, const blw_cloth_batch* batch, blwi_cloth_span span) {
+    BLWI_ASSERT(batch->state_floats % BLWI_CLOTH_LANES == 0);
     float* state = blwi_cloth_block_of(batch, span.first).position;
     if (span.end - span.first == (size_t)1 << batch->block_shift) {
         blwi_snapshot_field(snapshot, state, batch->state_floats * sizeof *state);

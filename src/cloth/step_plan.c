@@ -119,11 +119,12 @@ static blw_result check_desc(const blw_cloth_batch* batch, const blw_cloth_step_
 }
 
 static blwi_cloth_forces forces_for(const blw_cloth_settings* settings, double substep) {
+    BLWI_ASSERT(substep > 0 && substep <= MAX_SUBSTEP_SECONDS);
     const double square = substep * substep;
-    const blw_vec3 fall = blwi_vec3_scale(settings->gravity, (float)square);
+    const blw_vec3 gravity = blwi_vec3_scale(settings->gravity, (float)square);
     const float strongest = (settings->drag > settings->lift ? settings->drag : settings->lift) + settings->skin_drag;
     return (blwi_cloth_forces){.substeps = settings->substeps,
-                               .fall = {fall.x, fall.y, fall.z},
+                               .gravity = {gravity.x, gravity.y, gravity.z},
                                .retention = blwi_snap((float)blwi_exp(-settings->damping * substep)),
                                .softness = {(float)(settings->bend_compliance / square),
                                             (float)(settings->shear_compliance / square),
@@ -152,6 +153,6 @@ blw_result blwi_cloth_plan_step(blw_cloth_batch* batch, const blw_cloth_step_des
     step->substep = (float)substep;
     step->forces = forces_for(&step->settings, substep);
     step->forces.has_air = desc->winds != NULL;
-    step->forces.solid_count = desc->collider_count;
+    step->forces.collider_count = desc->collider_count;
     return BLW_OK;
 }

@@ -22,6 +22,7 @@ static void heap_push(search* state, neighbour entry) {
 }
 
 static neighbour heap_pop(search* state) {
+    BLWI_ASSERT(state->heap_size > 0);
     const neighbour nearest = state->heap[0];
     const neighbour last = state->heap[--state->heap_size];
     size_t at = 0;
@@ -41,9 +42,9 @@ static neighbour heap_pop(search* state) {
 static blw_result list_neighbours(blwi_cloth_bake* bake, search* state) {
     const size_t particle_count = bake->shape->info.particle_count;
     const size_t ends = 2 * (bake->edges[BLWI_CLOTH_SHEAR_LINKS].count + bake->edges[BLWI_CLOTH_STRETCH_LINKS].count);
-    BLWI_CLOTH_NEED(bake, BLWI_CLOTH_TAKE(&bake->scratch, state->firsts, particle_count + 1) &&
-                              BLWI_CLOTH_TAKE(&bake->scratch, state->neighbours, ends) &&
-                              BLWI_CLOTH_TAKE(&bake->scratch, state->heap, ends + particle_count));
+    BLWI_CLOTH_NEED(bake, BLWI_CLOTH_SCRATCH(bake, state->firsts, particle_count + 1) &&
+                              BLWI_CLOTH_SCRATCH(bake, state->neighbours, ends) &&
+                              BLWI_CLOTH_SCRATCH(bake, state->heap, ends + particle_count));
     for (int kind = BLWI_CLOTH_SHEAR_LINKS; kind <= BLWI_CLOTH_STRETCH_LINKS; kind++) {
         for (size_t i = 0; i < bake->edges[kind].count; i++) {
             state->firsts[bake->edges[kind].items[i].a]++;
@@ -67,15 +68,15 @@ static void spread_from_pins(search* state, blwi_cloth_particle* particles) {
     while (state->heap_size > 0) {
         const neighbour nearest = heap_pop(state);
         const blwi_cloth_particle* from = &particles[nearest.particle];
-        if (nearest.distance > from->reach) {
+        if (nearest.distance > from->tether_length) {
             continue;
         }
         for (size_t i = state->firsts[nearest.particle]; i < state->firsts[nearest.particle + 1]; i++) {
-            const neighbour next = {state->neighbours[i].particle, from->reach + state->neighbours[i].distance};
+            const neighbour next = {state->neighbours[i].particle, from->tether_length + state->neighbours[i].distance};
             blwi_cloth_particle* to = &particles[next.particle];
-            if (to->anchor == BLW_NONE || next.distance < to->reach) {
+            if (to->anchor == BLW_NONE || next.distance < to->tether_length) {
                 to->anchor = from->anchor;
-                to->reach = next.distance;
+                to->tether_length = next.distance;
                 heap_push(state, next);
             }
         }
@@ -97,7 +98,7 @@ blw_result blwi_cloth_find_anchors(blwi_cloth_bake* bake) {
     /* A path along edges zigzags. On a grid or a rope the straight line is the true one. */
     for (size_t p = 0; p < count && bake->desc->mesh == NULL; p++) {
         if (particles[p].anchor != BLW_NONE) {
-            particles[p].reach = blwi_vec3_distance(particles[p].rest, particles[particles[p].anchor].rest);
+            particles[p].tether_length = blwi_vec3_distance(particles[p].rest, particles[particles[p].anchor].rest);
         }
     }
     return BLW_OK;

@@ -4,6 +4,7 @@
 #define BLWI_CLOTH_BAKE_BAKE_H
 
 #include "cloth/shape.h"
+#include "core/assert.h"
 #include "core/error.h"
 #include "core/vector.h"
 
@@ -28,24 +29,31 @@ typedef struct blwi_cloth_quad {
 } blwi_cloth_quad;
 
 /* What only baking needs to know of a particle. */
-typedef struct blwi_cloth_draft {
+typedef struct blwi_cloth_surface {
     float area;         /* Or its length of a rope. */
     float inverse_mass; /* 0 for a pin. */
     float exposure;
     uint32_t first_quad, quad_count;
-} blwi_cloth_draft;
+} blwi_cloth_surface;
 
 typedef struct blwi_cloth_bake {
     const blw_cloth_shape_desc* desc;
     blw_cloth_shape* shape;
-    blwi_cloth_store scratch;
-    blwi_cloth_draft* drafts;
+    blwi_blocks scratch;
+    blwi_cloth_surface* surfaces;
     blwi_cloth_edges edges[BLWI_CLOTH_LINK_KINDS];
     blwi_cloth_quad* quads;
     size_t quad_count;
     float width; /* Of a rope. */
     blw_error* error;
 } blwi_cloth_bake;
+
+/* Each points `array` at `count` zeroed elements, which the shape keeps or which last until the bake ends. False if
+ * memory ran out. */
+#define BLWI_CLOTH_KEEP(bake, array, count) BLWI_CLOTH_ALLOCATE(bake, &(bake)->shape->arrays, array, count)
+#define BLWI_CLOTH_SCRATCH(bake, array, count) BLWI_CLOTH_ALLOCATE(bake, &(bake)->scratch, array, count)
+#define BLWI_CLOTH_ALLOCATE(bake, blocks, array, count) \
+    (((array) = blwi_blocks_allocate(&(bake)->shape->context, blocks, count, sizeof *(array))) != NULL)
 
 #define BLWI_CLOTH_NEED(bake, allocated)                             \
     do {                                                             \
@@ -77,23 +85,25 @@ blw_result blwi_cloth_read_bones(blwi_cloth_bake* bake);
 blw_result blwi_cloth_pack_cells(blwi_cloth_bake* bake);
 blw_result blwi_cloth_pack_links(blwi_cloth_bake* bake, blwi_cloth_link_kind kind);
 
-/* Two things that a job changes, as cells or rows. */
-typedef struct blwi_cloth_job {
+/* What decides a link's place in the order. It touches two cells or rows. */
+typedef struct blwi_cloth_order_key {
     uint32_t touches[2];
     uint32_t item; /* Its index before sorting. */
     float depth;   /* Its distance from the pins. */
-} blwi_cloth_job;
+} blwi_cloth_order_key;
 
 typedef struct blwi_cloth_schedule {
-    uint32_t* turns; /* For each item. */
-    size_t length;   /* With the turns at which no job was ready. */
+    uint32_t* places; /* For each item. */
+    size_t length;    /* With the places at which no link was ready. */
 } blwi_cloth_schedule;
 
-/* Orders jobs outward from the pins, so that no `window` in a row touch one thing. It sorts `jobs`. */
-blw_result blwi_cloth_order_jobs(blwi_cloth_bake* bake, blwi_cloth_job* jobs, size_t count, size_t window,
-                                 blwi_cloth_schedule* schedule);
+/* Orders links outward from the pins, so that no `window` in a row touch one thing. It sorts `keys`. */
+blw_result blwi_cloth_order_links(blwi_cloth_bake* bake, blwi_cloth_order_key* keys, size_t count, size_t window,
+                                  blwi_cloth_schedule* schedule);
 
 static inline void blwi_cloth_add_edge(blwi_cloth_bake* bake, blwi_cloth_link_kind kind, blwi_cloth_edge edge) {
+    BLWI_ASSERT(edge.a != edge.b && edge.rest > 0);
+    BLWI_ASSERT(edge.a < bake->shape->info.particle_count && edge.b < bake->shape->info.particle_count);
     bake->edges[kind].items[bake->edges[kind].count++] = edge;
 }
 

@@ -24,9 +24,9 @@ static blw_result place_vertices(blwi_cloth_bake* bake, const blw_cloth_grid* gr
         }
     }
     for (int kind = 0; kind < BLWI_CLOTH_LINK_KINDS; kind++) {
-        BLWI_CLOTH_NEED(bake, BLWI_CLOTH_TAKE(&bake->scratch, bake->edges[kind].items, 2 * (size_t)count));
+        BLWI_CLOTH_NEED(bake, BLWI_CLOTH_SCRATCH(bake, bake->edges[kind].items, 2 * (size_t)count));
     }
-    BLWI_CLOTH_NEED(bake, BLWI_CLOTH_TAKE(&bake->scratch, bake->quads, (size_t)count));
+    BLWI_CLOTH_NEED(bake, BLWI_CLOTH_SCRATCH(bake, bake->quads, (size_t)count));
     return BLW_OK;
 }
 
@@ -58,7 +58,7 @@ static void describe_surface(blwi_cloth_bake* bake, const blw_cloth_grid* grid, 
             const float share =
                 (left == self || right == self ? 0.5f : 1.0f) * (above == self || below == self ? 0.5f : 1.0f);
             bake->quads[self] = (blwi_cloth_quad){{below, above, right, left}};
-            bake->drafts[self] = (blwi_cloth_draft){.area = cell_area * share, .first_quad = self, .quad_count = 1};
+            bake->surfaces[self] = (blwi_cloth_surface){.area = cell_area * share, .first_quad = self, .quad_count = 1};
         }
     }
 }
@@ -67,7 +67,7 @@ static blw_result list_triangles(blwi_cloth_bake* bake, const blw_cloth_grid* gr
     blw_cloth_shape_info* info = &bake->shape->info;
     info->triangle_count = 2 * (size_t)(grid->columns - 1) * (grid->rows - 1);
     uint32_t* indices = NULL;
-    BLWI_CLOTH_NEED(bake, BLWI_CLOTH_TAKE(&bake->shape->store, indices, 3 * info->triangle_count));
+    BLWI_CLOTH_NEED(bake, BLWI_CLOTH_KEEP(bake, indices, 3 * info->triangle_count));
     info->indices = indices;
     for (uint32_t row = 0; row + 1 < grid->rows; row++) {
         for (uint32_t column = 0; column + 1 < grid->columns; column++) {

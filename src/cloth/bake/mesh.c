@@ -9,7 +9,7 @@ enum {
 };
 
 /* A triangle whose height is less than this share of its longest side is degenerate. */
-#define MIN_FATNESS 1e-6f
+#define MIN_ASPECT 1e-6f
 
 /* An edge is a quad's diagonal if it is the longest of both its triangles, and faces angles of over 75 degrees. */
 #define DIAGONAL_COSINE 0.2588f
@@ -60,7 +60,7 @@ static blw_result check_mesh(const blw_cloth_mesh* mesh, blw_error* error) {
     return blwi_strided_check(positions, 0, mesh->vertex_count, error);
 }
 
-/* Turns a triangle's vertices into particles, and shares its area among them. */
+/* Maps a triangle's vertices to particles, and shares its area among them. */
 static blw_result read_triangle(blwi_cloth_bake* bake, size_t triangle, uint32_t corners[3]) {
     const blw_cloth_shape* shape = bake->shape;
     blw_vec3 points[3];
@@ -76,9 +76,9 @@ static blw_result read_triangle(blwi_cloth_bake* bake, size_t triangle, uint32_t
         blwi_vec3_length(blwi_vec3_cross(blwi_vec3_sub(points[1], points[0]), blwi_vec3_sub(points[2], points[0])));
     for (size_t i = 0; i < 3; i++) {
         const float length = blwi_vec3_distance(points[i], points[(i + 1) % 3]);
-        BLWI_REQUIRE(length >= BLWI_CLOTH_MIN_EDGE && twice_area > MIN_FATNESS * length * length, bake->error,
+        BLWI_REQUIRE(length >= BLWI_CLOTH_MIN_EDGE && twice_area > MIN_ASPECT * length * length, bake->error,
                      "triangle %zu is degenerate: once welded, its corners lie in one line", triangle);
-        bake->drafts[corners[i]].area += twice_area / 6;
+        bake->surfaces[corners[i]].area += twice_area / 6;
     }
     return BLW_OK;
 }
@@ -114,10 +114,9 @@ static blw_result find_links(blwi_cloth_bake* bake, const uint32_t* corners, siz
     const blwi_cloth_particle* particles = bake->shape->particles;
     side* sides = NULL;
     candidate* links = NULL;
-    BLWI_CLOTH_NEED(bake,
-                    BLWI_CLOTH_TAKE(&bake->scratch, sides, count) && BLWI_CLOTH_TAKE(&bake->scratch, links, count));
+    BLWI_CLOTH_NEED(bake, BLWI_CLOTH_SCRATCH(bake, sides, count) && BLWI_CLOTH_SCRATCH(bake, links, count));
     for (int kind = 0; kind < BLWI_CLOTH_LINK_KINDS; kind++) {
-        BLWI_CLOTH_NEED(bake, BLWI_CLOTH_TAKE(&bake->scratch, bake->edges[kind].items, count));
+        BLWI_CLOTH_NEED(bake, BLWI_CLOTH_SCRATCH(bake, bake->edges[kind].items, count));
     }
     for (size_t i = 0; i < count; i++) {
         const uint32_t* triangle = corners + i / 3 * 3;
@@ -150,15 +149,15 @@ blw_result blwi_cloth_read_mesh(blwi_cloth_bake* bake) {
     const size_t corner_count = 3 * mesh->triangle_count;
     uint32_t* corners = NULL;
     uint32_t* indices = NULL;
-    BLWI_CLOTH_NEED(bake, BLWI_CLOTH_TAKE(&bake->scratch, corners, corner_count) &&
-                              BLWI_CLOTH_TAKE(&shape->store, indices, corner_count));
+    BLWI_CLOTH_NEED(bake,
+                    BLWI_CLOTH_SCRATCH(bake, corners, corner_count) && BLWI_CLOTH_KEEP(bake, indices, corner_count));
     shape->info.indices = memcpy(indices, mesh->indices, corner_count * sizeof *indices);
     shape->info.triangle_count = mesh->triangle_count;
     for (size_t triangle = 0; triangle < mesh->triangle_count; triangle++) {
         BLWI_TRY(read_triangle(bake, triangle, corners + 3 * triangle));
     }
     for (size_t p = 0; p < shape->info.particle_count; p++) {
-        BLWI_REQUIRE(bake->drafts[p].area > 0, bake->error, "vertex %lu is in no triangle",
+        BLWI_REQUIRE(bake->surfaces[p].area > 0, bake->error, "vertex %lu is in no triangle",
                      (unsigned long)shape->particles[p].vertex);
     }
     BLWI_TRY(find_links(bake, corners, corner_count));

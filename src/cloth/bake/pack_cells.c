@@ -52,20 +52,21 @@ static size_t address_for(const packing* pack, size_t particle) {
 static blw_result place_particles(packing* pack) {
     blwi_cloth_model* model = pack->model;
     const size_t lane_count = model->cell_count * LANES;
-    BLWI_CLOTH_NEED(pack->bake, BLWI_CLOTH_TAKE(&pack->bake->scratch, pack->occupants, lane_count) &&
-                                    BLWI_CLOTH_TAKE(&pack->shape->store, model->inverse_masses, lane_count) &&
-                                    BLWI_CLOTH_TAKE(&pack->shape->store, model->exposures, lane_count));
+    BLWI_CLOTH_NEED(pack->bake, BLWI_CLOTH_SCRATCH(pack->bake, pack->occupants, lane_count) &&
+                                    BLWI_CLOTH_KEEP(pack->bake, model->inverse_masses, lane_count) &&
+                                    BLWI_CLOTH_KEEP(pack->bake, model->exposures, lane_count));
     for (size_t i = 0; i < lane_count; i++) {
         pack->occupants[i] = BLW_NONE;
     }
     for (uint32_t p = 0; p < pack->shape->info.particle_count; p++) {
         const size_t address = address_for(pack, p);
         const size_t first = address / CELL * LANES + address % CELL;
+        BLWI_ASSERT(address % CELL < LANES && first < lane_count && pack->occupants[first] == BLW_NONE);
         pack->shape->particles[p].address = (uint32_t)address;
         for (size_t i = first; i < first + LANES / model->corner_size; i++) {
             pack->occupants[i] = p;
-            model->inverse_masses[i] = pack->bake->drafts[p].inverse_mass;
-            model->exposures[i] = pack->bake->drafts[p].exposure;
+            model->inverse_masses[i] = pack->bake->surfaces[p].inverse_mass;
+            model->exposures[i] = pack->bake->surfaces[p].exposure;
         }
     }
     return BLW_OK;
@@ -74,6 +75,7 @@ static blw_result place_particles(packing* pack) {
 /* `wanted` has a particle for each lane, or BLW_NONE where any place will do. */
 static void write_corner(const packing* pack, size_t cell, const uint32_t wanted[LANES], uint32_t* corner) {
     const size_t size = pack->model->corner_size;
+    BLWI_ASSERT(size == 1 || size == LANES);
     bool is_adjacent = size > 1;
     for (uint32_t lane = 0; lane < size; lane++) {
         const uint32_t idle =
@@ -86,25 +88,26 @@ static void write_corner(const packing* pack, size_t cell, const uint32_t wanted
 
 /* A particle with fewer quads than others in its cell is all four corners of the rest, which adds nothing. */
 static uint32_t quad_corner(const packing* pack, uint32_t particle, size_t quad, size_t corner) {
-    if (particle == BLW_NONE || quad >= pack->bake->drafts[particle].quad_count) {
+    if (particle == BLW_NONE || quad >= pack->bake->surfaces[particle].quad_count) {
         return particle;
     }
-    return pack->bake->quads[pack->bake->drafts[particle].first_quad + quad].corners[corner];
+    return pack->bake->quads[pack->bake->surfaces[particle].first_quad + quad].corners[corner];
 }
 
 static blw_result pack_quads(const packing* pack) {
     blwi_cloth_model* model = pack->model;
-    BLWI_CLOTH_NEED(pack->bake, BLWI_CLOTH_TAKE(&pack->shape->store, model->first_quads, model->cell_count + 1));
+    BLWI_CLOTH_NEED(pack->bake, BLWI_CLOTH_KEEP(pack->bake, model->first_quads, model->cell_count + 1));
     for (size_t cell = 0; cell < model->cell_count; cell++) {
         uint32_t most = 0;
         for (size_t lane = 0; lane < LANES; lane++) {
             const uint32_t p = pack->occupants[cell * LANES + lane];
-            most = p != BLW_NONE && pack->bake->drafts[p].quad_count > most ? pack->bake->drafts[p].quad_count : most;
+            most =
+                p != BLW_NONE && pack->bake->surfaces[p].quad_count > most ? pack->bake->surfaces[p].quad_count : most;
         }
         model->first_quads[cell + 1] = model->first_quads[cell] + most;
     }
     const size_t corner_count = 4 * (size_t)model->first_quads[model->cell_count];
-    BLWI_CLOTH_NEED(pack->bake, BLWI_CLOTH_TAKE(&pack->shape->store, model->quads, corner_count * model->corner_size));
+    BLWI_CLOTH_NEED(pack->bake, BLWI_CLOTH_KEEP(pack->bake, model->quads, corner_count * model->corner_size));
     for (size_t i = 0, cell = 0; i < corner_count; i++) {
         cell += i / 4 == model->first_quads[cell + 1];
         uint32_t wanted[LANES];
@@ -131,15 +134,15 @@ static blw_result pack_tethers(const packing* pack) {
         return BLW_OK;
     }
     BLWI_CLOTH_NEED(pack->bake,
-                    BLWI_CLOTH_TAKE(&shape->store, model->tether_anchors, model->cell_count * model->corner_size) &&
-                        BLWI_CLOTH_TAKE(&shape->store, model->tether_lengths, model->cell_count * LANES));
+                    BLWI_CLOTH_KEEP(pack->bake, model->tether_anchors, model->cell_count * model->corner_size) &&
+                        BLWI_CLOTH_KEEP(pack->bake, model->tether_lengths, model->cell_count * LANES));
     for (size_t cell = 0; cell < model->cell_count; cell++) {
         uint32_t anchors[LANES];
         for (size_t lane = 0; lane < LANES; lane++) {
             const uint32_t p = pack->occupants[cell * LANES + lane];
             const bool has_tether = p != BLW_NONE && is_tethered(&shape->particles[p]);
             anchors[lane] = has_tether ? shape->particles[p].anchor : BLW_NONE;
-            model->tether_lengths[cell * LANES + lane] = has_tether ? shape->particles[p].reach : INFINITY;
+            model->tether_lengths[cell * LANES + lane] = has_tether ? shape->particles[p].tether_length : INFINITY;
         }
         write_corner(pack, cell, anchors, model->tether_anchors + cell * model->corner_size);
     }
@@ -149,8 +152,7 @@ static blw_result pack_tethers(const packing* pack) {
 static blw_result read_limit(const packing* pack, uint32_t index, blw_cloth_limit* limit) {
     const blw_cloth_shape_desc* desc = pack->bake->desc;
     blwi_cloth_particle* particle = &pack->shape->particles[index];
-    const blw_cloth_limit* given =
-        blwi_cloth_element(desc->limits, desc->limits_stride, sizeof *given, particle->vertex);
+    const blw_cloth_limit* given = blwi_strided_at(desc->limits, desc->limits_stride, sizeof *given, particle->vertex);
     const blw_vec3 values = {given->max_distance, given->backstop_radius, given->backstop_distance};
     BLWI_REQUIRE(blwi_vec3_is_within(values, BLWI_CLOTH_MAX_EXTENT) && values.x >= 0 && values.y >= 0,
                  pack->bake->error,
@@ -172,7 +174,7 @@ static blw_result pack_limits(const packing* pack) {
     const blwi_strided given = {"limits",        desc->limits, desc->limits_stride, sizeof(blw_cloth_limit),
                                 _Alignof(float), false};
     BLWI_TRY(blwi_strided_check(given, 0, pack->shape->info.vertex_count, pack->bake->error));
-    BLWI_CLOTH_NEED(pack->bake, BLWI_CLOTH_TAKE(&pack->shape->store, pack->model->limits, pack->model->cell_count));
+    BLWI_CLOTH_NEED(pack->bake, BLWI_CLOTH_KEEP(pack->bake, pack->model->limits, pack->model->cell_count));
     for (size_t i = 0; i < pack->model->cell_count * LANES; i++) {
         blw_cloth_limit limit = {0};
         if (pack->occupants[i] != BLW_NONE) {
@@ -186,23 +188,23 @@ static blw_result pack_limits(const packing* pack) {
     return BLW_OK;
 }
 
-/* A lane with no particle is held like a pin, at the origin. */
+/* A lane with no particle is pinned, at the origin. */
 static blw_result pack_pins(const packing* pack) {
     blw_cloth_shape* shape = pack->shape;
     blwi_cloth_model* model = pack->model;
-    BLWI_CLOTH_NEED(pack->bake, BLWI_CLOTH_TAKE(&shape->store, model->pinned_cells, model->cell_count) &&
-                                    BLWI_CLOTH_TAKE(&shape->store, shape->pinned, shape->info.pin_count));
+    BLWI_CLOTH_NEED(pack->bake, BLWI_CLOTH_KEEP(pack->bake, model->pinned_cells, model->cell_count) &&
+                                    BLWI_CLOTH_KEEP(pack->bake, shape->pinned, shape->info.pin_count));
     for (uint32_t cell = 0; cell < model->cell_count; cell++) {
-        bool is_held = false;
+        bool is_pinned = false;
         for (size_t lane = 0; lane < model->corner_size; lane++) {
             const uint32_t p = pack->occupants[(size_t)cell * LANES + lane];
             const bool is_pin = p != BLW_NONE && shape->particles[p].pin != BLW_NONE;
             if (is_pin) {
                 shape->pinned[shape->pinned_count++] = (blwi_cloth_pin){p, (uint32_t)model->pinned_cell_count};
             }
-            is_held = is_held || is_pin || p == BLW_NONE;
+            is_pinned = is_pinned || is_pin || p == BLW_NONE;
         }
-        if (is_held) {
+        if (is_pinned) {
             model->pinned_cells[model->pinned_cell_count++] = cell;
         }
     }
@@ -214,7 +216,7 @@ static blw_result pack_output_order(const packing* pack) {
     blwi_cloth_model* model = pack->model;
     const bool is_by_vertex = model->layout == BLWI_CLOTH_INSTANCES;
     const size_t count = is_by_vertex ? shape->info.vertex_count : model->cell_count * LANES;
-    BLWI_CLOTH_NEED(pack->bake, BLWI_CLOTH_TAKE(&pack->shape->store, model->output_order, count));
+    BLWI_CLOTH_NEED(pack->bake, BLWI_CLOTH_KEEP(pack->bake, model->output_order, count));
     model->vertex_count = shape->info.vertex_count;
     for (size_t i = 0; i < count; i++) {
         if (is_by_vertex) {

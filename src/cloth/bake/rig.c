@@ -29,7 +29,7 @@ blw_result blwi_cloth_read_pins(blwi_cloth_bake* bake) {
                  BLW_CLOTH_MAX_VERTICES);
     const size_t border = desc->grid != NULL ? 2 * ((size_t)desc->grid->columns + desc->grid->rows) : 0;
     uint32_t* pins = NULL;
-    BLWI_CLOTH_NEED(bake, BLWI_CLOTH_TAKE(&shape->store, pins, desc->pin_count + border));
+    BLWI_CLOTH_NEED(bake, BLWI_CLOTH_KEEP(bake, pins, desc->pin_count + border));
     info->pins = pins;
     for (size_t i = 0; i < desc->pin_count; i++) {
         BLWI_REQUIRE(desc->pins[i] < info->vertex_count, bake->error,
@@ -54,7 +54,7 @@ static blw_result sum_masses(blwi_cloth_bake* bake, float* masses) {
     const blwi_strided given = {"masses", desc->masses, desc->masses_stride, sizeof(float), _Alignof(float), false};
     BLWI_TRY(blwi_strided_check(given, 0, shape->info.vertex_count, bake->error));
     for (size_t vertex = 0; vertex < shape->info.vertex_count; vertex++) {
-        const float* mass = blwi_cloth_element(desc->masses, desc->masses_stride, sizeof *mass, vertex);
+        const float* mass = blwi_strided_at(desc->masses, desc->masses_stride, sizeof *mass, vertex);
         BLWI_REQUIRE(*mass >= MIN_MASS && *mass <= MAX_MASS, bake->error,
                      "masses[%zu] is %g, and must be from 1e-9 to 1e9", vertex, (double)*mass);
         masses[shape->particle_of[vertex]] += *mass;
@@ -68,16 +68,17 @@ blw_result blwi_cloth_read_masses(blwi_cloth_bake* bake) {
     BLWI_REQUIRE(desc->density >= 0 && desc->density <= MAX_MASS, bake->error, "density must be from 0 to 1e9");
     const float density = desc->density > 0 ? desc->density : DEFAULT_DENSITY;
     float* masses = NULL;
-    BLWI_CLOTH_NEED(bake, BLWI_CLOTH_TAKE(&bake->scratch, masses, shape->info.particle_count));
+    BLWI_CLOTH_NEED(bake, BLWI_CLOTH_SCRATCH(bake, masses, shape->info.particle_count));
     if (desc->masses != NULL) {
         BLWI_TRY(sum_masses(bake, masses));
     }
     for (size_t p = 0; p < shape->info.particle_count; p++) {
-        blwi_cloth_draft* draft = &bake->drafts[p];
-        const float found = desc->masses != NULL ? masses[p] : draft->area * density;
+        blwi_cloth_surface* surface = &bake->surfaces[p];
+        const float found = desc->masses != NULL ? masses[p] : surface->area * density;
         const float mass = fminf(fmaxf(found, MIN_MASS), MAX_MASS);
-        draft->inverse_mass = shape->particles[p].pin == BLW_NONE ? 1.0f / mass : 0.0f;
-        draft->exposure = (shape->model.is_rope ? draft->area * bake->width : draft->area) * draft->inverse_mass;
+        surface->inverse_mass = shape->particles[p].pin == BLW_NONE ? 1.0f / mass : 0.0f;
+        surface->exposure =
+            (shape->model.is_rope ? surface->area * bake->width : surface->area) * surface->inverse_mass;
     }
     return BLW_OK;
 }
@@ -88,7 +89,7 @@ static blw_result unbind(const blwi_cloth_bake* bake, blwi_cloth_influence* infl
     const unsigned long joint = influence->joint;
     BLWI_REQUIRE(joint < desc->bind_pose_count, bake->error, "joint %lu is past bind_pose_count", joint);
     const blwi_affine bind = blwi_affine_read(
-        blwi_cloth_element(desc->bind_pose, desc->bind_pose_stride, blwi_matrix_bytes(desc->bind_pose_layout), joint),
+        blwi_strided_at(desc->bind_pose, desc->bind_pose_stride, blwi_matrix_bytes(desc->bind_pose_layout), joint),
         desc->bind_pose_layout);
     const blwi_mat3 rows = bind.linear;
     const blw_vec3 columns[3] = {blwi_vec3_cross(rows.y, rows.z), blwi_vec3_cross(rows.z, rows.x),
@@ -106,7 +107,7 @@ static blw_result unbind(const blwi_cloth_bake* bake, blwi_cloth_influence* infl
 }
 
 static blw_result read_skin(const blwi_cloth_bake* bake, size_t vertex, blwi_cloth_influence* influences) {
-    const blw_cloth_skin* skin = blwi_cloth_element(bake->desc->skins, bake->desc->skins_stride, sizeof *skin, vertex);
+    const blw_cloth_skin* skin = blwi_strided_at(bake->desc->skins, bake->desc->skins_stride, sizeof *skin, vertex);
     float sum = 0;
     for (size_t i = 0; i < SKIN_JOINTS; i++) {
         BLWI_REQUIRE(skin->weights[i] >= 0 && skin->weights[i] <= MAX_MASS, bake->error,
@@ -123,8 +124,7 @@ static blw_result read_skin(const blwi_cloth_bake* bake, size_t vertex, blwi_clo
 
 static blw_result read_pin_joint(const blwi_cloth_bake* bake, uint32_t anchor, blwi_cloth_influence* influence) {
     const size_t pin = anchor != BLW_NONE ? bake->shape->particles[anchor].pin : 0;
-    const uint32_t* joint =
-        blwi_cloth_element(bake->desc->pin_joints, bake->desc->pin_joints_stride, sizeof *joint, pin);
+    const uint32_t* joint = blwi_strided_at(bake->desc->pin_joints, bake->desc->pin_joints_stride, sizeof *joint, pin);
     BLWI_REQUIRE(*joint <= MAX_JOINT, bake->error, "pin_joints[%zu] must be at most %d", pin, MAX_JOINT);
     influence->joint = *joint;
     influence->weight = 1;
@@ -179,8 +179,8 @@ blw_result blwi_cloth_read_bones(blwi_cloth_bake* bake) {
         return BLW_OK;
     }
     shape->influence_count = bake->desc->skins != NULL ? SKIN_JOINTS : 1;
-    BLWI_CLOTH_NEED(
-        bake, BLWI_CLOTH_TAKE(&shape->store, shape->influences, shape->info.particle_count * shape->influence_count));
+    BLWI_CLOTH_NEED(bake,
+                    BLWI_CLOTH_KEEP(bake, shape->influences, shape->info.particle_count * shape->influence_count));
     for (size_t p = 0; p < shape->info.particle_count; p++) {
         BLWI_TRY(read_influences(bake, p));
     }
