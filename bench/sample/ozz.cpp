@@ -16,7 +16,7 @@ public:
     Ozz(const Workload& workload, size_t count) : Sampler(workload, count) {
         for (const Clip& clip : workload.clips) {
             const blw_time length = clip[0].back().time;
-            spans_.push_back({length, 1.0f / static_cast<float>(length)});
+            lengths_.push_back({length, 1.0f / static_cast<float>(length)});
             for (const Track& keys : clip) {
                 add_track(keys, static_cast<double>(length));
             }
@@ -29,7 +29,7 @@ public:
         ozz::animation::FloatTrackSamplingJob job;
         for (size_t i = 0; i < started.size(); i++) {
             const size_t clip = clips.empty() ? 0 : clips[i];
-            job.ratio = static_cast<float>((now - started[i]) % spans_[clip].length) * spans_[clip].inverse;
+            job.ratio = static_cast<float>((now - started[i]) % lengths_[clip].length) * lengths_[clip].inverse;
             for (size_t track = 0; track < track_count; track++) {
                 job.track = tracks_[clip * track_count + track].get();
                 job.result = &outputs[track][i * step];
@@ -39,7 +39,7 @@ public:
     }
 
 private:
-    struct Span {
+    struct Length {
         blw_time length;
         float inverse;
     };
@@ -57,7 +57,7 @@ private:
         }
     }
 
-    std::vector<Span> spans_;
+    std::vector<Length> lengths_;
     std::vector<ozz::unique_ptr<ozz::animation::FloatTrack>> tracks_;
 };
 

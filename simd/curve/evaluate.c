@@ -213,7 +213,7 @@ WIDE_INLINE wf evaluate_tracks(const float* row, size_t track, int terms, uint32
     return polynomial(words, terms, wi_set((int32_t)time));
 }
 
-/* A square of entities and tracks is turned, so that each track's values lie together. */
+/* A square of entities and tracks is transposed, so that each track's values lie together. */
 WIDE_INLINE void group_of(blwi_piece_block block, int terms, float* const values[BLWI_GROUP_TRACKS]) {
     const unsigned char* first = block.table->rows;
     for (size_t i = 0; i < block.count; i += WIDE) {
@@ -286,7 +286,16 @@ static void unit_times(const float* fractions, size_t count, uint32_t* times) {
 }
 
 const blwi_curve_kernels WIDE_NAME(blwi_curve) = {
-    find_in_run,    find_in_runs,       sample_few,     evaluate_singles,      evaluate_ints,
-    evaluate_quads, evaluate_rotations, evaluate_group, evaluate_group_fields, copy_rows,
-    scatter,        unit_times,
+    .find_in_run = find_in_run,
+    .find_in_runs = find_in_runs,
+    .sample_few = sample_few,
+    .evaluate_singles = evaluate_singles,
+    .evaluate_ints = evaluate_ints,
+    .evaluate_quads = evaluate_quads,
+    .evaluate_rotations = evaluate_rotations,
+    .evaluate_group = evaluate_group,
+    .evaluate_group_fields = evaluate_group_fields,
+    .copy_rows = copy_rows,
+    .scatter = scatter,
+    .unit_times = unit_times,
 };

@@ -35,21 +35,21 @@ enum {
 };
 
 /* A clip's length, in the forms that the kernels load. They load neighbouring 64-bit fields as pairs. */
-typedef struct blwi_span {
+typedef struct blwi_clip_length {
     uint32_t period;      /* Of a short clip: its length, and at least 1. */
     uint32_t lane_length; /* The length as a lane time. */
     double inverse;       /* 1 / max(length, 1). */
     double length;
     double lane_scale; /* 2^-shift. */
-} blwi_span;
+} blwi_clip_length;
 
 typedef struct blwi_wrap_job {
     size_t count;
     const int64_t* times; /* Starts if `are_starts`, and elapsed times otherwise. */
     bool are_starts;
     int64_t now; /* Within +-2^62, so that no difference wraps round to a small one. */
-    const blwi_span* spans;
-    const uint32_t* clips; /* Indices into `spans`. NULL means spans[0] for all. */
+    const blwi_clip_length* lengths;
+    const uint32_t* clips; /* Indices into `lengths`. NULL means lengths[0] for all. */
     int wrap;
 
     /* For wrap_any alone. Each array may be NULL. */
@@ -67,8 +67,8 @@ typedef struct blwi_wrap_kernels {
     /* For every option. An entity that is too far out gets -1, and the result is then false. */
     bool (*wrap_any)(const blwi_wrap_job* job, int64_t* ticks);
 
-    /* From ticks under 2^48 to lane times, clamped to the clip. `spans` and `clips` are as in a job. */
-    void (*narrow)(const int64_t* ticks, const blwi_span* spans, const uint32_t* clips, size_t count,
+    /* From ticks under 2^48 to lane times, clamped to the clip. `lengths` and `clips` are as in a job. */
+    void (*narrow)(const int64_t* ticks, const blwi_clip_length* lengths, const uint32_t* clips, size_t count,
                    uint32_t* lane_times);
 
     /* Copies clip ids, with every unknown one as `clip_count`. */

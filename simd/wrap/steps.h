@@ -33,8 +33,8 @@ WIDE_INLINE wi wrap_loop(wi remainder, wi period) {
 
 /* From the signed remainder over twice the length. */
 WIDE_INLINE wi wrap_ping_pong(wi remainder, wi length) {
-    const wi past_turn = wi_sub(wi_max(remainder, wi_sub(wi_set(0), remainder)), length);
-    return wi_add(length, wi_min(past_turn, wi_sub(wi_set(0), past_turn)));
+    const wi past_end = wi_sub(wi_max(remainder, wi_sub(wi_set(0), remainder)), length);
+    return wi_add(length, wi_min(past_end, wi_sub(wi_set(0), past_end)));
 }
 
 #endif

@@ -10,12 +10,13 @@ enum {
     CLIP_SHIFT = BLWI_SAMPLE_TIME_BITS - 32
 };
 
-/* Each lane's span's two 64-bit fields from `offset` on. */
-WIDE_INLINE void load_span_pair(const blwi_span* spans, const uint32_t* clips, size_t offset, wd* first, wd* second) {
+/* Each lane's clip length's two 64-bit fields from `offset` on. */
+WIDE_INLINE void load_length_pair(const blwi_clip_length* lengths, const uint32_t* clips, size_t offset, wd* first,
+                                  wd* second) {
     const void* rows[WIDE];
     WIDE_UNROLL
     for (int lane = 0; lane < WIDE; lane++) {
-        rows[lane] = (const char*)&spans[clips[lane]] + offset;
+        rows[lane] = (const char*)&lengths[clips[lane]] + offset;
     }
     wd_load_pairs(rows, first, second);
 }
@@ -27,12 +28,12 @@ WIDE_INLINE wd load_biased(const int64_t* times, wd base, bool are_starts) {
 /* One clip for all. The bias is chosen to make the embedded double a whole number of periods more than the time,
  * so it need not be taken off again. */
 WIDE_INLINE bool wrap_one_clip(const blwi_wrap_job* job, int wrap, bool are_starts, uint32_t* lane_times) {
-    const uint64_t period = (uint64_t)job->spans->period * (wrap == BLWI_WRAP_PING_PONG ? 2 : 1);
+    const uint64_t period = (uint64_t)job->lengths->period * (wrap == BLWI_WRAP_PING_PONG ? 2 : 1);
     const uint64_t bias = wrap == BLWI_WRAP_CLAMP ? WRAP_BIAS : WRAP_BIAS - 3 * WRAP_BIAS % period;
     const wd base = wd_set_bits((uint64_t)job->now + bias);
-    const wd inverse = wd_set(job->spans->inverse * (wrap == BLWI_WRAP_PING_PONG ? 0.5 : 1.0));
-    const wd end = wd_set(WD_WHOLE + job->spans->length);
-    const wi length = wi_set((int32_t)job->spans->lane_length);
+    const wd inverse = wd_set(job->lengths->inverse * (wrap == BLWI_WRAP_PING_PONG ? 0.5 : 1.0));
+    const wd end = wd_set(WD_WHOLE + job->lengths->length);
+    const wi length = wi_set((int32_t)job->lengths->lane_length);
     const int64_t* times = job->times;
     const size_t count = job->count;
     wd seen = wd_set_bits(0);
@@ -55,22 +56,23 @@ WIDE_INLINE bool wrap_many_clips(const blwi_wrap_job* job, int wrap, bool are_st
     const wd base = wd_set_bits((uint64_t)in.now + WRAP_BIAS);
     wd seen = wd_set_bits(0);
     for (size_t i = 0; i < in.count; i += WIDE) {
-        wd lengths; /* The period in the low 32 bits, and the length in the high ones. */
+        wd lane_lengths; /* The period in the low 32 bits, and the length in the high ones. */
         wd inverse;
-        load_span_pair(in.spans, in.clips + i, offsetof(blwi_span, period), &lengths, &inverse);
+        load_length_pair(in.lengths, in.clips + i, offsetof(blwi_clip_length, period), &lane_lengths, &inverse);
         const wd biased = load_biased(in.times + i, base, are_starts);
         const wd elapsed = wd_sub(wrap_embed(biased), wd_set(WD_WHOLE));
         seen = wd_or(seen, biased);
         wi time;
         if (wrap == BLWI_WRAP_CLAMP) {
             const wd bounded = wd_min(wd_max(elapsed, wd_set(0)), wd_set(BLWI_LANE_TIME_MAX));
-            time = wi_min(wd_low(wd_add(bounded, wd_set(WD_WHOLE))), wd_high(lengths));
+            time = wi_min(wd_low(wd_add(bounded, wd_set(WD_WHOLE))), wd_high(lane_lengths));
         } else if (wrap == BLWI_WRAP_LOOP) {
-            time = wrap_loop(wrap_signed_remainder(elapsed, biased, lengths, inverse, WD_WHOLE), wd_low(lengths));
+            time = wrap_loop(wrap_signed_remainder(elapsed, biased, lane_lengths, inverse, WD_WHOLE),
+                             wd_low(lane_lengths));
         } else {
-            const wi rest = wrap_signed_remainder(elapsed, biased, wd_add_bits(lengths, lengths),
+            const wi rest = wrap_signed_remainder(elapsed, biased, wd_add_bits(lane_lengths, lane_lengths),
                                                   wd_mul(inverse, wd_set(0.5)), WD_WHOLE);
-            time = wi_max(wrap_ping_pong(rest, wd_high(lengths)), wi_set(0));
+            time = wi_max(wrap_ping_pong(rest, wd_high(lane_lengths)), wi_set(0));
         }
         wi_store(lane_times + i, time);
     }
@@ -82,7 +84,7 @@ WIDE_INLINE bool wrap_short_in_mode(const blwi_wrap_job* job, int wrap, uint32_t
         return job->are_starts ? wrap_many_clips(job, wrap, true, lane_times)
                                : wrap_many_clips(job, wrap, false, lane_times);
     }
-    if (job->spans->period < SHORTEST_FOLDED_PERIOD) {
+    if (job->lengths->period < SHORTEST_FOLDED_PERIOD) {
         return false;
     }
     return job->are_starts ? wrap_one_clip(job, wrap, true, lane_times) : wrap_one_clip(job, wrap, false, lane_times);
@@ -137,11 +139,11 @@ WIDE_INLINE wd wrap_in_mode(wd position, wd duration, wd inverse, int wrap) {
 }
 
 WIDE_INLINE wd wrap_each_in_its_mode(wd position, wd duration, wd inverse, wi wraps) {
-    const wd turned = wd_select(wd_mask(wi_equal(wraps, wi_set(BLWI_WRAP_PING_PONG))),
-                                wrap_in_mode(position, duration, inverse, BLWI_WRAP_PING_PONG),
-                                wrap_in_mode(position, duration, inverse, BLWI_WRAP_CLAMP));
+    const wd unlooped = wd_select(wd_mask(wi_equal(wraps, wi_set(BLWI_WRAP_PING_PONG))),
+                                  wrap_in_mode(position, duration, inverse, BLWI_WRAP_PING_PONG),
+                                  wrap_in_mode(position, duration, inverse, BLWI_WRAP_CLAMP));
     return wd_select(wd_mask(wi_equal(wraps, wi_set(BLWI_WRAP_LOOP))),
-                     wrap_in_mode(position, duration, inverse, BLWI_WRAP_LOOP), turned);
+                     wrap_in_mode(position, duration, inverse, BLWI_WRAP_LOOP), unlooped);
 }
 
 static bool wrap_any(const blwi_wrap_job* job, int64_t* ticks) {
@@ -149,12 +151,12 @@ static bool wrap_any(const blwi_wrap_job* job, int64_t* ticks) {
     const bool stretched = in.duration > 0;
     const wd stretch = wd_set((double)in.duration);
     const wd stretch_inverse = wd_set(stretched ? 1.0 / (double)in.duration : 0.0);
-    wd length = wd_set(in.spans->length);
-    wd length_inverse = wd_set(in.spans->inverse);
+    wd length = wd_set(in.lengths->length);
+    wd length_inverse = wd_set(in.lengths->inverse);
     bool all_fit = true;
     for (size_t i = 0; i < in.count; i += WIDE) {
         if (in.clips != NULL) {
-            load_span_pair(in.spans, in.clips + i, offsetof(blwi_span, inverse), &length_inverse, &length);
+            load_length_pair(in.lengths, in.clips + i, offsetof(blwi_clip_length, inverse), &length_inverse, &length);
         }
         const wd duration = stretched ? stretch : length;
         const wd inverse = stretched ? stretch_inverse : length_inverse;
@@ -174,13 +176,13 @@ static bool wrap_any(const blwi_wrap_job* job, int64_t* ticks) {
     return all_fit;
 }
 
-static void narrow(const int64_t* ticks, const blwi_span* spans, const uint32_t* clips, size_t count,
+static void narrow(const int64_t* ticks, const blwi_clip_length* lengths, const uint32_t* clips, size_t count,
                    uint32_t* lane_times) {
-    wd length = wd_set(spans->length);
-    wd scale = wd_set(spans->lane_scale);
+    wd length = wd_set(lengths->length);
+    wd scale = wd_set(lengths->lane_scale);
     for (size_t i = 0; i < count; i += WIDE) {
         if (clips != NULL) {
-            load_span_pair(spans, clips + i, offsetof(blwi_span, length), &length, &scale);
+            load_length_pair(lengths, clips + i, offsetof(blwi_clip_length, length), &length, &scale);
         }
         const wd scaled = wd_mul(wd_min(wd_from_integer(wd_load(ticks + i)), length), scale);
         /* The fraction is a multiple of 2^-18, so this rounds down. */
@@ -216,4 +218,11 @@ static void unpack(const uint64_t* samples, uint32_t clip_count, size_t count, u
     }
 }
 
-const blwi_wrap_kernels WIDE_NAME(blwi_wrap) = {wrap_short, wrap_any, narrow, clamp_clips, pack, unpack};
+const blwi_wrap_kernels WIDE_NAME(blwi_wrap) = {
+    .wrap_short = wrap_short,
+    .wrap_any = wrap_any,
+    .narrow = narrow,
+    .clamp_clips = clamp_clips,
+    .pack = pack,
+    .unpack = unpack,
+};

@@ -1,5 +1,6 @@
 /* A batch's checks, and its entities one at a time. */
 #include "clip/playhead.h"
+#include "core/assert.h"
 #include "core/error.h"
 #include "core/stride.h"
 #include "core/ticks.h"
@@ -75,12 +76,8 @@ blw_result blwi_batch_check(const blw_batch* batch, uint32_t clip_count, blw_err
     return check_arrays(batch, error);
 }
 
-static const void* element(const void* array, size_t stride, size_t size, size_t index) {
-    return (const char*)array + index * blwi_stride_bytes(stride, size);
-}
-
 #define ELEMENT(batch, field, type, index) \
-    (*(const type*)element((batch)->field, (batch)->field##_stride, sizeof(type), index))
+    (*(const type*)blwi_strided_at((batch)->field, (batch)->field##_stride, sizeof(type), index))
 
 float blwi_batch_speed(const blw_batch* batch, size_t entity) {
     if (batch->playheads != NULL) {
@@ -101,10 +98,12 @@ static blw_time position_at(const blw_batch* batch, size_t entity, blw_time when
 }
 
 blwi_entity_play blwi_batch_entity(const blwi_clip_set* set, const blw_batch* batch, size_t entity, blw_time since) {
+    BLWI_ASSERT(batch->samples == NULL);
+    BLWI_ASSERT(batch->clips != NULL || batch->clip < set->count);
     const blw_clip given = batch->clips != NULL ? ELEMENT(batch, clips, blw_clip, entity) : batch->clip;
     const blw_clip clip = given < set->count ? given : set->count;
     const blwi_wrap_rule rule = {
-        .length = (blw_time)set->spans[clip].length,
+        .length = (blw_time)set->lengths[clip].length,
         .duration = batch->duration,
         .wrap = batch->wraps != NULL ? ELEMENT(batch, wraps, blw_wrap, entity) : batch->wrap,
         .reverse = batch->reverse,

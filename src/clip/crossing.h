@@ -1,36 +1,36 @@
-/* The one crossing iterator: the marks of a clip that a playhead passes between two positions.
+/* The one crossing iterator: the events of a clip that a playhead passes between two positions.
  *
- * Every crossing belongs to one position, so that slicing an interval anywhere gives the same list. A mark at the
- * end of a pass belongs to the seam, and comes before the next pass's first; a ping-pong turn has its marks once.
- * Two kinds belong to the tick before: those where a wrap rule comes to rest, so that the query that arrives has them,
+ * Every crossing belongs to one position, so that slicing an interval anywhere gives the same list. An event at the
+ * end of a pass belongs to the boundary, and comes before the next pass's first; a ping-pong's reversal has its events
+ * once. Two kinds belong to the tick before: those where a clip comes to rest, so that the query that arrives has them,
  * and those that end a loop's pass -1, so that starting a loop does not fire its end. */
 #ifndef BLWI_CLIP_CROSSING_H
 #define BLWI_CLIP_CROSSING_H
 
 #include "clip/wrap.h"
 
-/* Marks are sorted by time, and lie from 0 to the clip's length. */
-typedef struct blwi_mark {
+/* Events are sorted by time, and lie from 0 to the clip's length. */
+typedef struct blwi_clip_event {
     blw_time time;
     uint32_t id;
-} blwi_mark;
+} blwi_clip_event;
 
 typedef struct blwi_crossings {
     uint64_t remaining; /* It saturates, and then stays so. */
-    const blwi_mark* marks;
-    size_t mark_count;
-    size_t pass_sizes[2]; /* The marks in a forward pass, and in a backward one. */
+    const blwi_clip_event* events;
+    size_t event_count;
+    size_t pass_sizes[2]; /* The events in a forward pass, and in a backward one. */
     size_t index;
     bool backwards;
     bool alternates;
 } blwi_crossings;
 
 /* Covers `from` and not `to`, whichever is the larger. It costs a few binary searches, whatever the interval. */
-blwi_crossings blwi_crossings_between(blwi_wrap_rule rule, const blwi_mark* marks, size_t mark_count, blw_time from,
-                                      blw_time to);
+blwi_crossings blwi_crossings_between(blwi_wrap_rule rule, const blwi_clip_event* events, size_t event_count,
+                                      blw_time from, blw_time to);
 
-/* The next mark crossed, or NULL. */
-const blwi_mark* blwi_crossings_next(blwi_crossings* crossings);
+/* The next event crossed, or NULL. */
+const blwi_clip_event* blwi_crossings_next(blwi_crossings* crossings);
 
 /* Appends what fits to a caller's list, and counts the rest as dropped. */
 void blwi_crossings_list(blwi_crossings crossings, size_t entity, blw_clip clip, blw_event_list* list);

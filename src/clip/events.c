@@ -1,5 +1,6 @@
 #include "clip/events.h"
 
+#include "core/assert.h"
 #include "core/error.h"
 
 #include <math.h>
@@ -25,53 +26,55 @@ enum {
 
 typedef struct query {
     const blwi_clip_set* clips;
-    blwi_clip_marks marks;
+    blwi_event_table table;
     const blw_batch* batch;
     blw_time since;
     double interval; /* At least now - since. */
 } query;
 
-/* The way from a clip time to its nearest mark, round the ends if that is shorter. */
-static blw_time distance_to_a_mark(const blwi_mark* marks, size_t count, blw_time length, blw_time time) {
+/* The way from a clip time to its nearest event, round the ends if that is shorter. */
+static blw_time distance_to_an_event(const blwi_clip_event* events, size_t count, blw_time length, blw_time time) {
+    BLWI_ASSERT(count > 0 && time >= 0 && time <= length);
     size_t last = 0;
     for (size_t left = count; left > 1; left -= left / 2) {
-        last += marks[last + left / 2].time <= time ? left / 2 : 0;
+        last += events[last + left / 2].time <= time ? left / 2 : 0;
     }
-    const size_t passed = last + (marks[last].time <= time);
-    const blw_time behind = time - marks[passed > 0 ? passed - 1 : count - 1].time + (passed > 0 ? 0 : length);
-    const blw_time ahead = marks[passed < count ? passed : 0].time - time + (passed < count ? 0 : length);
+    const size_t passed = last + (events[last].time <= time);
+    const blw_time behind = time - events[passed > 0 ? passed - 1 : count - 1].time + (passed > 0 ? 0 : length);
+    const blw_time ahead = events[passed < count ? passed : 0].time - time + (passed < count ? 0 : length);
     return behind < ahead ? behind : ahead;
 }
 
 /* In a frame most entities cross nothing. The vector wrap tells where each is now, and only those that could have come
- * there from a mark take the exact iterator. */
+ * there from an event take the exact iterator. */
 static void list_block(const query* asked, size_t first, size_t count, blw_event_list* list) {
     const blw_batch* batch = asked->batch;
     _Alignas(64) blw_sample samples[BLWI_BLOCK];
     blwi_playheads_pack(asked->clips, batch, first, count, samples);
     for (size_t i = 0; i < count; i++) {
         const blw_clip clip = blw_sample_clip(samples[i]);
-        const size_t mark_count = clip != BLW_NONE ? asked->marks.firsts[clip + 1] - asked->marks.firsts[clip] : 0;
-        if (mark_count == 0) {
+        const size_t event_count = clip != BLW_NONE ? asked->table.firsts[clip + 1] - asked->table.firsts[clip] : 0;
+        if (event_count == 0) {
             continue;
         }
-        const blwi_mark* marks = asked->marks.marks + asked->marks.firsts[clip];
-        const double length = asked->clips->spans[clip].length;
+        const blwi_clip_event* events = asked->table.events + asked->table.firsts[clip];
+        const double length = asked->clips->lengths[clip].length;
         const double moved = asked->interval * fabs((double)blwi_batch_speed(batch, first + i)) + ROUNDING_TICKS;
         const double reach = batch->duration > 0 ? moved * length / (double)batch->duration + 1.0 : moved;
-        if (!((double)distance_to_a_mark(marks, mark_count, (blw_time)length, blw_sample_time(samples[i])) > reach)) {
+        if (!((double)distance_to_an_event(events, event_count, (blw_time)length, blw_sample_time(samples[i])) >
+              reach)) {
             const blwi_entity_play play = blwi_batch_entity(asked->clips, batch, first + i, asked->since);
-            blwi_crossings_list(blwi_crossings_between(play.rule, marks, mark_count, play.earlier, play.position),
+            blwi_crossings_list(blwi_crossings_between(play.rule, events, event_count, play.earlier, play.position),
                                 first + i, clip, list);
         }
     }
 }
 
-blw_result blwi_batch_events(const blwi_clip_set* clips, blwi_clip_marks marks, const blw_batch* batch, blw_time since,
+blw_result blwi_batch_events(const blwi_clip_set* clips, blwi_event_table table, const blw_batch* batch, blw_time since,
                              blw_event_list* list, blw_error* error) {
     BLWI_TRY(blwi_batch_check(batch, clips->count, error));
     BLWI_TRY(blwi_event_query_open(batch, since, list, error));
-    const query asked = {clips, marks, batch, since, (double)batch->now - (double)since + ROUNDING_TICKS};
+    const query asked = {clips, table, batch, since, (double)batch->now - (double)since + ROUNDING_TICKS};
     for (size_t done = 0; done < batch->count; done += BLWI_BLOCK) {
         list_block(&asked, batch->first + done, blwi_block_count(batch->count - done), list);
     }

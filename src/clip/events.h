@@ -1,15 +1,15 @@
-/* The event query, for any set of clips with marks. */
+/* The event query, for any set of clips with events. */
 #ifndef BLWI_CLIP_EVENTS_H
 #define BLWI_CLIP_EVENTS_H
 
 #include "clip/crossing.h"
 #include "clip/playhead.h"
 
-/* Clip i has marks[firsts[i]] up to marks[firsts[i + 1]]. */
-typedef struct blwi_clip_marks {
-    const blwi_mark* marks;
+/* Clip i has events[firsts[i]] up to events[firsts[i + 1]]. */
+typedef struct blwi_event_table {
+    const blwi_clip_event* events;
     const size_t* firsts;
-} blwi_clip_marks;
+} blwi_event_table;
 
 /* Checks a caller's list, and empties it. */
 blw_result blwi_event_list_open(blw_event_list* list, blw_error* error);
@@ -18,7 +18,7 @@ blw_result blwi_event_list_open(blw_event_list* list, blw_error* error);
 blw_result blwi_event_query_open(const blw_batch* batch, blw_time since, blw_event_list* list, blw_error* error);
 
 /* Checks its arguments, and does what blw_timeline_events says. */
-blw_result blwi_batch_events(const blwi_clip_set* clips, blwi_clip_marks marks, const blw_batch* batch, blw_time since,
+blw_result blwi_batch_events(const blwi_clip_set* clips, blwi_event_table table, const blw_batch* batch, blw_time since,
                              blw_event_list* list, blw_error* error);
 
 #endif

@@ -1,6 +1,7 @@
 /* Lays a block of a batch out for the wrap kernels, and picks the cheapest one that serves. */
 #include "clip/playhead.h"
 
+#include "core/assert.h"
 #include "core/stride.h"
 
 #include <string.h>
@@ -31,14 +32,15 @@ unsigned blwi_lane_shift(blw_time length) {
     return shift;
 }
 
-blwi_span blwi_span_of(blw_time length) {
+blwi_clip_length blwi_clip_length_of(blw_time length) {
+    BLWI_ASSERT(length >= 0 && length < BLWI_CLIP_LENGTH_LIMIT);
     const unsigned shift = blwi_lane_shift(length);
     const blw_time period = length > 0 ? length : 1;
-    return (blwi_span){.period = (uint32_t)(period >> shift),
-                       .lane_length = (uint32_t)(length >> shift),
-                       .inverse = 1.0 / (double)period,
-                       .length = (double)length,
-                       .lane_scale = 1.0 / (double)(1U << shift)};
+    return (blwi_clip_length){.period = (uint32_t)(period >> shift),
+                              .lane_length = (uint32_t)(length >> shift),
+                              .inverse = 1.0 / (double)period,
+                              .length = (double)length,
+                              .lane_scale = 1.0 / (double)(1U << shift)};
 }
 
 /* The block's elements, packed and padded: in place if they are so already, and otherwise in `copy`. */
@@ -82,12 +84,12 @@ static const uint32_t* widened_wraps(const block* at, uint32_t* wraps) {
 }
 
 /* Field by field: copying a struct that was just built stalls the CPU for as long as a hundred samples take. */
-static void stage(const block* at, blw_clip clip, const uint32_t* clips, staging* copies, blwi_wrap_job* job) {
+static void fill_job(const block* at, blw_clip clip, const uint32_t* clips, staging* copies, blwi_wrap_job* job) {
     const blw_batch* batch = at->batch;
     job->count = at->padded;
     job->are_starts = batch->elapsed == NULL;
     job->now = job->are_starts ? batch->now : 0;
-    job->spans = at->set->spans + (clip != BLW_NONE ? clip : 0);
+    job->lengths = at->set->lengths + (clip != BLW_NONE ? clip : 0);
     job->clips = clip != BLW_NONE ? NULL : clips;
     job->wrap = batch->wrap;
     job->wraps = batch->wraps != NULL ? widened_wraps(at, copies->wraps) : NULL;
@@ -110,7 +112,7 @@ static bool now_suits_the_kernels(const blwi_wrap_job* job) {
 }
 
 static bool suits_wrap_short(const blwi_clip_set* set, const blwi_wrap_job* job) {
-    const bool is_long = job->clips != NULL ? set->has_long_clip : job->spans->lane_scale != 1.0;
+    const bool is_long = job->clips != NULL ? set->has_long_clip : job->lengths->lane_scale != 1.0;
     return !is_long && job->wraps == NULL && job->speeds == NULL && job->duration == 0 && !job->reverse &&
            now_suits_the_kernels(job);
 }
@@ -132,6 +134,8 @@ static void wrap_exactly(const block* at, const blwi_wrap_job* job, int64_t* tic
 }
 
 static block block_of(const blwi_clip_set* set, const blw_batch* batch, size_t first, size_t count) {
+    BLWI_ASSERT(count >= 1 && count <= BLWI_BLOCK);
+    BLWI_ASSERT(first >= batch->first && first - batch->first + count <= batch->count);
     return (block){set, batch, first, count, blwi_padded_count(count)};
 }
 
@@ -144,16 +148,16 @@ void blwi_playheads_resolve(const blwi_clip_set* set, const blw_batch* batch, si
         playheads->clip = BLW_NONE;
         playheads->mixed = true;
         set->kernels->unpack(PACKED(&at, samples, copies.times), set->count, at.padded, playheads->clips, ticks);
-        set->kernels->narrow(ticks, set->spans, playheads->clips, at.padded, playheads->times);
+        set->kernels->narrow(ticks, set->lengths, playheads->clips, at.padded, playheads->times);
         return;
     }
     playheads->clip = read_clips(&at, playheads->clips);
     playheads->mixed = playheads->clip == BLW_NONE;
     blwi_wrap_job job;
-    stage(&at, playheads->clip, playheads->clips, &copies, &job);
+    fill_job(&at, playheads->clip, playheads->clips, &copies, &job);
     if (!suits_wrap_short(set, &job) || !set->kernels->wrap_short(&job, playheads->times)) {
         wrap_exactly(&at, &job, ticks);
-        set->kernels->narrow(ticks, job.spans, job.clips, at.padded, playheads->times);
+        set->kernels->narrow(ticks, job.lengths, job.clips, at.padded, playheads->times);
     }
 }
 
@@ -166,13 +170,13 @@ void blwi_playheads_pack(const blwi_clip_set* set, const blw_batch* batch, size_
     if (batch->samples != NULL) {
         set->kernels->unpack(PACKED(&at, samples, copies.times), set->count, at.padded, clips, ticks);
         for (size_t i = 0; i < at.padded; i++) {
-            const blw_time length = (blw_time)set->spans[clips[i]].length;
+            const blw_time length = (blw_time)set->lengths[clips[i]].length;
             ticks[i] = ticks[i] < length ? ticks[i] : length;
         }
     } else {
         const blw_clip clip = read_clips(&at, clips);
         blwi_wrap_job job;
-        stage(&at, clip, clips, &copies, &job);
+        fill_job(&at, clip, clips, &copies, &job);
         wrap_exactly(&at, &job, ticks);
         for (size_t i = 0; clip != BLW_NONE && i < at.padded; i++) {
             clips[i] = clip;

@@ -8,7 +8,7 @@
 /* The lengths of a set of clips. */
 typedef struct blwi_clip_set {
     const blwi_wrap_kernels* kernels;
-    const blwi_span* spans; /* One more than `count`: the last, of length 0, stands for every unknown clip. */
+    const blwi_clip_length* lengths; /* One more than `count`: the last, of length 0, stands for every unknown clip. */
     uint32_t count;
     bool has_long_clip;
 } blwi_clip_set;
@@ -32,7 +32,7 @@ typedef struct blwi_entity_play {
 /* How far a clip's times are shifted down to be lane times. 0 for a short clip. */
 unsigned blwi_lane_shift(blw_time length);
 
-blwi_span blwi_span_of(blw_time length);
+blwi_clip_length blwi_clip_length_of(blw_time length);
 
 /* The calls below need a batch that has passed this. `batch` may be NULL here. */
 blw_result blwi_batch_check(const blw_batch* batch, uint32_t clip_count, blw_error* error);

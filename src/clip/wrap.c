@@ -1,5 +1,6 @@
 #include "clip/wrap.h"
 
+#include "core/assert.h"
 #include "core/ticks.h"
 
 blw_time blwi_wrap_end(blwi_wrap_rule rule) {
@@ -12,6 +13,7 @@ blw_time blwi_wrap_end(blwi_wrap_rule rule) {
 }
 
 blwi_wrapped blwi_wrap_position(blwi_wrap_rule rule, blw_time position) {
+    BLWI_ASSERT(rule.length >= 0 && rule.duration >= 0);
     const blw_time duration = blwi_wrap_duration(rule);
     const uint32_t passes = blwi_wrap_passes(rule);
     blwi_wrapped place = {0};
@@ -33,5 +35,6 @@ blwi_wrapped blwi_wrap_position(blwi_wrap_rule rule, blw_time position) {
     if (duration != rule.length) {
         place.time = blwi_ticks_round((double)place.time * (double)rule.length / (double)duration);
     }
+    BLWI_ASSERT(place.into >= 0 && place.into <= duration);
     return place;
 }

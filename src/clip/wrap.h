@@ -19,7 +19,7 @@ typedef struct blwi_wrap_rule {
 
 /* Where a position falls. */
 typedef struct blwi_wrapped {
-    int64_t pass;   /* Counted from 0, and negative before the start of an endless wrap rule. */
+    int64_t pass;   /* Counted from 0, and negative before the start if the passes are endless. */
     blw_time into;  /* How far into the pass, from 0 to its duration. It is the duration only at rest on the end. */
     bool backwards; /* Whether the pass runs from the clip's end to its start. */
     blw_time time;  /* The clip time. */
@@ -27,10 +27,10 @@ typedef struct blwi_wrapped {
 
 blwi_wrapped blwi_wrap_position(blwi_wrap_rule rule, blw_time position);
 
-/* The position at which the wrap rule comes to rest. INT64_MAX if it is endless. */
+/* The position at which the clip comes to rest. INT64_MAX if it is endless. */
 blw_time blwi_wrap_end(blwi_wrap_rule rule);
 
-/* The number of passes, with 1 for a clamped wrap rule and 0 for an endless one. */
+/* The number of passes, with 1 for a clamped clip and 0 for endless ones. */
 static inline uint32_t blwi_wrap_passes(blwi_wrap_rule rule) {
     return rule.wrap == BLW_LOOP || rule.wrap == BLW_PING_PONG ? rule.passes : 1;
 }

@@ -1,6 +1,7 @@
 /* Batch easing: a curve is one run of pieces over the lane times 0 to 2^30. */
 #include "billow/curve.h"
 
+#include "core/assert.h"
 #include "core/error.h"
 #include "core/stride.h"
 #include "curve/piece_table.h"
@@ -72,6 +73,7 @@ void blw_curve_destroy(blw_curve* curve) {
 }
 
 static void evaluate_block(const blw_curve* curve, const blw_curve_batch* batch, size_t first, size_t count) {
+    BLWI_ASSERT(count >= 1 && count <= BLWI_BLOCK);
     const blwi_curve_kernels* kernels = blwi_curve_kernels_for(blwi_context_tier(&curve->context));
     const size_t input_step = blwi_stride_bytes(batch->input_stride, sizeof(float));
     const size_t output_step = blwi_stride_bytes(batch->output_stride, sizeof(float));
@@ -80,7 +82,7 @@ static void evaluate_block(const blw_curve* curve, const blw_curve_batch* batch,
     _Alignas(64) uint32_t times[BLWI_BLOCK];
     _Alignas(64) uint32_t pieces[BLWI_BLOCK];
 
-    const float* input = (const float*)((const char*)batch->input + first * input_step);
+    const float* input = blwi_strided_at(batch->input, batch->input_stride, sizeof(float), first);
     if (input_step != sizeof(float) || count != padded) {
         kernels->scatter(input, input_step, sizeof(float), count, staged, sizeof(float));
         for (size_t i = count; i < padded; i++) {
@@ -90,7 +92,7 @@ static void evaluate_block(const blw_curve* curve, const blw_curve_batch* batch,
     }
     kernels->unit_times(input, padded, times);
 
-    float* output = (float*)((char*)batch->output + first * output_step);
+    float* output = blwi_strided_at(batch->output, batch->output_stride, sizeof(float), first);
     float* values = output_step == sizeof(float) && count == padded ? output : staged;
     if (curve->table.runs->piece_count <= BLWI_FEW_PIECES) {
         kernels->sample_few(&curve->table, curve->table.runs, times, padded, values);

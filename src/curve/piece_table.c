@@ -1,6 +1,8 @@
 #include "curve/piece_table.h"
 
+#include "core/assert.h"
 #include "core/error.h"
+#include "core/layout.h"
 
 #include <string.h>
 
@@ -15,19 +17,34 @@ enum {
 #define TABLE_BYTES_LIMIT ((size_t)1 << 30)
 
 void blwi_draft_begin(blwi_piece_draft* draft, size_t row_size, bool curved, size_t max_bytes) {
+    BLWI_ASSERT(draft->context != NULL && row_size > 0);
     draft->row_size = row_size;
     draft->curved = curved;
     draft->max_bytes = max_bytes < TABLE_BYTES_LIMIT ? max_bytes : TABLE_BYTES_LIMIT;
     draft->run_begin = draft->rows.count = draft->starts.count = draft->cells.count = draft->runs.count = 0;
 }
 
-static size_t padded_row_bytes(const blwi_piece_draft* draft) {
-    return (draft->rows.count + sizeof(blwi_piece_run) - 1) / sizeof(blwi_piece_run) * sizeof(blwi_piece_run);
+/* The parts of a table's block. */
+typedef struct table_parts {
+    unsigned char* rows;
+    blwi_piece_run* runs;
+    uint32_t* cells;
+    uint32_t* starts;
+} table_parts;
+
+static table_parts lay_out(const blwi_piece_draft* draft, blwi_layout* layout) {
+    table_parts parts;
+    parts.rows = blwi_layout_take_aligned(layout, draft->rows.count, 1, sizeof *parts.runs);
+    parts.runs = blwi_layout_take_aligned(layout, draft->runs.count, sizeof *parts.runs, 1);
+    parts.cells = blwi_layout_take_aligned(layout, draft->cells.count, sizeof *parts.cells, 1);
+    parts.starts = blwi_layout_take_aligned(layout, draft->starts.count, sizeof *parts.starts, 1);
+    return parts;
 }
 
 size_t blwi_draft_bytes(const blwi_piece_draft* draft) {
-    return padded_row_bytes(draft) + draft->runs.count * sizeof(blwi_piece_run) +
-           (draft->starts.count + draft->cells.count) * sizeof(uint32_t);
+    blwi_layout layout = {0};
+    lay_out(draft, &layout);
+    return blwi_layout_size(&layout);
 }
 
 static blw_result check_room(const blwi_piece_draft* draft, uint64_t more_bytes, blw_error* error) {
@@ -38,6 +55,8 @@ static blw_result check_room(const blwi_piece_draft* draft, uint64_t more_bytes,
 }
 
 blw_result blwi_draft_add_piece(blwi_piece_draft* draft, uint32_t start, void** row, blw_error* error) {
+    BLWI_ASSERT(draft->starts.count == draft->run_begin ? start == 0
+                                                        : start >= draft->starts.items[draft->starts.count - 1]);
     if (draft->starts.count == draft->run_begin || draft->starts.items[draft->starts.count - 1] != start) {
         BLWI_TRY(check_room(draft, draft->row_size + sizeof start, error));
         if (!BLWI_ARRAY_RESERVE(draft->context, &draft->rows, draft->row_size) ||
@@ -89,6 +108,7 @@ static unsigned choose_shift(const uint32_t* starts, size_t count, uint32_t leng
 }
 
 static void fill_cells(const uint32_t* starts, size_t count, unsigned shift, uint32_t* cells, size_t cell_count) {
+    BLWI_ASSERT(shift <= WIDEST_SHIFT && ((uint64_t)count + 1) << shift <= UINT64_C(1) << 32);
     const uint32_t width = 1U << shift;
     uint32_t number = 1; /* Of the piece at the cell's first time; also the index of the next piece. */
     for (size_t cell = 0; cell < cell_count; cell++) {
@@ -109,6 +129,7 @@ static void fill_cells(const uint32_t* starts, size_t count, unsigned shift, uin
 blw_result blwi_draft_close_run(blwi_piece_draft* draft, uint32_t length, blwi_piece_run* run, blw_error* error) {
     const uint32_t* starts = draft->starts.items + draft->run_begin;
     const size_t count = draft->starts.count - draft->run_begin;
+    BLWI_ASSERT(count > 0 && starts[count - 1] <= length);
     const unsigned shift = choose_shift(starts, count, length);
     const size_t cell_count = (size_t)(length >> shift) + 1;
     BLWI_TRY(check_room(draft, (uint64_t)cell_count * sizeof(uint32_t), error));
@@ -123,23 +144,30 @@ blw_result blwi_draft_close_run(blwi_piece_draft* draft, uint32_t length, blwi_p
 }
 
 blw_result blwi_draft_list_run(blwi_piece_draft* draft, blwi_piece_run run, blw_error* error) {
+    BLWI_ASSERT(run.piece_count > 0 && run.first_piece + run.piece_count <= draft->run_begin);
     BLWI_TRY(check_room(draft, sizeof run, error));
     return BLWI_ARRAY_PUSH(draft->context, &draft->runs, run) ? BLW_OK : BLWI_FAIL_MEMORY(error, "the baked pieces");
 }
 
 blw_result blwi_draft_pack(const blwi_piece_draft* draft, blwi_piece_table* table, blw_error* error) {
-    unsigned char* block = blwi_allocate(draft->context, blwi_draft_bytes(draft), 1);
-    if (block == NULL) {
+    BLWI_ASSERT(draft->runs.count > 0 && draft->run_begin == draft->starts.count);
+    BLWI_ASSERT(draft->rows.count == draft->starts.count * draft->row_size);
+    blwi_layout layout = {0};
+    lay_out(draft, &layout);
+    if (!blwi_layout_allocate(&layout, draft->context)) {
         return BLWI_FAIL_MEMORY(error, "the baked pieces");
     }
-    blwi_piece_run* runs = (blwi_piece_run*)(void*)(block + padded_row_bytes(draft));
-    uint32_t* cells = (uint32_t*)(runs + draft->runs.count);
-    uint32_t* starts = cells + draft->cells.count;
-    memcpy(block, draft->rows.items, draft->rows.count);
-    memcpy(runs, draft->runs.items, draft->runs.count * sizeof *runs);
-    memcpy(cells, draft->cells.items, draft->cells.count * sizeof *cells);
-    memcpy(starts, draft->starts.items, draft->starts.count * sizeof *starts);
-    *table = (blwi_piece_table){block, cells, starts, runs, draft->row_size, 0, draft->curved};
+    const table_parts parts = lay_out(draft, &layout);
+    memcpy(parts.rows, draft->rows.items, draft->rows.count);
+    memcpy(parts.runs, draft->runs.items, draft->runs.count * sizeof *parts.runs);
+    memcpy(parts.cells, draft->cells.items, draft->cells.count * sizeof *parts.cells);
+    memcpy(parts.starts, draft->starts.items, draft->starts.count * sizeof *parts.starts);
+    *table = (blwi_piece_table){.rows = parts.rows,
+                                .cells = parts.cells,
+                                .starts = parts.starts,
+                                .runs = parts.runs,
+                                .row_size = draft->row_size,
+                                .curved = draft->curved};
     while ((draft->row_size >> table->row_shift & 1U) == 0) {
         table->row_shift++;
     }

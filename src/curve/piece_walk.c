@@ -1,5 +1,7 @@
 #include "curve/piece_walk.h"
 
+#include "core/assert.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -26,7 +28,9 @@ static void flatten_if_one_time(blwi_timed_piece* piece) {
 
 bool blwi_piece_walk_next(blwi_piece_walk* walk, blwi_timed_piece* piece) {
     const uint32_t length = walk->to - walk->from;
+    BLWI_ASSERT(walk->from <= walk->to);
     for (; walk->walked < length; walk->index++) {
+        BLWI_ASSERT(walk->index < walk->count);
         const blwi_fit_piece* fit = &walk->pieces[walk->index];
         const double next_begin = walk->index + 1 < walk->count ? fit[1].begin : 1.0;
         uint32_t end = times_before(next_begin, length);
@@ -51,6 +55,7 @@ bool blwi_piece_walk_next(blwi_piece_walk* walk, blwi_timed_piece* piece) {
 }
 
 blwi_timed_piece blwi_piece_slice(const blwi_timed_piece* piece, uint32_t start, uint32_t end) {
+    BLWI_ASSERT(piece->start <= start && start < end && end <= piece->end);
     blwi_timed_piece slice = *piece;
     slice.start = start;
     slice.end = end;
@@ -68,6 +73,7 @@ int blwi_polynomial_degree(const double terms[BLWI_FIT_TERMS]) {
 }
 
 bool blwi_polynomial_round(const double terms[BLWI_FIT_TERMS], size_t count, float* rounded, size_t spacing) {
+    BLWI_ASSERT(count <= BLWI_FIT_TERMS);
     double size = 0.0;
     for (size_t k = 0; k < count; k++) {
         size += fabs(terms[k]);

@@ -154,7 +154,7 @@ static const struct {
 enum {
     CONSTANT_COUNT = sizeof CONSTANTS / sizeof CONSTANTS[0],
     NAME_COUNT = CONSTANT_COUNT + sizeof FLUTTER / sizeof FLUTTER[0],
-    GIST_SIZE = 48
+    CANONICAL_SIZE = 48
 };
 
 const char* blw_easing_name(size_t index) {
@@ -174,36 +174,36 @@ static bool drop_prefix(char* text, const char* prefix) {
 }
 
 /* What the usual spellings of a name share: easeInQuad, Curves.easeInQuad, IN_QUAD and quad-in are all "quadin". */
-static void gist_of(blwi_word name, char gist[GIST_SIZE]) {
+static void canonical_name(blwi_word name, char canonical[CANONICAL_SIZE]) {
     static const char directions[][6] = {"inout", "in", "out"};
     size_t length = 0;
-    for (size_t i = 0; i < name.length && length < GIST_SIZE - 1; i++) {
+    for (size_t i = 0; i < name.length && length < CANONICAL_SIZE - 1; i++) {
         if (blwi_is_letter(name.begin[i])) {
-            gist[length++] = blwi_lower(name.begin[i]);
+            canonical[length++] = blwi_lower(name.begin[i]);
         }
     }
-    gist[length] = '\0';
-    drop_prefix(gist, "curves");
-    if (strcmp(gist, "ease") != 0) {
-        drop_prefix(gist, "ease");
+    canonical[length] = '\0';
+    drop_prefix(canonical, "curves");
+    if (strcmp(canonical, "ease") != 0) {
+        drop_prefix(canonical, "ease");
     }
     for (size_t i = 0; i < sizeof directions / sizeof directions[0]; i++) {
-        if (drop_prefix(gist, directions[i])) {
-            memcpy(gist + strlen(gist), directions[i], strlen(directions[i]) + 1);
+        if (drop_prefix(canonical, directions[i])) {
+            memcpy(canonical + strlen(canonical), directions[i], strlen(directions[i]) + 1);
             return;
         }
     }
 }
 
-static blw_result fail_with_offers(blwi_word name, blw_error* error) {
-    char wanted[GIST_SIZE];
-    gist_of(name, wanted);
+static blw_result fail_with_suggestions(blwi_word name, blw_error* error) {
+    char wanted[CANONICAL_SIZE];
+    canonical_name(name, wanted);
     const char* offers[2] = {NULL, NULL};
     for (size_t i = 0; i < NAME_COUNT; i++) {
         const char* known = blw_easing_name(i);
-        char gist[GIST_SIZE];
-        gist_of((blwi_word){known, strlen(known)}, gist);
-        if (strcmp(gist, wanted) == 0) {
+        char canonical[CANONICAL_SIZE];
+        canonical_name((blwi_word){known, strlen(known)}, canonical);
+        if (strcmp(canonical, wanted) == 0) {
             offers[offers[0] != NULL ? 1 : 0] = known;
         }
     }
@@ -228,7 +228,7 @@ blw_result blwi_easing_find_word(blwi_word name, blw_easing* easing, blw_error* 
             return BLW_OK;
         }
     }
-    return fail_with_offers(name, error);
+    return fail_with_suggestions(name, error);
 }
 
 blw_result blw_easing_find(const char* name, blw_easing* easing, blw_error* error) {

@@ -88,12 +88,12 @@ static blw_result check_catmull_rom(const blw_easing* easing, blw_error* error) 
         BLWI_REQUIRE(x - before >= LEAST_KNOT_GAP && 1.0 - x >= LEAST_KNOT_GAP, error,
                      "catmull-rom easing: x must rise at point %zu, and lie strictly between 0 and 1", i);
     }
-    for (size_t span = 0; span <= easing->count; span++) {
-        const blwi_cubic cubic = blwi_cubic_of_catmull_rom(easing, span);
+    for (size_t segment = 0; segment <= easing->count; segment++) {
+        const blwi_cubic cubic = blwi_cubic_of_catmull_rom(easing, segment);
         BLWI_REQUIRE(blwi_cubic_is_function(&cubic), error,
                      "catmull-rom easing: x must rise, but the spline turns back next to point %zu; spread the "
                      "points or raise the tension",
-                     span < easing->count ? span : span - 1);
+                     segment < easing->count ? segment : segment - 1);
     }
     return BLW_OK;
 }

@@ -1,5 +1,6 @@
 #include "ease/copy.h"
 
+#include "core/assert.h"
 #include "ease/kinds.h"
 
 #include <string.h>
@@ -33,6 +34,7 @@ static const blw_easing* copy_at(const blw_easing* easing, unsigned char** next)
 }
 
 const blw_easing* blwi_easing_copy(const blw_easing* easing, void* memory) {
+    BLWI_ASSERT(easing != NULL && (uintptr_t)memory % _Alignof(blw_easing) == 0);
     unsigned char* next = memory;
     return copy_at(easing, &next);
 }

@@ -1,5 +1,7 @@
 #include "ease/cubic.h"
 
+#include "core/assert.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -103,7 +105,7 @@ double blwi_cubic_value(const blwi_cubic* cubic, double x, blwi_trace* trace) {
     }
     double s;
     const double y = value_and_parameter(cubic, x, &s);
-    if (trace->marks_turns) {
+    if (trace->traces_extrema) {
         /* A cubic can rise twice, or fall twice, but then it bends both ways. */
         const coordinate up = y_of(cubic);
         blwi_trace_if(trace, speed(up, s) < -ROUNDING_SLACK);
@@ -145,12 +147,13 @@ static blw_easing_point difference(blw_easing_point from, blw_easing_point to) {
     return (blw_easing_point){to.x - from.x, to.y - from.y};
 }
 
-/* A centripetal spline spends the root of a chord's length on it. */
+/* A centripetal spline spends the root of a chord's length on it (Yuksel, Schaefer and Keyser, "Parameterization and
+ * Applications of Catmull-Rom Curves", 2011). */
 static double time_on(blw_easing_point chord) {
     return sqrt(sqrt(chord.x * chord.x + chord.y * chord.y));
 }
 
-/* The Bezier handle at the end of a span's `chord` where the `other` chord joins it, pointing along the spline. */
+/* The Bezier handle at the end of a segment's `chord` where the `other` chord joins it, pointing along the spline. */
 static blw_easing_point handle(blw_easing_point chord, blw_easing_point other, double tension) {
     const double own_time = time_on(chord);
     const double other_time = time_on(other);
@@ -161,14 +164,15 @@ static blw_easing_point handle(blw_easing_point chord, blw_easing_point other, d
                               chord.y * own_weight + other.y * other_weight};
 }
 
-blwi_cubic blwi_cubic_of_catmull_rom(const blw_easing* easing, size_t span) {
+blwi_cubic blwi_cubic_of_catmull_rom(const blw_easing* easing, size_t segment) {
+    BLWI_ASSERT(easing->kind == BLW_EASING_CATMULL_ROM && segment <= easing->count);
     const double tension = easing->parameters[0];
-    const blw_easing_point from = knot(easing, span);
-    const blw_easing_point to = knot(easing, span + 1);
+    const blw_easing_point from = knot(easing, segment);
+    const blw_easing_point to = knot(easing, segment + 1);
     const blw_easing_point chord = difference(from, to);
     /* A mirrored end handle repeats the chord. */
-    const blw_easing_point before = span > 0 ? difference(knot(easing, span - 1), from) : chord;
-    const blw_easing_point after = span < easing->count ? difference(to, knot(easing, span + 2)) : chord;
+    const blw_easing_point before = segment > 0 ? difference(knot(easing, segment - 1), from) : chord;
+    const blw_easing_point after = segment < easing->count ? difference(to, knot(easing, segment + 2)) : chord;
     const blw_easing_point leaving = handle(chord, before, tension);
     const blw_easing_point arriving = handle(chord, after, tension);
     return (blwi_cubic){{from, {from.x + leaving.x, from.y + leaving.y}, difference(arriving, to), to}};

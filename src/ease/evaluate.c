@@ -1,5 +1,6 @@
 #include "ease/evaluate.h"
 
+#include "core/assert.h"
 #include "ease/cubic.h"
 #include "ease/families.h"
 
@@ -38,6 +39,7 @@ static double steps_value(const blw_easing* easing, double t, blwi_trace* trace)
 }
 
 static double polyline_value(const blw_easing* easing, double t, blwi_trace* trace) {
+    BLWI_ASSERT(easing->count >= 2);
     const size_t passed = points_up_to(easing, t);
     const size_t nearest = passed > 0 ? passed - 1 : 0;
     const size_t line = nearest < easing->count - 1 ? nearest : nearest - 1;
@@ -60,9 +62,9 @@ static double cubic_value(const blw_easing* easing, double t, blwi_trace* trace)
         const double mid_x = easing->parameters[4];
         cubic = blwi_cubic_of_three_point(easing, blwi_trace_if(trace, t >= mid_x));
     } else {
-        const size_t span = points_up_to(easing, t);
-        blwi_trace_branch(trace, span);
-        cubic = blwi_cubic_of_catmull_rom(easing, span);
+        const size_t segment = points_up_to(easing, t);
+        blwi_trace_branch(trace, segment);
+        cubic = blwi_cubic_of_catmull_rom(easing, segment);
     }
     return blwi_cubic_value(&cubic, t, trace);
 }
@@ -95,10 +97,10 @@ static double split_value(const blw_easing* easing, double t, blwi_trace* trace)
 }
 
 static double chain_value(const blw_easing* easing, double t, blwi_trace* trace) {
-    const bool marked_turns = trace->marks_turns;
-    trace->marks_turns = true;
+    const bool traced_extrema = trace->traces_extrema;
+    trace->traces_extrema = true;
     const double inner = blwi_easing_value(easing->first, t, trace);
-    trace->marks_turns = marked_turns;
+    trace->traces_extrema = traced_extrema;
     blwi_trace_if(trace, inner < -END_ROUNDING);
     blwi_trace_if(trace, inner > 1.0 + END_ROUNDING);
     return blwi_easing_value(easing->second, inner, trace);

@@ -1,5 +1,7 @@
+/* Penner's easing equations ("Robert Penner's Programming Macromedia Flash MX", 2002), and a damped spring. */
 #include "ease/families.h"
 
+#include "core/assert.h"
 #include "core/maths.h"
 
 #include <math.h>
@@ -15,16 +17,17 @@ static const double SPRING_HALF_SWINGS = 4.0;
 static const double SPRING_DAMPING_RATIO = 0.35;
 
 static double back_in(double t, double strength, blwi_trace* trace) {
-    blwi_trace_turn(trace, 3.0 * (strength + 1.0) * t < 2.0 * strength ? 0 : 1);
+    blwi_trace_monotonic_part(trace, 3.0 * (strength + 1.0) * t < 2.0 * strength ? 0 : 1);
     return ((strength + 1.0) * t - strength) * t * t;
 }
 
 static double elastic_out(double t, double period, blwi_trace* trace) {
+    BLWI_ASSERT(period > 0.0);
     const double frequency = 2.0 * BLWI_PI / period;
-    if (trace->marks_turns) {
+    if (trace->traces_extrema) {
         const double ln_2 = 0.693147180559945309417;
         const double phase = blwi_atan2(HALVINGS * ln_2, frequency);
-        blwi_trace_turn(trace, (uint64_t)((frequency * t + phase) / BLWI_PI));
+        blwi_trace_monotonic_part(trace, (uint64_t)((frequency * t + phase) / BLWI_PI));
     }
     return 1.0 - blwi_exp2(-HALVINGS * t) * blwi_cos(frequency * t);
 }
@@ -42,7 +45,7 @@ static double bounce_out(double t, blwi_trace* trace) {
     }
     const double offset = u - arcs[arc].centre;
     blwi_trace_branch(trace, arc);
-    blwi_trace_turn(trace, offset < 0.0 ? 0 : 1);
+    blwi_trace_monotonic_part(trace, offset < 0.0 ? 0 : 1);
     return offset * offset + arcs[arc].height;
 }
 
@@ -51,7 +54,7 @@ static double spring_out(double t, blwi_trace* trace) {
     const double ratio = SPRING_DAMPING_RATIO / sqrt(1.0 - SPRING_DAMPING_RATIO * SPRING_DAMPING_RATIO);
     const double decay = ratio * frequency;
     const double swing = blwi_cos(frequency * t) + ratio * blwi_sin(frequency * t);
-    blwi_trace_turn(trace, (uint64_t)(SPRING_HALF_SWINGS * t));
+    blwi_trace_monotonic_part(trace, (uint64_t)(SPRING_HALF_SWINGS * t));
     return (1.0 - blwi_exp(-decay * t) * swing) / (1.0 - blwi_exp(-decay));
 }
 
@@ -84,6 +87,7 @@ static double family_in(const blw_easing* easing, double t, blwi_trace* trace) {
 }
 
 double blwi_family_value(const blw_easing* easing, double t, blwi_trace* trace) {
+    BLWI_ASSERT(t >= 0.0 && t <= 1.0);
     if (easing->direction == BLW_EASING_IN) {
         return family_in(easing, t, trace);
     }

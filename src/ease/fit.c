@@ -1,7 +1,8 @@
-/* The curve is cut into spans at its kinks and jumps, and each span is covered from the left by the longest pieces
- * that fit. */
+/* The curve is cut into smooth intervals at its kinks and jumps, and each interval is covered from the left by the
+ * longest pieces that fit. */
 #include "ease/fit.h"
 
+#include "core/assert.h"
 #include "core/error.h"
 #include "ease/evaluate.h"
 #include "ease/minimax.h"
@@ -11,8 +12,8 @@
 
 enum {
     LAST_SAMPLE = BLWI_MINIMAX_SAMPLES - 1,
-    /* Some spans yield no piece, so the capacity alone would not bound the work. */
-    MAX_SPANS = 8 * BLWI_FIT_MAX_PIECES,
+    /* Some intervals yield no piece, so the capacity alone would not bound the work. */
+    MAX_INTERVALS = 8 * BLWI_FIT_MAX_PIECES,
     /* A piece of a custom function is also held against it at each multiple of one over this. */
     CUSTOM_GRID = 2048,
     /* And at this many steps from each sample to the next, where a kink could hide. */
@@ -31,10 +32,10 @@ static const double VERTICAL_SLOPE = 100.0;
 /* A straight line across a piece this narrow is within the promised error in x. */
 static const double LEAST_WIDTH = 4.5e-7;
 
-/* A narrower span is one point, such as an end at which the formula jumps, spread by rounding. */
+/* A narrower interval is one point, such as an end at which the formula jumps, spread by rounding. */
 static const double SLIVER = 1e-12;
 
-/* Where the search for a span's end starts when the span begins at 0. It keeps denormals out. */
+/* Where the search for an interval's end starts when the interval begins at 0. It keeps denormals out. */
 static const double JUST_PAST_ZERO = 0x1p-100;
 
 /* How closely a piece's end is searched for, as a part of its width. A custom function's kinks and jumps are known
@@ -47,8 +48,8 @@ typedef struct fitter {
     blwi_fit_piece* pieces;
     size_t capacity;
     size_t count;
-    double covered;    /* Where the next piece begins. It trails a span's beginning by a sliver at most. */
-    bool is_custom;    /* Whether the present span calls a custom function. */
+    double covered;    /* Where the next piece begins. It trails an interval's beginning by a sliver at most. */
+    bool is_custom;    /* Whether the present interval calls a custom function. */
     double invalid_at; /* The first input whose value cannot be baked. Negative while there is none. */
     blwi_minimax_samples samples;
 } fitter;
@@ -81,6 +82,7 @@ static double at_rank(uint64_t rank) {
 }
 
 static double just_before(double x) {
+    BLWI_ASSERT(x > 0.0);
     return at_rank(rank_of(x) - 1);
 }
 
@@ -101,7 +103,7 @@ static double value_at(fitter* fit, double x) {
 }
 
 /* The first input after `begin` that takes other branches, or 1. */
-static double span_end(const fitter* fit, double begin, uint64_t branches) {
+static double smooth_interval_end(const fitter* fit, double begin, uint64_t branches) {
     if (begin < JUST_PAST_ZERO && trace_at(fit, JUST_PAST_ZERO).branches != branches) {
         return JUST_PAST_ZERO;
     }
@@ -137,8 +139,8 @@ static bool is_monotonic(const blwi_minimax_samples* samples) {
 }
 
 /* Where the curve is vertical, turns the error allowed in x into one in y. Only a value that the piece really takes
- * can be reached by moving in x, so the allowance shrinks to nothing at the piece's ends, and a piece that turns gets
- * none. */
+ * can be reached by moving in x, so the allowance shrinks to nothing at the piece's ends, and a piece with an extremum
+ * gets none. */
 static void allow_for_steepness(blwi_minimax_samples* samples, double width) {
     if (!is_monotonic(samples)) {
         return;
@@ -186,6 +188,7 @@ static bool holds_between_samples(fitter* fit, const candidate* piece) {
 
 /* Writes `found` only if one polynomial covers begin..end. */
 static bool try_piece(fitter* fit, double begin, double end, candidate* found) {
+    BLWI_ASSERT(begin >= 0.0 && begin < end && end <= 1.0);
     blwi_minimax_samples* samples = &fit->samples;
     const double last = just_before(end);
     for (int i = 0; i <= LAST_SAMPLE; i++) {
@@ -281,6 +284,7 @@ static blw_result check_values(const fitter* fit, blw_error* error) {
 }
 
 static blw_result append(fitter* fit, const candidate* piece, blw_error* error) {
+    BLWI_ASSERT(fit->count <= fit->capacity && fit->covered < piece->end);
     BLWI_TRY(check_values(fit, error));
     if (fit->count == 0 || !continues_flat(fit->pieces[fit->count - 1].terms, piece->terms)) {
         if (fit->count == fit->capacity) {
@@ -303,7 +307,7 @@ static void share_with_last(fitter* fit, double limit, candidate* piece) {
     }
 }
 
-static blw_result cover_span(fitter* fit, double begin, double end, blw_error* error) {
+static blw_result cover_interval(fitter* fit, double begin, double end, blw_error* error) {
     candidate piece = {.end = begin};
     double guess = 2.0 * (end - begin);
     while (piece.end < end) {
@@ -318,7 +322,7 @@ static blw_result cover_span(fitter* fit, double begin, double end, blw_error* e
 }
 
 /* A sliver gets no piece, and goes to the neighbour whose value is nearer. */
-static void give_away_sliver(fitter* fit, double begin, double end) {
+static void merge_sliver(fitter* fit, double begin, double end) {
     if (fit->count == 0) {
         return;
     }
@@ -336,21 +340,22 @@ blw_result blwi_fit_easing(const blw_easing* easing, blwi_fit_piece* pieces, siz
     fitter fit = {.easing = easing, .pieces = pieces, .capacity = capacity, .invalid_at = -1.0};
     blwi_minimax_place(&fit.samples);
     double begin = 0.0;
-    for (int spans = 0; begin < 1.0; spans++) {
-        if (spans == MAX_SPANS) {
+    for (int intervals = 0; begin < 1.0; intervals++) {
+        if (intervals == MAX_INTERVALS) {
             return fail_too_many(capacity, error);
         }
         const blwi_trace trace = trace_at(&fit, begin);
-        const double end = span_end(&fit, begin, trace.branches);
+        const double end = smooth_interval_end(&fit, begin, trace.branches);
         fit.is_custom = trace.called_custom;
         if (end - begin < SLIVER) {
-            give_away_sliver(&fit, begin, end);
+            merge_sliver(&fit, begin, end);
         } else {
-            BLWI_TRY(cover_span(&fit, begin, end, error));
+            BLWI_TRY(cover_interval(&fit, begin, end, error));
         }
         begin = end;
     }
     BLWI_TRY(check_values(&fit, error));
+    BLWI_ASSERT(fit.count > 0 && pieces[0].begin == 0.0);
     *count = fit.count;
     return BLW_OK;
 }

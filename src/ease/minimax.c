@@ -1,7 +1,9 @@
-/* Remez's exchange over a fixed set of samples. The constant term is given, so the unknowns are the five other terms
- * and the level of the error, and the error swings to that level at six reference samples. */
+/* Remez's exchange algorithm (Remez, 1934; Powell, "Approximation Theory and Methods", 1981, chapter 8) over a fixed
+ * set of samples. The constant term is given, so the unknowns are the five other terms and the level of the error, and
+ * the error alternates at that level at six reference samples. */
 #include "ease/minimax.h"
 
+#include "core/assert.h"
 #include "core/maths.h"
 
 #include <math.h>
@@ -30,7 +32,8 @@ void blwi_minimax_place(blwi_minimax_samples* samples) {
     }
 }
 
-/* The exact sum, and a running bound on what floats could add to it. */
+/* The exact sum, and a running bound on what floats could add to it (Higham, "Accuracy and Stability of Numerical
+ * Algorithms", section 5.1). */
 static double horner(const double terms[BLWI_FIT_TERMS], double u, double* rounding) {
     double sum = terms[DEGREE];
     double rounded_sizes = fabs(sum);
@@ -59,6 +62,7 @@ static void divide_differences(const double* nodes, double* values, int count) {
 }
 
 static void expand_to_terms(const double* nodes, const double* differences, int degree, double terms[BLWI_FIT_TERMS]) {
+    BLWI_ASSERT(degree >= 0 && degree <= DEGREE);
     memset(terms, 0, BLWI_FIT_TERMS * sizeof *terms);
     for (int i = degree; i >= 0; i--) {
         for (int k = DEGREE; k >= 1; k--) {
@@ -105,18 +109,19 @@ static double level_error(const blwi_minimax_samples* samples, const double* roo
                           double terms[BLWI_FIT_TERMS]) {
     double nodes[REFERENCES + 1] = {0.0};
     double values[REFERENCES + 1] = {samples->value[0]};
-    double swings[REFERENCES + 1] = {0.0};
+    double alternation[REFERENCES + 1] = {0.0};
     for (int r = 0; r < REFERENCES; r++) {
+        BLWI_ASSERT(references[r] > (r > 0 ? references[r - 1] : 0) && references[r] <= LAST);
         nodes[r + 1] = samples->at[references[r]];
         values[r + 1] = samples->value[references[r]];
-        swings[r + 1] = r % 2 == 0 ? room[references[r]] : -room[references[r]];
+        alternation[r + 1] = r % 2 == 0 ? room[references[r]] : -room[references[r]];
     }
     divide_differences(nodes, values, REFERENCES + 1);
-    divide_differences(nodes, swings, REFERENCES + 1);
+    divide_differences(nodes, alternation, REFERENCES + 1);
     /* The level that cancels the sixth-degree term. */
-    const double level = -values[REFERENCES] / swings[REFERENCES];
+    const double level = -values[REFERENCES] / alternation[REFERENCES];
     for (int i = 1; i <= DEGREE; i++) {
-        values[i] += level * swings[i];
+        values[i] += level * alternation[i];
     }
     expand_to_terms(nodes, values, DEGREE, terms);
     return level;
@@ -140,7 +145,7 @@ static double measure(const blwi_minimax_samples* samples, const double terms[BL
     return worst;
 }
 
-/* Moves each reference to the peak of its own swing. */
+/* Moves each reference to the peak of its own lobe of the error. */
 static void exchange(const double* used, double level, int* references) {
     double sign = level < 0.0 ? -1.0 : 1.0;
     for (int r = 0; r < REFERENCES; r++) {

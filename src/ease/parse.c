@@ -119,7 +119,7 @@ static blw_result read_stop(parser* parse) {
 }
 
 /* As in CSS: the ends default to 0 and 1, x is raised so as never to fall, and points without one spread evenly. */
-static void settle_positions(blw_easing_point* points, size_t count) {
+static void resolve_positions(blw_easing_point* points, size_t count) {
     points[0].x = isnan(points[0].x) ? 0.0 : points[0].x;
     points[count - 1].x = isnan(points[count - 1].x) ? 1.0 : points[count - 1].x;
     size_t settled = 0;
@@ -147,7 +147,7 @@ static blw_result read_polyline(parser* parse, blw_easing* easing) {
     } while (blwi_scan_character(&parse->scanner, ','));
     easing->points = points;
     easing->count = (size_t)(parse->free_points - points);
-    settle_positions(points, easing->count);
+    resolve_positions(points, easing->count);
     return BLW_OK;
 }
 

@@ -3,6 +3,7 @@
 #define BLWI_EASE_TEXT_H
 
 #include "billow/ease.h"
+#include "core/utf8.h"
 
 /* A part of a longer text. */
 typedef struct blwi_word {
@@ -39,11 +40,7 @@ static inline bool blwi_word_is(blwi_word word, const char* name) {
 /* How much of a word a message quotes, for "%.*s". It stops between UTF-8 characters. */
 static inline int blwi_word_quoted(blwi_word word) {
     const size_t most = 40;
-    size_t length = word.length < most ? word.length : most;
-    while (length > 0 && length < word.length && ((unsigned char)word.begin[length] & 0xC0U) == 0x80U) {
-        length--;
-    }
-    return (int)length;
+    return (int)blwi_utf8_cut(word.begin, word.length, most);
 }
 
 /* blw_easing_find, for a name inside a text. */

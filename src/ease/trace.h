@@ -6,12 +6,12 @@
 #include "billow/base.h"
 
 typedef struct blwi_trace {
-    /* A hash of the branches taken. The inputs that share one form a span, over which the curve is smooth. */
+    /* A hash of the branches taken. The inputs that share one form an interval, over which the curve is smooth. */
     uint64_t branches;
-    /* Set while a value feeds another curve. Turning points then count as branches too: otherwise the value could
-     * cross a kink of that curve and come back, and one hash would cover two spans. */
-    bool marks_turns;
-    bool called_custom; /* Then the span may hide anything. */
+    /* Set while a value feeds another curve. Its extrema then count as branches too: otherwise the value could
+     * cross a kink of that curve and come back, and one hash would cover two intervals. */
+    bool traces_extrema;
+    bool called_custom; /* Then the interval may hide anything. */
     bool met_non_finite;
 } blwi_trace;
 
@@ -26,10 +26,10 @@ static inline bool blwi_trace_if(blwi_trace* trace, bool condition) {
     return condition;
 }
 
-/* `stretch` numbers the parts of the curve that only rise or only fall. */
-static inline void blwi_trace_turn(blwi_trace* trace, uint64_t stretch) {
-    if (trace->marks_turns) {
-        blwi_trace_branch(trace, stretch);
+/* `part` numbers the parts of the curve that only rise or only fall. */
+static inline void blwi_trace_monotonic_part(blwi_trace* trace, uint64_t part) {
+    if (trace->traces_extrema) {
+        blwi_trace_branch(trace, part);
     }
 }
 

@@ -1,6 +1,8 @@
 /* From a builder to a timeline. */
 #include "timeline/bake.h"
 
+#include "core/assert.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,12 +32,13 @@ static int by_clip_and_time(const void* left, const void* right) {
     if (a->clip != b->clip) {
         return compare_numbers(a->clip, b->clip);
     }
-    return a->mark.time != b->mark.time ? compare_numbers((uint64_t)a->mark.time, (uint64_t)b->mark.time)
-                                        : compare_numbers(a->order, b->order);
+    return a->event.time != b->event.time ? compare_numbers((uint64_t)a->event.time, (uint64_t)b->event.time)
+                                          : compare_numbers(a->order, b->order);
 }
 
 /* Counts bytes that the timeline is about to take. */
-static blw_result charge(baking* bake, size_t bytes, blw_error* error) {
+static blw_result count_bytes(baking* bake, size_t bytes, blw_error* error) {
+    BLWI_ASSERT(bake->timeline->bytes <= bake->max_bytes);
     if (bytes > bake->max_bytes - bake->timeline->bytes) {
         return BLWI_FAIL(error, BLW_ERROR_LIMIT, "the baked size is past its limit: max_bytes is %zu", bake->max_bytes);
     }
@@ -50,22 +53,22 @@ static blw_result bake_names(baking* bake, blw_error* error) {
         !blwi_names_copy(&timeline->context, &builder->clip_names, &timeline->clip_names)) {
         return BLWI_FAIL_MEMORY(error, "the names");
     }
-    return charge(bake, blwi_names_bytes(&timeline->track_names) + blwi_names_bytes(&timeline->clip_names), error);
+    return count_bytes(bake, blwi_names_bytes(&timeline->track_names) + blwi_names_bytes(&timeline->clip_names), error);
 }
 
 static blw_result bake_clips(baking* bake, blw_error* error) {
     blwi_clip_set* clips = &bake->timeline->clips;
     const size_t count = bake->builder->clip_lengths.count;
-    BLWI_TRY(charge(bake, (count + 1) * sizeof(blwi_span), error));
-    blwi_span* spans = blwi_allocate(&bake->timeline->context, count + 1, sizeof *spans);
-    if (spans == NULL) {
+    BLWI_TRY(count_bytes(bake, (count + 1) * sizeof(blwi_clip_length), error));
+    blwi_clip_length* lengths = blwi_allocate(&bake->timeline->context, count + 1, sizeof *lengths);
+    if (lengths == NULL) {
         return BLWI_FAIL_MEMORY(error, "the clips");
     }
-    *clips = (blwi_clip_set){blwi_wrap_kernels_for(blwi_context_tier(&bake->timeline->context)), spans, (uint32_t)count,
-                             false};
+    *clips = (blwi_clip_set){blwi_wrap_kernels_for(blwi_context_tier(&bake->timeline->context)), lengths,
+                             (uint32_t)count, false};
     for (size_t i = 0; i <= count; i++) {
         const blw_time length = i < count ? bake->builder->clip_lengths.items[i] : 0;
-        spans[i] = blwi_span_of(length);
+        lengths[i] = blwi_clip_length_of(length);
         clips->has_long_clip = clips->has_long_clip || blwi_lane_shift(length) > 0;
     }
     return BLW_OK;
@@ -74,11 +77,12 @@ static blw_result bake_clips(baking* bake, blw_error* error) {
 static blw_result bake_events(baking* bake, blw_error* error) {
     blw_timeline* timeline = bake->timeline;
     const size_t count = bake->builder->events.count;
-    BLWI_TRY(charge(bake, (count + 1) * sizeof(blwi_mark) + (timeline->clips.count + 1) * sizeof(size_t), error));
-    timeline->marks = blwi_allocate(&timeline->context, count + 1, sizeof(blwi_mark));
-    timeline->first_marks = blwi_allocate(&timeline->context, timeline->clips.count + 1, sizeof(size_t));
+    BLWI_TRY(
+        count_bytes(bake, (count + 1) * sizeof(blwi_clip_event) + (timeline->clips.count + 1) * sizeof(size_t), error));
+    timeline->events = blwi_allocate(&timeline->context, count + 1, sizeof(blwi_clip_event));
+    timeline->first_events = blwi_allocate(&timeline->context, timeline->clips.count + 1, sizeof(size_t));
     bake->events = blwi_allocate(&timeline->context, count, sizeof *bake->events);
-    if (timeline->marks == NULL || timeline->first_marks == NULL || bake->events == NULL) {
+    if (timeline->events == NULL || timeline->first_events == NULL || bake->events == NULL) {
         return BLWI_FAIL_MEMORY(error, "the events");
     }
     if (count > 0) {
@@ -86,17 +90,17 @@ static blw_result bake_events(baking* bake, blw_error* error) {
               sizeof *bake->events, by_clip_and_time);
     }
     for (size_t i = 0; i < count; i++) {
-        const blwi_planned_event* event = &bake->events[i];
-        const blw_time length = bake->builder->clip_lengths.items[event->clip];
-        BLWI_REQUIRE(event->mark.time <= length, error,
-                     "event %u is at %.9g s, past the end of clip %u (\"%.100s\") at %.9g s", event->mark.id,
-                     blw_to_seconds(event->mark.time), event->clip, blwi_names_get(&timeline->clip_names, event->clip),
-                     blw_to_seconds(length));
-        timeline->marks[i] = event->mark;
-        timeline->first_marks[event->clip + 1]++;
+        const blwi_planned_event* planned = &bake->events[i];
+        const blw_time length = bake->builder->clip_lengths.items[planned->clip];
+        BLWI_REQUIRE(planned->event.time <= length, error,
+                     "event %u is at %.9g s, past the end of clip %u (\"%.100s\") at %.9g s", planned->event.id,
+                     blw_to_seconds(planned->event.time), planned->clip,
+                     blwi_names_get(&timeline->clip_names, planned->clip), blw_to_seconds(length));
+        timeline->events[i] = planned->event;
+        timeline->first_events[planned->clip + 1]++;
     }
     for (blw_clip clip = 0; clip < timeline->clips.count; clip++) {
-        timeline->first_marks[clip + 1] += timeline->first_marks[clip];
+        timeline->first_events[clip + 1] += timeline->first_events[clip];
     }
     return BLW_OK;
 }
@@ -119,13 +123,14 @@ static blw_result draft_track(baking* bake, blw_track id, const blw_chain* const
     BLWI_TRY(blwi_draft_close_run(draft, BLWI_LANE_TIME_MAX, &unkeyed, error));
     for (size_t i = 0; i < count; i++) {
         const blw_clip clip = chains[i]->clip;
+        BLWI_ASSERT(chains[i]->track == id && (i == 0 || chains[i - 1]->clip < clip));
         const blw_result drafted = blwi_draft_chain(draft, chains[i], error);
         if (drafted != BLW_OK) {
-            blwi_chain_blame(chains[i], error);
+            blwi_chain_prefix_error(chains[i], error);
             return drafted;
         }
         blwi_piece_run run;
-        BLWI_TRY(blwi_draft_close_run(draft, clips->spans[clip].lane_length, &run, error));
+        BLWI_TRY(blwi_draft_close_run(draft, clips->lengths[clip].lane_length, &run, error));
         if (keying_clips != NULL) {
             keying_clips[i] = clip;
         } else {
@@ -149,7 +154,7 @@ static blw_result bake_track(baking* bake, blw_track id, const blw_chain* const*
     *track =
         (blwi_track){.type = plan->type, .size = plan->size, .keying_clip_count = (uint32_t)count, .group = BLW_NONE};
     if (timeline->clips.count > count * RUNS_A_CHAIN + RUNS_FREE) {
-        BLWI_TRY(charge(bake, count * sizeof(uint32_t), error));
+        BLWI_TRY(count_bytes(bake, count * sizeof(uint32_t), error));
         track->keying_clips = blwi_allocate(&timeline->context, count, sizeof(uint32_t));
         if (track->keying_clips == NULL) {
             return BLWI_FAIL_MEMORY(error, "the tracks");
@@ -161,14 +166,14 @@ static blw_result bake_track(baking* bake, blw_track id, const blw_chain* const*
     }
     blwi_draft_begin(&bake->draft, blwi_row_size(plan, curved), curved, bake->max_bytes - timeline->bytes);
     BLWI_TRY(draft_track(bake, id, chains, count, error));
-    BLWI_TRY(charge(bake, blwi_draft_bytes(&bake->draft), error));
+    BLWI_TRY(count_bytes(bake, blwi_draft_bytes(&bake->draft), error));
     return blwi_draft_pack(&bake->draft, &track->table, error);
 }
 
 static blw_result bake_tracks(baking* bake, blw_error* error) {
     const blw_timeline_builder* builder = bake->builder;
     blw_timeline* timeline = bake->timeline;
-    BLWI_TRY(charge(bake, builder->tracks.count * sizeof(blwi_track), error));
+    BLWI_TRY(count_bytes(bake, builder->tracks.count * sizeof(blwi_track), error));
     timeline->tracks = blwi_allocate(&timeline->context, builder->tracks.count, sizeof(blwi_track));
     bake->chains = blwi_allocate(&timeline->context, builder->chains.count, sizeof(blw_chain*));
     if (timeline->tracks == NULL || bake->chains == NULL) {
@@ -189,11 +194,12 @@ static blw_result bake_tracks(baking* bake, blw_error* error) {
         }
         BLWI_TRY(bake_track(bake, track, bake->chains + first, end - first, error));
     }
+    BLWI_ASSERT(end == bake->chain_count);
     return BLW_OK;
 }
 
 static blw_result bake_all(baking* bake, blw_error* error) {
-    BLWI_TRY(charge(bake, sizeof(blw_timeline), error));
+    BLWI_TRY(count_bytes(bake, sizeof(blw_timeline), error));
     BLWI_TRY(bake_names(bake, error));
     BLWI_TRY(bake_clips(bake, error));
     BLWI_TRY(bake_events(bake, error));

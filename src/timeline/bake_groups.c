@@ -1,4 +1,5 @@
 /* Merging float tracks into groups of eight, which are sampled with one look-up. */
+#include "core/assert.h"
 #include "timeline/bake.h"
 
 #include <string.h>
@@ -28,6 +29,7 @@ static bool is_worth_merging(const members* group, uint32_t clip_count, size_t r
 }
 
 static void copy_into_lane(const blwi_piece_table* table, uint32_t piece, unsigned char* lane) {
+    BLWI_ASSERT(table->row_size % sizeof(float) == 0);
     const unsigned char* row = table->rows + piece * table->row_size;
     for (size_t at = 0; at < table->row_size; at += sizeof(float)) {
         memcpy(lane + at * BLWI_GROUP_TRACKS, row + at, sizeof(float));
@@ -45,6 +47,7 @@ static blw_result merge_clip(const members* group, blw_clip clip, blwi_piece_dra
             const blwi_piece_run* run = &table->runs[clip];
             const uint32_t* starts = table->starts + run->first_piece;
             passed[lane] += passed[lane] < run->piece_count && starts[passed[lane]] == time;
+            BLWI_ASSERT(passed[lane] > 0);
             copy_into_lane(table, run->first_piece + passed[lane] - 1, (unsigned char*)row + lane * sizeof(float));
             if (passed[lane] < run->piece_count && starts[passed[lane]] < next_time) {
                 next_time = starts[passed[lane]];
@@ -60,7 +63,7 @@ static blw_result draft_group(const blw_timeline* timeline, const members* group
     for (blw_clip clip = 0; clip <= timeline->clips.count; clip++) {
         blwi_piece_run run;
         BLWI_TRY(merge_clip(group, clip, draft, error));
-        BLWI_TRY(blwi_draft_close_run(draft, timeline->clips.spans[clip].lane_length, &run, error));
+        BLWI_TRY(blwi_draft_close_run(draft, timeline->clips.lengths[clip].lane_length, &run, error));
         BLWI_TRY(blwi_draft_list_run(draft, run, error));
     }
     return BLW_OK;

@@ -1,4 +1,5 @@
 /* Keys become polynomial pieces. */
+#include "core/assert.h"
 #include "core/maths.h"
 #include "curve/piece_walk.h"
 #include "timeline/bake.h"
@@ -6,9 +7,9 @@
 #include <math.h>
 #include <string.h>
 
-/* The kernels blend a rotation in a straight line and normalise it. To stay within 0.002 degree of slerp, a piece
- * covers no more of the quaternions' great circle than this: along a chord, or, where it is eased and may turn back,
- * either way along a tangent. In radians. */
+/* The kernels blend a rotation in a straight line and normalise it. To stay within 0.002 degree of slerp (Shoemake,
+ * "Animating Rotation with Quaternion Curves", 1985), a piece covers no more of the quaternions' great circle than
+ * this: along a chord, or, where it is eased and may reverse, either way along a tangent. In radians. */
 static const double LONGEST_CHORD = 0.1;
 static const double LONGEST_TANGENT = 0.06;
 enum {
@@ -35,6 +36,7 @@ static bool is_single(const blwi_track_plan* track) {
 }
 
 static size_t components_of(const blwi_track_plan* track) {
+    BLWI_ASSERT(track->type != BLW_TYPE_DISCRETE && track->size % sizeof(float) == 0);
     return track->size / sizeof(float);
 }
 
@@ -161,9 +163,9 @@ static arc arc_between(const float from[4], const float to[4]) {
 
 static blw_result add_arc_slice(const segment* keys, const arc* path, blwi_timed_piece slice, blw_error* error) {
     const int degree = blwi_polynomial_degree(slice.terms);
-    const double turned = path->angle * slice.terms[0];
-    const double cosine = blwi_cos(turned);
-    const double sine = blwi_sin(turned);
+    const double start_angle = path->angle * slice.terms[0];
+    const double cosine = blwi_cos(start_angle);
+    const double sine = blwi_sin(start_angle);
     slice.terms[0] = 0.0;
 
     /* The line's direction, along the tangent and towards the centre. A slightly long tangent evens out its error. */
@@ -240,6 +242,7 @@ static blw_result add_hermite(const segment* keys, const blw_chain* chain, const
                               uint32_t to, blw_error* error) {
     const size_t components = components_of(keys->track);
     const double seconds = blw_to_seconds(key->time - key[-1].time);
+    BLWI_ASSERT(from < to && keys->draft->curved);
     bool is_flat = memcmp(keys->from, keys->to, keys->track->size) == 0;
     for (size_t i = 0; i < components; i++) {
         is_flat = is_flat && tangent_of(chain, key - 1, components + i) == 0.0 && tangent_of(chain, key, i) == 0.0;
@@ -266,6 +269,7 @@ static blw_result add_segment(const segment* keys, const blw_chain* chain, const
     static const blwi_fit_piece linear = {0.0, {0.0, 1.0}};
     const uint32_t from = (uint32_t)(key[-1].time >> shift);
     const uint32_t to = (uint32_t)(key->time >> shift);
+    BLWI_ASSERT(from <= to && to <= BLWI_LANE_TIME_MAX);
     if (from == to) {
         return BLW_OK;
     }
@@ -288,6 +292,7 @@ blw_result blwi_draft_chain(blwi_piece_draft* draft, const blw_chain* chain, blw
     const blwi_track_plan* track = &chain->builder->tracks.items[chain->track];
     const unsigned shift = blwi_lane_shift(chain->builder->clip_lengths.items[chain->clip]);
     const unsigned char* value = chain->values.items;
+    BLWI_ASSERT(chain->keys.count > 0 && chain->values.count == chain->keys.count * track->size);
     BLWI_TRY(blwi_draft_value(draft, track, 0, value, error));
     for (size_t i = 1; i < chain->keys.count; i++, value += track->size) {
         BLWI_TRY(add_segment(&(segment){draft, track, value, value + track->size}, chain, &chain->keys.items[i], shift,

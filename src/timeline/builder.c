@@ -98,7 +98,7 @@ static blw_result add_named_track(blw_timeline_builder* builder, const blw_track
 }
 
 blw_track blw_add_track(blw_timeline_builder* builder, const blw_track_desc* desc) {
-    if (!blwi_builder_is_sound(builder)) {
+    if (!blwi_builder_is_ok(builder)) {
         return BLW_NONE;
     }
     if (desc == NULL || desc->name == NULL || desc->name[0] == '\0') {
@@ -150,7 +150,7 @@ static blw_result add_clip(blw_timeline_builder* builder, const char* name, blw_
 }
 
 blw_clip blw_add_clip(blw_timeline_builder* builder, const char* name) {
-    if (!blwi_builder_is_sound(builder)) {
+    if (!blwi_builder_is_ok(builder)) {
         return BLW_NONE;
     }
     if (add_clip(builder, name, &builder->error) != BLW_OK) {
@@ -160,15 +160,15 @@ blw_clip blw_add_clip(blw_timeline_builder* builder, const char* name) {
     return (blw_clip)builder->clip_lengths.count - 1;
 }
 
-static blw_result add_event(blw_timeline_builder* builder, blwi_planned_event event, blw_error* error) {
-    BLWI_REQUIRE(event.clip < builder->clip_lengths.count, error, "event %u: there is no clip %u", event.mark.id,
-                 event.clip);
-    BLWI_REQUIRE(event.mark.time >= 0, error, "event %u: its time is negative", event.mark.id);
-    return BLWI_ARRAY_PUSH(&builder->context, &builder->events, event) ? BLW_OK : BLWI_FAIL_MEMORY(error, "an event");
+static blw_result add_event(blw_timeline_builder* builder, blwi_planned_event planned, blw_error* error) {
+    BLWI_REQUIRE(planned.clip < builder->clip_lengths.count, error, "event %u: there is no clip %u", planned.event.id,
+                 planned.clip);
+    BLWI_REQUIRE(planned.event.time >= 0, error, "event %u: its time is negative", planned.event.id);
+    return BLWI_ARRAY_PUSH(&builder->context, &builder->events, planned) ? BLW_OK : BLWI_FAIL_MEMORY(error, "an event");
 }
 
 void blw_add_event(blw_timeline_builder* builder, blw_clip clip, blw_time time, uint32_t id) {
-    if (blwi_builder_is_sound(builder)) {
+    if (blwi_builder_is_ok(builder)) {
         add_event(builder, (blwi_planned_event){clip, {time, id}, builder->events.count}, &builder->error);
     }
 }

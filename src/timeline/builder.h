@@ -39,7 +39,7 @@ typedef struct blwi_track_plan {
 
 typedef struct blwi_planned_event {
     blw_clip clip;
-    blwi_mark mark;
+    blwi_clip_event event;
     size_t order;
 } blwi_planned_event;
 
@@ -64,7 +64,7 @@ struct blw_timeline_builder {
     BLWI_ARRAY(blwi_fit_piece) fit_pieces;
 };
 
-static inline bool blwi_builder_is_sound(const blw_timeline_builder* builder) {
+static inline bool blwi_builder_is_ok(const blw_timeline_builder* builder) {
     return builder != NULL && builder->error.code == BLW_OK;
 }
 
@@ -73,6 +73,6 @@ blw_result blwi_store_value(const blwi_track_plan* track, const void* value, voi
 blw_result blwi_store_floats(const void* values, size_t count, float* stored, blw_error* error);
 
 /* Puts the chain's clip and track before the error's message. */
-void blwi_chain_blame(const blw_chain* chain, blw_error* error);
+void blwi_chain_prefix_error(const blw_chain* chain, blw_error* error);
 
 #endif

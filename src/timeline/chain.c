@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-void blwi_chain_blame(const blw_chain* chain, blw_error* error) {
+void blwi_chain_prefix_error(const blw_chain* chain, blw_error* error) {
     const char* clip = blwi_names_get(&chain->builder->clip_names, chain->clip);
     const char* track = blwi_names_get(&chain->builder->track_names, chain->track);
     if (clip[0] != '\0') {
@@ -36,7 +36,7 @@ static blw_result add_chain(blw_chain blank, blw_error* error) {
 }
 
 blw_chain* blw_key_track(blw_timeline_builder* builder, blw_clip clip, blw_track track) {
-    if (!blwi_builder_is_sound(builder)) {
+    if (!blwi_builder_is_ok(builder)) {
         return NULL;
     }
     if (clip >= builder->clip_lengths.count || track >= builder->tracks.count) {
@@ -47,15 +47,15 @@ blw_chain* blw_key_track(blw_timeline_builder* builder, blw_clip clip, blw_track
     }
     const blw_chain blank = {.builder = builder, .clip = clip, .track = track};
     if (add_chain(blank, &builder->error) != BLW_OK) {
-        blwi_chain_blame(&blank, &builder->error);
+        blwi_chain_prefix_error(&blank, &builder->error);
         return NULL;
     }
     return builder->chains.items[builder->chains.count - 1];
 }
 
 /* Most curves need few pieces, so room for the roughest is made only when it is needed. */
-static blw_result fit_anew(blw_timeline_builder* builder, const blw_easing* easing, blwi_fit_ref* fit,
-                           blw_error* error) {
+static blw_result fit_new(blw_timeline_builder* builder, const blw_easing* easing, blwi_fit_ref* fit,
+                          blw_error* error) {
     const size_t rooms[] = {64, BLWI_FIT_MAX_PIECES};
     blw_error failure = {BLW_ERROR_LIMIT, ""};
     size_t count = 0;
@@ -83,7 +83,7 @@ static blw_result fit_once(blw_timeline_builder* builder, const blw_easing* easi
                            blw_error* error) {
     uint64_t digest = 0;
     if (!blwi_easing_digest(easing, &digest)) {
-        return fit_anew(builder, easing, fit, error);
+        return fit_new(builder, easing, fit, error);
     }
     char name[24];
     snprintf(name, sizeof name, "%x/%x", (unsigned)(digest >> 32), (unsigned)digest);
@@ -92,7 +92,7 @@ static blw_result fit_once(blw_timeline_builder* builder, const blw_easing* easi
         *fit = builder->fits.items[known];
         return BLW_OK;
     }
-    BLWI_TRY(fit_anew(builder, easing, fit, error));
+    BLWI_TRY(fit_new(builder, easing, fit, error));
     if (!BLWI_ARRAY_PUSH(&builder->context, &builder->fits, *fit) ||
         !blwi_names_add(&builder->context, &builder->fit_names, name)) {
         return BLWI_FAIL_MEMORY(error, "the easing");
@@ -136,9 +136,9 @@ static blw_result add_tangents(blw_chain* chain, const blw_key_desc* desc, blwi_
     const float* const given[] = {desc->in_tangent, desc->out_tangent};
     for (size_t side = 0; side < 2; side++) {
         float* stored = memset(chain->tangents.items + chain->tangents.count, 0, components * sizeof(float));
-        if (given[side] != NULL && blwi_store_floats(given[side], components, stored, error) != BLW_OK) {
-            blwi_error_prefix(error, side == 0 ? "in_tangent" : "out_tangent");
-            return BLW_ERROR_ARGUMENT;
+        if (given[side] != NULL) {
+            BLWI_TRY_IN(blwi_store_floats(given[side], components, stored, error), error,
+                        side == 0 ? "in_tangent" : "out_tangent");
         }
         chain->tangents.count += components;
     }
@@ -187,32 +187,32 @@ static blw_result add_hold(blw_chain* chain, blw_time duration, blw_error* error
 }
 
 static bool is_open(const blw_chain* chain) {
-    return chain != NULL && blwi_builder_is_sound(chain->builder);
+    return chain != NULL && blwi_builder_is_ok(chain->builder);
 }
 
-static void blame_key_if_failed(blw_chain* chain, blw_result result) {
+static void prefix_key_error(blw_chain* chain, blw_result result) {
     if (result != BLW_OK) {
         blwi_error_prefix(&chain->builder->error, "key %zu", chain->keys.count);
-        blwi_chain_blame(chain, &chain->builder->error);
+        blwi_chain_prefix_error(chain, &chain->builder->error);
     }
 }
 
 void blw_key_at(blw_chain* keys, const blw_key_desc* desc) {
     if (is_open(keys)) {
-        blame_key_if_failed(keys, add_key(keys, desc, &keys->builder->error));
+        prefix_key_error(keys, add_key(keys, desc, &keys->builder->error));
     }
 }
 
 void blw_hold(blw_chain* keys, blw_time duration) {
     if (is_open(keys)) {
-        blame_key_if_failed(keys, add_hold(keys, duration, &keys->builder->error));
+        prefix_key_error(keys, add_hold(keys, duration, &keys->builder->error));
     }
 }
 
 void blw_key_value(blw_chain* keys, const void* value, blw_time duration, const blw_easing* easing) {
     if (is_open(keys)) {
         const blw_key_desc desc = {.value = value, .easing = easing};
-        blame_key_if_failed(keys, add_key_after(keys, desc, duration, &keys->builder->error));
+        prefix_key_error(keys, add_key_after(keys, desc, duration, &keys->builder->error));
     }
 }
 
@@ -220,9 +220,9 @@ static void key_typed(blw_chain* keys, blw_value_type type, const void* value, b
                       const blw_easing* easing) {
     static const char names[][12] = {"float", "vec2", "vec3", "vec4", "float array", "quat", "int", "discrete"};
     if (is_open(keys) && track_of(keys)->type != type) {
-        blame_key_if_failed(keys, BLWI_FAIL(&keys->builder->error, BLW_ERROR_ARGUMENT,
-                                            "the key's type is %s, and the track's is %s", names[type],
-                                            names[track_of(keys)->type]));
+        prefix_key_error(keys, BLWI_FAIL(&keys->builder->error, BLW_ERROR_ARGUMENT,
+                                         "the key's type is %s, and the track's is %s", names[type],
+                                         names[track_of(keys)->type]));
     }
     blw_key_value(keys, value, duration, easing);
 }

@@ -26,7 +26,7 @@ typedef struct blwi_clip_list {
 blwi_clip_list blwi_timeline_candidate_clips(const blw_timeline* timeline, blw_track track);
 
 /* A clip's events, sorted. */
-const blwi_mark* blwi_timeline_marks(const blw_timeline* timeline, blw_clip clip, size_t* count);
+const blwi_clip_event* blwi_timeline_clip_events(const blw_timeline* timeline, blw_clip clip, size_t* count);
 
 const blwi_clip_set* blwi_timeline_clips(const blw_timeline* timeline);
 

@@ -1,4 +1,5 @@
 /* Batch sampling: plan the outputs, then for each block wrap once and run every output's kernels. */
+#include "core/assert.h"
 #include "core/error.h"
 #include "core/stride.h"
 #include "timeline/timeline.h"
@@ -41,7 +42,7 @@ typedef struct destination {
     size_t step;
 } destination;
 
-/* Gathers the outputs that share outputs[0]'s group, if there are enough, and marks them taken. */
+/* Gathers the outputs that share outputs[0]'s group, if there are enough, and notes them as taken. */
 static bool plan_group(const blw_timeline* timeline, const blw_output* outputs, size_t count, bool* taken, plan* work) {
     const uint32_t group = timeline->tracks[outputs[0].track].group;
     grouped_outputs gathered = {0};
@@ -62,11 +63,13 @@ static bool plan_group(const blw_timeline* timeline, const blw_output* outputs, 
         }
     }
     gathered.table = &timeline->groups.items[group];
+    BLWI_ASSERT(group < timeline->groups.count && work->group_count < MOST_GROUPS);
     work->groups[work->group_count++] = gathered;
     return true;
 }
 
 static void plan_window(const blw_timeline* timeline, const blw_output* outputs, size_t count, plan* work) {
+    BLWI_ASSERT(count <= WINDOW);
     bool taken[WINDOW] = {false};
     work->single_count = work->group_count = 0;
     for (size_t i = 0; i < count; i++) {
@@ -78,7 +81,7 @@ static void plan_window(const blw_timeline* timeline, const blw_output* outputs,
 
 static destination destination_of(const block* at, const blw_output* output, size_t size) {
     const size_t step = blwi_stride_bytes(output->stride, size);
-    return (destination){(char*)output->data + at->first * step, step};
+    return (destination){blwi_strided_at(output->data, output->stride, size, at->first), step};
 }
 
 /* Kernels write whole vectors of packed values: straight to a destination that is laid out so, or else to `staged`. */
@@ -86,7 +89,7 @@ static void* target_for(const block* at, destination to, size_t kernel_size, siz
     return size == kernel_size && to.step == size && at->count == at->padded ? (void*)to.data : staged;
 }
 
-static void deliver(const block* at, const void* target, size_t kernel_size, size_t size, destination to) {
+static void copy_out(const block* at, const void* target, size_t kernel_size, size_t size, destination to) {
     if (target != to.data) {
         at->timeline->kernels->scatter(target, kernel_size, size, at->count, to.data, to.step);
     }
@@ -126,7 +129,7 @@ static void sample_floats(block* at, const blwi_track* track, destination to) {
         const blwi_piece_block found = find_track_pieces(at, track);
         kernels->evaluate_singles(&found, target);
     }
-    deliver(at, target, sizeof(float), sizeof(float), to);
+    copy_out(at, target, sizeof(float), sizeof(float), to);
 }
 
 static void sample_quads(block* at, const blwi_track* track, destination to) {
@@ -140,7 +143,7 @@ static void sample_quads(block* at, const blwi_track* track, destination to) {
             at->timeline->kernels->evaluate_quads(&found, done / quad_size, target);
         }
         const size_t left = track->size - done;
-        deliver(at, target, quad_size, left < quad_size ? left : quad_size, (destination){to.data + done, to.step});
+        copy_out(at, target, quad_size, left < quad_size ? left : quad_size, (destination){to.data + done, to.step});
     }
 }
 
@@ -153,7 +156,7 @@ static void sample_track(block* at, const blw_output* output) {
         const blwi_piece_block found = find_track_pieces(at, track);
         int32_t* target = target_for(at, to, sizeof(int32_t), sizeof(int32_t), at->staged.ints);
         at->timeline->kernels->evaluate_ints(&found, target);
-        deliver(at, target, sizeof(int32_t), sizeof(int32_t), to);
+        copy_out(at, target, sizeof(int32_t), sizeof(int32_t), to);
     } else if (track->type == BLW_TYPE_DISCRETE) {
         blwi_piece_block found = find_track_pieces(at, track);
         found.count = at->count;
@@ -252,7 +255,8 @@ blw_result blw_timeline_pack(const blw_timeline* timeline, const blw_batch* batc
         const size_t count = blwi_block_count(batch->count - done);
         blwi_playheads_pack(&timeline->clips, batch, batch->first + done, count, staged);
         timeline->kernels->scatter(staged, sizeof *staged, sizeof *staged, count,
-                                   (char*)samples + (batch->first + done) * step, step);
+                                   blwi_strided_at(samples, samples_stride, sizeof *samples, batch->first + done),
+                                   step);
     }
     return BLW_OK;
 }
@@ -261,6 +265,6 @@ blw_sample blw_timeline_locate(const blw_timeline* timeline, blw_clip clip, blw_
     if (clip >= blw_timeline_clip_count(timeline)) {
         return BLW_NO_SAMPLE;
     }
-    const blwi_wrap_rule rule = {.length = (blw_time)timeline->clips.spans[clip].length, .wrap = wrap};
+    const blwi_wrap_rule rule = {.length = (blw_time)timeline->clips.lengths[clip].length, .wrap = wrap};
     return blw_sample_make(clip, blwi_wrap_position(rule, elapsed).time);
 }

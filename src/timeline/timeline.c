@@ -2,6 +2,7 @@
 #include "timeline/timeline.h"
 
 #include "clip/events.h"
+#include "core/assert.h"
 #include "core/error.h"
 #include "curve/piece_table.h"
 
@@ -21,9 +22,9 @@ void blw_timeline_destroy(blw_timeline* timeline) {
     blwi_names_free(context, &timeline->clip_names);
     blwi_release(context, timeline->tracks);
     blwi_release(context, timeline->groups.items);
-    blwi_release(context, (void*)timeline->clips.spans);
-    blwi_release(context, timeline->marks);
-    blwi_release(context, timeline->first_marks);
+    blwi_release(context, (void*)timeline->clips.lengths);
+    blwi_release(context, timeline->events);
+    blwi_release(context, timeline->first_events);
     blwi_release(context, timeline);
 }
 
@@ -66,11 +67,12 @@ blw_clip_info blw_timeline_clip_info(const blw_timeline* timeline, blw_clip clip
     if (clip >= blw_timeline_clip_count(timeline)) {
         return (blw_clip_info){0};
     }
-    return (blw_clip_info){blwi_names_get(&timeline->clip_names, clip), (blw_time)timeline->clips.spans[clip].length,
-                           timeline->first_marks[clip + 1] - timeline->first_marks[clip]};
+    return (blw_clip_info){blwi_names_get(&timeline->clip_names, clip), (blw_time)timeline->clips.lengths[clip].length,
+                           timeline->first_events[clip + 1] - timeline->first_events[clip]};
 }
 
 static const blwi_piece_run* run_of(const blw_timeline* timeline, blw_clip clip, blw_track track) {
+    BLWI_ASSERT(clip < timeline->clips.count && track < timeline->track_count);
     return &timeline->tracks[track].table.runs[blwi_track_run(&timeline->tracks[track], clip)];
 }
 
@@ -87,18 +89,20 @@ blwi_breakpoints blwi_timeline_breakpoints(const blw_timeline* timeline, blw_cli
     const blwi_piece_table* table = &timeline->tracks[track].table;
     const blwi_piece_run* run = run_of(timeline, clip, track);
     return (blwi_breakpoints){table->starts + run->first_piece, run->piece_count,
-                              blwi_lane_shift((blw_time)timeline->clips.spans[clip].length), table->curved};
+                              blwi_lane_shift((blw_time)timeline->clips.lengths[clip].length), table->curved};
 }
 
 blwi_clip_list blwi_timeline_candidate_clips(const blw_timeline* timeline, blw_track track) {
     const blwi_track* baked = &timeline->tracks[track];
+    BLWI_ASSERT(track < timeline->track_count);
     return (blwi_clip_list){baked->keying_clips,
                             baked->keying_clips != NULL ? baked->keying_clip_count : timeline->clips.count};
 }
 
-const blwi_mark* blwi_timeline_marks(const blw_timeline* timeline, blw_clip clip, size_t* count) {
-    *count = timeline->first_marks[clip + 1] - timeline->first_marks[clip];
-    return timeline->marks + timeline->first_marks[clip];
+const blwi_clip_event* blwi_timeline_clip_events(const blw_timeline* timeline, blw_clip clip, size_t* count) {
+    BLWI_ASSERT(clip < timeline->clips.count);
+    *count = timeline->first_events[clip + 1] - timeline->first_events[clip];
+    return timeline->events + timeline->first_events[clip];
 }
 
 const blwi_clip_set* blwi_timeline_clips(const blw_timeline* timeline) {
@@ -108,6 +112,6 @@ const blwi_clip_set* blwi_timeline_clips(const blw_timeline* timeline) {
 blw_result blw_timeline_events(const blw_timeline* timeline, const blw_batch* batch, blw_time since,
                                blw_event_list* list, blw_error* error) {
     BLWI_REQUIRE(timeline != NULL, error, "timeline is NULL");
-    return blwi_batch_events(&timeline->clips, (blwi_clip_marks){timeline->marks, timeline->first_marks}, batch, since,
-                             list, error);
+    return blwi_batch_events(&timeline->clips, (blwi_event_table){timeline->events, timeline->first_events}, batch,
+                             since, list, error);
 }

@@ -42,8 +42,8 @@ struct blw_timeline {
 
     blwi_names clip_names;
     blwi_clip_set clips;
-    blwi_mark* marks;
-    size_t* first_marks; /* Of each clip, and then the end. */
+    blwi_clip_event* events;
+    size_t* first_events; /* Of each clip, and then the end. */
 };
 
 /* The index in track->table.runs for a clip, which may be the unknown one. */

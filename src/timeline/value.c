@@ -1,4 +1,5 @@
 /* The rules for a key's or a default's value. */
+#include "simd/denormal.h"
 #include "timeline/builder.h"
 
 #include <math.h>
@@ -8,16 +9,15 @@ enum {
     INT_KEY_LIMIT = 1 << 24
 };
 
-/* So that differences cannot overflow, and are not denormal. */
+/* So that differences cannot overflow. */
 static const float LARGEST = 1e30f;
-static const float SMALLEST = 1e-30f;
 
 blw_result blwi_store_floats(const void* values, size_t count, float* stored, blw_error* error) {
     memcpy(stored, values, count * sizeof *stored);
     for (size_t i = 0; i < count; i++) {
         BLWI_REQUIRE(stored[i] == stored[i], error, "a value is NaN");
         BLWI_REQUIRE(fabsf(stored[i]) <= LARGEST, error, "the value %g is beyond +-1e30", (double)stored[i]);
-        stored[i] = fabsf(stored[i]) < SMALLEST ? 0.0f : stored[i];
+        stored[i] = blwi_flush_below(stored[i], BLWI_LEAST_VALUE);
     }
     return BLW_OK;
 }
@@ -31,7 +31,7 @@ static blw_result normalise(float q[4], blw_error* error) {
     BLWI_REQUIRE(square > 0.0, error, "a quaternion is zero, which is no rotation");
     for (int i = 0; i < 4 && fabs(square - 1.0) > 4e-7; i++) {
         const double unit = (double)q[i] / sqrt(square);
-        q[i] = fabs(unit) < (double)SMALLEST ? 0.0f : (float)unit;
+        q[i] = fabs(unit) < (double)BLWI_LEAST_VALUE ? 0.0f : (float)unit;
     }
     return BLW_OK;
 }

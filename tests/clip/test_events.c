@@ -88,9 +88,9 @@ TEST(what_does_not_fit_is_counted_without_being_walked) {
     assert_true(events[1].entity == 2 && events[1].clip == 0 && events[1].id == 'e' && events[1].time == SECOND / 2);
     blw_timeline_destroy(timeline);
 
-    const blwi_mark marks[] = {{0, 0}, {1, 1}};
+    const blwi_clip_event events[] = {{0, 0}, {1, 1}};
     assert_int_equal(
-        blwi_crossings_between((blwi_wrap_rule){.length = 1, .wrap = BLW_LOOP}, marks, 2, INT64_MIN, INT64_MAX)
+        blwi_crossings_between((blwi_wrap_rule){.length = 1, .wrap = BLW_LOOP}, events, 2, INT64_MIN, INT64_MAX)
             .remaining,
         UINT64_MAX);
 }
@@ -127,21 +127,21 @@ TEST(slicing_time_anywhere_gives_the_same_list) {
     }
 }
 
-/* The model: step a tick at a time, and note the mark under the playhead. */
+/* The model: step a tick at a time, and note the event under the playhead. */
 TEST(counted_passes_cross_what_the_playhead_touches) {
-    const blwi_mark marks[] = {{0, 'A'}, {2, 'm'}, {5, 'Z'}};
+    const blwi_clip_event events[] = {{0, 'A'}, {2, 'm'}, {5, 'Z'}};
     for (uint32_t variant = 0; variant < 16; variant++) {
         const blwi_wrap_rule rule = {
             .length = 5, .passes = 1 + variant % 4, .wrap = BLW_PING_PONG, .reverse = (variant & 4U) != 0};
         const blw_time end = blwi_wrap_end(rule);
         const bool backwards = (variant & 8U) != 0;
         blwi_crossings crossings =
-            blwi_crossings_between(rule, marks, 3, backwards ? end + 3 : -3, backwards ? -3 : end + 3);
+            blwi_crossings_between(rule, events, 3, backwards ? end + 3 : -3, backwards ? -3 : end + 3);
         for (blw_time step = 0; step <= end; step++) {
             const blw_time time = blwi_wrap_position(rule, backwards ? end - step : step).time;
             for (size_t i = 0; i < 3; i++) {
-                if (marks[i].time == time) {
-                    assert_ptr_equal(blwi_crossings_next(&crossings), &marks[i]);
+                if (events[i].time == time) {
+                    assert_ptr_equal(blwi_crossings_next(&crossings), &events[i]);
                 }
             }
         }
