@@ -27,6 +27,11 @@ static inline size_t blwi_padded_count(size_t count) {
     return (count + BLWI_PADDED_LANES - 1) / BLWI_PADDED_LANES * BLWI_PADDED_LANES;
 }
 
+/* Whether a kernel may take `now`: no difference from it then wraps round to a small one. */
+static inline bool blwi_now_is_in_range(int64_t now) {
+    return now > -(INT64_C(1) << 62) && now < INT64_C(1) << 62;
+}
+
 /* The values of blw_wrap. Any other clamps too. */
 enum {
     BLWI_WRAP_CLAMP,
@@ -47,7 +52,7 @@ typedef struct blwi_wrap_job {
     size_t count;
     const int64_t* times; /* Starts if `are_starts`, and elapsed times otherwise. */
     bool are_starts;
-    int64_t now; /* Within +-2^62, so that no difference wraps round to a small one. */
+    int64_t now; /* It passes blwi_now_is_in_range. */
     const blwi_clip_length* lengths;
     const uint32_t* clips; /* Indices into `lengths`. NULL means lengths[0] for all. */
     int wrap;

@@ -107,19 +107,15 @@ static void fill_job(const block* at, blw_clip clip, const uint32_t* clips, stag
     }
 }
 
-static bool now_suits_the_kernels(const blwi_wrap_job* job) {
-    return job->now > -(INT64_C(1) << 62) && job->now < INT64_C(1) << 62;
-}
-
 static bool suits_wrap_short(const blwi_clip_set* set, const blwi_wrap_job* job) {
     const bool is_long = job->clips != NULL ? set->has_long_clip : job->lengths->lane_scale != 1.0;
     return !is_long && job->wraps == NULL && job->speeds == NULL && job->duration == 0 && !job->reverse &&
-           now_suits_the_kernels(job);
+           blwi_now_is_in_range(job->now);
 }
 
 /* Entities beyond the exact range of a double take the integer wrap. */
 static void wrap_exactly(const block* at, const blwi_wrap_job* job, int64_t* ticks) {
-    const bool has_run = now_suits_the_kernels(job);
+    const bool has_run = blwi_now_is_in_range(job->now);
     if (has_run && at->set->kernels->wrap_any(job, ticks)) {
         return;
     }

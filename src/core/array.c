@@ -1,9 +1,12 @@
 #include "core/array.h"
 
+#include "core/assert.h"
+
 #include <string.h>
 
 bool blwi_array_grow(const blw_context* context, void* items, size_t* capacity, size_t count, size_t extra,
                      size_t item_size) {
+    BLWI_ASSERT(count <= *capacity && extra > *capacity - count);
     if (extra > SIZE_MAX / 2 - count) {
         return false;
     }

@@ -1,6 +1,9 @@
 #include "core/index.h"
 
+#include "core/assert.h"
+
 bool blwi_index_create(const blw_context* context, blwi_index* index, uint32_t slot_count, uint32_t key_count) {
+    BLWI_ASSERT(key_count <= UINT32_C(1) << 31);
     uint32_t bucket_count = 1;
     while (bucket_count < key_count) {
         bucket_count *= 2;
@@ -19,6 +22,7 @@ void blwi_index_free(const blw_context* context, blwi_index* index) {
 void blwi_index_remove(blwi_index* index, uint32_t hash, uint32_t slot) {
     uint32_t* link = &index->buckets[hash & index->mask];
     while (*link != slot + 1) {
+        BLWI_ASSERT(*link != 0);
         link = &index->links[*link - 1];
     }
     *link = index->links[slot];

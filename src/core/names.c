@@ -1,10 +1,13 @@
 #include "core/names.h"
 
+#include "core/assert.h"
+
 #include <string.h>
 
 /* The slot that holds the name, or the free one where it would go. */
 static uint32_t* slot_for(const blwi_names* names, const char* name) {
     const size_t mask = names->slot_count - 1;
+    BLWI_ASSERT(names->slot_count > 0 && (names->slot_count & mask) == 0);
     size_t slot = (size_t)blw_hash(0, name, strlen(name)) & mask;
     while (names->slots[slot] != 0 &&
            strcmp(names->text.items + names->offsets.items[names->slots[slot] - 1], name) != 0) {
@@ -65,6 +68,7 @@ const char* blwi_names_get(const blwi_names* names, size_t index) {
 }
 
 bool blwi_names_copy(const blw_context* context, const blwi_names* names, blwi_names* copy) {
+    BLWI_ASSERT(copy->offsets.count == 0);
     bool copied = BLWI_ARRAY_RESERVE(context, &copy->text, names->text.count) &&
                   BLWI_ARRAY_RESERVE(context, &copy->offsets, names->offsets.count);
     for (size_t i = 0; copied && i < names->offsets.count; i++) {

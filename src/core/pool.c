@@ -1,5 +1,7 @@
 #include "core/pool.h"
 
+#include "core/assert.h"
+
 #include <string.h>
 
 bool blwi_pool_reserve(const blw_context* context, blwi_pool* pool, uint32_t capacity) {
@@ -27,6 +29,7 @@ void blwi_pool_free(const blw_context* context, blwi_pool* pool) {
 uint32_t blwi_pool_take(blwi_pool* pool) {
     uint32_t slot = pool->first_free;
     if (pool->free_count > 0) {
+        BLWI_ASSERT(slot < pool->touched && !blwi_pool_is_taken(pool, slot));
         pool->first_free = pool->slots[slot].next_free;
         pool->free_count--;
     } else if (pool->touched < pool->capacity) {
@@ -41,6 +44,7 @@ uint32_t blwi_pool_take(blwi_pool* pool) {
 }
 
 void blwi_pool_give_back(blwi_pool* pool, uint32_t slot) {
+    BLWI_ASSERT(blwi_pool_is_taken(pool, slot) && pool->live + pool->free_count == pool->touched);
     pool->slots[slot].generation++;
     pool->slots[slot].next_free = pool->first_free;
     pool->first_free = slot;
