@@ -44,7 +44,7 @@ uint32_t blw_pose_clips_count(const blw_pose_clips* clips) {
 }
 
 blw_time blw_pose_clips_length(const blw_pose_clips* clips, blw_clip clip) {
-    return clip < clips->lengths.count ? (blw_time)clips->lengths.spans[clip].length : 0;
+    return clip < clips->lengths.count ? (blw_time)clips->lengths.lengths[clip].length : 0;
 }
 
 size_t blw_pose_clips_bytes(const blw_pose_clips* clips) {

@@ -37,7 +37,7 @@ static void assert_crosses(const blw_timeline* timeline, blw_batch batch, blw_ti
     assert_string_equal(ids, expected);
 }
 
-TEST(seams_turns_and_ends_fire_once_in_order) {
+TEST(loop_boundaries_reversals_and_ends_fire_once_in_order) {
     blw_timeline* timeline = with_events(10, "ZmA", (blw_time[]){10, 4, 0});
     const blw_batch loop = {.wrap = BLW_LOOP};
     const blw_batch ping_pong = {.wrap = BLW_PING_PONG};
@@ -88,9 +88,9 @@ TEST(what_does_not_fit_is_counted_without_being_walked) {
     assert_true(events[1].entity == 2 && events[1].clip == 0 && events[1].id == 'e' && events[1].time == SECOND / 2);
     blw_timeline_destroy(timeline);
 
-    const blwi_clip_event events[] = {{0, 0}, {1, 1}};
+    const blwi_clip_event ends[] = {{0, 0}, {1, 1}};
     assert_int_equal(
-        blwi_crossings_between((blwi_wrap_rule){.length = 1, .wrap = BLW_LOOP}, events, 2, INT64_MIN, INT64_MAX)
+        blwi_crossings_between((blwi_wrap_rule){.length = 1, .wrap = BLW_LOOP}, ends, 2, INT64_MIN, INT64_MAX)
             .remaining,
         UINT64_MAX);
 }
@@ -151,7 +151,7 @@ TEST(counted_passes_cross_what_the_playhead_touches) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(seams_turns_and_ends_fire_once_in_order),
+        cmocka_unit_test(loop_boundaries_reversals_and_ends_fire_once_in_order),
         cmocka_unit_test(a_zero_length_clip_fires_once),
         cmocka_unit_test(what_does_not_fit_is_counted_without_being_walked),
         cmocka_unit_test(slicing_time_anywhere_gives_the_same_list),

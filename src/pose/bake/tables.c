@@ -19,10 +19,11 @@ static const void* put(blwi_layout* layout, const void* table, size_t count, siz
     return part;
 }
 
-static void lay_out(const blwi_table_draft* draft, const blwi_span* spans, blwi_layout* layout, blw_pose_clips* clips) {
+static void lay_out(const blwi_table_draft* draft, const blwi_clip_length* lengths, blwi_layout* layout,
+                    blw_pose_clips* clips) {
     blwi_pose_tables* tables = &clips->tables;
     (void)blwi_layout_take(layout, 1, sizeof *clips);
-    clips->lengths.spans = put(layout, spans, draft->clips.count, sizeof(blwi_span));
+    clips->lengths.lengths = put(layout, lengths, draft->clips.count, sizeof(blwi_clip_length));
     tables->clips = put(layout, draft->clips.items, draft->clips.count, sizeof(blwi_pose_clip));
     tables->bases = put(layout, draft->bases.items, draft->bases.count, sizeof(blwi_base));
     tables->runs = put(layout, draft->runs.items, draft->runs.count, sizeof(blwi_run));
@@ -226,7 +227,7 @@ blw_result blwi_tables_finish(const blwi_table_draft* draft, const blwi_clip_set
                              .bytes = bytes,
                              .lengths = *lengths};
     made->lengths.kernels = blwi_wrap_kernels_for(blwi_context_tier(draft->context));
-    lay_out(draft, lengths->spans, &(blwi_layout){.block = (unsigned char*)made}, made);
+    lay_out(draft, lengths->lengths, &(blwi_layout){.block = (unsigned char*)made}, made);
     *clips = made;
     return BLW_OK;
 }

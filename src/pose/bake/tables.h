@@ -40,7 +40,7 @@ blw_result blwi_tables_add_base(blwi_table_draft* draft, uint32_t group, const b
 
 blw_result blwi_tables_end_clip(blwi_table_draft* draft);
 
-/* There must be a clip for each of the spans. */
+/* There must be a clip for each of the lengths. */
 blw_result blwi_tables_finish(const blwi_table_draft* draft, const blwi_clip_set* lengths, blw_pose_clips** clips);
 
 void blwi_tables_free(blwi_table_draft* draft);
