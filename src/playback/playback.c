@@ -126,7 +126,7 @@ static void add_bounds(blw_playback_pool* pool, uint32_t slot, const blw_playbac
 
 static blwi_playback describe(const blw_playback_desc* desc, blw_task task, size_t bound_count) {
     size_t mark_count = 0;
-    blwi_timeline_marks(desc->timeline, desc->clip, &mark_count);
+    blwi_timeline_clip_events(desc->timeline, desc->clip, &mark_count);
     return (blwi_playback){.rule = {.length = blw_timeline_clip_info(desc->timeline, desc->clip).length,
                                     .duration = desc->duration,
                                     .wrap = desc->wrap,
@@ -213,10 +213,10 @@ static bool deliver_events(blw_playback_pool* pool, uint64_t handle, blw_time po
     const blwi_bound* bound = &pool->bounds[playback->first_bound];
     const blw_clip clip = bound->clip;
     size_t mark_count = 0;
-    const blwi_mark* marks = blwi_timeline_marks(bound->timeline, clip, &mark_count);
+    const blwi_clip_event* marks = blwi_timeline_clip_events(bound->timeline, clip, &mark_count);
     blwi_crossings crossings = blwi_crossings_between(playback->rule, marks, mark_count, playback->delivered, position);
     playback->delivered = position;
-    for (const blwi_mark* mark = blwi_crossings_next(&crossings); mark != NULL;
+    for (const blwi_clip_event* mark = blwi_crossings_next(&crossings); mark != NULL;
          mark = blwi_crossings_next(&crossings)) {
         playback->on_event(playback->task, &(blw_event){.clip = clip, .id = mark->id, .time = mark->time},
                            playback->user);

@@ -34,19 +34,19 @@ static blw_result allocate_arrays(const blw_sprite_builder* builder, blw_sprites
     const blw_context* context = &sprites->context;
     const size_t ways = (size_t)BLWI_SPRITE_WRAPS * (sprites->clip_count + 1);
     const size_t marks = builder->events.count;
-    const size_t bytes = ways * (sizeof(blwi_cycle) + sizeof(blwi_locate_row) + sizeof(blwi_span)) +
+    const size_t bytes = ways * (sizeof(blwi_cycle) + sizeof(blwi_locate_row) + sizeof(blwi_clip_length)) +
                          (sprites->clip_count + 1) * sizeof(blwi_advance_row) + sizeof *sprites +
-                         2 * marks * sizeof(blwi_mark);
+                         2 * marks * sizeof(blwi_clip_event);
     BLWI_TRY(
         blwi_sprites_check_bytes(&builder->options, (uint64_t)bytes + blwi_sprite_store_bytes(&builder->store), error));
     sprites->cycles = blwi_allocate(context, ways, sizeof(blwi_cycle));
     sprites->locate_rows = blwi_allocate(context, ways, sizeof(blwi_locate_row));
     sprites->advance_rows = blwi_allocate(context, sprites->clip_count + 1, sizeof(blwi_advance_row));
-    sprites->spans = blwi_allocate(context, ways, sizeof(blwi_span));
-    sprites->forward_marks = blwi_allocate(context, marks, sizeof(blwi_mark));
-    sprites->backward_marks = blwi_allocate(context, marks, sizeof(blwi_mark));
+    sprites->lengths = blwi_allocate(context, ways, sizeof(blwi_clip_length));
+    sprites->forward_marks = blwi_allocate(context, marks, sizeof(blwi_clip_event));
+    sprites->backward_marks = blwi_allocate(context, marks, sizeof(blwi_clip_event));
     if (sprites->cycles == NULL || sprites->locate_rows == NULL || sprites->advance_rows == NULL ||
-        sprites->spans == NULL || sprites->forward_marks == NULL || sprites->backward_marks == NULL ||
+        sprites->lengths == NULL || sprites->forward_marks == NULL || sprites->backward_marks == NULL ||
         !copy_store(context, &builder->store, &sprites->store)) {
         return BLWI_FAIL_MEMORY(error, "the sprite clips");
     }
@@ -57,7 +57,7 @@ static blw_result allocate_arrays(const blw_sprite_builder* builder, blw_sprites
 static void set_way(blw_sprites* sprites, blw_clip clip, blw_wrap wrap, blwi_cycle cycle, blwi_piece_run run) {
     const uint32_t way = blwi_sprites_way(sprites, clip, wrap);
     sprites->cycles[way] = cycle;
-    sprites->spans[way] = blwi_span_of(blwi_cycle_length(cycle));
+    sprites->lengths[way] = blwi_clip_length_of(blwi_cycle_length(cycle));
     const blw_time reach = cycle.end < BLWI_SPRITE_LONGEST ? cycle.end : BLWI_SPRITE_LONGEST;
     blwi_advance_row row = {(uint32_t)cycle.period, cycle.end != 0 ? (int32_t)reach - 1 : BLWI_SPRITE_ENDLESS,
                             run.first_cell, run.shift};
@@ -176,8 +176,8 @@ static int compare_events(const void* a, const void* b) {
 static void mark_step(blw_sprites* sprites, const blwi_step_event* events, size_t first, size_t end) {
     const blw_time* start = &sprites->store.starts.items[events[first].start];
     for (size_t i = first; i < end; i++) {
-        sprites->forward_marks[i] = (blwi_mark){start[0], events[i].id};
-        sprites->backward_marks[first + (end - 1 - i)] = (blwi_mark){start[1], events[i].id};
+        sprites->forward_marks[i] = (blwi_clip_event){start[0], events[i].id};
+        sprites->backward_marks[first + (end - 1 - i)] = (blwi_clip_event){start[1], events[i].id};
     }
     blwi_sprite_clip* clip = &sprites->store.clips.items[events[first].clip];
     clip->first_mark = clip->round_trip_marks == 0 ? (uint32_t)first : clip->first_mark;

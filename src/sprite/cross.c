@@ -21,7 +21,8 @@ void blwi_sprites_cross(const blw_sprites* sprites, blw_clip clip, blwi_cycle cy
         to = within(to, low, low + cycle.end);
     }
     const blw_time pass = sprites->store.starts.items[stored->first_start + stored->frame_count];
-    const blwi_mark* marks = (rule.reverse ? sprites->backward_marks : sprites->forward_marks) + stored->first_mark;
+    const blwi_clip_event* marks =
+        (rule.reverse ? sprites->backward_marks : sprites->forward_marks) + stored->first_mark;
     const size_t count = cycle.period > pass ? stored->round_trip_marks : stored->event_count;
     blwi_crossings_list(blwi_crossings_between(rule, marks, count, from, to), entity, clip, list);
 }

@@ -37,7 +37,7 @@ void blw_sprites_destroy(blw_sprites* sprites) {
     blwi_release(context, sprites->advance_rows);
     blwi_release(context, sprites->cycles);
     blwi_release(context, sprites->locate_rows);
-    blwi_release(context, sprites->spans);
+    blwi_release(context, sprites->lengths);
     blwi_release(context, sprites->forward_marks);
     blwi_release(context, sprites->backward_marks);
     blwi_release(context, sprites);

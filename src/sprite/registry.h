@@ -67,9 +67,9 @@ struct blw_sprites {
     blwi_advance_row* advance_rows; /* For the ways of BLW_OWN_WRAP. */
     blwi_cycle* cycles;             /* These three are by way. */
     blwi_locate_row* locate_rows;
-    blwi_span* spans;
-    blwi_mark* forward_marks;  /* At the starts of their steps. */
-    blwi_mark* backward_marks; /* At their ends. */
+    blwi_clip_length* lengths;
+    blwi_clip_event* forward_marks;  /* At the starts of their steps. */
+    blwi_clip_event* backward_marks; /* At their ends. */
     size_t bytes;
 };
 

@@ -33,7 +33,7 @@ static blw_result check_batch(const blw_sprites* sprites, const blw_batch* batch
 }
 
 static blwi_clip_set clip_set(const blw_sprites* sprites, uint32_t count) {
-    return (blwi_clip_set){blwi_wrap_kernels_for(blwi_context_tier(&sprites->context)), sprites->spans, count, true};
+    return (blwi_clip_set){blwi_wrap_kernels_for(blwi_context_tier(&sprites->context)), sprites->lengths, count, true};
 }
 
 static void stage_samples(staged_block* staged, const blw_batch* batch, size_t first) {
