@@ -31,13 +31,13 @@ enum {
 typedef struct animator_lanes {
     wi position; /* The low word. */
     wi move;
-    wi way;
+    wi variant;
 } animator_lanes;
 
 typedef struct animator_columns {
     _Alignas(64) int32_t positions[BLWI_BLOCK];
     int32_t moves[BLWI_BLOCK];
-    uint32_t ways[BLWI_BLOCK]; /* As offsets in bytes, unless the rows are in a lookup. */
+    uint32_t variants[BLWI_BLOCK]; /* As offsets in bytes, unless the rows are in a lookup. */
 } animator_columns;
 
 typedef struct row_lanes {
@@ -79,7 +79,7 @@ WIDE_INLINE wi cell_at(wi time, wi first_cell, wi shift) {
     return wi_shift_left(wi_add(first_cell, wi_shift_right_each(time, shift)), CELL_SHIFT);
 }
 
-/* An animator that does not fit in 32-bit lanes, or is both playing and finished, is given the unserved last way. */
+/* An animator that does not fit in 32-bit lanes, or is both playing and finished, gets the unserved last variant. */
 WIDE_INLINE animator_lanes read_animators(const blwi_advance_job* job, const char* animators) {
     const float* lanes[WIDE];
     WIDE_UNROLL
@@ -89,25 +89,25 @@ WIDE_INLINE animator_lanes read_animators(const blwi_advance_job* job, const cha
     wf words[4];
     wf_load_rows(lanes, words);
     const wi state = wf_bits(words[3]);
-    const wi last_way = wi_set((int32_t)job->last_way);
+    const wi last_variant = wi_set((int32_t)job->last_variant);
     const wi high_bits = wi_or(wi_and(wf_bits(words[0]), wi_set(-BLWI_SPRITE_LONGEST)), wf_bits(words[1]));
     const wi excess = wi_or(high_bits, wi_greater(state, wi_set(FINISHED_BIT | CLIP_MASK)));
     animator_lanes read = {wf_bits(words[0]), wi_set(job->usual_move),
-                           wi_min(wi_and(state, wi_set(CLIP_MASK)), last_way)};
+                           wi_min(wi_and(state, wi_set(CLIP_MASK)), last_variant)};
     const wi other_speed = wi_xor(wf_bits(words[2]), wf_bits(wf_set(job->usual_speed)));
     if (WIDE_RARELY(!wi_all(wi_equal(wi_or(excess, other_speed), wi_set(0))))) {
         const wi fits = wi_and(wi_equal(excess, wi_set(0)), wf_less(wf_abs(words[2]), wf_set(job->fastest)));
-        read.way = wi_select(fits, read.way, last_way);
+        read.variant = wi_select(fits, read.variant, last_variant);
         read.move = wd_low(wd_add(wd_mul(wd_from_float(words[2]), wd_set(job->step)), wd_set(WD_WHOLE)));
     }
     read.move = wi_and_not(read.move, wi_equal(wi_and(state, wi_set(PLAYING_BIT)), wi_set(0)));
     return read;
 }
 
-/* The last way may be LOOKUP_ROWS, which gets a wrong row. */
-WIDE_INLINE row_lanes pick_rows(const wf_lookup* lookup, wi way) {
+/* The last variant may be LOOKUP_ROWS, which gets a wrong row. */
+WIDE_INLINE row_lanes pick_rows(const wf_lookup* lookup, wi variant) {
     wf row[4];
-    wf_lookup_pick(lookup, LOOKUP_ROWS, wi_and(way, wi_set(LOOKUP_ROWS - 1)), row);
+    wf_lookup_pick(lookup, LOOKUP_ROWS, wi_and(variant, wi_set(LOOKUP_ROWS - 1)), row);
     return (row_lanes){wf_bits(row[0]), wf_bits(row[1]), wf_bits(row[2]), wf_bits(row[3])};
 }
 
@@ -133,14 +133,14 @@ WIDE_INLINE wi meets_an_end(animator_lanes from, wi to, wi last) {
 WIDE_INLINE void move_animators(const blwi_advance_job* job, bool are_few, animator_columns* columns,
                                 blwi_sprite_block* block) {
     const blwi_advance_job in = *job;
-    const wf_lookup lookup = wf_lookup_open((const void*)in.rows, 4, in.last_way + 1, LOOKUP_ROWS);
+    const wf_lookup lookup = wf_lookup_open((const void*)in.rows, 4, in.last_variant + 1, LOOKUP_ROWS);
     const size_t count = block->count;
     for (size_t i = 0; i < count; i += WIDE) {
         const animator_lanes from = {wi_load(columns->positions + i), wi_load(columns->moves + i),
-                                     wi_load(columns->ways + i)};
-        const row_lanes row = are_few ? pick_rows(&lookup, from.way) : load_rows(in.rows, columns->ways + i);
+                                     wi_load(columns->variants + i)};
+        const row_lanes row = are_few ? pick_rows(&lookup, from.variant) : load_rows(in.rows, columns->variants + i);
         const wi to = wi_add(from.position, from.move);
-        const wi past_lookup = are_few ? wi_equal(from.way, wi_set(LOOKUP_ROWS)) : wi_set(0);
+        const wi past_lookup = are_few ? wi_equal(from.variant, wi_set(LOOKUP_ROWS)) : wi_set(0);
         const wi unserved = wi_or(meets_an_end(from, to, row.last), past_lookup);
         const wi endless = wi_equal(row.last, wi_set(BLWI_SPRITE_ENDLESS));
         const wi shown = wi_min(to, row.last);
@@ -167,7 +167,7 @@ WIDE_INLINE void advance_all(const blwi_advance_job* job, bool are_few, blwi_spr
         const animator_lanes read = read_animators(&in, (const char*)in.animators + i * in.stride);
         wi_store(columns.positions + i, read.position);
         wi_store(columns.moves + i, read.move);
-        wi_store(columns.ways + i, are_few ? read.way : wi_shift_left(read.way, ADVANCE_ROW_SHIFT));
+        wi_store(columns.variants + i, are_few ? read.variant : wi_shift_left(read.variant, ADVANCE_ROW_SHIFT));
     }
     move_animators(job, are_few, &columns, block);
     for (size_t i = 0; i < count; i += WIDE) {
@@ -176,14 +176,14 @@ WIDE_INLINE void advance_all(const blwi_advance_job* job, bool are_few, blwi_spr
 }
 
 static void advance(const blwi_advance_job* job, blwi_sprite_block* block) {
-    if (job->last_way <= LOOKUP_ROWS) {
+    if (job->last_variant <= LOOKUP_ROWS) {
         advance_all(job, true, block);
     } else {
         advance_all(job, false, block);
     }
 }
 
-WIDE_INLINE wd hold(wd position, const void* bounds, const uint32_t* offsets) {
+WIDE_INLINE wd clamp_position(wd position, const void* bounds, const uint32_t* offsets) {
     wd earliest;
     wd latest;
     load_pairs(bounds, offsets, &earliest, &latest);
@@ -205,8 +205,9 @@ WIDE_INLINE wi locate_times(const blwi_locate_job* job, const uint32_t* offsets,
         load_pairs(in.rows, offsets + i, &period_and_grid, &inverse);
         const wd biased =
             in.are_starts ? wd_sub_bits(base, wd_load(in.times + i)) : wd_add_bits(base, wd_load(in.times + i));
-        const wd held = are_endless ? wrap_embed(biased) : hold(wrap_embed(biased), bounds, offsets + i);
-        const wi rest = wrap_signed_remainder(wd_sub(held, wd_set(WD_WHOLE)), held, period_and_grid, inverse, WD_WHOLE);
+        const wd clamped = are_endless ? wrap_embed(biased) : clamp_position(wrap_embed(biased), bounds, offsets + i);
+        const wi rest =
+            wrap_signed_remainder(wd_sub(clamped, wd_set(WD_WHOLE)), clamped, period_and_grid, inverse, WD_WHOLE);
         seen = wd_or(seen, biased);
         wi_store(block->times + i, rest);
         wd_store(periods_and_grids + i, period_and_grid);
@@ -232,12 +233,12 @@ WIDE_COLD void leave_out_far_times(const blwi_locate_job* job, blwi_sprite_block
 
 static void locate(const blwi_locate_job* job, blwi_sprite_block* block) {
     _Alignas(64) uint32_t offsets[BLWI_BLOCK];
-    const wi last_way = wi_set((int32_t)job->last_way);
-    const uint32_t* ways = job->ways;
+    const wi last_variant = wi_set((int32_t)job->last_variant);
+    const uint32_t* variants = job->variants;
     for (size_t i = 0; i < block->count; i += WIDE) {
-        const wi given = wi_load(ways + i);
-        const wi way = wi_select(wi_is_negative(given), last_way, wi_min(given, last_way));
-        wi_store(offsets + i, wi_shift_left(way, LOCATE_ROW_SHIFT));
+        const wi given = wi_load(variants + i);
+        const wi variant = wi_select(wi_is_negative(given), last_variant, wi_min(given, last_variant));
+        wi_store(offsets + i, wi_shift_left(variant, LOCATE_ROW_SHIFT));
     }
     if (wi_any(job->are_endless ? locate_times(job, offsets, true, block) : locate_times(job, offsets, false, block))) {
         leave_out_far_times(job, block);
@@ -284,4 +285,4 @@ static void show(const blwi_sprite_cell* cells, blwi_sprite_block* block, void* 
     }
 }
 
-const blwi_sprite_kernels WIDE_NAME(blwi_sprite) = {advance, locate, show};
+const blwi_sprite_kernels WIDE_NAME(blwi_sprite) = {.advance = advance, .locate = locate, .show = show};

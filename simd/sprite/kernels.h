@@ -28,7 +28,7 @@ typedef struct blwi_sprite_cell {
     uint32_t ids[3]; /* The third is padding. */
 } blwi_sprite_cell;
 
-/* The next two are one way of playing a clip, as each kernel loads it. One that is not served leads to cell 0. */
+/* The next two are one variant of a clip, as each kernel loads it. One that is not served leads to cell 0. */
 typedef struct blwi_advance_row {
     uint32_t period;
     int32_t last; /* The last position before the end, cut to under the longest period; or ENDLESS or NO_POSITION. */
@@ -55,7 +55,7 @@ typedef struct blwi_sprite_block {
 /* An animator is four little-endian words: its position's two, its speed, and its clip under its flags. */
 typedef struct blwi_advance_job {
     const blwi_advance_row* rows;
-    uint32_t last_way; /* Stands for every later one. */
+    uint32_t last_variant; /* Stands for every later one. */
     void* animators;
     size_t stride;
     double step;
@@ -66,9 +66,9 @@ typedef struct blwi_advance_job {
 
 typedef struct blwi_locate_job {
     const blwi_locate_row* rows;
-    uint32_t last_way;
-    const uint32_t* ways; /* Packed, as the times are. */
-    const int64_t* times; /* Starts if `are_starts`, and positions otherwise. */
+    uint32_t last_variant;
+    const uint32_t* variants; /* Packed, as the times are. */
+    const int64_t* times;     /* Starts if `are_starts`, and positions otherwise. */
     bool are_starts;
     bool are_endless; /* No row has bounds that matter. */
     int64_t now;      /* Within +-2^62, and 0 for positions. */

@@ -38,6 +38,7 @@ static uint32_t bin_of(uint32_t size) {
 
 /* The block lies between two taken ones, or at the start. */
 static void add_to_bin(blwi_arena* arena, uint32_t block, uint32_t size) {
+    BLWI_ASSERT(size >= BLWI_ARENA_UNIT && size % BLWI_ARENA_UNIT == 0 && block + size < arena->top);
     const uint32_t bin = bin_of(size);
     const uint32_t next = arena->bins[bin];
     store(arena, block, size | IS_FREE);
@@ -54,6 +55,7 @@ static void add_to_bin(blwi_arena* arena, uint32_t block, uint32_t size) {
 
 /* Gives the block's size. */
 static uint32_t remove_from_bin(blwi_arena* arena, uint32_t block) {
+    BLWI_ASSERT((load(arena, block) & IS_FREE) != 0);
     const uint32_t size = blwi_arena_block_size(arena, block);
     const uint32_t bin = bin_of(size);
     const uint32_t next = load(arena, block + NEXT);
@@ -95,6 +97,7 @@ static uint32_t find_free(const blwi_arena* arena, uint32_t size) {
 
 bool blwi_arena_reserve(const blw_context* context, blwi_arena* arena, uint32_t size) {
     *arena = (blwi_arena){.top = BLWI_ARENA_FIRST, .end = BLWI_ARENA_FIRST + size};
+    BLWI_ASSERT(size <= BLWI_ARENA_MAX_BYTES);
     arena->bytes = blwi_allocate(context, arena->end, 1);
     return arena->bytes != NULL;
 }
@@ -127,6 +130,7 @@ uint32_t blwi_arena_take(blwi_arena* arena, size_t size) {
 }
 
 void blwi_arena_give_back(blwi_arena* arena, uint32_t block) {
+    BLWI_ASSERT(block >= BLWI_ARENA_FIRST && block < arena->top && (load(arena, block) & IS_FREE) == 0);
     uint32_t end = block + blwi_arena_block_size(arena, block);
     if ((load(arena, block) & FOLLOWS_FREE) != 0) {
         block -= remove_from_bin(arena, block - load(arena, block - WORD));

@@ -1,8 +1,13 @@
 /* The memory for coroutines' states: blocks of any size from one reserved range, taken and given back in constant time.
- * Free neighbours merge, and blocks never move. A block is named by its offset, which is never 0. */
+ * Free neighbours merge, and blocks never move. A block is named by its offset, which is never 0.
+ *
+ * It is a segregated-fit allocator with boundary tags (Knuth, The Art of Computer Programming, vol. 1, section 2.5),
+ * which finds a bin by a bitmap as TLSF does (Masmano, Ripoll, Crespo and Real, "TLSF: a New Dynamic Memory Allocator
+ * for Real-Time Systems", 2004). */
 #ifndef BLWI_COROUTINE_ARENA_H
 #define BLWI_COROUTINE_ARENA_H
 
+#include "core/assert.h"
 #include "core/context.h"
 #include "core/snapshot.h"
 

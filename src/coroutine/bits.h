@@ -2,14 +2,17 @@
 #ifndef BLWI_COROUTINE_BITS_H
 #define BLWI_COROUTINE_BITS_H
 
+#include "core/assert.h"
+
 #include <stdint.h>
 
 #if defined(_MSC_VER) && defined(_WIN64)
 #include <intrin.h>
 #endif
 
-/* The index of the lowest set bit. `bits` is not 0. */
+/* The index of the lowest set bit. */
 static inline uint32_t blwi_lowest_bit(uint64_t bits) {
+    BLWI_ASSERT(bits != 0);
 #if defined(__GNUC__)
     return (uint32_t)__builtin_ctzll(bits);
 #elif defined(_MSC_VER) && defined(_WIN64)

@@ -1,8 +1,8 @@
-/* The calls that a body makes. A wait is noted as a request, which the turn serves once the body has returned. */
+/* The calls that a body makes. A wait is noted as a request, which the resume serves once the body has returned. */
 #include "core/ticks.h"
+#include "coroutine/resume.h"
 #include "coroutine/stack.h"
 #include "coroutine/task.h"
-#include "coroutine/turn.h"
 
 /* NULL outside a body. */
 static blwi_task* running_task(const blw_coroutine* co) {
@@ -10,37 +10,38 @@ static blwi_task* running_task(const blw_coroutine* co) {
     return slot != BLW_NONE ? &co->scheduler->tasks[slot] : NULL;
 }
 
-static blw_yield ask(const blw_coroutine* co, blwi_request request) {
+static blw_yield make_request(const blw_coroutine* co, blwi_request request) {
     if (co != NULL && co->point_ != NULL) {
         blwi_request_drop(co->scheduler);
         co->scheduler->request = request;
-        co->scheduler->events |= BLWI_REQUESTED;
+        co->scheduler->effects |= BLWI_REQUESTED;
     }
     return BLW_REQUEST_;
 }
 
 static blw_yield fail(const blw_coroutine* co, blw_cause cause, const char* message) {
-    return ask(co, (blwi_request){BLWI_REQUEST_FAILURE, cause, {.message = message}});
+    return make_request(co, (blwi_request){BLWI_REQUEST_FAILURE, cause, {.message = message}});
 }
 
-static blw_yield ask_for_time(const blw_coroutine* co, blw_time time) {
-    return ask(co, (blwi_request){.kind = BLWI_REQUEST_TIME, .of.time = time < BLWI_NEVER ? time : BLWI_NEVER - 1});
+static blw_yield request_time(const blw_coroutine* co, blw_time time) {
+    return make_request(
+        co, (blwi_request){.kind = BLWI_REQUEST_TIME, .of.time = time < BLWI_NEVER ? time : BLWI_NEVER - 1});
 }
 
 blw_yield blw_yield_for(blw_coroutine* co, blw_time duration) {
-    return ask_for_time(co, blwi_ticks_add(co != NULL ? co->now : 0, duration));
+    return request_time(co, blwi_ticks_add(co != NULL ? co->now : 0, duration));
 }
 
 blw_yield blw_yield_until(blw_coroutine* co, blw_time time) {
-    return ask_for_time(co, time);
+    return request_time(co, time);
 }
 
 blw_yield blw_yield_to_task(blw_coroutine* co, blw_task task) {
-    return ask(co, (blwi_request){.kind = BLWI_REQUEST_TASK, .of.task = task});
+    return make_request(co, (blwi_request){.kind = BLWI_REQUEST_TASK, .of.task = task});
 }
 
 blw_yield blw_yield_to_child(blw_coroutine* co, blw_task task) {
-    return ask(co, (blwi_request){.kind = BLWI_REQUEST_CHILD, .of.task = task});
+    return make_request(co, (blwi_request){.kind = BLWI_REQUEST_CHILD, .of.task = task});
 }
 
 blw_yield blw_yield_to_future(blw_coroutine* co, blw_future* future) {
@@ -51,7 +52,7 @@ blw_yield blw_yield_to_future(blw_coroutine* co, blw_future* future) {
     if ((uintptr_t)future - (uintptr_t)states->bytes < states->end) {
         return fail(co, BLW_CAUSE_ARGUMENT, "the future is part of a coroutine's state, which a restore overwrites");
     }
-    return ask(co, (blwi_request){.kind = BLWI_REQUEST_FUTURE, .of.future = future});
+    return make_request(co, (blwi_request){.kind = BLWI_REQUEST_FUTURE, .of.future = future});
 }
 
 blw_yield blw_yield_to_body(blw_coroutine* co, blw_body* body, const void* state, size_t state_size) {
@@ -67,7 +68,7 @@ blw_yield blw_yield_to_body(blw_coroutine* co, blw_body* body, const void* state
         return fail(co, BLW_CAUSE_FULL, NULL);
     }
     blwi_frame_at(co->scheduler, frame)->function.body = body;
-    return ask(co, (blwi_request){.kind = BLWI_REQUEST_BODY, .of.frame = frame});
+    return make_request(co, (blwi_request){.kind = BLWI_REQUEST_BODY, .of.frame = frame});
 }
 
 blw_yield blw_yield_failure(blw_coroutine* co, const char* message) {
@@ -78,14 +79,14 @@ blw_yield blw_yield_finaliser(blw_coroutine* co, blw_cleanup* finaliser) {
     if (finaliser == NULL) {
         return fail(co, BLW_CAUSE_ARGUMENT, "the finaliser is NULL");
     }
-    return ask(co, (blwi_request){.kind = BLWI_REQUEST_FINALISER, .of.cleanup = finaliser});
+    return make_request(co, (blwi_request){.kind = BLWI_REQUEST_FINALISER, .of.cleanup = finaliser});
 }
 
 blw_yield blw_yield_stop_hook(blw_coroutine* co, blw_cleanup* hook) {
     if (hook == NULL) {
         return fail(co, BLW_CAUSE_ARGUMENT, "the stop hook is NULL");
     }
-    return ask(co, (blwi_request){.kind = BLWI_REQUEST_STOP_HOOK, .of.cleanup = hook});
+    return make_request(co, (blwi_request){.kind = BLWI_REQUEST_STOP_HOOK, .of.cleanup = hook});
 }
 
 blw_task blw_coroutine_task(const blw_coroutine* co) {
@@ -100,7 +101,7 @@ uint64_t blw_coroutine_owner(const blw_coroutine* co) {
 
 uint64_t blw_coroutine_frame(const blw_coroutine* co) {
     const blwi_task* task = running_task(co);
-    return task != NULL ? blwi_task_frame(co->scheduler, task) : 0;
+    return task != NULL ? blwi_task_frame_number(co->scheduler, task) : 0;
 }
 
 blw_outcome blw_coroutine_awaited(const blw_coroutine* co) {
@@ -114,7 +115,7 @@ blw_outcome blw_coroutine_awaited(const blw_coroutine* co) {
 void blw_coroutine_end(blw_coroutine* co) {
     blwi_task* task = running_task(co);
     if (task != NULL) {
-        co->scheduler->events |= BLWI_TASKS_CHANGED;
+        co->scheduler->effects |= BLWI_TASKS_CHANGED;
         blwi_set_flag(task, BLWI_ENDS_AFTER_PASS, true);
         task->cause = task->cause == BLW_CAUSE_NONE ? (uint8_t)BLW_CAUSE_SELF : task->cause;
     }

@@ -25,10 +25,11 @@ static bool belongs_to(const blwi_task* task, uint32_t id) {
 }
 
 void blwi_scheduler_detach(blw_scheduler* scheduler, uint32_t id) {
+    BLWI_ASSERT(id < BLWI_MAX_EXTENSIONS && scheduler->extensions[id].step != NULL);
     for (uint32_t slot = 0; slot < scheduler->pool.touched; slot++) {
         if (belongs_to(&scheduler->tasks[slot], id)) {
             scheduler->tasks[slot].cause = BLW_CAUSE_STOP;
-            blwi_task_retire(scheduler, slot, NULL, scheduler->ledger.now);
+            blwi_task_retire(scheduler, slot, NULL, scheduler->saved.now);
         }
     }
     scheduler->extensions[id] = (blwi_extension){0};
@@ -45,6 +46,7 @@ const blw_context* blwi_scheduler_context(const blw_scheduler* scheduler) {
 
 blw_result blwi_task_open(blw_scheduler* scheduler, uint32_t id, uint64_t owner, uint32_t key, blw_task* out,
                           blw_error* error) {
+    BLWI_ASSERT(id < BLWI_MAX_EXTENSIONS && scheduler->extensions[id].step != NULL);
     BLWI_TRY(blwi_task_check_room(scheduler, error));
     const uint32_t slot = blwi_task_take(scheduler, owner);
     blwi_task* task = &scheduler->tasks[slot];
@@ -69,6 +71,7 @@ void blwi_task_set_key(blw_scheduler* scheduler, blw_task task, uint32_t key) {
 
 void blwi_task_finish(blw_scheduler* scheduler, blw_task task, blw_time time) {
     const uint32_t slot = blwi_task_find_live(scheduler, task);
+    BLWI_ASSERT(slot == BLW_NONE || blwi_has_flag(&scheduler->tasks[slot], BLWI_IS_BODILESS));
     if (slot != BLW_NONE) {
         scheduler->tasks[slot].cause = BLW_CAUSE_FINISH;
         blwi_task_retire(scheduler, slot, NULL, time);

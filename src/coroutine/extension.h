@@ -25,7 +25,7 @@ typedef struct blwi_extension {
     uint64_t (*hash)(uint64_t seed, const void* self);
 
     /* The scheduler is being destroyed, and its finalisers have run. Do not use it again. */
-    void (*orphaned)(void* self);
+    void (*scheduler_destroyed)(void* self);
 } blwi_extension;
 
 /* Keeps a copy, and names it in `id`. Extensions step in the order of their ids. Refused within a step or a callback.

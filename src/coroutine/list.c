@@ -1,6 +1,7 @@
 #include "coroutine/list.h"
 
 static blwi_links* links_of(blw_scheduler* scheduler, blwi_list_kind kind, uint32_t slot) {
+    BLWI_ASSERT(blwi_pool_is_taken(&scheduler->pool, slot));
     blwi_task* task = &scheduler->tasks[slot];
     if (kind == BLWI_LIST_NAME) {
         return &blwi_extras_of(scheduler, task)->name_links;
@@ -32,6 +33,7 @@ void blwi_list_prepend(blw_scheduler* scheduler, blwi_list_kind kind, uint32_t* 
 
 void blwi_list_remove(blw_scheduler* scheduler, blwi_list_kind kind, uint32_t* list, uint32_t slot) {
     const blwi_links links = *links_of(scheduler, kind, slot);
+    BLWI_ASSERT(*list == slot || links_of(scheduler, kind, links.previous)->next == slot);
     links_of(scheduler, kind, links.next != BLW_NONE ? links.next : *list)->previous = links.previous;
     if (*list == slot) {
         *list = links.next;
@@ -59,6 +61,7 @@ uint32_t blwi_cursor_next(blw_scheduler* scheduler, blwi_cursor* cursor) {
 }
 
 void blwi_cursor_close(blw_scheduler* scheduler, const blwi_cursor* cursor) {
+    BLWI_ASSERT(scheduler->cursors == cursor);
     scheduler->cursors = cursor->outer;
 }
 

@@ -20,7 +20,7 @@ void blwi_order_free(const blw_context* context, blwi_order* order) {
     *order = (blwi_order){0};
 }
 
-void blwi_order_tidy(blwi_order* order, blwi_order_moved* moved, void* user) {
+void blwi_order_compact(blwi_order* order, blwi_order_moved* moved, void* user) {
     if (order->holes <= order->count / HOLE_SHARE) {
         return;
     }
@@ -45,6 +45,7 @@ void blwi_order_tidy(blwi_order* order, blwi_order_moved* moved, void* user) {
 }
 
 uint32_t blwi_order_append(blwi_order* order) {
+    BLWI_ASSERT(order->count < order->capacity);
     const uint32_t position = order->count++;
     if (position % BLWI_GROUP == 0) {
         order->groups[position / BLWI_GROUP] = (blwi_order_group){.earliest = BLWI_NEVER};
@@ -54,12 +55,13 @@ uint32_t blwi_order_append(blwi_order* order) {
 }
 
 void blwi_order_remove(blwi_order* order, uint32_t position) {
+    BLWI_ASSERT(order->entries[position] != 0 && order->holes < order->count);
     blwi_order_set(order, position, 0, false);
     order->wake_times[position] = BLWI_NEVER;
     order->holes++;
 }
 
-static void rouse_group(blwi_order* order, uint32_t index, blw_time now) {
+static void wake_group(blwi_order* order, uint32_t index, blw_time now) {
     const uint32_t first = index * BLWI_GROUP;
     const uint32_t count = order->count - first < BLWI_GROUP ? order->count - first : BLWI_GROUP;
     blw_time* wake_times = order->wake_times + first;
@@ -70,18 +72,18 @@ static void rouse_group(blwi_order* order, uint32_t index, blw_time now) {
             continue;
         }
         group.awake |= UINT64_C(1) << i;
-        if ((order->entries[first + i] & BLWI_CAREFUL) == 0) {
+        if ((order->entries[first + i] & BLWI_SLOW_PATH) == 0) {
             wake_times[i] = BLWI_NEVER;
         }
     }
     order->groups[index] = group;
 }
 
-void blwi_order_rouse(blwi_order* order, blw_time now) {
+void blwi_order_wake(blwi_order* order, blw_time now) {
     const uint32_t group_count = blwi_order_group_count(order);
     for (uint32_t i = 0; i < group_count; i++) {
         if (order->groups[i].earliest <= now) {
-            rouse_group(order, i, now);
+            wake_group(order, i, now);
         }
     }
 }

@@ -4,6 +4,7 @@
 #define BLWI_COROUTINE_ORDER_H
 
 #include "billow/time.h"
+#include "core/assert.h"
 #include "core/context.h"
 #include "core/snapshot.h"
 
@@ -14,9 +15,9 @@ enum {
     BLWI_GROUP = 64
 };
 
-/* The low bits of an entry. With none, the turn begins with a call of the top body. */
+/* The low bits of an entry. With none, a resume begins with a call of the top body. */
 enum {
-    BLWI_CAREFUL = 1,      /* The task's record says how it begins. */
+    BLWI_SLOW_PATH = 1,    /* The task's record says how it begins. */
     BLWI_NEW_PASS = 2,     /* It begins a pass of a loop, and BLW_DONE is all that it takes to end it. */
     BLWI_TRUE_IS_DONE = 4, /* So is `true`. */
     BLWI_ENTRY_FLAGS = 7
@@ -44,14 +45,14 @@ bool blwi_order_reserve(const blw_context* context, blwi_order* order, uint32_t 
 void blwi_order_free(const blw_context* context, blwi_order* order);
 
 /* Closes the holes, if there are enough to pay for it. After this there is room for all the reserved coroutines. */
-void blwi_order_tidy(blwi_order* order, blwi_order_moved* moved, void* user);
+void blwi_order_compact(blwi_order* order, blwi_order_moved* moved, void* user);
 
 /* The new last position, which must then be set. */
 uint32_t blwi_order_append(blwi_order* order);
 void blwi_order_remove(blwi_order* order, uint32_t position);
 
-/* Wakes all whose time has come. A careful entry keeps its wake time, for its turn to see. */
-void blwi_order_rouse(blwi_order* order, blw_time now);
+/* Wakes all whose time has come. A slow-path entry keeps its wake time, for its resume to see. */
+void blwi_order_wake(blwi_order* order, blw_time now);
 
 void blwi_order_walk(blwi_snapshot* snapshot, blwi_order* order);
 
@@ -60,6 +61,7 @@ static inline uint32_t blwi_order_group_count(const blwi_order* order) {
 }
 
 static inline void blwi_order_set(blwi_order* order, uint32_t position, uint32_t entry, bool awake) {
+    BLWI_ASSERT(position < order->count);
     blwi_order_group* group = &order->groups[position / BLWI_GROUP];
     const uint64_t bit = UINT64_C(1) << position % BLWI_GROUP;
     order->entries[position] = entry;
@@ -67,6 +69,7 @@ static inline void blwi_order_set(blwi_order* order, uint32_t position, uint32_t
 }
 
 static inline void blwi_order_set_wake_time(blwi_order* order, uint32_t position, blw_time time) {
+    BLWI_ASSERT(position < order->count);
     blwi_order_group* group = &order->groups[position / BLWI_GROUP];
     order->wake_times[position] = time;
     group->earliest = time < group->earliest ? time : group->earliest;

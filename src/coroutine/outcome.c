@@ -71,13 +71,13 @@ bool blw_task_is_live(const blw_scheduler* scheduler, blw_task task) {
     return blwi_task_find_live(scheduler, task) != BLW_NONE;
 }
 
-uint64_t blwi_task_frame(const blw_scheduler* scheduler, const blwi_task* task) {
-    return task->life.first_step != 0 ? scheduler->ledger.step_count - task->life.first_step : 0;
+uint64_t blwi_task_frame_number(const blw_scheduler* scheduler, const blwi_task* task) {
+    return task->life.first_step != 0 ? scheduler->saved.step_count - task->life.first_step : 0;
 }
 
 uint64_t blw_task_frame(const blw_scheduler* scheduler, blw_task task) {
     const uint32_t slot = blwi_task_find_live(scheduler, task);
-    return slot != BLW_NONE ? blwi_task_frame(scheduler, &scheduler->tasks[slot]) : 0;
+    return slot != BLW_NONE ? blwi_task_frame_number(scheduler, &scheduler->tasks[slot]) : 0;
 }
 
 void* blw_task_state(blw_scheduler* scheduler, blw_task task) {

@@ -62,8 +62,8 @@ typedef struct blwi_extras {
 /* A task only moves forward through these. */
 typedef enum blwi_phase {
     BLWI_RUNNING,
-    BLWI_LAST_TURN, /* The end block follows when the body next waits. */
-    BLWI_END_DUE,   /* The body is not resumed again. */
+    BLWI_LAST_RESUME, /* The end block follows when the body next waits. */
+    BLWI_END_DUE,     /* The body is not resumed again. */
     BLWI_END_BLOCK,
     BLWI_OVER, /* Retired as soon as none of its code is under way. */
     BLWI_RETIRED
@@ -76,14 +76,14 @@ typedef enum blwi_wait {
     BLWI_WAIT_TASK,
     BLWI_WAIT_CHILD,
     BLWI_WAIT_FUTURE,
-    BLWI_WAIT_FAILED_FUTURE /* For its turn, to fail. */
+    BLWI_WAIT_FAILED_FUTURE /* For its next resume, which fails it. */
 } blwi_wait;
 
 typedef enum blwi_task_flag {
     BLWI_HAS_BEGUN = 1,
     BLWI_PASS_IS_NEW = 2, /* The pass has not waited yet. */
     BLWI_ENDS_AFTER_PASS = 4,
-    BLWI_IS_WATCHED = 8,  /* It has a should_end. */
+    BLWI_HAS_SHOULD_END = 8,
     BLWI_IS_PINNED = 16,  /* Its code is under way, so its frames must stay. */
     BLWI_IS_MARKED = 32,  /* By a stop-all that has yet to reach it. */
     BLWI_IS_BODILESS = 64 /* An extension's. */
@@ -160,7 +160,7 @@ enum {
 };
 
 /* The fields that a snapshot copies as they are. */
-typedef struct blwi_ledger {
+typedef struct blwi_saved_fields {
     blw_time now;
     uint64_t step_count;
     uint32_t live_count;
@@ -169,14 +169,14 @@ typedef struct blwi_ledger {
     uint32_t future_waiters;
     uint32_t ended; /* Retired tasks that keep their slots to tell their outcomes, the oldest first. */
     uint32_t padding;
-} blwi_ledger;
+} blwi_saved_fields;
 
 struct blw_scheduler {
     blw_coroutine view; /* Its `point_` is in the frame whose body is being called, or NULL. */
-    uint32_t events;    /* What that call has done, beyond changing its own state. */
+    uint32_t effects;   /* What that call has done, beyond changing its own state. */
     blwi_request request;
 
-    blwi_ledger ledger;
+    blwi_saved_fields saved;
     blwi_pool pool;
     blwi_task* tasks;
     blwi_order order;
@@ -185,8 +185,8 @@ struct blw_scheduler {
     blwi_buckets names;
 
     blwi_cursor* cursors;
-    uint32_t open_calls; /* Calls under way that can run users' code. */
-    bool is_doomed;      /* Destroyed when the last of them returns. */
+    uint32_t open_calls;     /* Calls under way that can run users' code. */
+    bool is_destroy_pending; /* Destroyed when the last of them returns. */
 
     blwi_extension extensions[BLWI_MAX_EXTENSIONS];
     uint32_t extension_changes;
@@ -195,6 +195,7 @@ struct blw_scheduler {
 };
 
 static inline blwi_frame* blwi_frame_at(const blw_scheduler* scheduler, uint32_t offset) {
+    BLWI_ASSERT(offset >= BLWI_ARENA_FIRST && offset < scheduler->arena.top);
     return (blwi_frame*)(scheduler->arena.bytes + offset);
 }
 
@@ -209,6 +210,7 @@ static inline blwi_frame_kind blwi_frame_kind_of(const blwi_frame* frame) {
 }
 
 static inline blwi_extras* blwi_extras_of(const blw_scheduler* scheduler, const blwi_task* task) {
+    BLWI_ASSERT(blwi_frame_kind_of(blwi_frame_at(scheduler, task->extras)) == BLWI_FRAME_END_BLOCK);
     return (blwi_extras*)(blwi_frame_at(scheduler, task->extras) + 1);
 }
 

@@ -4,7 +4,7 @@
 
 static void walk(blwi_snapshot* snapshot, void* object) {
     blw_scheduler* scheduler = object;
-    BLWI_SNAPSHOT_VALUE(snapshot, scheduler->ledger);
+    BLWI_SNAPSHOT_VALUE(snapshot, scheduler->saved);
     blwi_pool_walk(snapshot, &scheduler->pool);
     blwi_snapshot_field(snapshot, scheduler->tasks, scheduler->pool.touched * sizeof *scheduler->tasks);
     blwi_order_walk(snapshot, &scheduler->order);
@@ -84,7 +84,7 @@ static uint64_t hash_task(uint64_t seed, const blw_scheduler* scheduler, const b
 }
 
 uint64_t blw_scheduler_hash(const blw_scheduler* scheduler) {
-    const uint64_t clock[] = {(uint64_t)scheduler->ledger.now, scheduler->ledger.step_count};
+    const uint64_t clock[] = {(uint64_t)scheduler->saved.now, scheduler->saved.step_count};
     uint64_t hash = blwi_pool_hash(blw_hash(0, clock, sizeof clock), &scheduler->pool);
     for (uint32_t slot = 0; slot < scheduler->pool.touched; slot++) {
         hash = hash_task(hash, scheduler, &scheduler->tasks[slot]);

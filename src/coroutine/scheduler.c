@@ -73,7 +73,7 @@ blw_result blw_scheduler_create(const blw_context* context, const blw_scheduler_
     created->context = resolved_context;
     created->desc = resolved_desc;
     created->view.scheduler = created;
-    created->ledger = (blwi_ledger){.due = BLW_NONE, .future_waiters = BLW_NONE, .ended = BLW_NONE};
+    created->saved = (blwi_saved_fields){.due = BLW_NONE, .future_waiters = BLW_NONE, .ended = BLW_NONE};
     if (!reserve(created)) {
         release(created);
         return BLWI_FAIL_MEMORY(error, "a scheduler's tasks");
@@ -88,13 +88,13 @@ static void shut_down(blw_scheduler* scheduler) {
         if (task->phase != BLWI_RETIRED && !blwi_has_flag(task, BLWI_IS_BODILESS)) {
             task->cause = BLW_CAUSE_STOP;
             blwi_task_end_wait(scheduler, slot);
-            blwi_task_retire(scheduler, slot, NULL, scheduler->ledger.now);
+            blwi_task_retire(scheduler, slot, NULL, scheduler->saved.now);
         }
     }
     for (uint32_t i = 0; i < BLWI_MAX_EXTENSIONS; i++) {
         const blwi_extension* extension = &scheduler->extensions[i];
         if (extension->step != NULL) {
-            extension->orphaned(extension->self);
+            extension->scheduler_destroyed(extension->self);
         }
     }
     release(scheduler);
@@ -105,7 +105,9 @@ void blwi_scheduler_enter(blw_scheduler* scheduler) {
 }
 
 void blwi_scheduler_leave(blw_scheduler* scheduler) {
-    if (scheduler->open_calls == 1 && scheduler->is_doomed) {
+    BLWI_ASSERT(scheduler->open_calls > 0);
+    BLWI_ASSERT(scheduler->open_calls > 1 || scheduler->cursors == NULL);
+    if (scheduler->open_calls == 1 && scheduler->is_destroy_pending) {
         shut_down(scheduler);
     } else {
         scheduler->open_calls--;
@@ -115,19 +117,19 @@ void blwi_scheduler_leave(blw_scheduler* scheduler) {
 void blw_scheduler_destroy(blw_scheduler* scheduler) {
     if (scheduler != NULL) {
         blwi_scheduler_enter(scheduler);
-        scheduler->is_doomed = true;
+        scheduler->is_destroy_pending = true;
         blwi_scheduler_leave(scheduler);
     }
 }
 
 blw_time blw_scheduler_now(const blw_scheduler* scheduler) {
-    return scheduler->ledger.now;
+    return scheduler->saved.now;
 }
 
 uint64_t blw_scheduler_step_count(const blw_scheduler* scheduler) {
-    return scheduler->ledger.step_count;
+    return scheduler->saved.step_count;
 }
 
 uint32_t blw_scheduler_task_count(const blw_scheduler* scheduler) {
-    return scheduler->ledger.live_count;
+    return scheduler->saved.live_count;
 }

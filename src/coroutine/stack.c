@@ -20,6 +20,7 @@ uint32_t blwi_frame_make(blw_scheduler* scheduler, blwi_frame_kind kind, const v
 }
 
 void* blwi_frame_state(const blw_scheduler* scheduler, blwi_frame* frame) {
+    BLWI_ASSERT(!blwi_frame_is_cleanup(frame));
     if (blwi_frame_kind_of(frame) == BLWI_FRAME_END_BLOCK) {
         const blwi_extras* extras = (const blwi_extras*)(frame + 1);
         return blwi_frame_at(scheduler, extras->root) + 1;
@@ -50,6 +51,7 @@ void blwi_stack_push(blw_scheduler* scheduler, uint32_t slot, uint32_t frame) {
 
 bool blwi_stack_add_cleanup(blw_scheduler* scheduler, const blwi_task* task, blwi_frame_kind kind,
                             blw_cleanup* cleanup) {
+    BLWI_ASSERT(kind == BLWI_FRAME_FINALISER || kind == BLWI_FRAME_STOP_HOOK);
     const uint32_t offset = blwi_frame_make(scheduler, kind, NULL, 0);
     if (offset == 0) {
         return false;
@@ -63,6 +65,7 @@ bool blwi_stack_add_cleanup(blw_scheduler* scheduler, const blwi_task* task, blw
 }
 
 void blwi_stack_finalise_top(blw_scheduler* scheduler, const blwi_task* task) {
+    BLWI_ASSERT(blwi_has_flag(task, BLWI_IS_PINNED) || task->phase == BLWI_RETIRED);
     blwi_frame* top = blwi_frame_at(scheduler, task->top);
     while (top->below != 0 && blwi_frame_is_cleanup(blwi_frame_at(scheduler, top->below))) {
         const blwi_frame cleanup = *blwi_frame_at(scheduler, top->below);
@@ -78,6 +81,7 @@ void blwi_stack_pop(blw_scheduler* scheduler, blwi_task* task) {
     blwi_stack_finalise_top(scheduler, task);
     const uint32_t offset = task->top;
     task->top = blwi_frame_at(scheduler, offset)->below;
+    BLWI_ASSERT(task->top != 0);
     task->depth--;
     if (offset != task->extras) {
         blwi_arena_give_back(&scheduler->arena, offset);
@@ -93,6 +97,7 @@ static void run_once(blw_cleanup** cleanup, void* state) {
 }
 
 void blwi_stack_run_stop_hooks(blw_scheduler* scheduler, const blwi_task* task) {
+    BLWI_ASSERT(blwi_has_flag(task, BLWI_IS_PINNED));
     void* state = NULL;
     for (uint32_t offset = task->top; offset != 0;) {
         blwi_frame* frame = blwi_frame_at(scheduler, offset);
@@ -109,6 +114,7 @@ void blwi_stack_run_stop_hooks(blw_scheduler* scheduler, const blwi_task* task) 
 }
 
 void blwi_stack_unwind(blw_scheduler* scheduler, blwi_task* task) {
+    BLWI_ASSERT(task->phase == BLWI_RETIRED);
     blwi_stack_finalise_top(scheduler, task);
     while (blwi_frame_at(scheduler, task->top)->below != 0) {
         blwi_stack_pop(scheduler, task);

@@ -57,13 +57,13 @@ static uint32_t make_extras(blw_scheduler* scheduler, const blw_coroutine_desc* 
 static void relaunch(blw_scheduler* scheduler, uint32_t slot) {
     blwi_task* task = &scheduler->tasks[slot];
     if (task->phase == BLWI_RUNNING) {
-        const bool has_last_turn = blwi_has_flag(task, BLWI_HAS_BEGUN) && !blwi_task_is_delayed(scheduler, task);
-        task->phase = has_last_turn ? BLWI_LAST_TURN : BLWI_END_DUE;
+        const bool resumes_once_more = blwi_has_flag(task, BLWI_HAS_BEGUN) && !blwi_task_is_delayed(scheduler, task);
+        task->phase = resumes_once_more ? BLWI_LAST_RESUME : BLWI_END_DUE;
         task->cause = BLW_CAUSE_RELAUNCH;
-        blwi_task_settle(scheduler, slot);
+        blwi_task_apply_phase(scheduler, slot);
     } else if (task->phase == BLWI_END_BLOCK) {
         task->phase = BLWI_OVER;
-        blwi_task_settle(scheduler, slot);
+        blwi_task_apply_phase(scheduler, slot);
     }
 }
 
@@ -103,7 +103,7 @@ static blw_result add_coroutine(blw_scheduler* scheduler, const blw_coroutine_de
     task->program = (uint8_t)desc->program;
     task->extras = extras;
     blwi_set_flag(task, BLWI_PASS_IS_NEW, true);
-    blwi_set_flag(task, BLWI_IS_WATCHED, desc->should_end != NULL);
+    blwi_set_flag(task, BLWI_HAS_SHOULD_END, desc->should_end != NULL);
     blwi_stack_push(scheduler, *slot, root);
     blwi_task_begin_wait(scheduler, *slot, BLWI_WAIT_DUE);
     return BLW_OK;

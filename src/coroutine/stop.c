@@ -6,6 +6,7 @@
 /* Gives the child that is to be stopped next, or no task. */
 static blw_task stop_one(blw_scheduler* scheduler, uint32_t slot) {
     blwi_task* task = &scheduler->tasks[slot];
+    BLWI_ASSERT(scheduler->open_calls > 0 && task->phase != BLWI_RETIRED);
     if (task->phase < BLWI_END_DUE) {
         task->phase = BLWI_END_DUE;
         task->cause = BLW_CAUSE_STOP;
@@ -18,7 +19,7 @@ static blw_task stop_one(blw_scheduler* scheduler, uint32_t slot) {
     blwi_set_flag(task, BLWI_IS_PINNED, true);
     blwi_stack_run_stop_hooks(scheduler, task);
     blwi_set_flag(task, BLWI_IS_PINNED, was_pinned);
-    blwi_task_settle(scheduler, slot);
+    blwi_task_apply_phase(scheduler, slot);
     return child;
 }
 

@@ -5,10 +5,10 @@
 #include "coroutine/stack.h"
 
 blw_result blwi_task_check_room(const blw_scheduler* scheduler, blw_error* error) {
-    if (scheduler->is_doomed) {
+    if (scheduler->is_destroy_pending) {
         return BLWI_FAIL(error, BLW_ERROR_STATE, "the scheduler is being destroyed");
     }
-    if (scheduler->ledger.live_count == scheduler->desc.capacity) {
+    if (scheduler->saved.live_count == scheduler->desc.capacity) {
         return BLWI_FAIL(error, BLW_ERROR_FULL, "the scheduler is full: its capacity is %lu tasks",
                          (unsigned long)scheduler->desc.capacity);
     }
@@ -16,17 +16,19 @@ blw_result blwi_task_check_room(const blw_scheduler* scheduler, blw_error* error
 }
 
 uint32_t blwi_task_take(blw_scheduler* scheduler, uint64_t owner) {
-    blwi_ledger* ledger = &scheduler->ledger;
-    if (ledger->ended_count > scheduler->desc.history) {
-        const uint32_t oldest = ledger->ended;
-        blwi_list_remove(scheduler, BLWI_LIST_QUEUE, &ledger->ended, oldest);
+    BLWI_ASSERT(blwi_task_check_room(scheduler, NULL) == BLW_OK);
+    blwi_saved_fields* saved = &scheduler->saved;
+    if (saved->ended_count > scheduler->desc.history) {
+        const uint32_t oldest = saved->ended;
+        blwi_list_remove(scheduler, BLWI_LIST_QUEUE, &saved->ended, oldest);
         blwi_pool_give_back(&scheduler->pool, oldest);
-        ledger->ended_count--;
+        saved->ended_count--;
     }
     const uint32_t slot = blwi_pool_take(&scheduler->pool);
+    BLWI_ASSERT(slot != BLW_NONE);
     scheduler->tasks[slot] = (blwi_task){.owner = owner, .waiters = BLW_NONE, .position = BLW_NONE};
     blwi_list_prepend(scheduler, BLWI_LIST_OWNER, blwi_buckets_find(&scheduler->owners, owner), slot);
-    ledger->live_count++;
+    saved->live_count++;
     return slot;
 }
 
@@ -41,8 +43,8 @@ static bool is_in_order(const blwi_task* task) {
 
 static uint32_t entry_flags(const blwi_task* task) {
     if (task->phase != BLWI_RUNNING || task->wait != BLWI_WAIT_NOTHING || !blwi_has_flag(task, BLWI_HAS_BEGUN) ||
-        blwi_has_flag(task, BLWI_IS_WATCHED)) {
-        return BLWI_CAREFUL;
+        blwi_has_flag(task, BLWI_HAS_SHOULD_END)) {
+        return BLWI_SLOW_PATH;
     }
     if (!blwi_has_flag(task, BLWI_PASS_IS_NEW)) {
         return 0;
@@ -54,21 +56,21 @@ void blwi_task_schedule(blw_scheduler* scheduler, const blwi_task* task) {
     if (!is_in_order(task)) {
         return;
     }
-    const bool is_watched = blwi_has_flag(task, BLWI_IS_WATCHED) && task->phase == BLWI_RUNNING;
-    const bool is_awake = is_watched || task->wait == BLWI_WAIT_FAILED_FUTURE || !blwi_task_is_delayed(scheduler, task);
+    const bool is_polled = blwi_has_flag(task, BLWI_HAS_SHOULD_END) && task->phase == BLWI_RUNNING;
+    const bool is_awake = is_polled || task->wait == BLWI_WAIT_FAILED_FUTURE || !blwi_task_is_delayed(scheduler, task);
     blwi_order_set(&scheduler->order, task->position, task->top | entry_flags(task), is_awake);
-    scheduler->events |= BLWI_TASKS_CHANGED;
+    scheduler->effects |= BLWI_TASKS_CHANGED;
 }
 
 static uint32_t* list_of_wait(blw_scheduler* scheduler, const blwi_task* task) {
     switch ((blwi_wait)task->wait) {
     case BLWI_WAIT_DUE:
-        return &scheduler->ledger.due;
+        return &scheduler->saved.due;
     case BLWI_WAIT_TASK:
     case BLWI_WAIT_CHILD:
         return &scheduler->tasks[task->awaited.slot].waiters;
     case BLWI_WAIT_FUTURE:
-        return &scheduler->ledger.future_waiters;
+        return &scheduler->saved.future_waiters;
     default:
         return NULL;
     }
@@ -76,6 +78,7 @@ static uint32_t* list_of_wait(blw_scheduler* scheduler, const blwi_task* task) {
 
 void blwi_task_begin_wait(blw_scheduler* scheduler, uint32_t slot, blwi_wait wait) {
     blwi_task* task = &scheduler->tasks[slot];
+    BLWI_ASSERT(task->wait == BLWI_WAIT_NOTHING && task->phase != BLWI_RETIRED);
     task->wait = (uint8_t)wait;
     blwi_list_append(scheduler, BLWI_LIST_QUEUE, list_of_wait(scheduler, task), slot);
 }
@@ -95,6 +98,7 @@ blw_task blwi_task_end_wait(blw_scheduler* scheduler, uint32_t slot) {
 }
 
 bool blwi_task_is_delayed(const blw_scheduler* scheduler, const blwi_task* task) {
+    BLWI_ASSERT(task->wait != BLWI_WAIT_NOTHING || is_in_order(task));
     return task->wait != BLWI_WAIT_NOTHING || scheduler->order.wake_times[task->position] != BLWI_NEVER;
 }
 
@@ -106,14 +110,15 @@ bool blwi_task_has_end_block(const blw_scheduler* scheduler, const blwi_task* ta
 static void retire_bodiless(blw_scheduler* scheduler, uint32_t slot) {
     const blwi_extension* extension = &scheduler->extensions[scheduler->tasks[slot].program];
     const uint32_t key = scheduler->tasks[slot].position;
-    blwi_task_retire(scheduler, slot, NULL, scheduler->ledger.now);
+    blwi_task_retire(scheduler, slot, NULL, scheduler->saved.now);
     extension->stopped(extension->self, key);
 }
 
-void blwi_task_settle(blw_scheduler* scheduler, uint32_t slot) {
+void blwi_task_apply_phase(blw_scheduler* scheduler, uint32_t slot) {
     blwi_task* task = &scheduler->tasks[slot];
+    BLWI_ASSERT(task->phase != BLWI_RETIRED);
     if (blwi_has_flag(task, BLWI_IS_PINNED) || blwi_running_slot(scheduler) == slot) {
-        scheduler->events |= BLWI_TASKS_CHANGED;
+        scheduler->effects |= BLWI_TASKS_CHANGED;
         return;
     }
     if (blwi_has_flag(task, BLWI_IS_BODILESS)) {
@@ -124,7 +129,7 @@ void blwi_task_settle(blw_scheduler* scheduler, uint32_t slot) {
         blwi_task_abandon_wait(scheduler, slot);
     }
     if (task->phase == BLWI_OVER || (task->phase == BLWI_END_DUE && !blwi_task_has_end_block(scheduler, task))) {
-        blwi_task_retire(scheduler, slot, NULL, scheduler->ledger.now);
+        blwi_task_retire(scheduler, slot, NULL, scheduler->saved.now);
         return;
     }
     if (task->phase == BLWI_END_DUE) {
@@ -142,7 +147,7 @@ static void unlink_task(blw_scheduler* scheduler, uint32_t slot) {
     }
     if (is_in_order(task)) {
         blwi_order_remove(&scheduler->order, task->position);
-        scheduler->events |= BLWI_TASKS_CHANGED;
+        scheduler->effects |= BLWI_TASKS_CHANGED;
     }
 }
 
@@ -158,6 +163,8 @@ static void wake_waiters(blw_scheduler* scheduler, const blwi_task* task) {
 
 void blwi_task_retire(blw_scheduler* scheduler, uint32_t slot, const char* message, blw_time time) {
     blwi_task* task = &scheduler->tasks[slot];
+    BLWI_ASSERT(task->phase != BLWI_RETIRED && task->wait == BLWI_WAIT_NOTHING && task->cause != BLW_CAUSE_NONE);
+    BLWI_ASSERT(!blwi_has_flag(task, BLWI_IS_PINNED));
     task->phase = BLWI_RETIRED;
     task->life.message = message;
     task->awaited.end_time = time;
@@ -166,9 +173,9 @@ void blwi_task_retire(blw_scheduler* scheduler, uint32_t slot, const char* messa
     if (task->top != 0) {
         blwi_stack_unwind(scheduler, task);
     }
-    blwi_list_append(scheduler, BLWI_LIST_QUEUE, &scheduler->ledger.ended, slot);
-    scheduler->ledger.ended_count++;
-    scheduler->ledger.live_count--;
+    blwi_list_append(scheduler, BLWI_LIST_QUEUE, &scheduler->saved.ended, slot);
+    scheduler->saved.ended_count++;
+    scheduler->saved.live_count--;
 
     if (task->cause >= BLW_CAUSE_FAIL && scheduler->desc.on_failure != NULL) {
         const blw_task handle = {blwi_pool_handle(&scheduler->pool, slot)};

@@ -1,6 +1,6 @@
 /* A task's life, from its slot being taken to its outcome being forgotten.
  *
- * Users' code may stop any task at any moment. So a stop only moves the phase, and the task is settled, which may free
+ * Users' code may stop any task at any moment. So a stop only moves the phase, and the phase is applied, which may free
  * its frames, when none of its own code is under way. */
 #ifndef BLWI_COROUTINE_TASK_H
 #define BLWI_COROUTINE_TASK_H
@@ -36,12 +36,12 @@ bool blwi_task_is_delayed(const blw_scheduler* scheduler, const blwi_task* task)
 bool blwi_task_has_end_block(const blw_scheduler* scheduler, const blwi_task* task);
 
 /* Acts on the phase, unless the task's code is under way. */
-void blwi_task_settle(blw_scheduler* scheduler, uint32_t slot);
+void blwi_task_apply_phase(blw_scheduler* scheduler, uint32_t slot);
 
 /* Ends a task that is in no wait, for the cause that it holds. `message` may be NULL. */
 void blwi_task_retire(blw_scheduler* scheduler, uint32_t slot, const char* message, blw_time time);
 
 blw_outcome blwi_outcome_of(blw_cause cause, const char* message, blw_time time);
-uint64_t blwi_task_frame(const blw_scheduler* scheduler, const blwi_task* task);
+uint64_t blwi_task_frame_number(const blw_scheduler* scheduler, const blwi_task* task);
 
 #endif

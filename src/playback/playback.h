@@ -1,10 +1,11 @@
 /* A playback pool's records. Bindings lie in start order, each with all that sampling it needs, so a step reads one
- * array from end to end. A stopped playback leaves holes, which are squeezed out once they are many. */
+ * array from end to end. A stopped playback leaves holes, which are closed once they are many. */
 #ifndef BLWI_PLAYBACK_PLAYBACK_H
 #define BLWI_PLAYBACK_PLAYBACK_H
 
 #include "billow/playback.h"
 #include "clip/wrap.h"
+#include "core/assert.h"
 #include "core/destination.h"
 #include "core/pool.h"
 #include "core/ticks.h"
@@ -13,9 +14,9 @@ enum {
     BLWI_SMALL_VALUE = 16 /* Bytes. Values up to this size are sampled in batches, and larger ones in place. */
 };
 
-typedef struct blwi_bound {
+typedef struct blwi_binding {
     blw_time started;
-    blw_time due; /* From this time on the playback has events or its end to see to. Its first binding alone says. */
+    blw_time due; /* From this time on the playback has events or its end to serve. Its first binding alone says. */
     blw_destination destination;
     const blw_timeline* timeline;
     blw_track track;
@@ -23,10 +24,10 @@ typedef struct blwi_bound {
     uint16_t clip;
     uint8_t size; /* 0 if the value is not small. */
     blw_wrap wrap;
-    bool writes; /* Not in a hole, in the stand-in for no binding, or once the resolver has given NULL. */
-    bool shaped; /* Whether the playback is stretched or reversed. */
-    bool fresh;  /* Added since the last step, as all those after it are. */
-} blwi_bound;
+    bool writes;     /* Not in a hole, in the stand-in for no binding, or once the resolver has given NULL. */
+    bool is_retimed; /* Whether the playback is stretched or reversed. */
+    bool is_new;     /* Added since the last step, as all those after it are. */
+} blwi_binding;
 
 typedef struct blwi_playback {
     blwi_wrap_rule rule;
@@ -35,8 +36,8 @@ typedef struct blwi_playback {
     blw_time delivered; /* The position up to which events have been. */
     blw_playback_callback* on_event;
     void* user;
-    uint32_t first_bound;
-    uint32_t bound_count;
+    uint32_t first_binding;
+    uint32_t binding_count;
     bool has_start;
     bool skips_past_events;
 } blwi_playback;
@@ -50,11 +51,11 @@ struct blw_playback_pool {
     uint64_t last_step; /* The number of the scheduler's latest step to reach the pool. */
     blwi_pool slots;
     blwi_playback* playbacks;
-    blwi_bound* bounds; /* Room for twice the capacity, so that squeezing is rare. */
-    uint32_t bound_capacity;
-    uint32_t bounds_used; /* Holes included. */
-    uint32_t bounds_live;
-    uint64_t* due; /* Within a step: the handles, in `slots`, of the playbacks to see to. */
+    blwi_binding* bindings; /* Room for twice the capacity, so that compacting is rare. */
+    uint32_t binding_capacity;
+    uint32_t bindings_used; /* Holes included. */
+    uint32_t bindings_live;
+    uint64_t* due; /* Within a step: the handles, in `slots`, of the playbacks that are due. */
     uint32_t due_count;
     blwi_playback_block* block;
     blw_error body_error;
@@ -70,9 +71,9 @@ void blwi_playbacks_write(blw_playback_pool* pool, blw_time now);
 void blwi_playbacks_step(void* self, blw_time now, blw_time step);
 void blwi_playback_remove(void* self, uint32_t slot);
 
-static inline blw_time blwi_bound_position(const blwi_bound* bound, blw_time now) {
+static inline blw_time blwi_binding_position(const blwi_binding* binding, blw_time now) {
     /* The scheduler's time is not negative, so only a start far in the past can overflow. */
-    const uint64_t position = now > bound->started ? (uint64_t)now - (uint64_t)bound->started : 0;
+    const uint64_t position = now > binding->started ? (uint64_t)now - (uint64_t)binding->started : 0;
     return position < INT64_MAX ? (blw_time)position : INT64_MAX;
 }
 

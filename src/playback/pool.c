@@ -11,53 +11,53 @@ enum {
 static void walk(blwi_snapshot* snapshot, void* self) {
     blw_playback_pool* pool = self;
     BLWI_SNAPSHOT_VALUE(snapshot, pool->last_step);
-    BLWI_SNAPSHOT_VALUE(snapshot, pool->bounds_used);
-    BLWI_SNAPSHOT_VALUE(snapshot, pool->bounds_live);
+    BLWI_SNAPSHOT_VALUE(snapshot, pool->bindings_used);
+    BLWI_SNAPSHOT_VALUE(snapshot, pool->bindings_live);
     blwi_pool_walk(snapshot, &pool->slots);
     blwi_snapshot_field(snapshot, pool->playbacks, pool->slots.touched * sizeof *pool->playbacks);
-    blwi_snapshot_field(snapshot, pool->bounds, pool->bounds_used * sizeof *pool->bounds);
+    blwi_snapshot_field(snapshot, pool->bindings, pool->bindings_used * sizeof *pool->bindings);
 }
 
-static uint64_t hash_bound(uint64_t seed, const blwi_bound* bound, const blwi_playback* playback) {
-    const uint64_t flags = (uint64_t)bound->wrap << 4 | (uint64_t)playback->rule.reverse << 3 |
+static uint64_t hash_binding(uint64_t seed, const blwi_binding* binding, const blwi_playback* playback) {
+    const uint64_t flags = (uint64_t)binding->wrap << 4 | (uint64_t)playback->rule.reverse << 3 |
                            (uint64_t)playback->has_start << 2 | (uint64_t)playback->skips_past_events << 1 |
-                           (uint64_t)bound->writes;
+                           (uint64_t)binding->writes;
     const uint64_t words[] = {playback->task.id,
                               (uint64_t)playback->rule.length,
                               (uint64_t)playback->rule.duration,
                               (uint64_t)playback->delivered,
-                              (uint64_t)bound->started,
-                              bound->destination.key,
-                              bound->track,
-                              bound->clip,
+                              (uint64_t)binding->started,
+                              binding->destination.key,
+                              binding->track,
+                              binding->clip,
                               flags};
     return blw_hash(seed, words, sizeof words);
 }
 
 static uint64_t hash(uint64_t seed, const void* self) {
     const blw_playback_pool* pool = self;
-    for (const blwi_bound* bound = pool->bounds; bound < pool->bounds + pool->bounds_used; bound++) {
-        if (bound->playback != BLW_NONE) {
-            seed = hash_bound(seed, bound, &pool->playbacks[bound->playback]);
+    for (const blwi_binding* binding = pool->bindings; binding < pool->bindings + pool->bindings_used; binding++) {
+        if (binding->playback != BLW_NONE) {
+            seed = hash_binding(seed, binding, &pool->playbacks[binding->playback]);
         }
     }
     return seed;
 }
 
-static void orphan(void* self) {
+static void forget_scheduler(void* self) {
     blw_playback_pool* pool = self;
     pool->scheduler = NULL;
-    pool->bounds_used = 0;
+    pool->bindings_used = 0;
 }
 
 static bool reserve(blw_playback_pool* pool, const blw_playback_pool_desc* desc) {
     const blw_context* context = &pool->context;
-    pool->bound_capacity = desc->binding_capacity;
+    pool->binding_capacity = desc->binding_capacity;
     pool->playbacks = blwi_allocate(context, desc->capacity, sizeof *pool->playbacks);
     pool->due = blwi_allocate(context, desc->capacity, sizeof *pool->due);
-    pool->bounds = blwi_allocate(context, 2 * (size_t)desc->binding_capacity, sizeof *pool->bounds);
+    pool->bindings = blwi_allocate(context, 2 * (size_t)desc->binding_capacity, sizeof *pool->bindings);
     pool->block = blwi_playback_block_create(context);
-    return pool->playbacks != NULL && pool->due != NULL && pool->bounds != NULL && pool->block != NULL &&
+    return pool->playbacks != NULL && pool->due != NULL && pool->bindings != NULL && pool->block != NULL &&
            blwi_pool_reserve(context, &pool->slots, desc->capacity);
 }
 
@@ -66,7 +66,12 @@ static blw_result set_up(blw_playback_pool* pool, blw_scheduler* scheduler, cons
     if (!reserve(pool, desc)) {
         return BLWI_FAIL_MEMORY(error, "a playback pool's capacity");
     }
-    const blwi_extension extension = {pool, blwi_playbacks_step, blwi_playback_remove, walk, hash, orphan};
+    const blwi_extension extension = {.self = pool,
+                                      .step = blwi_playbacks_step,
+                                      .stopped = blwi_playback_remove,
+                                      .walk = walk,
+                                      .hash = hash,
+                                      .scheduler_destroyed = forget_scheduler};
     BLWI_TRY(blwi_scheduler_attach(scheduler, &extension, &pool->extension, error));
     pool->scheduler = scheduler;
     pool->last_step = blw_scheduler_step_count(scheduler);
@@ -108,7 +113,7 @@ void blw_playback_pool_destroy(blw_playback_pool* pool) {
     const blw_context* context = &pool->context;
     blwi_pool_free(context, &pool->slots);
     blwi_release(context, pool->block);
-    blwi_release(context, pool->bounds);
+    blwi_release(context, pool->bindings);
     blwi_release(context, pool->due);
     blwi_release(context, pool->playbacks);
     blwi_release(context, pool);

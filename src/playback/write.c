@@ -11,24 +11,24 @@ enum {
 };
 
 /* The inputs of a batch. */
-typedef struct places {
+typedef struct batch_inputs {
     blw_time elapsed[BLOCK];
     blw_clip clips[BLOCK];
     blw_wrap wraps[BLOCK];
-} places;
+} batch_inputs;
 
 /* The bindings of a block that share a track. They lie together once sorted. */
 typedef struct group {
-    const blwi_bound* example;
+    const blwi_binding* leader;
     uint16_t first;
     uint16_t count;
 } group;
 
 struct blwi_playback_block {
     unsigned char values[BLOCK * BLWI_SMALL_VALUE]; /* A group's are packed, from its first binding's 16 bytes on. */
-    places listed;
-    places sorted;
-    blwi_bound* bounds[BLOCK];
+    batch_inputs listed;
+    batch_inputs sorted;
+    blwi_binding* bindings[BLOCK];
     group groups[BLOCK];
     uint16_t buckets[GROUP_BUCKETS]; /* Open addressing: a group plus one. */
     uint16_t group_of[BLOCK];
@@ -41,36 +41,37 @@ blwi_playback_block* blwi_playback_block_create(const blw_context* context) {
     return blwi_allocate(context, 1, sizeof(blwi_playback_block));
 }
 
-static bool same_track(const blwi_bound* a, const blwi_bound* b) {
+static bool same_track(const blwi_binding* a, const blwi_binding* b) {
     return a->timeline == b->timeline && a->track == b->track;
 }
 
-/* Lists the bindings that write, with their places. */
-static void list_block(blw_playback_pool* pool, blwi_bound* bounds, size_t bound_count, blw_time now) {
+/* Lists the bindings that write, with their inputs. */
+static void list_block(blw_playback_pool* pool, blwi_binding* bindings, size_t binding_count, blw_time now) {
     blwi_playback_block* block = pool->block;
-    const blwi_bound example = bounds[0];
+    const blwi_binding leader = bindings[0];
     size_t count = 0;
     bool one_track = true;
-    for (blwi_bound* bound = bounds; bound < bounds + bound_count; bound++) {
-        if (now >= bound->due && bound->due != INT64_MAX) {
-            pool->due[pool->due_count++] = blwi_pool_handle(&pool->slots, bound->playback);
+    for (blwi_binding* binding = bindings; binding < bindings + binding_count; binding++) {
+        if (now >= binding->due && binding->due != INT64_MAX) {
+            BLWI_ASSERT(pool->due_count < pool->slots.live);
+            pool->due[pool->due_count++] = blwi_pool_handle(&pool->slots, binding->playback);
         }
-        if (!bound->writes) {
+        if (!binding->writes) {
             continue;
         }
-        blw_time elapsed = blwi_bound_position(bound, now);
-        blw_wrap wrap = bound->wrap;
-        if (bound->shaped) {
-            elapsed = blwi_wrap_position(pool->playbacks[bound->playback].rule, elapsed).time;
+        blw_time elapsed = blwi_binding_position(binding, now);
+        blw_wrap wrap = binding->wrap;
+        if (binding->is_retimed) {
+            elapsed = blwi_wrap_position(pool->playbacks[binding->playback].rule, elapsed).time;
             wrap = BLW_CLAMP;
         }
-        if (!same_track(bound, &example)) {
+        if (!same_track(binding, &leader)) {
             one_track = false;
         }
         block->listed.elapsed[count] = elapsed;
-        block->listed.clips[count] = bound->clip;
+        block->listed.clips[count] = binding->clip;
         block->listed.wraps[count] = wrap;
-        block->bounds[count++] = bound;
+        block->bindings[count++] = binding;
     }
     block->count = count;
     block->one_track = one_track;
@@ -81,7 +82,8 @@ static bool all_equal(const void* items, size_t count, size_t size) {
 }
 
 /* One clip or wrap mode for all lets the timeline take its faster kernels. */
-static void sample(const blwi_bound* example, const places* from, size_t first, size_t count, void* values) {
+static void sample(const blwi_binding* leader, const batch_inputs* from, size_t first, size_t count, void* values) {
+    BLWI_ASSERT(count > 0 && first + count <= BLOCK);
     const blw_clip* clips = from->clips + first;
     const blw_wrap* wraps = from->wraps + first;
     const blw_batch batch = {.count = count,
@@ -90,21 +92,21 @@ static void sample(const blwi_bound* example, const places* from, size_t first, 
                              .clips = all_equal(clips, count, sizeof *clips) ? NULL : clips,
                              .wrap = wraps[0],
                              .wraps = all_equal(wraps, count, sizeof *wraps) ? NULL : wraps};
-    const blw_output output = {.track = example->track, .data = values};
-    blw_timeline_sample(example->timeline, &batch, &output, 1, NULL);
+    const blw_output output = {.track = leader->track, .data = values};
+    blw_timeline_sample(leader->timeline, &batch, &output, 1, NULL);
 }
 
 static size_t find_groups(blwi_playback_block* block) {
     uint16_t group_count = 0;
     memset(block->buckets, 0, sizeof block->buckets);
     for (size_t i = 0; i < block->count; i++) {
-        const blwi_bound* bound = block->bounds[i];
-        uint32_t bucket = blwi_index_hash(bound->track, (uintptr_t)bound->timeline) % GROUP_BUCKETS;
-        while (block->buckets[bucket] != 0 && !same_track(block->groups[block->buckets[bucket] - 1].example, bound)) {
+        const blwi_binding* binding = block->bindings[i];
+        uint32_t bucket = blwi_index_hash(binding->track, (uintptr_t)binding->timeline) % GROUP_BUCKETS;
+        while (block->buckets[bucket] != 0 && !same_track(block->groups[block->buckets[bucket] - 1].leader, binding)) {
             bucket = (bucket + 1) % GROUP_BUCKETS;
         }
         if (block->buckets[bucket] == 0) {
-            block->groups[group_count++] = (group){.example = bound};
+            block->groups[group_count++] = (group){.leader = binding};
             block->buckets[bucket] = group_count;
         }
         block->group_of[i] = (uint16_t)(block->buckets[bucket] - 1);
@@ -127,11 +129,11 @@ static void sample_groups(blwi_playback_block* block) {
         block->sorted.elapsed[own->first + rank] = block->listed.elapsed[i];
         block->sorted.clips[own->first + rank] = block->listed.clips[i];
         block->sorted.wraps[own->first + rank] = block->listed.wraps[i];
-        block->value_offsets[i] = (uint16_t)((size_t)own->first * BLWI_SMALL_VALUE + rank * own->example->size);
+        block->value_offsets[i] = (uint16_t)((size_t)own->first * BLWI_SMALL_VALUE + rank * own->leader->size);
     }
     for (const group* each = block->groups; each < end; each++) {
-        if (each->example->size > 0) {
-            sample(each->example, &block->sorted, each->first, each->count,
+        if (each->leader->size > 0) {
+            sample(each->leader, &block->sorted, each->first, each->count,
                    block->values + (size_t)each->first * BLWI_SMALL_VALUE);
         }
     }
@@ -139,6 +141,7 @@ static void sample_groups(blwi_playback_block* block) {
 
 /* The sizes of the blended types are spelled out, so that they need no call. */
 static inline void copy_small(void* to, const void* from, size_t size) {
+    BLWI_ASSERT(size <= BLWI_SMALL_VALUE);
     if (size == sizeof(float)) {
         memcpy(to, from, sizeof(float));
     } else if (size == 2 * sizeof(float)) {
@@ -152,39 +155,39 @@ static inline void copy_small(void* to, const void* from, size_t size) {
     }
 }
 
-static inline void write_bound(const blwi_playback_block* block, size_t i, size_t value_offset) {
-    blwi_bound* bound = block->bounds[i];
-    void* value = blwi_destination_find(&bound->destination);
+static inline void write_binding(const blwi_playback_block* block, size_t i, size_t value_offset) {
+    blwi_binding* binding = block->bindings[i];
+    void* value = blwi_destination_find(&binding->destination);
     if (value == NULL) {
-        bound->writes = false;
-    } else if (bound->size > 0) {
-        copy_small(value, block->values + value_offset, bound->size);
+        binding->writes = false;
+    } else if (binding->size > 0) {
+        copy_small(value, block->values + value_offset, binding->size);
     } else {
-        sample(bound, &block->listed, i, 1, value);
+        sample(binding, &block->listed, i, 1, value);
     }
 }
 
 static void write_block(blwi_playback_block* block) {
     const size_t count = block->count;
-    const size_t size = block->bounds[0]->size;
+    const size_t size = block->bindings[0]->size;
     if (block->one_track && size > 0) {
-        sample(block->bounds[0], &block->listed, 0, count, block->values);
+        sample(block->bindings[0], &block->listed, 0, count, block->values);
         for (size_t i = 0; i < count; i++) {
-            write_bound(block, i, i * size);
+            write_binding(block, i, i * size);
         }
         return;
     }
     sample_groups(block);
     for (size_t i = 0; i < count; i++) {
-        write_bound(block, i, block->value_offsets[i]);
+        write_binding(block, i, block->value_offsets[i]);
     }
 }
 
 void blwi_playbacks_write(blw_playback_pool* pool, blw_time now) {
     pool->due_count = 0;
-    for (size_t first = 0; first < pool->bounds_used; first += BLOCK) {
-        const size_t left = pool->bounds_used - first;
-        list_block(pool, pool->bounds + first, left < BLOCK ? left : BLOCK, now);
+    for (size_t first = 0; first < pool->bindings_used; first += BLOCK) {
+        const size_t left = pool->bindings_used - first;
+        list_block(pool, pool->bindings + first, left < BLOCK ? left : BLOCK, now);
         if (pool->block->count > 0) {
             write_block(pool->block);
         }

@@ -9,13 +9,13 @@ _Static_assert(sizeof(blw_animator) == 16 && offsetof(blw_animator, speed) == 8 
                    offsetof(blw_animator, playing) == 14 && offsetof(blw_animator, finished) == 15,
                "the kernel loads an animator as four words");
 
-typedef struct ticking {
+typedef struct tick_state {
     const blw_sprites* sprites;
     const blw_sprite_tick_desc* desc;
     size_t animators_step;
     size_t frames_step;
     size_t first; /* Of the present block. */
-} ticking;
+} tick_state;
 
 static uint16_t stored_clip(blw_clip clip) {
     return (uint16_t)(clip < BLW_SPRITE_MAX_CLIPS ? clip : BLW_SPRITE_MAX_CLIPS);
@@ -31,20 +31,21 @@ void blw_animator_play(blw_animator* animator, blw_clip clip, bool restart) {
     }
 }
 
-static blw_animator* animator_at(const ticking* tick, size_t entity) {
-    return (void*)((char*)tick->desc->animators + entity * tick->animators_step);
+static blw_animator* animator_at(const tick_state* tick, size_t entity) {
+    return blwi_strided_at(tick->desc->animators, tick->animators_step, sizeof(blw_animator), entity);
 }
 
-static uint32_t* frame_at(const ticking* tick, size_t entity) {
-    return (void*)((char*)tick->desc->frames + entity * tick->frames_step);
+static uint32_t* frame_at(const tick_state* tick, size_t entity) {
+    return blwi_strided_at(tick->desc->frames, tick->frames_step, sizeof(uint32_t), entity);
 }
 
 /* True if this is the step that finishes the clip. */
 static bool advance(blw_animator* animator, blwi_cycle cycle, blw_time step) {
-    const blw_time from = blwi_cycle_settle(cycle, animator->position);
+    BLWI_ASSERT(step >= 0);
+    const blw_time from = blwi_cycle_normalise(cycle, animator->position);
     const blw_time move = animator->playing ? blwi_ticks_scale(step, animator->speed) : 0;
     const bool was_finished = animator->finished;
-    animator->position = blwi_cycle_settle(cycle, blwi_ticks_add(from, move));
+    animator->position = blwi_cycle_normalise(cycle, blwi_ticks_add(from, move));
     if (move == 0) {
         return false;
     }
@@ -53,7 +54,7 @@ static bool advance(blw_animator* animator, blwi_cycle cycle, blw_time step) {
     return animator->finished && (!was_finished || animator->position != from);
 }
 
-static void tick_one(const ticking* tick, const blwi_sprite_block* block, size_t index) {
+static void tick_one(const tick_state* tick, const blwi_sprite_block* block, size_t index) {
     const blw_sprite_tick_desc* desc = tick->desc;
     const size_t entity = tick->first + index;
     blw_animator* animator = animator_at(tick, entity);
@@ -69,18 +70,18 @@ static void tick_one(const ticking* tick, const blwi_sprite_block* block, size_t
     }
 }
 
-static void list_events(const ticking* tick, size_t count) {
+static void list_events(const tick_state* tick, size_t count) {
     const blw_sprites* sprites = tick->sprites;
     for (size_t entity = tick->first; entity < tick->first + count; entity++) {
         const blw_animator* animator = animator_at(tick, entity);
         const blw_clip clip = animator->clip;
         if (animator->playing && clip < sprites->clip_count && sprites->store.clips.items[clip].event_count > 0) {
             const blwi_cycle cycle = sprites->cycles[clip];
-            const blw_time from = blwi_cycle_settle(cycle, animator->position);
+            const blw_time from = blwi_cycle_normalise(cycle, animator->position);
             const blw_time to = blwi_ticks_add(from, blwi_ticks_scale(tick->desc->step, animator->speed));
             /* One that finishes on 0 has no later step to cover that tick. */
             const bool stops_on_zero = cycle.end != 0 && from > 0 && to == 0;
-            blwi_sprites_cross(sprites, clip, cycle, from, stops_on_zero ? -1 : to, entity, tick->desc->events);
+            blwi_sprites_list_events(sprites, clip, cycle, from, stops_on_zero ? -1 : to, entity, tick->desc->events);
         }
     }
 }
@@ -98,11 +99,11 @@ static blw_result check_tick(const blw_sprites* sprites, const blw_sprite_tick_d
     return desc->events != NULL ? blwi_event_list_open(desc->events, error) : BLW_OK;
 }
 
-static blwi_advance_job job_of(const ticking* tick) {
+static blwi_advance_job job_of(const tick_state* tick) {
     const blw_time step = tick->desc->step;
     const blw_time farthest = BLWI_SPRITE_LONGEST / 2;
     return (blwi_advance_job){.rows = tick->sprites->advance_rows,
-                              .last_way = tick->sprites->clip_count,
+                              .last_variant = tick->sprites->clip_count,
                               .stride = tick->animators_step,
                               .step = (double)step,
                               .fastest = (float)farthest / (float)(step > 0 ? step : 1),
@@ -112,8 +113,8 @@ static blwi_advance_job job_of(const ticking* tick) {
 
 blw_result blw_sprites_tick(const blw_sprites* sprites, const blw_sprite_tick_desc* desc, blw_error* error) {
     BLWI_TRY(check_tick(sprites, desc, error));
-    ticking tick = {sprites, desc, blwi_stride_bytes(desc->animators_stride, sizeof(blw_animator)),
-                    blwi_stride_bytes(desc->frames_stride, sizeof(uint32_t)), desc->first};
+    tick_state tick = {sprites, desc, blwi_stride_bytes(desc->animators_stride, sizeof(blw_animator)),
+                       blwi_stride_bytes(desc->frames_stride, sizeof(uint32_t)), desc->first};
     blwi_advance_job job = job_of(&tick);
     blwi_sprite_block block;
     for (size_t left = desc->count; left > 0;) {

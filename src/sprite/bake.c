@@ -1,4 +1,4 @@
-/* From a builder to a registry: a grid of cells for each clip, rows for each way, and the events in order. */
+/* From a builder to a registry: a grid of cells for each clip, rows for each variant, and the events in order. */
 #include "sprite/registry.h"
 
 #include "core/error.h"
@@ -32,21 +32,21 @@ static bool copy_store(const blw_context* context, const blwi_sprite_store* from
 
 static blw_result allocate_arrays(const blw_sprite_builder* builder, blw_sprites* sprites, blw_error* error) {
     const blw_context* context = &sprites->context;
-    const size_t ways = (size_t)BLWI_SPRITE_WRAPS * (sprites->clip_count + 1);
+    const size_t variants = (size_t)BLWI_SPRITE_WRAPS * (sprites->clip_count + 1);
     const size_t marks = builder->events.count;
-    const size_t bytes = ways * (sizeof(blwi_cycle) + sizeof(blwi_locate_row) + sizeof(blwi_clip_length)) +
+    const size_t bytes = variants * (sizeof(blwi_cycle) + sizeof(blwi_locate_row) + sizeof(blwi_clip_length)) +
                          (sprites->clip_count + 1) * sizeof(blwi_advance_row) + sizeof *sprites +
                          2 * marks * sizeof(blwi_clip_event);
     BLWI_TRY(
         blwi_sprites_check_bytes(&builder->options, (uint64_t)bytes + blwi_sprite_store_bytes(&builder->store), error));
-    sprites->cycles = blwi_allocate(context, ways, sizeof(blwi_cycle));
-    sprites->locate_rows = blwi_allocate(context, ways, sizeof(blwi_locate_row));
+    sprites->cycles = blwi_allocate(context, variants, sizeof(blwi_cycle));
+    sprites->locate_rows = blwi_allocate(context, variants, sizeof(blwi_locate_row));
     sprites->advance_rows = blwi_allocate(context, sprites->clip_count + 1, sizeof(blwi_advance_row));
-    sprites->lengths = blwi_allocate(context, ways, sizeof(blwi_clip_length));
+    sprites->spans = blwi_allocate(context, variants, sizeof(blwi_clip_length));
     sprites->forward_marks = blwi_allocate(context, marks, sizeof(blwi_clip_event));
     sprites->backward_marks = blwi_allocate(context, marks, sizeof(blwi_clip_event));
     if (sprites->cycles == NULL || sprites->locate_rows == NULL || sprites->advance_rows == NULL ||
-        sprites->lengths == NULL || sprites->forward_marks == NULL || sprites->backward_marks == NULL ||
+        sprites->spans == NULL || sprites->forward_marks == NULL || sprites->backward_marks == NULL ||
         !copy_store(context, &builder->store, &sprites->store)) {
         return BLWI_FAIL_MEMORY(error, "the sprite clips");
     }
@@ -54,10 +54,11 @@ static blw_result allocate_arrays(const blw_sprite_builder* builder, blw_sprites
     return BLW_OK;
 }
 
-static void set_way(blw_sprites* sprites, blw_clip clip, blw_wrap wrap, blwi_cycle cycle, blwi_piece_run run) {
-    const uint32_t way = blwi_sprites_way(sprites, clip, wrap);
-    sprites->cycles[way] = cycle;
-    sprites->lengths[way] = blwi_clip_length_of(blwi_cycle_length(cycle));
+static void set_variant(blw_sprites* sprites, blw_clip clip, blw_wrap wrap, blwi_cycle cycle, blwi_piece_run run) {
+    BLWI_ASSERT(run.first_cell < MOST_CELLS && run.shift < 1U << BLWI_GRID_SHIFT_BITS);
+    const uint32_t variant = blwi_sprites_variant(sprites, clip, wrap);
+    sprites->cycles[variant] = cycle;
+    sprites->spans[variant] = blwi_clip_length_of(blwi_cycle_length(cycle));
     const blw_time reach = cycle.end < BLWI_SPRITE_LONGEST ? cycle.end : BLWI_SPRITE_LONGEST;
     blwi_advance_row row = {(uint32_t)cycle.period, cycle.end != 0 ? (int32_t)reach - 1 : BLWI_SPRITE_ENDLESS,
                             run.first_cell, run.shift};
@@ -65,10 +66,10 @@ static void set_way(blw_sprites* sprites, blw_clip clip, blw_wrap wrap, blwi_cyc
         row = (blwi_advance_row){BLWI_SPRITE_SHORTEST, BLWI_SPRITE_NO_POSITION, 0, WIDEST_SHIFT};
     }
     if (wrap == BLW_OWN_WRAP) {
-        sprites->advance_rows[way] = row;
+        sprites->advance_rows[variant] = row;
         sprites->has_counted_clip |= cycle.end != 0;
     }
-    sprites->locate_rows[way] = (blwi_locate_row){
+    sprites->locate_rows[variant] = (blwi_locate_row){
         .period = row.period,
         .grid = row.first_cell << BLWI_GRID_SHIFT_BITS | row.shift,
         .inverse = 1.0 / row.period,
@@ -118,16 +119,16 @@ static blw_result draft_clip(const blw_sprites* sprites, blw_clip id, blwi_piece
     return blwi_draft_close_run(draft, (uint32_t)reach - 1, run, error);
 }
 
-static void set_ways(blw_sprites* sprites, blw_clip id, blwi_piece_run run) {
+static void set_variants(blw_sprites* sprites, blw_clip id, blwi_piece_run run) {
     const blwi_sprite_clip* clip = &sprites->store.clips.items[id];
     const blw_time* starts = sprites->store.starts.items + clip->first_start;
     const blwi_cycle_lengths lengths = {starts[1], starts[clip->frame_count],
                                         starts[blwi_round_trip_steps(clip->frame_count)]};
     const bool ping_pong = blwi_is_ping_pong((blw_sprite_direction)clip->direction);
-    set_way(sprites, id, BLW_OWN_WRAP, blwi_cycle_of(lengths, ping_pong, clip->repeat), run);
-    set_way(sprites, id, BLW_LOOP, blwi_cycle_of(lengths, false, 0), run);
-    set_way(sprites, id, BLW_PING_PONG, blwi_cycle_of(lengths, true, 0), run);
-    set_way(sprites, id, BLW_CLAMP, blwi_cycle_of(lengths, false, 1), run);
+    set_variant(sprites, id, BLW_OWN_WRAP, blwi_cycle_of(lengths, ping_pong, clip->repeat), run);
+    set_variant(sprites, id, BLW_LOOP, blwi_cycle_of(lengths, false, 0), run);
+    set_variant(sprites, id, BLW_PING_PONG, blwi_cycle_of(lengths, true, 0), run);
+    set_variant(sprites, id, BLW_CLAMP, blwi_cycle_of(lengths, false, 1), run);
 }
 
 /* Gives back the room that growing left over. */
@@ -143,12 +144,12 @@ static blw_result trim_cells(blw_sprites* sprites, blw_error* error) {
     return BLW_OK;
 }
 
-static blw_result bake_ways(const blw_sprites_desc* options, blw_sprites* sprites, blwi_piece_draft* draft,
-                            blw_error* error) {
+static blw_result bake_variants(const blw_sprites_desc* options, blw_sprites* sprites, blwi_piece_draft* draft,
+                                blw_error* error) {
     BLWI_TRY(add_cells(options, sprites, 1, error));
     sprites->cells.items[0] = (blwi_sprite_cell){.last = BLWI_SPRITE_UNSERVED};
     for (unsigned wrap = 0; wrap < BLWI_SPRITE_WRAPS; wrap++) {
-        set_way(sprites, sprites->clip_count, (blw_wrap)wrap, (blwi_cycle){0}, (blwi_piece_run){0});
+        set_variant(sprites, sprites->clip_count, (blw_wrap)wrap, (blwi_cycle){0}, (blwi_piece_run){0});
     }
     for (blw_clip clip = 0; clip < sprites->clip_count; clip++) {
         blwi_piece_run run;
@@ -158,7 +159,7 @@ static blw_result bake_ways(const blw_sprites_desc* options, blw_sprites* sprite
         for (uint32_t i = 0; i < draft->cells.count; i++) {
             sprites->cells.items[run.first_cell + i] = cell_of(draft, run.shift, i);
         }
-        set_ways(sprites, clip, run);
+        set_variants(sprites, clip, run);
     }
     return trim_cells(sprites, error);
 }
@@ -174,6 +175,7 @@ static int compare_events(const void* a, const void* b) {
 
 /* A step's backward marks are stored last first, because they are read from the end. */
 static void mark_step(blw_sprites* sprites, const blwi_step_event* events, size_t first, size_t end) {
+    BLWI_ASSERT(first < end && events[first].start == events[end - 1].start);
     const blw_time* start = &sprites->store.starts.items[events[first].start];
     for (size_t i = first; i < end; i++) {
         sprites->forward_marks[i] = (blwi_clip_event){start[0], events[i].id};
@@ -205,7 +207,7 @@ static blw_result fill(const blw_sprite_builder* builder, blw_sprites* sprites, 
     BLWI_TRY(allocate_arrays(builder, sprites, error));
     BLWI_TRY(bake_events(builder, sprites, error));
     blwi_piece_draft draft = {.context = &sprites->context};
-    const blw_result result = bake_ways(&builder->options, sprites, &draft, error);
+    const blw_result result = bake_variants(&builder->options, sprites, &draft, error);
     blwi_draft_free(&draft);
     return result;
 }

@@ -90,6 +90,7 @@ static bool store_clip(blw_sprite_builder* builder, const blw_sprite_clip_desc* 
     starts[0] = 0;
     for (uint32_t step = 0; step < steps; step++) {
         starts[step + 1] = blwi_cycle_next_start(desc, step, starts[step]);
+        BLWI_ASSERT(starts[step + 1] > starts[step]);
     }
     store->starts.count += steps + 1;
     for (uint32_t i = 0; i < desc->frame_count; i++) {

@@ -46,15 +46,16 @@ blw_result blwi_cycle_measure(const blw_sprite_clip_desc* desc, blwi_cycle_lengt
 }
 
 blwi_cycle blwi_cycle_of(blwi_cycle_lengths lengths, bool ping_pong, uint32_t repeat) {
-    /* One frame has nowhere to turn, so each pass shows it. */
-    const bool turns = ping_pong && lengths.pass != lengths.first_step;
-    const blw_time period = turns ? lengths.round_trip : lengths.pass;
-    const blw_time whole_cycles = turns ? repeat / 2 : repeat;
+    BLWI_ASSERT(0 < lengths.first_step && lengths.first_step <= lengths.pass && lengths.pass <= lengths.round_trip);
+    /* One frame has no way back, so each pass shows it. */
+    const bool reverses = ping_pong && lengths.pass != lengths.first_step;
+    const blw_time period = reverses ? lengths.round_trip : lengths.pass;
+    const blw_time whole_cycles = reverses ? repeat / 2 : repeat;
     if (repeat == 0 || whole_cycles > BLWI_CLIP_LENGTH_LIMIT / period) {
         return (blwi_cycle){period, 0};
     }
     blw_time end = whole_cycles * period;
-    if (turns) {
+    if (reverses) {
         end += repeat % 2 != 0 ? lengths.pass : lengths.first_step;
     }
     return (blwi_cycle){period, end < BLWI_CLIP_LENGTH_LIMIT ? end : 0};
@@ -66,6 +67,7 @@ blw_time blwi_cycle_next_start(const blw_sprite_clip_desc* desc, uint32_t step, 
 }
 
 static blw_time wrapped(blwi_cycle cycle, blw_time position) {
+    BLWI_ASSERT(cycle.period > 0);
     return blwi_wrap_position((blwi_wrap_rule){.length = cycle.period, .wrap = BLW_LOOP}, position).time;
 }
 
@@ -78,6 +80,6 @@ blw_time blwi_cycle_time(blwi_cycle cycle, blw_time position) {
     return wrapped(cycle, cycle.end != 0 ? bounded(position, cycle.end - 1) : position);
 }
 
-blw_time blwi_cycle_settle(blwi_cycle cycle, blw_time position) {
+blw_time blwi_cycle_normalise(blwi_cycle cycle, blw_time position) {
     return cycle.end != 0 ? bounded(position, cycle.end) : wrapped(cycle, position);
 }

@@ -6,6 +6,7 @@
 #define BLWI_SPRITE_CYCLE_H
 
 #include "billow/sprite.h"
+#include "core/assert.h"
 
 /* So that the steps there and back can be counted in 32 bits, with room to spare. */
 #define BLWI_SPRITE_MAX_FRAMES (UINT32_C(1) << 24)
@@ -34,7 +35,7 @@ blw_time blwi_cycle_next_start(const blw_sprite_clip_desc* desc, uint32_t step, 
 blw_time blwi_cycle_time(blwi_cycle cycle, blw_time position);
 
 /* The position from 0 to the length that plays on as this one does. */
-blw_time blwi_cycle_settle(blwi_cycle cycle, blw_time position);
+blw_time blwi_cycle_normalise(blwi_cycle cycle, blw_time position);
 
 static inline blw_time blwi_cycle_length(blwi_cycle cycle) {
     return cycle.end != 0 ? cycle.end : cycle.period;
@@ -50,6 +51,7 @@ static inline uint32_t blwi_round_trip_steps(uint32_t frame_count) {
 
 /* The index of the frame that a step shows. Within the first pass this is its own inverse. */
 static inline uint32_t blwi_step_frame(blw_sprite_direction direction, uint32_t frame_count, uint32_t step) {
+    BLWI_ASSERT(step < blwi_round_trip_steps(frame_count));
     const uint32_t along = step < frame_count ? step : blwi_round_trip_steps(frame_count) - step;
     const bool reversed = direction == BLW_SPRITE_REVERSE || direction == BLW_SPRITE_PING_PONG_REVERSE;
     return reversed ? frame_count - 1 - along : along;

@@ -14,8 +14,8 @@ blw_result blw_flipbook_advance(blw_flipbook* flipbook, blw_time step, bool* jus
     const bool had_finished = flipbook->finished;
     if (lengths.pass > 0) {
         const blwi_cycle cycle = cycle_of(&flipbook->clip, lengths);
-        const blw_time from = blwi_cycle_settle(cycle, flipbook->position);
-        flipbook->position = blwi_cycle_settle(cycle, from + blwi_cycle_settle(cycle, step));
+        const blw_time from = blwi_cycle_normalise(cycle, flipbook->position);
+        flipbook->position = blwi_cycle_normalise(cycle, from + blwi_cycle_normalise(cycle, step));
         flipbook->finished = cycle.end != 0 && flipbook->position == cycle.end;
     }
     if (just_finished != NULL) {

@@ -95,8 +95,10 @@ blw_sprite_frame blw_sprites_frame(const blw_sprites* sprites, blw_clip clip, ui
 }
 
 blw_sprite_frame blwi_sprites_frame_at(const blw_sprites* sprites, blw_clip clip, blw_time time) {
+    BLWI_ASSERT(clip < sprites->clip_count);
     const blwi_sprite_clip* stored = &sprites->store.clips.items[clip];
     const blw_time* starts = sprites->store.starts.items + stored->first_start;
+    BLWI_ASSERT(time >= 0 && time < starts[blwi_round_trip_steps(stored->frame_count)]);
     uint32_t step = 0;
     for (uint32_t left = blwi_round_trip_steps(stored->frame_count); left > 1; left -= left / 2) {
         step += starts[step + left / 2] <= time ? left / 2 : 0;
@@ -113,6 +115,7 @@ blw_sprite_frame blw_sprites_read(const blw_sprites* sprites, blw_clip clip, blw
 }
 
 void blwi_sprites_show(const blw_sprites* sprites, blwi_sprite_block* block, size_t count, void* frames, size_t step) {
+    BLWI_ASSERT(block->count % BLWI_PADDED_LANES == 0 && block->count <= count && count <= BLWI_BLOCK);
     sprites->kernels->show(sprites->cells.items, block, frames, step);
     for (size_t i = block->count; i < count; i++) {
         block->times[i] = BLWI_SPRITE_UNSERVED;

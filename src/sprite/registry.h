@@ -38,7 +38,7 @@ typedef struct blwi_sprite_store {
     blwi_names frame_names;
 } blwi_sprite_store;
 
-/* An event at one step. That of an inner frame has two: one on the way there, and one on the way back. */
+/* An event at one step. That of an inner frame has two: one going there, and one coming back. */
 typedef struct blwi_step_event {
     uint32_t start; /* The step's, in the store. */
     uint32_t order;
@@ -54,8 +54,8 @@ struct blw_sprite_builder {
     BLWI_ARRAY(blwi_step_event) events;
 };
 
-/* A way is a clip in one wrap. Each wrap has one more way than there are clips: the last, whose period is 0, stands
- * for every unknown clip. */
+/* A variant is a clip in one wrap. Each wrap has one more variant than there are clips: the last, whose period is 0,
+ * stands for every unknown clip. */
 struct blw_sprites {
     blw_context context;
     const blwi_sprite_kernels* kernels;
@@ -64,8 +64,8 @@ struct blw_sprites {
     bool has_counted_clip;
     blwi_sprite_store store;
     BLWI_ARRAY(blwi_sprite_cell) cells;
-    blwi_advance_row* advance_rows; /* For the ways of BLW_OWN_WRAP. */
-    blwi_cycle* cycles;             /* These three are by way. */
+    blwi_advance_row* advance_rows; /* For the variants of BLW_OWN_WRAP. */
+    blwi_cycle* cycles;             /* These three are by variant. */
     blwi_locate_row* locate_rows;
     blwi_clip_length* lengths;
     blwi_clip_event* forward_marks;  /* At the starts of their steps. */
@@ -83,13 +83,13 @@ blw_result blwi_sprites_check_bytes(const blw_sprites_desc* options, uint64_t by
 blw_sprite_frame blwi_sprites_frame_at(const blw_sprites* sprites, blw_clip clip, blw_time time);
 
 /* Lists a registered clip's events from one position up to another, which may be the earlier. */
-void blwi_sprites_cross(const blw_sprites* sprites, blw_clip clip, blwi_cycle cycle, blw_time from, blw_time to,
-                        size_t entity, blw_event_list* list);
+void blwi_sprites_list_events(const blw_sprites* sprites, blw_clip clip, blwi_cycle cycle, blw_time from, blw_time to,
+                              size_t entity, blw_event_list* list);
 
 /* Writes the frames of a block. Those after it, up to `count`, are too few for the kernels, and join its misses. */
 void blwi_sprites_show(const blw_sprites* sprites, blwi_sprite_block* block, size_t count, void* frames, size_t step);
 
-static inline uint32_t blwi_sprites_way(const blw_sprites* sprites, blw_clip clip, blw_wrap wrap) {
+static inline uint32_t blwi_sprites_variant(const blw_sprites* sprites, blw_clip clip, blw_wrap wrap) {
     const uint32_t first = wrap < BLWI_SPRITE_WRAPS ? wrap * (sprites->clip_count + 1) : 0;
     return first + (clip < sprites->clip_count ? clip : sprites->clip_count);
 }

@@ -10,22 +10,20 @@
 #define STEP(batch, field) blwi_stride_bytes((batch)->field##_stride, sizeof *(batch)->field)
 
 /* The address of an entity's element, or NULL if the batch has no such array. */
-#define AT(batch, field, entity) element((batch)->field, STEP(batch, field), entity)
+#define AT(batch, field, entity)                                                                                       \
+    ((batch)->field != NULL ? blwi_strided_at((batch)->field, (batch)->field##_stride, sizeof *(batch)->field, entity) \
+                            : NULL)
 
 /* A block of a batch, as the kernel takes it. */
 typedef struct staged_block {
     _Alignas(64) int64_t time_copies[BLWI_BLOCK];
-    uint32_t way_copies[BLWI_BLOCK];
+    uint32_t variant_copies[BLWI_BLOCK];
     const blw_sprites* sprites;
     blwi_locate_job job;
     size_t count;
     char* frames;
     size_t frames_step;
 } staged_block;
-
-static const void* element(const void* array, size_t step, size_t entity) {
-    return array != NULL ? (const char*)array + entity * step : NULL;
-}
 
 static blw_result check_batch(const blw_sprites* sprites, const blw_batch* batch, blw_error* error) {
     BLWI_REQUIRE(sprites != NULL, error, "sprites is NULL");
@@ -38,13 +36,14 @@ static blwi_clip_set clip_set(const blw_sprites* sprites, uint32_t count) {
 
 static void stage_samples(staged_block* staged, const blw_batch* batch, size_t first) {
     for (size_t i = 0; i < staged->count; i++) {
-        const blw_sample sample = *(const blw_sample*)AT(batch, samples, first + i);
-        staged->way_copies[i] = blwi_sprites_way(staged->sprites, blw_sample_clip(sample), BLW_OWN_WRAP);
+        const blw_sample sample =
+            *(const blw_sample*)blwi_strided_at(batch->samples, batch->samples_stride, sizeof sample, first + i);
+        staged->variant_copies[i] = blwi_sprites_variant(staged->sprites, blw_sample_clip(sample), BLW_OWN_WRAP);
         staged->time_copies[i] = blw_sample_time(sample);
     }
 }
 
-static void stage_ways(staged_block* staged, const blw_batch* batch, size_t first) {
+static void stage_variants(staged_block* staged, const blw_batch* batch, size_t first) {
     const blw_sprites* sprites = staged->sprites;
     const char* clips = batch->clips != NULL ? AT(batch, clips, first) : (const void*)&batch->clip;
     const blw_wrap* wraps = batch->wraps != NULL ? AT(batch, wraps, first) : &batch->wrap;
@@ -52,20 +51,20 @@ static void stage_ways(staged_block* staged, const blw_batch* batch, size_t firs
     const size_t wrap_step = batch->wraps != NULL ? STEP(batch, wraps) : 0;
     const size_t count = staged->count;
     if (wrap_step != 0) {
-        staged->job.last_way = blwi_sprites_way(sprites, BLW_NONE, BLWI_SPRITE_WRAPS - 1);
+        staged->job.last_variant = blwi_sprites_variant(sprites, BLW_NONE, BLWI_SPRITE_WRAPS - 1);
         for (size_t i = 0; i < count; i++) {
-            staged->way_copies[i] =
-                blwi_sprites_way(sprites, *(const blw_clip*)element(clips, clip_step, i), wraps[i * wrap_step]);
+            staged->variant_copies[i] =
+                blwi_sprites_variant(sprites, *(const blw_clip*)(clips + i * clip_step), wraps[i * wrap_step]);
         }
         return;
     }
     staged->job.are_endless =
         *wraps == BLW_LOOP || *wraps == BLW_PING_PONG || (*wraps != BLW_CLAMP && !sprites->has_counted_clip);
-    staged->job.rows += blwi_sprites_way(sprites, 0, *wraps);
+    staged->job.rows += blwi_sprites_variant(sprites, 0, *wraps);
     if (clip_step == sizeof(blw_clip)) {
-        staged->job.ways = (const void*)clips;
+        staged->job.variants = (const void*)clips;
     } else {
-        sprites->curve_kernels->scatter(clips, clip_step, sizeof(blw_clip), count, staged->way_copies,
+        sprites->curve_kernels->scatter(clips, clip_step, sizeof(blw_clip), count, staged->variant_copies,
                                         sizeof(blw_clip));
     }
 }
@@ -84,56 +83,56 @@ static void stage_times(staged_block* staged, const blw_batch* batch, size_t fir
     }
 }
 
-/* The way of a block's entity, counted from the registry's first. */
-static uint32_t way_of(const staged_block* staged, size_t index) {
+/* The variant of a block's entity, counted from the registry's first. */
+static uint32_t variant_of(const staged_block* staged, size_t index) {
     const blwi_locate_job* job = &staged->job;
-    const uint32_t way = job->ways[index] < job->last_way ? job->ways[index] : job->last_way;
-    return (uint32_t)(job->rows - staged->sprites->locate_rows) + way;
+    const uint32_t variant = job->variants[index] < job->last_variant ? job->variants[index] : job->last_variant;
+    return (uint32_t)(job->rows - staged->sprites->locate_rows) + variant;
 }
 
-/* Has the timelines' wrap apply speeds, playheads and a duration, over each way's whole length. */
+/* Has the clips' wrap apply speeds, playheads and a duration, over each variant's whole length. */
 static void stage_positions(staged_block* staged, const blw_batch* batch, size_t first) {
     const blw_sprites* sprites = staged->sprites;
-    uint32_t ways[BLWI_BLOCK];
+    uint32_t variants[BLWI_BLOCK];
     blw_wrap wraps[BLWI_BLOCK];
     for (size_t i = 0; i < staged->count; i++) {
-        ways[i] = way_of(staged, i);
-        wraps[i] = sprites->cycles[ways[i]].end != 0 ? BLW_CLAMP : BLW_LOOP;
+        variants[i] = variant_of(staged, i);
+        wraps[i] = sprites->cycles[variants[i]].end != 0 ? BLW_CLAMP : BLW_LOOP;
     }
     blw_batch part = *batch;
     part.started = AT(batch, started, first);
     part.elapsed = AT(batch, elapsed, first);
     part.playheads = AT(batch, playheads, first);
     part.speeds = AT(batch, speeds, first);
-    part.clips = ways;
+    part.clips = variants;
     part.wraps = wraps;
     part.clips_stride = part.wraps_stride = 0;
     part.reverse = false;
-    const blwi_clip_set set = clip_set(sprites, blwi_sprites_way(sprites, BLW_NONE, BLWI_SPRITE_WRAPS - 1));
+    const blwi_clip_set set = clip_set(sprites, blwi_sprites_variant(sprites, BLW_NONE, BLWI_SPRITE_WRAPS - 1));
     blw_sample samples[BLWI_BLOCK];
     blwi_playheads_pack(&set, &part, 0, staged->count, samples);
     for (size_t i = 0; i < staged->count; i++) {
         const blw_time position = (blw_time)(samples[i] & (uint64_t)BLWI_CLIP_LENGTH_LIMIT);
-        staged->time_copies[i] = batch->reverse ? blwi_cycle_length(sprites->cycles[ways[i]]) - 1 - position : position;
+        staged->time_copies[i] =
+            batch->reverse ? blwi_cycle_length(sprites->cycles[variants[i]]) - 1 - position : position;
     }
 }
 
 static bool has_plain_times(const blw_batch* batch) {
-    const blw_time bound = INT64_C(1) << 62;
     return batch->playheads == NULL && batch->speeds == NULL && batch->duration == 0 && !batch->reverse &&
-           batch->now > -bound && batch->now < bound;
+           blwi_now_is_in_range(batch->now);
 }
 
 static void stage(staged_block* staged, const blw_batch* batch, size_t first) {
     staged->job = (blwi_locate_job){.rows = staged->sprites->locate_rows,
-                                    .ways = staged->way_copies,
-                                    .last_way = staged->sprites->clip_count,
+                                    .variants = staged->variant_copies,
+                                    .last_variant = staged->sprites->clip_count,
                                     .times = staged->time_copies};
     if (batch->samples != NULL) {
         stage_samples(staged, batch, first);
         return;
     }
-    stage_ways(staged, batch, first);
+    stage_variants(staged, batch, first);
     if (has_plain_times(batch)) {
         stage_times(staged, batch, first);
     } else {
@@ -143,12 +142,13 @@ static void stage(staged_block* staged, const blw_batch* batch, size_t first) {
 
 static void sample_one(const staged_block* staged, size_t index) {
     const blw_sprites* sprites = staged->sprites;
-    const uint32_t way = way_of(staged, index);
-    const blw_clip clip = way % (sprites->clip_count + 1);
+    const uint32_t variant = variant_of(staged, index);
+    const blw_clip clip = variant % (sprites->clip_count + 1);
     if (clip < sprites->clip_count) {
         const blw_time given = staged->job.times[index];
         const blw_time position = staged->job.are_starts ? blwi_ticks_subtract(staged->job.now, given) : given;
-        const uint32_t id = blwi_sprites_frame_at(sprites, clip, blwi_cycle_time(sprites->cycles[way], position)).id;
+        const uint32_t id =
+            blwi_sprites_frame_at(sprites, clip, blwi_cycle_time(sprites->cycles[variant], position)).id;
         memcpy(staged->frames + index * staged->frames_step, &id, sizeof id);
     }
 }
@@ -164,7 +164,7 @@ blw_result blw_sprites_sample(const blw_sprites* sprites, const blw_batch* batch
     staged.frames_step = blwi_stride_bytes(frames_stride, sizeof *frames);
     for (size_t done = 0; done < batch->count; done += staged.count) {
         staged.count = blwi_block_count(batch->count - done);
-        staged.frames = (char*)frames + (batch->first + done) * staged.frames_step;
+        staged.frames = blwi_strided_at(frames, frames_stride, sizeof *frames, batch->first + done);
         stage(&staged, batch, batch->first + done);
         block.count = blwi_whole_lanes(staged.count);
         sprites->kernels->locate(&staged.job, &block);
@@ -197,10 +197,10 @@ blw_result blw_sprites_events(const blw_sprites* sprites, const blw_batch* batch
         const blw_clip clip = batch->clips != NULL ? *(const blw_clip*)AT(batch, clips, entity) : batch->clip;
         if (clip < sprites->clip_count && sprites->store.clips.items[clip].event_count > 0) {
             const blwi_entity_play play = blwi_batch_entity(&set, batch, entity, since);
-            const blwi_cycle cycle = sprites->cycles[blwi_sprites_way(sprites, clip, play.rule.wrap)];
+            const blwi_cycle cycle = sprites->cycles[blwi_sprites_variant(sprites, clip, play.rule.wrap)];
             const blw_time length = blwi_cycle_length(cycle);
-            blwi_sprites_cross(sprites, clip, cycle, unwrapped(batch, length, play.earlier),
-                               unwrapped(batch, length, play.position), entity, list);
+            blwi_sprites_list_events(sprites, clip, cycle, unwrapped(batch, length, play.earlier),
+                                     unwrapped(batch, length, play.position), entity, list);
         }
     }
     return BLW_OK;

@@ -1,61 +1,61 @@
 #include "fixture.h"
 
-test_rig rig;
+test_fixture fixture;
 
-int rig_set_up(void** unused) {
+int fixture_set_up(void** unused) {
     (void)unused;
-    rig = (test_rig){0};
-    rig_reopen(NULL);
+    fixture = (test_fixture){0};
+    fixture_reopen(NULL);
     return 0;
 }
 
-int rig_tear_down(void** unused) {
+int fixture_tear_down(void** unused) {
     (void)unused;
-    blw_scheduler_destroy(rig.scheduler);
-    return rig.heap.live_blocks == 0 ? 0 : 1;
+    blw_scheduler_destroy(fixture.scheduler);
+    return fixture.heap.live_blocks == 0 ? 0 : 1;
 }
 
-void rig_reopen(const blw_scheduler_desc* desc) {
-    blw_scheduler_destroy(rig.scheduler);
-    const blw_context context = test_heap_context(&rig.heap);
-    assert_ok(blw_scheduler_create(&context, desc, &rig.scheduler, &rig.error), rig.error);
-    rig.log[0] = '\0';
-    rig.flag = false;
+void fixture_reopen(const blw_scheduler_desc* desc) {
+    blw_scheduler_destroy(fixture.scheduler);
+    const blw_context context = test_heap_context(&fixture.heap);
+    assert_ok(blw_scheduler_create(&context, desc, &fixture.scheduler, &fixture.error), fixture.error);
+    fixture.log[0] = '\0';
+    fixture.flag = false;
 }
 
-blw_task rig_start(const blw_coroutine_desc* desc) {
+blw_task fixture_start(const blw_coroutine_desc* desc) {
     blw_task task;
-    assert_ok(blw_coroutine_start(rig.scheduler, desc, &task, &rig.error), rig.error);
+    assert_ok(blw_coroutine_start(fixture.scheduler, desc, &task, &fixture.error), fixture.error);
     return task;
 }
 
-void rig_step(int count) {
+void fixture_step(int count) {
     for (int i = 0; i < count; i++) {
-        assert_ok(blw_scheduler_step(rig.scheduler, TENTH, &rig.error), rig.error);
+        assert_ok(blw_scheduler_step(fixture.scheduler, TENTH, &fixture.error), fixture.error);
         note('.');
     }
 }
 
-int rig_steps_to_end(blw_task task, blw_time step) {
+int fixture_steps_to_end(blw_task task, blw_time step) {
     int count = 0;
-    for (; blw_task_is_live(rig.scheduler, task); count++) {
+    for (; blw_task_is_live(fixture.scheduler, task); count++) {
         assert_true(count < 10000);
-        assert_ok(blw_scheduler_step(rig.scheduler, step, &rig.error), rig.error);
+        assert_ok(blw_scheduler_step(fixture.scheduler, step, &fixture.error), fixture.error);
     }
     return count;
 }
 
 void note(char letter) {
-    const size_t length = strlen(rig.log);
-    assert_true(length + 1 < sizeof rig.log);
-    rig.log[length] = letter;
-    rig.log[length + 1] = '\0';
+    const size_t length = strlen(fixture.log);
+    assert_true(length + 1 < sizeof fixture.log);
+    fixture.log[length] = letter;
+    fixture.log[length + 1] = '\0';
 }
 
-const char* rig_take_log(void) {
-    memcpy(rig.taken, rig.log, sizeof rig.log);
-    rig.log[0] = '\0';
-    return rig.taken;
+const char* fixture_take_log(void) {
+    memcpy(fixture.taken, fixture.log, sizeof fixture.log);
+    fixture.log[0] = '\0';
+    return fixture.taken;
 }
 
 blw_yield note_each_step(blw_coroutine* co, void* state) {

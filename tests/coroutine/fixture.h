@@ -12,48 +12,48 @@ extern "C" {
 
 #define TENTH (BLW_TICKS_PER_SECOND / 10)
 
-/* For the list of tests. The rig is open, with the default desc, and afterwards must have leaked nothing. */
-#define RIG_TEST(name) cmocka_unit_test_setup_teardown(name, rig_set_up, rig_tear_down)
+/* For the list of tests. The fixture is open, with the default desc, and afterwards must have leaked nothing. */
+#define FIXTURE_TEST(name) cmocka_unit_test_setup_teardown(name, fixture_set_up, fixture_tear_down)
 
 /* Starts a coroutine from the fields of its desc. */
-#define START(...) rig_start(&(blw_coroutine_desc){__VA_ARGS__})
+#define START(...) fixture_start(&(blw_coroutine_desc){__VA_ARGS__})
 
 /* The desc's fields for a state. */
 #define WITH(type, ...) .state = &(type){__VA_ARGS__}, .state_size = sizeof(type)
 
-#define assert_log(expected) assert_string_equal(rig_take_log(), expected)
-#define assert_status(task, status) assert_int_equal(blw_task_poll(rig.scheduler, task), status)
-#define assert_cause(task, expected) assert_int_equal(blw_task_outcome(rig.scheduler, task).cause, expected)
+#define assert_log(expected) assert_string_equal(fixture_take_log(), expected)
+#define assert_status(task, status) assert_int_equal(blw_task_poll(fixture.scheduler, task), status)
+#define assert_cause(task, expected) assert_int_equal(blw_task_outcome(fixture.scheduler, task).cause, expected)
 
-typedef struct test_rig {
+typedef struct test_fixture {
     blw_scheduler* scheduler;
     test_heap heap;
     blw_error error;
     bool flag; /* For a test and its bodies to signal with. */
     char log[512];
     char taken[512];
-} test_rig;
+} test_fixture;
 
-extern test_rig rig;
+extern test_fixture fixture;
 
-int rig_set_up(void** unused);
-int rig_tear_down(void** unused);
+int fixture_set_up(void** unused);
+int fixture_tear_down(void** unused);
 
 /* Replaces the scheduler, and clears the log and the flag. */
-void rig_reopen(const blw_scheduler_desc* desc);
+void fixture_reopen(const blw_scheduler_desc* desc);
 
-blw_task rig_start(const blw_coroutine_desc* desc);
+blw_task fixture_start(const blw_coroutine_desc* desc);
 
 /* Steps of a tenth of a second. Each ends with a '.' in the log. */
-void rig_step(int count);
+void fixture_step(int count);
 
 /* Steps until the task has ended, and gives the number of steps. */
-int rig_steps_to_end(blw_task task, blw_time step);
+int fixture_steps_to_end(blw_task task, blw_time step);
 
 void note(char letter);
 
 /* What has been logged since the last call. */
-const char* rig_take_log(void);
+const char* fixture_take_log(void);
 
 /* Bodies. These two have a char as their state. */
 blw_yield note_each_step(blw_coroutine* co, void* state);

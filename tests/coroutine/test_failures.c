@@ -92,16 +92,16 @@ TEST(a_failure_at_any_depth_ends_that_coroutine_alone_and_tells_why) {
     for (int i = 0; i < 2 * FAULT_COUNT; i++) {
         const fault kind = (fault)(i / 2);
         report seen = {0};
-        rig_reopen(&(blw_scheduler_desc){.on_failure = keep_report, .user = &seen});
+        fixture_reopen(&(blw_scheduler_desc){.on_failure = keep_report, .user = &seen});
         const blw_task task = START(.body = i % 2 == 0 ? misbehave : misbehave_below, WITH(fault, kind), .owner = 9,
                                     .program = i % 2 == 0 ? BLW_PROGRAM_LOOP : BLW_PROGRAM_FOREVER,
                                     .end_block = end_in_two_steps, .on_stop = note_hook, .finaliser = note_finaliser);
         START(.body = note_each_step, WITH(char, 'a'));
-        rig_step(3);
+        fixture_step(3);
         assert_log(kind == WAITS_IN_A_SWITCH ? "a.FXa.a." : "FXa.a.a.");
         assert_status(task, BLW_TASK_FAILED);
         assert_cause(task, expected[kind].cause);
-        assert_non_null(strstr(blw_task_outcome(rig.scheduler, task).message, expected[kind].words));
+        assert_non_null(strstr(blw_task_outcome(fixture.scheduler, task).message, expected[kind].words));
         assert_true(seen.task.id == task.id && seen.owner == 9 && seen.outcome.cause == expected[kind].cause);
         assert_non_null(strstr(seen.outcome.message, expected[kind].words));
     }
@@ -111,9 +111,9 @@ static void try_to_step(void* state) {
     (void)state;
     unsigned char buffer[64] = {0};
     blw_error error;
-    assert_fails(blw_scheduler_step(rig.scheduler, TENTH, &error), error, BLW_ERROR_STATE, "inside a step");
-    assert_fails(blw_scheduler_save(rig.scheduler, buffer, sizeof buffer, &error), error, BLW_ERROR_STATE, "save");
-    assert_fails(blw_scheduler_restore(rig.scheduler, buffer, sizeof buffer, &error), error, BLW_ERROR_STATE,
+    assert_fails(blw_scheduler_step(fixture.scheduler, TENTH, &error), error, BLW_ERROR_STATE, "inside a step");
+    assert_fails(blw_scheduler_save(fixture.scheduler, buffer, sizeof buffer, &error), error, BLW_ERROR_STATE, "save");
+    assert_fails(blw_scheduler_restore(fixture.scheduler, buffer, sizeof buffer, &error), error, BLW_ERROR_STATE,
                  "restore");
     note('t');
 }
@@ -127,41 +127,43 @@ static blw_yield step_inside(blw_coroutine* co, void* state) {
 
 TEST(stepping_from_a_body_or_a_callback_is_refused) {
     const blw_task task = START(.body = step_inside, .on_stop = try_to_step, .finaliser = try_to_step);
-    rig_step(1);
-    blw_task_stop(rig.scheduler, task);
+    fixture_step(1);
+    blw_task_stop(fixture.scheduler, task);
     assert_log("t.tt");
-    assert_int_equal(blw_scheduler_now(rig.scheduler), TENTH);
+    assert_int_equal(blw_scheduler_now(fixture.scheduler), TENTH);
 }
 
 static blw_yield destroy_scheduler(blw_coroutine* co, void* state) {
     (void)state;
     blw_scheduler_destroy(co->scheduler);
     const blw_coroutine_desc desc = {.body = end_in_two_steps};
-    assert_fails(blw_coroutine_start(co->scheduler, &desc, NULL, &rig.error), rig.error, BLW_ERROR_STATE, "destroyed");
+    assert_fails(blw_coroutine_start(co->scheduler, &desc, NULL, &fixture.error), fixture.error, BLW_ERROR_STATE,
+                 "destroyed");
     return BLW_DONE;
 }
 
 TEST(destroying_from_a_body_waits_for_the_step_to_end) {
     START(.body = destroy_scheduler);
     START(.body = note_each_step, WITH(char, 'a'), .finaliser = note_finaliser);
-    rig_step(1);
-    rig.scheduler = NULL;
+    fixture_step(1);
+    fixture.scheduler = NULL;
     assert_log("aF.");
-    assert_int_equal(rig.heap.live_blocks, 0);
+    assert_int_equal(fixture.heap.live_blocks, 0);
 }
 
 static void assert_refused(blw_coroutine_desc desc, blw_result code, const char* words) {
-    const uint64_t hash = blw_scheduler_hash(rig.scheduler);
-    const size_t size = blw_scheduler_snapshot_size(rig.scheduler);
+    const uint64_t hash = blw_scheduler_hash(fixture.scheduler);
+    const size_t size = blw_scheduler_snapshot_size(fixture.scheduler);
     blw_task task = {1};
-    assert_fails(blw_coroutine_start(rig.scheduler, &desc, &task, &rig.error), rig.error, code, words);
+    assert_fails(blw_coroutine_start(fixture.scheduler, &desc, &task, &fixture.error), fixture.error, code, words);
     assert_int_equal(task.id, 0);
-    assert_true(blw_scheduler_hash(rig.scheduler) == hash && blw_scheduler_snapshot_size(rig.scheduler) == size);
+    assert_true(blw_scheduler_hash(fixture.scheduler) == hash &&
+                blw_scheduler_snapshot_size(fixture.scheduler) == size);
 }
 
 TEST(a_bad_start_or_a_full_scheduler_changes_nothing) {
     typedef blw_coroutine_desc desc;
-    rig_reopen(&(blw_scheduler_desc){.capacity = 2, .state_bytes = 128});
+    fixture_reopen(&(blw_scheduler_desc){.capacity = 2, .state_bytes = 128});
     START(.body = note_each_step, WITH(char, 'a'), .name = "x");
     assert_refused((desc){0}, BLW_ERROR_ARGUMENT, "desc.body");
     assert_refused((desc){.body = note_once, .program = (blw_program)4}, BLW_ERROR_ARGUMENT, "desc.program");
@@ -173,31 +175,31 @@ TEST(a_bad_start_or_a_full_scheduler_changes_nothing) {
     assert_refused((desc){.body = note_once, .state_size = 8, .name = "x"}, BLW_ERROR_FULL, "state_bytes");
     START(.body = note_each_step, WITH(char, 'b'));
     assert_refused((desc){.body = note_once, .name = "x"}, BLW_ERROR_FULL, "capacity is 2");
-    rig_step(2);
+    fixture_step(2);
     assert_log("ab.ab.");
 }
 
 TEST(bad_arguments_are_named) {
-    blw_error* error = &rig.error;
+    blw_error* error = &fixture.error;
     const blw_scheduler_desc descs[] = {
         {.capacity = UINT32_MAX}, {.history = UINT32_MAX}, {.max_depth = 32768}, {.state_bytes = SIZE_MAX}};
     const char* const fields[] = {"capacity", "history", "max_depth", "state_bytes"};
     for (size_t i = 0; i < COUNT_OF(descs); i++) {
-        blw_scheduler* scheduler = rig.scheduler;
+        blw_scheduler* scheduler = fixture.scheduler;
         assert_fails(blw_scheduler_create(NULL, &descs[i], &scheduler, error), *error, BLW_ERROR_ARGUMENT, fields[i]);
         assert_null(scheduler);
     }
     assert_fails(blw_scheduler_create(NULL, NULL, NULL, error), *error, BLW_ERROR_ARGUMENT, "scheduler");
     assert_fails(blw_coroutine_start(NULL, NULL, NULL, error), *error, BLW_ERROR_ARGUMENT, "scheduler");
-    assert_fails(blw_coroutine_start(rig.scheduler, NULL, NULL, error), *error, BLW_ERROR_ARGUMENT, "desc");
+    assert_fails(blw_coroutine_start(fixture.scheduler, NULL, NULL, error), *error, BLW_ERROR_ARGUMENT, "desc");
     assert_fails(blw_scheduler_step(NULL, 1, error), *error, BLW_ERROR_ARGUMENT, "scheduler");
-    assert_fails(blw_scheduler_step(rig.scheduler, -1, error), *error, BLW_ERROR_ARGUMENT, "negative");
-    assert_fails(blw_scheduler_step(rig.scheduler, INT64_MAX, error), *error, BLW_ERROR_ARGUMENT, "end of time");
+    assert_fails(blw_scheduler_step(fixture.scheduler, -1, error), *error, BLW_ERROR_ARGUMENT, "negative");
+    assert_fails(blw_scheduler_step(fixture.scheduler, INT64_MAX, error), *error, BLW_ERROR_ARGUMENT, "end of time");
     const blw_task wild = {UINT64_MAX};
-    blw_task_stop(rig.scheduler, wild);
+    blw_task_stop(fixture.scheduler, wild);
     assert_status(wild, BLW_TASK_UNKNOWN);
-    assert_null(blw_task_state(rig.scheduler, wild));
-    assert_int_equal(blw_scheduler_step_count(rig.scheduler), 0);
+    assert_null(blw_task_state(fixture.scheduler, wild));
+    assert_int_equal(blw_scheduler_step_count(fixture.scheduler), 0);
 }
 
 static blw_yield add_finalisers(blw_coroutine* co, void* state) {
@@ -211,9 +213,9 @@ static blw_yield add_finalisers(blw_coroutine* co, void* state) {
 }
 
 TEST(a_finaliser_with_no_room_still_runs) {
-    rig_reopen(&(blw_scheduler_desc){.capacity = 1, .state_bytes = 64});
+    fixture_reopen(&(blw_scheduler_desc){.capacity = 1, .state_bytes = 64});
     const blw_task task = START(.body = add_finalisers);
-    rig_step(1);
+    fixture_step(1);
     assert_log("aaaFFF.");
     assert_cause(task, BLW_CAUSE_FULL);
 }
@@ -228,22 +230,22 @@ static blw_yield drop_a_call(blw_coroutine* co, void* state) {
 }
 
 TEST(a_wait_that_is_not_returned_has_no_effect) {
-    rig_reopen(&(blw_scheduler_desc){.capacity = 1, .state_bytes = 32});
+    fixture_reopen(&(blw_scheduler_desc){.capacity = 1, .state_bytes = 32});
     const blw_task task = START(.body = drop_a_call, WITH(char, '!'));
-    rig_step(5);
+    fixture_step(5);
     assert_log(".....");
     assert_status(task, BLW_TASK_RUNNING);
 }
 
 static size_t bytes_for(uint32_t count, size_t state_size) {
-    rig_reopen(&(blw_scheduler_desc){.capacity = count, .state_bytes = count * state_size});
-    const size_t calls = rig.heap.calls;
+    fixture_reopen(&(blw_scheduler_desc){.capacity = count, .state_bytes = count * state_size});
+    const size_t calls = fixture.heap.calls;
     for (uint32_t i = 0; i < count; i++) {
         START(.body = end_in_two_steps, .state_size = state_size);
     }
-    blw_task_stop_all(rig.scheduler, 0);
-    assert_int_equal(rig.heap.calls, calls);
-    return rig.heap.live_bytes;
+    blw_task_stop_all(fixture.scheduler, 0);
+    assert_int_equal(fixture.heap.calls, calls);
+    return fixture.heap.live_bytes;
 }
 
 TEST(a_coroutine_takes_at_most_128_bytes_beyond_its_state) {
@@ -297,16 +299,16 @@ TEST(the_arena_keeps_blocks_apart_and_merges_them_again) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        RIG_TEST(a_failure_at_any_depth_ends_that_coroutine_alone_and_tells_why),
-        RIG_TEST(stepping_from_a_body_or_a_callback_is_refused),
-        RIG_TEST(destroying_from_a_body_waits_for_the_step_to_end),
-        RIG_TEST(a_bad_start_or_a_full_scheduler_changes_nothing),
-        RIG_TEST(bad_arguments_are_named),
-        RIG_TEST(a_finaliser_with_no_room_still_runs),
-        RIG_TEST(a_wait_that_is_not_returned_has_no_effect),
-        RIG_TEST(a_coroutine_takes_at_most_128_bytes_beyond_its_state),
-        RIG_TEST(creation_survives_every_failed_allocation),
-        RIG_TEST(the_arena_keeps_blocks_apart_and_merges_them_again),
+        FIXTURE_TEST(a_failure_at_any_depth_ends_that_coroutine_alone_and_tells_why),
+        FIXTURE_TEST(stepping_from_a_body_or_a_callback_is_refused),
+        FIXTURE_TEST(destroying_from_a_body_waits_for_the_step_to_end),
+        FIXTURE_TEST(a_bad_start_or_a_full_scheduler_changes_nothing),
+        FIXTURE_TEST(bad_arguments_are_named),
+        FIXTURE_TEST(a_finaliser_with_no_room_still_runs),
+        FIXTURE_TEST(a_wait_that_is_not_returned_has_no_effect),
+        FIXTURE_TEST(a_coroutine_takes_at_most_128_bytes_beyond_its_state),
+        FIXTURE_TEST(creation_survives_every_failed_allocation),
+        FIXTURE_TEST(the_arena_keeps_blocks_apart_and_merges_them_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,13 +8,13 @@ typedef struct snapshot {
 } snapshot;
 
 static void save(snapshot* into) {
-    into->size = blw_scheduler_snapshot_size(rig.scheduler);
+    into->size = blw_scheduler_snapshot_size(fixture.scheduler);
     assert_true(into->size <= sizeof into->bytes);
-    assert_ok(blw_scheduler_save(rig.scheduler, into->bytes, into->size, &rig.error), rig.error);
+    assert_ok(blw_scheduler_save(fixture.scheduler, into->bytes, into->size, &fixture.error), fixture.error);
 }
 
 static void restore(const snapshot* from) {
-    assert_ok(blw_scheduler_restore(rig.scheduler, from->bytes, from->size, &rig.error), rig.error);
+    assert_ok(blw_scheduler_restore(fixture.scheduler, from->bytes, from->size, &fixture.error), fixture.error);
 }
 
 static blw_yield spell(blw_coroutine* co, void* state) {
@@ -42,9 +42,9 @@ TEST(a_replay_from_mid_wait_mid_nest_and_mid_end_block_is_the_same) {
     START(.body = spell_then_sleep, WITH(char, 'a'));
     const blw_task ending =
         START(.body = note_each_step, WITH(char, 'x'), .end_block = end_in_two_steps, .finaliser = note_finaliser);
-    rig_step(1);
-    blw_task_stop(rig.scheduler, ending);
-    rig_step(1);
+    fixture_step(1);
+    blw_task_stop(fixture.scheduler, ending);
+    fixture_step(1);
     assert_log("ax.bE.");
     snapshot saved;
     save(&saved);
@@ -53,11 +53,11 @@ TEST(a_replay_from_mid_wait_mid_nest_and_mid_end_block_is_the_same) {
     for (int run = 0; run < 2; run++) {
         restore(&saved);
         assert_status(ending, BLW_TASK_ENDING);
-        rig_step(4);
+        fixture_step(4);
         latecomers[run] = START(.body = note_each_step, WITH(char, 'n'), .finaliser = note_finaliser);
-        rig_step(4);
+        fixture_step(4);
         assert_log("ceF.d.H.z.n.n.n.n.");
-        hashes[run] = blw_scheduler_hash(rig.scheduler);
+        hashes[run] = blw_scheduler_hash(fixture.scheduler);
     }
     assert_true(hashes[0] == hashes[1] && latecomers[0].id == latecomers[1].id);
     restore(&saved);
@@ -67,22 +67,22 @@ TEST(a_replay_from_mid_wait_mid_nest_and_mid_end_block_is_the_same) {
 TEST(a_foreign_or_short_snapshot_is_refused) {
     snapshot saved;
     save(&saved);
-    blw_error* error = &rig.error;
+    blw_error* error = &fixture.error;
     blw_scheduler* other = NULL;
     assert_ok(blw_scheduler_create(NULL, NULL, &other, error), *error);
     assert_fails(blw_scheduler_restore(other, saved.bytes, saved.size, error), *error, BLW_ERROR_ARGUMENT, "another");
-    assert_fails(blw_scheduler_restore(rig.scheduler, saved.bytes, saved.size - 1, error), *error, BLW_ERROR_ARGUMENT,
-                 "short");
-    assert_fails(blw_scheduler_save(rig.scheduler, saved.bytes, saved.size - 1, error), *error, BLW_ERROR_FULL,
+    assert_fails(blw_scheduler_restore(fixture.scheduler, saved.bytes, saved.size - 1, error), *error,
+                 BLW_ERROR_ARGUMENT, "short");
+    assert_fails(blw_scheduler_save(fixture.scheduler, saved.bytes, saved.size - 1, error), *error, BLW_ERROR_FULL,
                  "needs");
     blw_scheduler_destroy(other);
 }
 
 static uint64_t hash_after_a_step(const blw_coroutine_desc* desc) {
-    rig_reopen(NULL);
-    rig_start(desc);
-    rig_step(1);
-    return blw_scheduler_hash(rig.scheduler);
+    fixture_reopen(NULL);
+    fixture_start(desc);
+    fixture_step(1);
+    return blw_scheduler_hash(fixture.scheduler);
 }
 
 #define HASH(...) hash_after_a_step(&(blw_coroutine_desc){__VA_ARGS__})
@@ -137,9 +137,9 @@ static void meddle(void) {
     if (choice < 6) {
         start_actor();
     } else if (choice < 10) {
-        blw_task_stop(rig.scheduler, play.known[draw(KNOWN)]);
+        blw_task_stop(fixture.scheduler, play.known[draw(KNOWN)]);
     } else if (choice == 10 && draw(4) == 0) {
-        blw_task_stop_all(rig.scheduler, draw(OWNERS));
+        blw_task_stop_all(fixture.scheduler, draw(OWNERS));
     }
 }
 
@@ -210,7 +210,7 @@ static void start_actor(void) {
     desc.on_stop = draw(2) == 0 ? hook_actor : NULL;
     assert_true(++play.starts < MAX_STARTS);
     blw_task* known = &play.known[draw(KNOWN)];
-    if (blw_coroutine_start(rig.scheduler, &desc, known, NULL) != BLW_OK) {
+    if (blw_coroutine_start(fixture.scheduler, &desc, known, NULL) != BLW_OK) {
         play.finalised[state[0]]++;
     }
 }
@@ -225,8 +225,8 @@ static void step_extension(void* self, blw_time now, blw_time step) {
     (void)self;
     trace(++extension_steps + (uint64_t)step);
     if (draw(4) == 0) {
-        blwi_task_finish(rig.scheduler, play.bodiless, now - 1);
-        blwi_task_open(rig.scheduler, extension_id, draw(OWNERS), extension_steps, &play.bodiless, NULL);
+        blwi_task_finish(fixture.scheduler, play.bodiless, now - 1);
+        blwi_task_open(fixture.scheduler, extension_id, draw(OWNERS), extension_steps, &play.bodiless, NULL);
     }
     meddle();
 }
@@ -254,23 +254,23 @@ static const blwi_extension EXTENSION = {&extension_steps, step_extension, note_
 TEST(an_extensions_tasks_have_ordinary_handles_until_it_leaves) {
     snapshot before;
     save(&before);
-    blw_error* error = &rig.error;
-    assert_ok(blwi_scheduler_attach(rig.scheduler, &EXTENSION, &extension_id, error), *error);
-    assert_fails(blw_scheduler_restore(rig.scheduler, before.bytes, before.size, error), *error, BLW_ERROR_ARGUMENT,
+    blw_error* error = &fixture.error;
+    assert_ok(blwi_scheduler_attach(fixture.scheduler, &EXTENSION, &extension_id, error), *error);
+    assert_fails(blw_scheduler_restore(fixture.scheduler, before.bytes, before.size, error), *error, BLW_ERROR_ARGUMENT,
                  "layout");
     blw_task tasks[3];
     for (uint32_t i = 0; i < 3; i++) {
-        assert_ok(blwi_task_open(rig.scheduler, extension_id, i, 10 + i, &tasks[i], error), *error);
+        assert_ok(blwi_task_open(fixture.scheduler, extension_id, i, 10 + i, &tasks[i], error), *error);
     }
     play.trace = 0;
-    blwi_task_finish(rig.scheduler, tasks[0], 123);
-    blwi_task_set_key(rig.scheduler, tasks[1], 77);
-    blw_task_stop_all(rig.scheduler, 1);
-    assert_int_equal(blwi_task_key(rig.scheduler, extension_id, tasks[1]), BLW_NONE);
-    assert_int_equal(blwi_task_key(rig.scheduler, extension_id, tasks[2]), 12);
-    blwi_scheduler_detach(rig.scheduler, extension_id);
+    blwi_task_finish(fixture.scheduler, tasks[0], 123);
+    blwi_task_set_key(fixture.scheduler, tasks[1], 77);
+    blw_task_stop_all(fixture.scheduler, 1);
+    assert_int_equal(blwi_task_key(fixture.scheduler, extension_id, tasks[1]), BLW_NONE);
+    assert_int_equal(blwi_task_key(fixture.scheduler, extension_id, tasks[2]), 12);
+    blwi_scheduler_detach(fixture.scheduler, extension_id);
     assert_true(play.trace == blw_hash(0, &(uint64_t){77}, sizeof(uint64_t)));
-    assert_int_equal(blw_task_outcome(rig.scheduler, tasks[0]).time, 123);
+    assert_int_equal(blw_task_outcome(fixture.scheduler, tasks[0]).time, 123);
     assert_status(tasks[0], BLW_TASK_FINISHED);
     assert_status(tasks[1], BLW_TASK_STOPPED);
     assert_status(tasks[2], BLW_TASK_STOPPED);
@@ -281,11 +281,11 @@ static uint64_t play_one_step(void) {
         start_actor();
         meddle();
     }
-    assert_ok(blw_scheduler_step(rig.scheduler, draw(3) * TENTH, &rig.error), rig.error);
+    assert_ok(blw_scheduler_step(fixture.scheduler, draw(3) * TENTH, &fixture.error), fixture.error);
     for (size_t i = 0; i < KNOWN; i++) {
-        trace(play.known[i].id + blw_task_poll(rig.scheduler, play.known[i]));
+        trace(play.known[i].id + blw_task_poll(fixture.scheduler, play.known[i]));
     }
-    return play.trace ^ blw_scheduler_hash(rig.scheduler);
+    return play.trace ^ blw_scheduler_hash(fixture.scheduler);
 }
 
 static void play_with_rewinds(uint64_t seed) {
@@ -313,19 +313,19 @@ static void play_with_rewinds(uint64_t seed) {
 
 TEST(random_play_repeats_after_any_rewind_and_finalises_everything_once) {
     for (uint64_t seed = 0; seed < 60; seed++) {
-        rig_reopen(&(blw_scheduler_desc){.capacity = CAPACITY,
-                                         .state_bytes = seed % 2 == 0 ? 2000 : 12000,
-                                         .max_depth = 4,
-                                         .history = 8,
-                                         .on_failure = meddle_on_failure});
-        assert_ok(blwi_scheduler_attach(rig.scheduler, &EXTENSION, &extension_id, &rig.error), rig.error);
+        fixture_reopen(&(blw_scheduler_desc){.capacity = CAPACITY,
+                                             .state_bytes = seed % 2 == 0 ? 2000 : 12000,
+                                             .max_depth = 4,
+                                             .history = 8,
+                                             .on_failure = meddle_on_failure});
+        assert_ok(blwi_scheduler_attach(fixture.scheduler, &EXTENSION, &extension_id, &fixture.error), fixture.error);
         play = (world){.random = {seed}};
-        const size_t allocations = rig.heap.calls;
+        const size_t allocations = fixture.heap.calls;
         play_with_rewinds(seed);
-        assert_int_equal(rig.heap.calls, allocations);
+        assert_int_equal(fixture.heap.calls, allocations);
         assert_int_equal(extension_steps, STEPS);
 
-        rig_reopen(NULL);
+        fixture_reopen(NULL);
         assert_int_equal(extension_steps, 0);
         assert_int_equal(play.open_guards, 0);
         for (uint32_t i = 0; i < play.starts; i++) {
@@ -336,11 +336,11 @@ TEST(random_play_repeats_after_any_rewind_and_finalises_everything_once) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        RIG_TEST(a_replay_from_mid_wait_mid_nest_and_mid_end_block_is_the_same),
-        RIG_TEST(a_foreign_or_short_snapshot_is_refused),
-        RIG_TEST(the_hash_covers_the_declared_bytes_and_nothing_of_the_layout),
-        RIG_TEST(an_extensions_tasks_have_ordinary_handles_until_it_leaves),
-        RIG_TEST(random_play_repeats_after_any_rewind_and_finalises_everything_once),
+        FIXTURE_TEST(a_replay_from_mid_wait_mid_nest_and_mid_end_block_is_the_same),
+        FIXTURE_TEST(a_foreign_or_short_snapshot_is_refused),
+        FIXTURE_TEST(the_hash_covers_the_declared_bytes_and_nothing_of_the_layout),
+        FIXTURE_TEST(an_extensions_tasks_have_ordinary_handles_until_it_leaves),
+        FIXTURE_TEST(random_play_repeats_after_any_rewind_and_finalises_everything_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -36,12 +36,12 @@ TEST(the_first_completion_counts) {
 TEST(a_completion_is_noticed_at_the_start_of_a_step) {
     blw_future future = {0};
     START(.body = await_future, WITH(waiter, &future, 'a'));
-    rig_step(2);
+    fixture_step(2);
     START(.body = complete_future, WITH(waiter, &future, 0));
     START(.body = await_future, WITH(waiter, &future, 'b'));
-    rig_step(2);
+    fixture_step(2);
     START(.body = await_future, WITH(waiter, &future, 'c'));
-    rig_step(1);
+    fixture_step(1);
     assert_log("...ab.c.");
 }
 
@@ -49,24 +49,24 @@ TEST(a_failed_future_fails_its_waiters) {
     blw_future future = {0};
     const blw_task early = START(.body = await_future, WITH(waiter, &future, '!'), .end_block = end_in_two_steps,
                                  .finaliser = note_finaliser);
-    rig_step(1);
+    fixture_step(1);
     blw_future_fail(&future, "no such file");
     const blw_task late = START(.body = await_future, WITH(waiter, &future, '!'));
-    rig_step(1);
+    fixture_step(1);
     assert_log(".F.");
     assert_cause(early, BLW_CAUSE_FUTURE);
-    assert_string_equal(blw_task_outcome(rig.scheduler, early).message, "no such file");
-    assert_string_equal(blw_task_outcome(rig.scheduler, late).message, "no such file");
+    assert_string_equal(blw_task_outcome(fixture.scheduler, early).message, "no such file");
+    assert_string_equal(blw_task_outcome(fixture.scheduler, late).message, "no such file");
 }
 
 TEST(a_stopped_waiter_lets_go_of_its_future) {
     blw_future* future = test_zeroed(1, sizeof *future);
     const blw_task task = START(.body = await_future, WITH(waiter, future, '!'), .end_block = end_in_two_steps);
-    rig_step(2);
-    blw_task_stop(rig.scheduler, task);
+    fixture_step(2);
+    blw_task_stop(fixture.scheduler, task);
     blw_future_fail(future, NULL);
     free(future);
-    rig_step(2);
+    fixture_step(2);
     assert_log("..E.e.");
     assert_status(task, BLW_TASK_STOPPED);
 }
@@ -74,13 +74,13 @@ TEST(a_stopped_waiter_lets_go_of_its_future) {
 TEST(a_future_serves_one_scheduler) {
     blw_future future = {0};
     START(.body = await_future, WITH(waiter, &future, '!'));
-    rig_step(1);
+    fixture_step(1);
     blw_scheduler* other = NULL;
     blw_task task;
-    assert_ok(blw_scheduler_create(NULL, NULL, &other, &rig.error), rig.error);
+    assert_ok(blw_scheduler_create(NULL, NULL, &other, &fixture.error), fixture.error);
     const blw_coroutine_desc desc = {.body = await_future, WITH(waiter, &future, '!')};
-    assert_ok(blw_coroutine_start(other, &desc, &task, &rig.error), rig.error);
-    assert_ok(blw_scheduler_step(other, TENTH, &rig.error), rig.error);
+    assert_ok(blw_coroutine_start(other, &desc, &task, &fixture.error), fixture.error);
+    assert_ok(blw_scheduler_step(other, TENTH, &fixture.error), fixture.error);
     assert_non_null(strstr(blw_task_outcome(other, task).message, "another scheduler"));
     blw_scheduler_destroy(other);
 }
@@ -91,19 +91,19 @@ TEST(a_replay_sees_a_completion_in_the_step_that_first_saw_it) {
     unsigned char snapshot[8192];
     START(.body = await_future, WITH(waiter, &seen, 'a'));
     START(.body = await_future, WITH(waiter, &unseen, 'b'));
-    assert_ok(blw_scheduler_save(rig.scheduler, snapshot, sizeof snapshot, &rig.error), rig.error);
-    rig_step(3);
+    assert_ok(blw_scheduler_save(fixture.scheduler, snapshot, sizeof snapshot, &fixture.error), fixture.error);
+    fixture_step(3);
     blw_future_complete(&seen);
-    rig_step(2);
-    const uint64_t hash = blw_scheduler_hash(rig.scheduler);
+    fixture_step(2);
+    const uint64_t hash = blw_scheduler_hash(fixture.scheduler);
     assert_log("...a..");
 
     blw_future_complete(&unseen);
     for (int replay = 0; replay < 2; replay++) {
-        assert_ok(blw_scheduler_restore(rig.scheduler, snapshot, sizeof snapshot, &rig.error), rig.error);
-        rig_step(5);
-        assert_true(blw_scheduler_hash(rig.scheduler) == hash);
-        rig_step(1);
+        assert_ok(blw_scheduler_restore(fixture.scheduler, snapshot, sizeof snapshot, &fixture.error), fixture.error);
+        fixture_step(5);
+        assert_true(blw_scheduler_hash(fixture.scheduler) == hash);
+        fixture_step(1);
         assert_log("...a..b.");
     }
 }
@@ -166,8 +166,8 @@ TEST(any_thread_may_complete_a_future_while_the_scheduler_steps) {
         workers[i] = (worker){.jobs = jobs, .index = i};
         assert_int_equal(pthread_create(&workers[i].thread, NULL, work, &workers[i]), 0);
     }
-    while (blw_scheduler_task_count(rig.scheduler) > 0) {
-        assert_ok(blw_scheduler_step(rig.scheduler, 1, &rig.error), rig.error);
+    while (blw_scheduler_task_count(fixture.scheduler) > 0) {
+        assert_ok(blw_scheduler_step(fixture.scheduler, 1, &fixture.error), fixture.error);
         sched_yield();
     }
     int wins = 0;
@@ -178,20 +178,20 @@ TEST(any_thread_may_complete_a_future_while_the_scheduler_steps) {
     assert_int_equal(wins, JOBS);
     for (int i = 0; i < JOBS; i++) {
         assert_int_equal(jobs[i].seen, i % 2 == 0 ? i + 1 : 0);
-        assert_string_equal(blw_task_outcome(rig.scheduler, tasks[i]).message, i % 2 == 0 ? "it finished" : "odd");
+        assert_string_equal(blw_task_outcome(fixture.scheduler, tasks[i]).message, i % 2 == 0 ? "it finished" : "odd");
     }
     free(jobs);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        RIG_TEST(the_first_completion_counts),
-        RIG_TEST(a_completion_is_noticed_at_the_start_of_a_step),
-        RIG_TEST(a_failed_future_fails_its_waiters),
-        RIG_TEST(a_stopped_waiter_lets_go_of_its_future),
-        RIG_TEST(a_future_serves_one_scheduler),
-        RIG_TEST(a_replay_sees_a_completion_in_the_step_that_first_saw_it),
-        RIG_TEST(any_thread_may_complete_a_future_while_the_scheduler_steps),
+        FIXTURE_TEST(the_first_completion_counts),
+        FIXTURE_TEST(a_completion_is_noticed_at_the_start_of_a_step),
+        FIXTURE_TEST(a_failed_future_fails_its_waiters),
+        FIXTURE_TEST(a_stopped_waiter_lets_go_of_its_future),
+        FIXTURE_TEST(a_future_serves_one_scheduler),
+        FIXTURE_TEST(a_replay_sees_a_completion_in_the_step_that_first_saw_it),
+        FIXTURE_TEST(any_thread_may_complete_a_future_while_the_scheduler_steps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

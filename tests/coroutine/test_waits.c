@@ -22,10 +22,10 @@ TEST(starting_copies_the_state_and_runs_nothing) {
     argument = (wide){0};
     assert_log("");
     assert_status(task, BLW_TASK_RUNNING);
-    rig_step(2);
+    fixture_step(2);
     assert_log("a..");
     assert_status(task, BLW_TASK_FINISHED);
-    assert_int_equal(blw_task_outcome(rig.scheduler, task).time, TENTH);
+    assert_int_equal(blw_task_outcome(fixture.scheduler, task).time, TENTH);
 }
 
 static blw_yield start_another(blw_coroutine* co, void* state) {
@@ -38,18 +38,18 @@ static blw_yield start_another(blw_coroutine* co, void* state) {
 TEST(a_body_started_in_a_step_first_runs_in_the_next) {
     START(.body = start_another);
     START(.body = note_each_step, WITH(char, 'a'));
-    rig_step(3);
+    fixture_step(3);
     assert_log("a.an.an.");
 }
 
 TEST(start_order_outlasts_the_reuse_of_slots) {
-    rig_reopen(&(blw_scheduler_desc){.capacity = 3, .history = 1});
+    fixture_reopen(&(blw_scheduler_desc){.capacity = 3, .history = 1});
     blw_task tasks[3] = {{0}};
     for (int i = 0; i < 26; i++) {
-        blw_task_stop(rig.scheduler, tasks[i % 3]);
+        blw_task_stop(fixture.scheduler, tasks[i % 3]);
         tasks[i % 3] = START(.body = note_each_step, WITH(char, (char)('a' + i)));
-        rig_take_log();
-        rig_step(1);
+        fixture_take_log();
+        fixture_step(1);
         const char expected[] = {(char)('a' + i - 2), (char)('a' + i - 1), (char)('a' + i), '.', '\0'};
         assert_log(expected + (i < 2 ? 2 - i : 0));
     }
@@ -63,7 +63,7 @@ TEST(a_timed_wait_takes_whole_steps_and_at_least_one) {
     } cases[] = {{0.25, 10, 3}, {1, 10, 10}, {2, 60, 120}, {0, 10, 1}, {-5, 10, 1}, {0.1, 10, 1}, {0.1001, 10, 2}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const blw_task task = START(.body = sleep_for, WITH(blw_time, blw_seconds(cases[i].seconds)));
-        assert_int_equal(rig_steps_to_end(task, blw_frames(1, cases[i].rate)), 1 + cases[i].steps);
+        assert_int_equal(fixture_steps_to_end(task, blw_frames(1, cases[i].rate)), 1 + cases[i].steps);
     }
 }
 
@@ -72,12 +72,12 @@ TEST(a_wait_follows_steps_of_any_length) {
     const blw_task endless = START(.body = sleep_for, WITH(blw_time, INT64_MAX));
     const blw_time steps[] = {500, 0, 999, 1, INT64_MAX / 2};
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
-        assert_ok(blw_scheduler_step(rig.scheduler, steps[i], &rig.error), rig.error);
+        assert_ok(blw_scheduler_step(fixture.scheduler, steps[i], &fixture.error), fixture.error);
         assert_status(task, i < 3 ? BLW_TASK_RUNNING : BLW_TASK_FINISHED);
     }
     assert_status(endless, BLW_TASK_RUNNING);
-    assert_int_equal(blw_scheduler_now(rig.scheduler), 1500 + INT64_MAX / 2);
-    assert_int_equal(blw_scheduler_step_count(rig.scheduler), 5);
+    assert_int_equal(blw_scheduler_now(fixture.scheduler), 1500 + INT64_MAX / 2);
+    assert_int_equal(blw_scheduler_step_count(fixture.scheduler), 5);
 }
 
 static blw_yield beat_relatively(blw_coroutine* co, void* state) {
@@ -100,31 +100,31 @@ static blw_yield beat_absolutely(blw_coroutine* co, void* state) {
 TEST(a_duration_drops_its_overshoot_and_a_time_does_not_drift) {
     START(.body = beat_relatively, .program = BLW_PROGRAM_LOOP);
     START(.body = beat_absolutely, .program = BLW_PROGRAM_LOOP, WITH(blw_time, TENTH));
-    rig_step(11);
+    fixture_step(11);
     assert_log("ra...ra..a.r..a.r.a.");
 }
 
 static blw_yield wait_for_flag(blw_coroutine* co, void* state) {
     (void)state;
     BLW_BEGIN(co);
-    BLW_WAIT_WHILE(co, rig.flag);
+    BLW_WAIT_WHILE(co, fixture.flag);
     note('a');
-    BLW_WAIT_UNTIL(co, rig.flag);
+    BLW_WAIT_UNTIL(co, fixture.flag);
     note('b');
-    BLW_WAIT_UNTIL(co, rig.flag);
+    BLW_WAIT_UNTIL(co, fixture.flag);
     note('c');
-    BLW_WAIT_WHILE(co, rig.flag);
+    BLW_WAIT_WHILE(co, fixture.flag);
     note('d');
     BLW_END(co);
 }
 
 TEST(a_condition_that_holds_costs_no_step) {
     START(.body = wait_for_flag);
-    rig_step(2);
-    rig.flag = true;
-    rig_step(2);
-    rig.flag = false;
-    rig_step(1);
+    fixture_step(2);
+    fixture.flag = true;
+    fixture_step(2);
+    fixture.flag = false;
+    fixture_step(1);
     assert_log("a..bc..d.");
 }
 
@@ -143,7 +143,7 @@ static blw_yield wait_on_countdown(blw_coroutine* co, void* state) {
 
 TEST(an_instruction_is_polled_once_a_step_with_its_length) {
     START(.body = wait_on_countdown, WITH(blw_time, blw_seconds(0.25)));
-    rig_step(5);
+    fixture_step(5);
     assert_log(".p.p.pa..");
 }
 
@@ -167,7 +167,7 @@ static blw_yield parent(blw_coroutine* co, void* state) {
 
 TEST(entering_and_leaving_a_nested_body_cost_no_step) {
     START(.body = parent);
-    rig_step(2);
+    fixture_step(2);
     assert_log("Aa.bB.");
 }
 
@@ -189,11 +189,11 @@ static blw_yield add_up(blw_coroutine* co, void* state) {
 }
 
 TEST(bodies_nest_up_to_the_limit_and_one_more_fails_alone) {
-    rig_reopen(&(blw_scheduler_desc){.max_depth = 5});
+    fixture_reopen(&(blw_scheduler_desc){.max_depth = 5});
     int results[2] = {0};
     const blw_task too_deep = START(.body = add_up, WITH(sum, 6, &results[0], 0));
     const blw_task deepest = START(.body = add_up, WITH(sum, 5, &results[1], 0));
-    assert_int_equal(rig_steps_to_end(deepest, TENTH), 6);
+    assert_int_equal(fixture_steps_to_end(deepest, TENTH), 6);
     assert_int_equal(results[0], 0);
     assert_int_equal(results[1], 15);
     assert_status(too_deep, BLW_TASK_FAILED);
@@ -221,16 +221,16 @@ TEST(a_waiter_wakes_however_its_target_ends) {
     for (size_t i = 0; i < 2 * COUNT_OF(targets); i++) {
         START(.body = await_and_note, WITH(blw_task, targets[i / 2].id));
     }
-    rig_step(4);
-    blw_task_stop(rig.scheduler, targets[2]);
-    rig_step(1);
+    fixture_step(4);
+    blw_task_stop(fixture.scheduler, targets[2]);
+    fixture_step(1);
     assert_log(".xx.ff..ss.");
 }
 
-TEST(a_waiter_that_had_its_turn_wakes_in_the_next_step) {
+TEST(a_waiter_that_the_step_has_passed_wakes_in_the_next) {
     const blw_task waiter = START(.body = await_and_note, .state_size = sizeof(blw_task));
-    *(blw_task*)blw_task_state(rig.scheduler, waiter) = START(.body = note_once, WITH(char, 'a'));
-    rig_step(2);
+    *(blw_task*)blw_task_state(fixture.scheduler, waiter) = START(.body = note_once, WITH(char, 'a'));
+    fixture_step(2);
     assert_log("a.f.");
 }
 
@@ -238,34 +238,34 @@ TEST(awaiting_what_has_ended_costs_no_step) {
     const blw_task target = START(.body = note_once, WITH(char, 'a'));
     START(.body = await_and_note, WITH(blw_task, target.id));
     START(.body = await_and_note, WITH(blw_task, 0));
-    rig_step(1);
+    fixture_step(1);
     assert_log("af?.");
 }
 
 TEST(a_waiter_knows_the_outcome_once_the_slot_is_reused) {
-    rig_reopen(&(blw_scheduler_desc){.capacity = 2, .history = 1});
+    fixture_reopen(&(blw_scheduler_desc){.capacity = 2, .history = 1});
     const blw_task target = START(.body = sleep_for, WITH(blw_time, INT64_MAX));
     START(.body = await_and_note, WITH(blw_task, target.id));
-    rig_step(1);
-    blw_task_stop(rig.scheduler, target);
-    blw_task_stop(rig.scheduler, START(.body = child));
+    fixture_step(1);
+    blw_task_stop(fixture.scheduler, target);
+    blw_task_stop(fixture.scheduler, START(.body = child));
     const blw_task heir = START(.body = child);
     assert_int_equal((uint32_t)heir.id, (uint32_t)target.id);
     assert_status(target, BLW_TASK_UNKNOWN);
-    blw_task_stop(rig.scheduler, target);
-    rig_step(1);
+    blw_task_stop(fixture.scheduler, target);
+    fixture_step(1);
     assert_log(".sa.");
 }
 
 TEST(the_latest_outcomes_are_kept_however_full_the_scheduler_is) {
-    rig_reopen(&(blw_scheduler_desc){.capacity = 1, .history = 4});
+    fixture_reopen(&(blw_scheduler_desc){.capacity = 1, .history = 4});
     blw_task tasks[20];
     for (int i = 0; i < 20; i++) {
         tasks[i] = START(.body = note_once, WITH(char, 'a'));
         for (int earlier = 0; earlier < i; earlier++) {
             assert_status(tasks[earlier], i - earlier <= 4 ? BLW_TASK_FINISHED : BLW_TASK_UNKNOWN);
         }
-        rig_step(1);
+        fixture_step(1);
     }
 }
 
@@ -290,7 +290,7 @@ TEST(many_sleepers_wake_on_time_and_in_order_while_others_come_and_go) {
     enum {
         COUNT = 700
     };
-    rig_reopen(&(blw_scheduler_desc){.capacity = COUNT});
+    fixture_reopen(&(blw_scheduler_desc){.capacity = COUNT});
     random_source random = {4};
     blw_task tasks[COUNT] = {{0}};
     uint32_t started = 0;
@@ -298,14 +298,14 @@ TEST(many_sleepers_wake_on_time_and_in_order_while_others_come_and_go) {
     for (uint64_t step = 1; step <= 600; step++) {
         for (int i = 0; i < 15; i++) {
             blw_task* task = &tasks[random_below(&random, COUNT)];
-            blw_task_stop(rig.scheduler, *task);
+            blw_task_stop(fixture.scheduler, *task);
             started++;
             *task = START(.body = sleep_at_random, WITH(sleeper, {started}, step, started, &last_rank));
         }
         last_rank = 0;
-        assert_ok(blw_scheduler_step(rig.scheduler, TENTH, &rig.error), rig.error);
+        assert_ok(blw_scheduler_step(fixture.scheduler, TENTH, &fixture.error), fixture.error);
         for (size_t i = 0; i < COUNT; i++) {
-            const sleeper* state = blw_task_state(rig.scheduler, tasks[i]);
+            const sleeper* state = blw_task_state(fixture.scheduler, tasks[i]);
             assert_true(tasks[i].id == 0 || state->due_step > step);
         }
     }
@@ -313,22 +313,22 @@ TEST(many_sleepers_wake_on_time_and_in_order_while_others_come_and_go) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        RIG_TEST(starting_copies_the_state_and_runs_nothing),
-        RIG_TEST(a_body_started_in_a_step_first_runs_in_the_next),
-        RIG_TEST(start_order_outlasts_the_reuse_of_slots),
-        RIG_TEST(a_timed_wait_takes_whole_steps_and_at_least_one),
-        RIG_TEST(a_wait_follows_steps_of_any_length),
-        RIG_TEST(a_duration_drops_its_overshoot_and_a_time_does_not_drift),
-        RIG_TEST(a_condition_that_holds_costs_no_step),
-        RIG_TEST(an_instruction_is_polled_once_a_step_with_its_length),
-        RIG_TEST(entering_and_leaving_a_nested_body_cost_no_step),
-        RIG_TEST(bodies_nest_up_to_the_limit_and_one_more_fails_alone),
-        RIG_TEST(a_waiter_wakes_however_its_target_ends),
-        RIG_TEST(a_waiter_that_had_its_turn_wakes_in_the_next_step),
-        RIG_TEST(awaiting_what_has_ended_costs_no_step),
-        RIG_TEST(a_waiter_knows_the_outcome_once_the_slot_is_reused),
-        RIG_TEST(the_latest_outcomes_are_kept_however_full_the_scheduler_is),
-        RIG_TEST(many_sleepers_wake_on_time_and_in_order_while_others_come_and_go),
+        FIXTURE_TEST(starting_copies_the_state_and_runs_nothing),
+        FIXTURE_TEST(a_body_started_in_a_step_first_runs_in_the_next),
+        FIXTURE_TEST(start_order_outlasts_the_reuse_of_slots),
+        FIXTURE_TEST(a_timed_wait_takes_whole_steps_and_at_least_one),
+        FIXTURE_TEST(a_wait_follows_steps_of_any_length),
+        FIXTURE_TEST(a_duration_drops_its_overshoot_and_a_time_does_not_drift),
+        FIXTURE_TEST(a_condition_that_holds_costs_no_step),
+        FIXTURE_TEST(an_instruction_is_polled_once_a_step_with_its_length),
+        FIXTURE_TEST(entering_and_leaving_a_nested_body_cost_no_step),
+        FIXTURE_TEST(bodies_nest_up_to_the_limit_and_one_more_fails_alone),
+        FIXTURE_TEST(a_waiter_wakes_however_its_target_ends),
+        FIXTURE_TEST(a_waiter_that_the_step_has_passed_wakes_in_the_next),
+        FIXTURE_TEST(awaiting_what_has_ended_costs_no_step),
+        FIXTURE_TEST(a_waiter_knows_the_outcome_once_the_slot_is_reused),
+        FIXTURE_TEST(the_latest_outcomes_are_kept_however_full_the_scheduler_is),
+        FIXTURE_TEST(many_sleepers_wake_on_time_and_in_order_while_others_come_and_go),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

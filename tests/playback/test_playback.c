@@ -15,95 +15,96 @@ static struct {
     blw_error error;
     float x;
     char log[64];
-} the;
+} fixture;
 
-static void open_stage(void) {
-    memset(&the, 0, sizeof the);
-    const blw_context context = test_heap_context(&the.heap);
-    the.timeline = entrance_timeline(&context, 1);
-    the.x = -1;
-    assert_ok(blw_scheduler_create(&context, NULL, &the.scheduler, &the.error), the.error);
+static void open_fixture(void) {
+    memset(&fixture, 0, sizeof fixture);
+    const blw_context context = test_heap_context(&fixture.heap);
+    fixture.timeline = fixture_timeline(&context, 1);
+    fixture.x = -1;
+    assert_ok(blw_scheduler_create(&context, NULL, &fixture.scheduler, &fixture.error), fixture.error);
     const blw_playback_pool_desc desc = {.capacity = 4, .binding_capacity = 6};
-    assert_ok(blw_playback_pool_create(the.scheduler, &desc, &the.pool, &the.error), the.error);
-    the.setup_allocations = the.heap.calls;
+    assert_ok(blw_playback_pool_create(fixture.scheduler, &desc, &fixture.pool, &fixture.error), fixture.error);
+    fixture.setup_allocations = fixture.heap.calls;
 }
 
-static void close_stage(void) {
-    assert_int_equal(the.heap.calls, the.setup_allocations);
-    blw_playback_pool_destroy(the.pool);
-    blw_scheduler_destroy(the.scheduler);
-    blw_timeline_destroy(the.timeline);
-    assert_int_equal(the.heap.live_blocks, 0);
+static void close_fixture(void) {
+    assert_int_equal(fixture.heap.calls, fixture.setup_allocations);
+    blw_playback_pool_destroy(fixture.pool);
+    blw_scheduler_destroy(fixture.scheduler);
+    blw_timeline_destroy(fixture.timeline);
+    assert_int_equal(fixture.heap.live_blocks, 0);
 }
 
 #define PLAYBACK_TEST(name)        \
     static void name##_body(void); \
     TEST(name) {                   \
-        open_stage();              \
+        open_fixture();            \
         name##_body();             \
-        close_stage();             \
+        close_fixture();           \
     }                              \
     static void name##_body(void)
 
-static blw_playback_desc entrance(blw_wrap wrap) {
-    return (blw_playback_desc){.timeline = the.timeline, .binding = {TRACK_X, blw_address(&the.x)}, .wrap = wrap};
+static blw_playback_desc plateau(blw_wrap wrap) {
+    return (blw_playback_desc){
+        .timeline = fixture.timeline, .binding = {TRACK_X, blw_address(&fixture.x)}, .wrap = wrap};
 }
 
 static blw_task play(blw_playback_desc desc) {
     blw_task task;
-    assert_ok(blw_playback_start(the.pool, &desc, &task, &the.error), the.error);
+    assert_ok(blw_playback_start(fixture.pool, &desc, &task, &fixture.error), fixture.error);
     return task;
 }
 
 static blw_task launch(blw_body* body, size_t state_size) {
     blw_task task;
     const blw_coroutine_desc desc = {.body = body, .state_size = state_size};
-    assert_ok(blw_coroutine_start(the.scheduler, &desc, &task, &the.error), the.error);
+    assert_ok(blw_coroutine_start(fixture.scheduler, &desc, &task, &fixture.error), fixture.error);
     return task;
 }
 
 /* At 10 Hz. */
 static void steps(int count) {
     for (int i = 0; i < count; i++) {
-        assert_ok(blw_scheduler_step(the.scheduler, TENTH, &the.error), the.error);
+        assert_ok(blw_scheduler_step(fixture.scheduler, TENTH, &fixture.error), fixture.error);
     }
 }
 
-#define assert_x(expected) assert_near(the.x, expected, 1e-3)
-#define assert_status(task, status) assert_int_equal(blw_task_poll(the.scheduler, task), status)
-#define assert_log(expected) (assert_string_equal(the.log, expected), memset(the.log, 0, sizeof the.log))
+#define assert_x(expected) assert_near(fixture.x, expected, 1e-3)
+#define assert_status(task, status) assert_int_equal(blw_task_poll(fixture.scheduler, task), status)
+#define assert_log(expected) (assert_string_equal(fixture.log, expected), memset(fixture.log, 0, sizeof fixture.log))
 
 static void log_event(blw_task playback, const blw_event* event, void* stop_on) {
     assert_status(playback, BLW_TASK_RUNNING);
-    assert_true(strlen(the.log) + 1 < sizeof the.log);
-    the.log[strlen(the.log)] = (char)event->id;
+    assert_true(strlen(fixture.log) + 1 < sizeof fixture.log);
+    fixture.log[strlen(fixture.log)] = (char)event->id;
     if (stop_on != NULL && event->id == *(unsigned char*)stop_on) {
-        blw_task_stop(the.scheduler, playback);
+        blw_task_stop(fixture.scheduler, playback);
     }
 }
 
 PLAYBACK_TEST(step_one_writes_time_zero_and_step_41_finishes) {
     steps(3);
-    const blw_task task = play(entrance(BLW_CLAMP));
+    const blw_task task = play(plateau(BLW_CLAMP));
     assert_x(-1);
-    assert_int_equal(blw_playback_end_time(the.pool, task), INT64_MAX);
+    assert_int_equal(blw_playback_end_time(fixture.pool, task), INT64_MAX);
     steps(1);
     assert_x(0);
-    assert_int_equal(blw_playback_end_time(the.pool, task), 44 * TENTH);
+    assert_int_equal(blw_playback_end_time(fixture.pool, task), 44 * TENTH);
     steps(5);
     assert_x(50);
     steps(34);
     assert_x(10);
     assert_status(task, BLW_TASK_RUNNING);
     steps(1);
-    assert_near(the.x, 0, 0);
+    assert_near(fixture.x, 0, 0);
     assert_status(task, BLW_TASK_FINISHED);
-    assert_int_equal(blw_playback_pool_count(the.pool), 0);
+    assert_int_equal(blw_playback_pool_count(fixture.pool), 0);
 }
 
 PLAYBACK_TEST(loop_and_ping_pong_never_finish) {
-    const blw_task looping = play(entrance(BLW_LOOP));
-    blw_playback_desc blink = entrance(BLW_PING_PONG);
+    const blw_task looping = play(plateau(BLW_LOOP));
+    blw_playback_desc blink = plateau(BLW_PING_PONG);
     float y = 0;
     blink.clip = CLIP_BLINK;
     blink.binding = (blw_binding){TRACK_Y, blw_address(&y)};
@@ -116,7 +117,7 @@ PLAYBACK_TEST(loop_and_ping_pong_never_finish) {
 }
 
 PLAYBACK_TEST(a_duration_stretches_and_reverse_plays_from_the_end) {
-    blw_playback_desc desc = entrance(BLW_CLAMP);
+    blw_playback_desc desc = plateau(BLW_CLAMP);
     desc.clip = CLIP_BLINK;
     desc.binding.track = TRACK_Y;
     desc.duration = 2 * SECOND;
@@ -135,28 +136,28 @@ static blw_yield scribble(blw_coroutine* co, void* state) {
     (void)state;
     BLW_BEGIN(co);
     for (;;) {
-        the.x = 1234;
+        fixture.x = 1234;
         BLW_YIELD(co);
     }
     BLW_END(co);
 }
 
 PLAYBACK_TEST(writes_come_after_the_bodies_and_the_later_start_shows) {
-    const blw_task first = play(entrance(BLW_LOOP));
-    play(entrance(BLW_LOOP));
+    const blw_task first = play(plateau(BLW_LOOP));
+    play(plateau(BLW_LOOP));
     launch(scribble, 0);
     steps(16);
     assert_x(100);
-    blw_task_stop(the.scheduler, first);
-    blw_playback_desc desc = entrance(BLW_LOOP);
+    blw_task_stop(fixture.scheduler, first);
+    blw_playback_desc desc = plateau(BLW_LOOP);
     desc.binding.track = TRACK_Y;
     for (int i = 0; i < 30; i++) {
-        blw_task_stop(the.scheduler, play(desc));
+        blw_task_stop(fixture.scheduler, play(desc));
     }
     const blw_task later = play(desc);
     steps(1);
     assert_x(-1);
-    blw_task_stop(the.scheduler, later);
+    blw_task_stop(fixture.scheduler, later);
     steps(1);
     assert_x(100);
 }
@@ -170,8 +171,9 @@ PLAYBACK_TEST(a_resolver_follows_its_row_and_null_drops_the_binding) {
     float new_row = 0;
     float* column[] = {NULL, &old_row};
     const blw_binding bindings[] = {{TRACK_X, blw_resolved(find_row, (void*)column, 1)},
-                                    {TRACK_X, blw_address(&the.x)}};
-    const blw_task task = play((blw_playback_desc){.timeline = the.timeline, .bindings = bindings, .binding_count = 2});
+                                    {TRACK_X, blw_address(&fixture.x)}};
+    const blw_task task =
+        play((blw_playback_desc){.timeline = fixture.timeline, .bindings = bindings, .binding_count = 2});
     steps(2);
     column[1] = &new_row;
     steps(1);
@@ -189,27 +191,27 @@ PLAYBACK_TEST(a_resolver_follows_its_row_and_null_drops_the_binding) {
 PLAYBACK_TEST(playbacks_stop_by_handle_owner_and_clip_and_keep_their_values) {
     blw_task tasks[4];
     for (uint32_t i = 0; i < 4; i++) {
-        blw_playback_desc desc = entrance(BLW_LOOP);
+        blw_playback_desc desc = plateau(BLW_LOOP);
         desc.owner = i;
-        desc.clip = i == 2 ? CLIP_BLINK : CLIP_ENTRANCE;
+        desc.clip = i == 2 ? CLIP_BLINK : CLIP_PLATEAU;
         tasks[i] = play(desc);
     }
     steps(4);
-    blw_task_stop_all(the.scheduler, 0);
+    blw_task_stop_all(fixture.scheduler, 0);
     assert_status(tasks[0], BLW_TASK_STOPPED);
-    assert_int_equal(blw_playback_stop_owner(the.pool, 1), 1);
+    assert_int_equal(blw_playback_stop_owner(fixture.pool, 1), 1);
     assert_status(tasks[1], BLW_TASK_STOPPED);
-    assert_int_equal(blw_playback_stop_clip(the.pool, NULL, CLIP_BLINK), 0);
-    assert_int_equal(blw_playback_stop_clip(the.pool, the.timeline, CLIP_BLINK), 1);
+    assert_int_equal(blw_playback_stop_clip(fixture.pool, NULL, CLIP_BLINK), 0);
+    assert_int_equal(blw_playback_stop_clip(fixture.pool, fixture.timeline, CLIP_BLINK), 1);
     assert_status(tasks[2], BLW_TASK_STOPPED);
-    assert_int_equal(blw_playback_stop_clip(the.pool, the.timeline, BLW_NONE), 1);
+    assert_int_equal(blw_playback_stop_clip(fixture.pool, fixture.timeline, BLW_NONE), 1);
     steps(4);
     assert_x(30);
-    assert_int_equal(blw_playback_end_time(the.pool, tasks[3]), 0);
+    assert_int_equal(blw_playback_end_time(fixture.pool, tasks[3]), 0);
 }
 
 PLAYBACK_TEST(events_are_delivered_as_they_are_crossed) {
-    blw_playback_desc desc = {.timeline = the.timeline, .on_event = log_event};
+    blw_playback_desc desc = {.timeline = fixture.timeline, .on_event = log_event};
     play(desc);
     steps(2);
     assert_log("a");
@@ -231,7 +233,7 @@ PLAYBACK_TEST(events_are_delivered_as_they_are_crossed) {
 }
 
 PLAYBACK_TEST(a_past_start_gets_its_events_unless_it_skips_them_or_is_stopped) {
-    blw_playback_desc desc = entrance(BLW_LOOP);
+    blw_playback_desc desc = plateau(BLW_LOOP);
     desc.on_event = log_event;
     desc.has_start = true;
     desc.start = -5 * SECOND;
@@ -248,7 +250,7 @@ PLAYBACK_TEST(a_past_start_gets_its_events_unless_it_skips_them_or_is_stopped) {
 }
 
 PLAYBACK_TEST(any_start_is_safe_and_a_later_one_holds_time_zero) {
-    blw_playback_desc desc = entrance(BLW_CLAMP);
+    blw_playback_desc desc = plateau(BLW_CLAMP);
     desc.has_start = true;
     desc.start = INT64_MIN;
     const blw_task ancient = play(desc);
@@ -265,18 +267,18 @@ PLAYBACK_TEST(any_start_is_safe_and_a_later_one_holds_time_zero) {
     assert_status(never, BLW_TASK_RUNNING);
 }
 
-static blw_yield enter(blw_coroutine* co, void* state) {
+static blw_yield play_and_wait(blw_coroutine* co, void* state) {
     (void)state;
-    const blw_playback_desc desc = entrance(BLW_CLAMP);
+    const blw_playback_desc desc = plateau(BLW_CLAMP);
     BLW_BEGIN(co);
-    BLW_PLAY(co, the.pool, &desc);
+    BLW_PLAY(co, fixture.pool, &desc);
     assert_int_equal(blw_coroutine_awaited(co).status, BLW_TASK_FINISHED);
-    the.log[0] = '!';
+    fixture.log[0] = '!';
     BLW_END(co);
 }
 
 PLAYBACK_TEST(a_body_plays_and_waits_and_stopping_it_stops_the_playback) {
-    launch(enter, 0);
+    launch(play_and_wait, 0);
     steps(1);
     assert_x(0);
     steps(40);
@@ -284,23 +286,23 @@ PLAYBACK_TEST(a_body_plays_and_waits_and_stopping_it_stops_the_playback) {
     steps(1);
     assert_log("!");
 
-    const blw_task body = launch(enter, 0);
+    const blw_task body = launch(play_and_wait, 0);
     steps(6);
-    blw_task_stop(the.scheduler, body);
-    assert_int_equal(blw_playback_pool_count(the.pool), 0);
+    blw_task_stop(fixture.scheduler, body);
+    assert_int_equal(blw_playback_pool_count(fixture.pool), 0);
     steps(2);
     assert_x(50);
 }
 
 static blw_yield chain(blw_coroutine* co, void* state) {
     blw_time* end = state;
-    blw_playback_desc link = entrance(BLW_CLAMP);
+    blw_playback_desc link = plateau(BLW_CLAMP);
     link.duration = blw_seconds(0.437);
     link.has_start = true;
     BLW_BEGIN(co);
     for (;;) {
         link.start = *end;
-        BLW_PLAY(co, the.pool, &link);
+        BLW_PLAY(co, fixture.pool, &link);
         *end = blw_coroutine_awaited(co).time;
     }
     BLW_END(co);
@@ -309,20 +311,20 @@ static blw_yield chain(blw_coroutine* co, void* state) {
 PLAYBACK_TEST(chained_clips_do_not_drift) {
     const blw_task task = launch(chain, sizeof(blw_time));
     steps(439);
-    assert_int_equal(*(blw_time*)blw_task_state(the.scheduler, task), blw_seconds(43.7));
+    assert_int_equal(*(blw_time*)blw_task_state(fixture.scheduler, task), blw_seconds(43.7));
 }
 
 static void assert_refused(blw_playback_desc desc, blw_result code, const char* words) {
-    const uint64_t before = blw_scheduler_hash(the.scheduler);
+    const uint64_t before = blw_scheduler_hash(fixture.scheduler);
     blw_task task = {1};
-    assert_fails(blw_playback_start(the.pool, &desc, &task, &the.error), the.error, code, words);
+    assert_fails(blw_playback_start(fixture.pool, &desc, &task, &fixture.error), fixture.error, code, words);
     assert_int_equal(task.id, 0);
-    assert_int_equal(blw_scheduler_hash(the.scheduler), before);
+    assert_int_equal(blw_scheduler_hash(fixture.scheduler), before);
 }
 
 PLAYBACK_TEST(a_bad_desc_or_a_full_pool_changes_nothing) {
-    const blw_timeline* timeline = the.timeline;
-    const blw_binding x = {TRACK_X, blw_address(&the.x)};
+    const blw_timeline* timeline = fixture.timeline;
+    const blw_binding x = {TRACK_X, blw_address(&fixture.x)};
     const blw_binding bindings[] = {x, x, x, x, x, x, x, {TRACK_COUNT, x.destination}};
     assert_refused((blw_playback_desc){0}, BLW_ERROR_ARGUMENT, "desc.timeline");
     assert_refused((blw_playback_desc){timeline, .clip = CLIP_COUNT}, BLW_ERROR_ARGUMENT, "desc.clip");
@@ -336,31 +338,32 @@ PLAYBACK_TEST(a_bad_desc_or_a_full_pool_changes_nothing) {
     assert_refused((blw_playback_desc){timeline, .bindings = bindings, .binding_count = 7}, BLW_ERROR_FULL,
                    "binding_capacity");
     for (int i = 0; i < 4; i++) {
-        play(entrance(BLW_LOOP));
+        play(plateau(BLW_LOOP));
     }
-    assert_refused(entrance(BLW_LOOP), BLW_ERROR_FULL, "pool is full");
+    assert_refused(plateau(BLW_LOOP), BLW_ERROR_FULL, "pool is full");
 
-    const blw_task body = launch(enter, 0);
+    const blw_task body = launch(play_and_wait, 0);
     steps(1);
     assert_status(body, BLW_TASK_FAILED);
-    assert_non_null(strstr(blw_playback_pool_body_error(the.pool).message, "capacity is 4"));
+    assert_non_null(strstr(blw_playback_pool_body_error(fixture.pool).message, "capacity is 4"));
 }
 
 PLAYBACK_TEST(the_pool_and_its_scheduler_may_go_in_either_order) {
-    const blw_task task = play(entrance(BLW_LOOP));
-    blw_playback_pool_destroy(the.pool);
+    const blw_task task = play(plateau(BLW_LOOP));
+    blw_playback_pool_destroy(fixture.pool);
     assert_status(task, BLW_TASK_STOPPED);
     steps(1);
     assert_x(-1);
 
-    assert_ok(blw_playback_pool_create(the.scheduler, NULL, &the.pool, &the.error), the.error);
-    the.setup_allocations = the.heap.calls;
-    play(entrance(BLW_LOOP));
-    blw_scheduler_destroy(the.scheduler);
-    the.scheduler = NULL;
-    const blw_playback_desc desc = entrance(BLW_LOOP);
-    assert_fails(blw_playback_start(the.pool, &desc, NULL, &the.error), the.error, BLW_ERROR_STATE, "destroyed");
-    assert_int_equal(blw_playback_stop_owner(the.pool, 0), 0);
+    assert_ok(blw_playback_pool_create(fixture.scheduler, NULL, &fixture.pool, &fixture.error), fixture.error);
+    fixture.setup_allocations = fixture.heap.calls;
+    play(plateau(BLW_LOOP));
+    blw_scheduler_destroy(fixture.scheduler);
+    fixture.scheduler = NULL;
+    const blw_playback_desc desc = plateau(BLW_LOOP);
+    assert_fails(blw_playback_start(fixture.pool, &desc, NULL, &fixture.error), fixture.error, BLW_ERROR_STATE,
+                 "destroyed");
+    assert_int_equal(blw_playback_stop_owner(fixture.pool, 0), 0);
 }
 
 static blw_result build_pool(const blw_context* context, void* user, blw_error* error) {
@@ -409,14 +412,14 @@ static void assert_as_sampled(const blw_playback_desc* desc, blw_time now) {
                              .duration = desc->duration,
                              .reverse = desc->reverse};
     const blw_output output = {.track = desc->binding.track, .data = expected};
-    assert_ok(blw_timeline_sample(desc->timeline, &batch, &output, 1, &the.error), the.error);
+    assert_ok(blw_timeline_sample(desc->timeline, &batch, &output, 1, &fixture.error), fixture.error);
     assert_memory_equal(desc->binding.destination.data, expected, sizeof expected);
 }
 
 static void play_a_crowd(const blw_context* context, bool one_track) {
-    blw_timeline* const timelines[] = {entrance_timeline(context, 1), entrance_timeline(context, 3)};
-    assert_ok(blw_scheduler_create(context, NULL, &the.scheduler, &the.error), the.error);
-    assert_ok(blw_playback_pool_create(the.scheduler, NULL, &the.pool, &the.error), the.error);
+    blw_timeline* const timelines[] = {fixture_timeline(context, 1), fixture_timeline(context, 3)};
+    assert_ok(blw_scheduler_create(context, NULL, &fixture.scheduler, &fixture.error), fixture.error);
+    assert_ok(blw_playback_pool_create(fixture.scheduler, NULL, &fixture.pool, &fixture.error), fixture.error);
     blw_playback_desc* descs = test_zeroed(CROWD, sizeof *descs);
     float* values = test_zeroed(CROWD, VALUE_FLOATS * sizeof *values);
     random_source random = {7};
@@ -428,13 +431,13 @@ static void play_a_crowd(const blw_context* context, bool one_track) {
     for (int round = 0; round < 8; round++) {
         steps(3);
         for (size_t i = 0; i < CROWD; i++) {
-            assert_as_sampled(&descs[i], blw_scheduler_now(the.scheduler));
+            assert_as_sampled(&descs[i], blw_scheduler_now(fixture.scheduler));
         }
     }
     free(values);
     free(descs);
-    blw_playback_pool_destroy(the.pool);
-    blw_scheduler_destroy(the.scheduler);
+    blw_playback_pool_destroy(fixture.pool);
+    blw_scheduler_destroy(fixture.scheduler);
     blw_timeline_destroy(timelines[0]);
     blw_timeline_destroy(timelines[1]);
 }

@@ -59,32 +59,32 @@ model model_create(const blw_context* context, random_source* random, uint32_t c
     return self;
 }
 
-model_film model_unroll(const model_clip* clip, blw_wrap wrap) {
+model_unrolled model_unroll(const model_clip* clip, blw_wrap wrap) {
     const bool is_own = wrap != BLW_LOOP && wrap != BLW_PING_PONG && wrap != BLW_CLAMP;
     const bool bounces =
         clip->frame_count > 1 && (is_own ? clip->direction >= BLW_SPRITE_PING_PONG : wrap == BLW_PING_PONG);
     const uint32_t repeat = is_own ? clip->repeat : wrap == BLW_CLAMP;
     const uint32_t passes = repeat != 0 ? repeat : 1U + bounces;
     bool backwards = clip->direction == BLW_SPRITE_REVERSE || clip->direction == BLW_SPRITE_PING_PONG_REVERSE;
-    model_film film = {.is_endless = repeat == 0};
+    model_unrolled unrolled = {.is_endless = repeat == 0};
     for (uint32_t pass = 0; pass < passes; pass++, backwards ^= bounces) {
         const bool is_way_back = bounces && pass > 0;
-        for (uint32_t i = is_way_back; i < clip->frame_count - (is_way_back && film.is_endless); i++) {
+        for (uint32_t i = is_way_back; i < clip->frame_count - (is_way_back && unrolled.is_endless); i++) {
             const uint32_t index = backwards ? clip->frame_count - 1 - i : i;
-            film.indices[film.count] = index;
-            film.starts[film.count++] = film.length;
-            film.length += clip->durations[index];
+            unrolled.indices[unrolled.count] = index;
+            unrolled.starts[unrolled.count++] = unrolled.length;
+            unrolled.length += clip->durations[index];
         }
     }
-    return film;
+    return unrolled;
 }
 
-size_t model_place(const model_film* film, blw_time position) {
-    if (film->is_endless && film->length > 0) {
-        position = (position % film->length + film->length) % film->length;
+size_t model_step_at(const model_unrolled* unrolled, blw_time position) {
+    if (unrolled->is_endless && unrolled->length > 0) {
+        position = (position % unrolled->length + unrolled->length) % unrolled->length;
     }
     size_t place = 0;
-    while (place + 1 < film->count && film->starts[place + 1] <= position) {
+    while (place + 1 < unrolled->count && unrolled->starts[place + 1] <= position) {
         place++;
     }
     return place;
@@ -94,8 +94,8 @@ uint32_t model_id(const model* self, blw_clip clip, blw_wrap wrap, blw_time posi
     if (clip >= self->count) {
         return UNTOUCHED;
     }
-    const model_film film = model_unroll(&self->clips[clip], wrap);
-    return self->clips[clip].ids[film.indices[model_place(&film, position)]];
+    const model_unrolled unrolled = model_unroll(&self->clips[clip], wrap);
+    return self->clips[clip].ids[unrolled.indices[model_step_at(&unrolled, position)]];
 }
 
 blw_time model_position(const model* self, random_source* random, blw_clip clip) {
@@ -105,12 +105,12 @@ blw_time model_position(const model* self, random_source* random, blw_clip clip)
     if (kind == 0 || clip >= self->count) {
         return far[random_below(random, COUNT_OF(far))];
     }
-    const model_film film = model_unroll(&self->clips[clip], BLW_OWN_WRAP);
+    const model_unrolled unrolled = model_unroll(&self->clips[clip], BLW_OWN_WRAP);
     const blw_time cycles = kind < 20 ? random_between(random, -100000, 100000) : 0;
     if (kind % 2 == 0) {
-        return cycles * film.length + random_between(random, 0, film.length);
+        return cycles * unrolled.length + random_between(random, 0, unrolled.length);
     }
-    const size_t place = random_below(random, (uint32_t)film.count + 1);
-    return cycles * film.length + (place < film.count ? film.starts[place] : film.length) +
+    const size_t place = random_below(random, (uint32_t)unrolled.count + 1);
+    return cycles * unrolled.length + (place < unrolled.count ? unrolled.starts[place] : unrolled.length) +
            random_between(random, -1, 1);
 }

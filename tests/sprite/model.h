@@ -24,13 +24,13 @@ typedef struct model_clip {
 } model_clip;
 
 /* The frames in the order shown: all of them, or one cycle of an endless clip. */
-typedef struct model_film {
+typedef struct model_unrolled {
     uint32_t indices[MODEL_FRAMES * MODEL_REPEATS];
     blw_time starts[MODEL_FRAMES * MODEL_REPEATS];
     size_t count;
     blw_time length;
     bool is_endless;
-} model_film;
+} model_unrolled;
 
 typedef struct model {
     model_clip clips[MODEL_CLIPS];
@@ -46,10 +46,10 @@ typedef enum model_kind {
 
 model model_create(const blw_context* context, random_source* random, uint32_t clip_count, model_kind kind);
 blw_sprite_clip_desc model_desc(const model_clip* clip);
-model_film model_unroll(const model_clip* clip, blw_wrap wrap);
+model_unrolled model_unroll(const model_clip* clip, blw_wrap wrap);
 
-/* Which of the film's frames shows at a position. */
-size_t model_place(const model_film* film, blw_time position);
+/* Which of the unrolled frames shows at a position. */
+size_t model_step_at(const model_unrolled* unrolled, blw_time position);
 
 /* UNTOUCHED for an unknown clip. */
 uint32_t model_id(const model* self, blw_clip clip, blw_wrap wrap, blw_time position);

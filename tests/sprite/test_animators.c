@@ -6,41 +6,41 @@
 
 /* Enough for both a kernel and its scalar tail. */
 enum {
-    CREW = 9,
+    GROUP = 9,
     CROWD = 603
 };
 
 /* Animators that are all set alike, and so must all do the same. */
-typedef struct crew {
+typedef struct group {
     blw_sprites* sprites;
-    blw_animator animators[CREW];
-    uint32_t frames[CREW];
+    blw_animator animators[GROUP];
+    uint32_t frames[GROUP];
     size_t finishes;
     size_t unknowns;
-} crew;
+} group;
 
 static void count_finish(size_t entity, void* user) {
-    assert_int_equal(entity, ((crew*)user)->finishes++ % CREW);
+    assert_int_equal(entity, ((group*)user)->finishes++ % GROUP);
 }
 
 static void count_unknown(size_t entity, void* user) {
-    assert_int_equal(entity, ((crew*)user)->unknowns++ % CREW);
+    assert_int_equal(entity, ((group*)user)->unknowns++ % GROUP);
 }
 
 /* Clip 0 loops over four frames of a second. Clip 1 has three at 5 fps, once. */
-static crew crew_on(blw_clip clip) {
+static group group_on(blw_clip clip) {
     const blw_sprite_clip_desc descs[] = {{.frame_count = 4, .rate = 1}, {.frame_count = 3, .rate = 5, .repeat = 1}};
-    return (crew){.sprites = sprites_of(descs, 2), .animators = {blw_animator_start(clip)}};
+    return (group){.sprites = sprites_of(descs, 2), .animators = {blw_animator_start(clip)}};
 }
 
 /* Ticks copies of the first animator, and gives their frame. */
-static uint32_t tick(crew* self, blw_time step) {
-    for (size_t i = 0; i < CREW; i++) {
+static uint32_t tick(group* self, blw_time step) {
+    for (size_t i = 0; i < GROUP; i++) {
         self->animators[i] = self->animators[0];
         self->frames[i] = UNTOUCHED;
     }
     const blw_sprite_tick_desc desc = {.step = step,
-                                       .count = CREW,
+                                       .count = GROUP,
                                        .animators = self->animators,
                                        .frames = self->frames,
                                        .on_finished = count_finish,
@@ -48,13 +48,13 @@ static uint32_t tick(crew* self, blw_time step) {
                                        .user = self};
     blw_error error;
     assert_ok(blw_sprites_tick(self->sprites, &desc, &error), error);
-    assert_memory_equal(&self->animators[0], &self->animators[CREW - 1], sizeof(blw_animator));
-    assert_int_equal(self->frames[0], self->frames[CREW - 1]);
+    assert_memory_equal(&self->animators[0], &self->animators[GROUP - 1], sizeof(blw_animator));
+    assert_int_equal(self->frames[0], self->frames[GROUP - 1]);
     return self->frames[0];
 }
 
 TEST(doubling_the_speed_midway_brings_the_next_frame_sooner) {
-    crew all = crew_on(0);
+    group all = group_on(0);
     assert_int_equal(tick(&all, MS(500)), 0);
     all.animators[0].speed = 2;
     assert_int_equal(tick(&all, MS(250) - 1), 0);
@@ -64,7 +64,7 @@ TEST(doubling_the_speed_midway_brings_the_next_frame_sooner) {
 }
 
 TEST(a_paused_animator_keeps_its_place_and_writes_its_frame) {
-    crew all = crew_on(0);
+    group all = group_on(0);
     tick(&all, MS(2500));
     all.animators[0].playing = false;
     assert_int_equal(tick(&all, MS(1000)), 2);
@@ -74,22 +74,22 @@ TEST(a_paused_animator_keeps_its_place_and_writes_its_frame) {
 }
 
 TEST(a_clip_finishes_once_when_its_last_frame_has_had_its_time) {
-    crew all = crew_on(1);
+    group all = group_on(1);
     assert_int_equal(tick(&all, MS(600) - 1), 2);
     assert_true(all.finishes == 0 && !all.animators[0].finished);
     assert_int_equal(tick(&all, 1), 2);
-    assert_true(all.finishes == CREW && all.animators[0].finished && !all.animators[0].playing);
+    assert_true(all.finishes == GROUP && all.animators[0].finished && !all.animators[0].playing);
     assert_int_equal(tick(&all, MS(1000)), 2);
     all.animators[0].playing = true;
     assert_int_equal(tick(&all, MS(1000)), 2);
-    assert_int_equal(all.finishes, CREW);
+    assert_int_equal(all.finishes, GROUP);
 
     all.animators[0].playing = true;
     all.animators[0].speed = -1;
     assert_int_equal(tick(&all, MS(300)), 1);
     assert_false(all.animators[0].finished);
     assert_int_equal(tick(&all, MS(300)), 0);
-    assert_true(all.finishes == (size_t)2 * CREW && all.animators[0].finished);
+    assert_true(all.finishes == (size_t)2 * GROUP && all.animators[0].finished);
     blw_sprites_destroy(all.sprites);
 }
 
@@ -117,15 +117,15 @@ TEST(playing_rewinds_unless_the_clip_is_playing) {
 TEST(an_unregistered_clip_is_skipped_and_reported) {
     const blw_clip unknown[] = {2, 65536, BLW_NONE};
     for (size_t i = 0; i < COUNT_OF(unknown); i++) {
-        crew all = crew_on(unknown[i]);
+        group all = group_on(unknown[i]);
         assert_int_equal(tick(&all, MS(100)), UNTOUCHED);
-        assert_true(all.unknowns == CREW && all.animators[0].position == 0);
+        assert_true(all.unknowns == GROUP && all.animators[0].position == 0);
         blw_sprites_destroy(all.sprites);
     }
 }
 
 TEST(a_bad_tick_changes_nothing) {
-    crew all = crew_on(0);
+    group all = group_on(0);
     blw_error error;
     blw_event_list no_room = {.capacity = 1};
     blw_sprite_tick_desc desc = {.step = -1, .count = 1, .animators = all.animators, .events = &no_room};
@@ -153,21 +153,21 @@ static blw_animator random_animator(const model* clips, random_source* random, b
     return animator;
 }
 
-static blw_time settled(const model_film* film, blw_time position) {
-    if (film->is_endless) {
-        return (position % film->length + film->length) % film->length;
+static blw_time normalised(const model_unrolled* unrolled, blw_time position) {
+    if (unrolled->is_endless) {
+        return (position % unrolled->length + unrolled->length) % unrolled->length;
     }
-    return position < 0 ? 0 : (position > film->length ? film->length : position);
+    return position < 0 ? 0 : (position > unrolled->length ? unrolled->length : position);
 }
 
 /* The position is left open where the move is too great to be exact. */
 static void assert_ticked(const model* clips, blw_animator before, blw_time step, blw_animator after) {
     const double move = before.playing && !isnan((double)step * before.speed) ? rint((double)step * before.speed) : 0;
     if (before.clip < clips->count && fabs(move) < 0x1p60) {
-        const model_film film = model_unroll(&clips->clips[before.clip], BLW_OWN_WRAP);
-        before.position = settled(&film, settled(&film, before.position) + (blw_time)move);
+        const model_unrolled unrolled = model_unroll(&clips->clips[before.clip], BLW_OWN_WRAP);
+        before.position = normalised(&unrolled, normalised(&unrolled, before.position) + (blw_time)move);
         if (move != 0) {
-            before.finished = !film.is_endless && before.position == (move > 0 ? film.length : 0);
+            before.finished = !unrolled.is_endless && before.position == (move > 0 ? unrolled.length : 0);
             before.playing = !before.finished;
         }
     }

@@ -122,9 +122,9 @@ static uint32_t expected_id(const model* clips, const blw_batch* batch, const en
     blw_time position = blw_playhead_elapsed(batch->playheads != NULL ? one->playhead : own,
                                              batch->elapsed != NULL ? one->started : batch->now);
     if (batch->reverse && clip < clips->count) {
-        const model_film film = model_unroll(&clips->clips[clip], wrap);
-        const blw_time forward = film.is_endless ? position % film.length : position;
-        position = film.length - 1 - (forward < 0 && !film.is_endless ? 0 : forward);
+        const model_unrolled unrolled = model_unroll(&clips->clips[clip], wrap);
+        const blw_time forward = unrolled.is_endless ? position % unrolled.length : position;
+        position = unrolled.length - 1 - (forward < 0 && !unrolled.is_endless ? 0 : forward);
     }
     return model_id(clips, clip, wrap, position);
 }
@@ -216,17 +216,17 @@ TEST(an_event_fires_once_a_pass_and_a_full_buffer_counts_the_rest) {
 }
 
 /* Visits each tick from `from`, and expects a frame's two events wherever one is entered. */
-static void assert_crossed(const model_film* film, blw_time from, blw_time way, blw_time ticks,
+static void assert_crossed(const model_unrolled* unrolled, blw_time from, blw_time direction, blw_time ticks,
                            const blw_event_list* list) {
     size_t seen = 0;
-    for (blw_time position = from; position != from + way * ticks; position += way) {
-        const size_t place = model_place(film, position);
-        const blw_time end = place + 1 < film->count ? film->starts[place + 1] : film->length;
-        const blw_time into = position - (way > 0 ? film->starts[place] : end - 1);
-        if (film->is_endless ? into % film->length == 0 : into == 0) {
+    for (blw_time position = from; position != from + direction * ticks; position += direction) {
+        const size_t place = model_step_at(unrolled, position);
+        const blw_time end = place + 1 < unrolled->count ? unrolled->starts[place + 1] : unrolled->length;
+        const blw_time into = position - (direction > 0 ? unrolled->starts[place] : end - 1);
+        if (unrolled->is_endless ? into % unrolled->length == 0 : into == 0) {
             assert_true(seen + 2 <= list->count);
-            assert_int_equal(list->events[seen++].id, 2 * film->indices[place]);
-            assert_int_equal(list->events[seen++].id, 2 * film->indices[place] + 1);
+            assert_int_equal(list->events[seen++].id, 2 * unrolled->indices[place]);
+            assert_int_equal(list->events[seen++].id, 2 * unrolled->indices[place] + 1);
         }
     }
     assert_int_equal(list->count, seen);
@@ -247,13 +247,14 @@ TEST(a_batch_lists_each_entry_into_a_frame_however_time_is_sliced) {
                            .wrap = round & 3,
                            .speeds = &speed,
                            .reverse = (round & 8) != 0};
-        const model_film film = model_unroll(&clips.clips[batch.clip], batch.wrap);
-        const blw_time way = (speed < 0) != batch.reverse ? -1 : 1;
+        const model_unrolled unrolled = model_unroll(&clips.clips[batch.clip], batch.wrap);
+        const blw_time direction = (speed < 0) != batch.reverse ? -1 : 1;
         while (batch.now < 200) {
             const blw_time since = batch.now;
             batch.now += random_between(&random, 0, random_below(&random, 4) == 0 ? 60 : 3);
             assert_int_equal(blw_sprites_events(clips.sprites, &batch, since, &list, NULL), BLW_OK);
-            assert_crossed(&film, (batch.reverse ? film.length - 1 : 0) + way * since, way, batch.now - since, &list);
+            assert_crossed(&unrolled, (batch.reverse ? unrolled.length - 1 : 0) + direction * since, direction,
+                           batch.now - since, &list);
         }
     }
     blw_sprites_destroy(clips.sprites);
@@ -265,16 +266,17 @@ TEST(a_tick_lists_each_entry_into_a_frame_in_either_direction) {
     blw_event events[MOST_EVENTS];
     blw_event_list list = {.events = events, .capacity = MOST_EVENTS};
     for (uint32_t round = 0; round < 8 * MODEL_CLIPS; round++) {
-        const model_film film = model_unroll(&clips.clips[round / 8], BLW_OWN_WRAP);
-        const blw_time way = round % 2 != 0 ? -1 : 1;
-        blw_animator animator = {way < 0 ? film.length : 0, (float)way, (uint16_t)(round / 8), true, false};
+        const model_unrolled unrolled = model_unroll(&clips.clips[round / 8], BLW_OWN_WRAP);
+        const blw_time direction = round % 2 != 0 ? -1 : 1;
+        blw_animator animator = {direction < 0 ? unrolled.length : 0, (float)direction, (uint16_t)(round / 8), true,
+                                 false};
         uint32_t frame = 0;
         blw_sprite_tick_desc tick = {.count = 1, .animators = &animator, .frames = &frame, .events = &list};
-        for (blw_time position = animator.position; animator.playing && position * way < 200;
-             position += way * tick.step) {
+        for (blw_time position = animator.position; animator.playing && position * direction < 200;
+             position += direction * tick.step) {
             tick.step = random_between(&random, 0, random_below(&random, 4) == 0 ? 60 : 3);
             assert_int_equal(blw_sprites_tick(clips.sprites, &tick, NULL), BLW_OK);
-            assert_crossed(&film, position, way, tick.step + animator.finished, &list);
+            assert_crossed(&unrolled, position, direction, tick.step + animator.finished, &list);
         }
     }
     blw_sprites_destroy(clips.sprites);

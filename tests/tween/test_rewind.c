@@ -228,7 +228,7 @@ static uint64_t run_step(world* w) {
 static world* open_world(uint64_t seed) {
     world* w = test_zeroed(1, sizeof *w);
     w->game.random.state = seed;
-    w->timeline = entrance_timeline(NULL, 1);
+    w->timeline = fixture_timeline(NULL, 1);
     fixture_open(&(blw_tween_pool_desc){.capacity = 40, .channel_capacity = 50, .easing_capacity = 8}, 12);
     assert_ok(blw_scheduler_create(NULL, &(blw_scheduler_desc){.capacity = 20}, &w->scheduler, &fixture.error),
               fixture.error);

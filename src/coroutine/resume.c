@@ -1,45 +1,45 @@
-#include "coroutine/turn.h"
+#include "coroutine/resume.h"
 
 #include "coroutine/future.h"
 #include "coroutine/stack.h"
 #include "coroutine/task.h"
 
 /* The task is pinned throughout. */
-typedef struct turn {
+typedef struct resume {
     blw_scheduler* scheduler;
     blwi_task* task;
     uint32_t slot;
     const char* message; /* Of a failure. */
-} turn;
+} resume;
 
 /* What comes of one call of a body. */
-typedef enum sequel {
-    GO_ON, /* Call the top body now. */
-    REST
-} sequel;
+typedef enum next_action {
+    CALL_BODY, /* The top one, now. */
+    END_RESUME
+} next_action;
 
-static sequel conclude(turn* self, blw_cause cause, const char* message) {
+static next_action end_task(resume* self, blw_cause cause, const char* message) {
     self->task->phase = BLWI_OVER;
     self->task->cause = (uint8_t)cause;
     self->message = message;
-    return REST;
+    return END_RESUME;
 }
 
-static sequel suspend(const turn* self) {
+static next_action suspend(const resume* self) {
     blwi_set_flag(self->task, BLWI_PASS_IS_NEW, false);
-    return REST;
+    return END_RESUME;
 }
 
-static sequel await_task(turn* self, blw_task handle, blwi_wait wait) {
+static next_action await_task(resume* self, blw_task handle, blwi_wait wait) {
     const uint32_t target = blwi_task_find_live(self->scheduler, handle);
     if (target == self->slot) {
-        return conclude(self, BLW_CAUSE_ARGUMENT, "a coroutine cannot await itself");
+        return end_task(self, BLW_CAUSE_ARGUMENT, "a coroutine cannot await itself");
     }
     if (target == BLW_NONE) {
         const blw_outcome outcome = blw_task_outcome(self->scheduler, handle);
         self->task->awaited_cause = (uint8_t)outcome.cause;
         self->task->awaited.end_time = outcome.time;
-        return GO_ON;
+        return CALL_BODY;
     }
     self->task->awaited_cause = BLW_CAUSE_NONE;
     self->task->awaited.slot = target;
@@ -47,33 +47,33 @@ static sequel await_task(turn* self, blw_task handle, blwi_wait wait) {
     return suspend(self);
 }
 
-static sequel await_future(turn* self, blw_future* future) {
+static next_action await_future(resume* self, blw_future* future) {
     if (!blwi_future_claim(future, self->scheduler)) {
-        return conclude(self, BLW_CAUSE_ARGUMENT, "the future serves another scheduler");
+        return end_task(self, BLW_CAUSE_ARGUMENT, "the future serves another scheduler");
     }
     self->task->awaited_cause = BLW_CAUSE_NONE;
-    const blw_future_status status = blwi_future_status_in(future, self->scheduler->ledger.step_count);
+    const blw_future_status status = blwi_future_status_in(future, self->scheduler->saved.step_count);
     if (status != BLW_FUTURE_PENDING) {
-        return status == BLW_FUTURE_DONE ? GO_ON : conclude(self, BLW_CAUSE_FUTURE, future->message_);
+        return status == BLW_FUTURE_DONE ? CALL_BODY : end_task(self, BLW_CAUSE_FUTURE, future->message_);
     }
     self->task->awaited.future = future;
     blwi_task_begin_wait(self->scheduler, self->slot, BLWI_WAIT_FUTURE);
     return suspend(self);
 }
 
-static sequel add_cleanup(turn* self, blwi_frame_kind kind, blw_cleanup* cleanup) {
+static next_action add_cleanup(resume* self, blwi_frame_kind kind, blw_cleanup* cleanup) {
     blw_scheduler* scheduler = self->scheduler;
     if (blwi_stack_add_cleanup(scheduler, self->task, kind, cleanup)) {
-        return GO_ON;
+        return CALL_BODY;
     }
-    conclude(self, BLW_CAUSE_FULL, NULL);
+    end_task(self, BLW_CAUSE_FULL, NULL);
     if (kind == BLWI_FRAME_FINALISER) {
         cleanup(blwi_frame_state(scheduler, blwi_frame_at(scheduler, self->task->top)));
     }
-    return REST;
+    return END_RESUME;
 }
 
-static sequel serve_request(turn* self) {
+static next_action serve_request(resume* self) {
     const blwi_request request = self->scheduler->request;
     self->scheduler->request.kind = BLWI_REQUEST_NONE;
     switch (request.kind) {
@@ -88,53 +88,53 @@ static sequel serve_request(turn* self) {
         return await_future(self, request.of.future);
     case BLWI_REQUEST_BODY:
         blwi_stack_push(self->scheduler, self->slot, request.of.frame);
-        return GO_ON;
+        return CALL_BODY;
     case BLWI_REQUEST_FINALISER:
         return add_cleanup(self, BLWI_FRAME_FINALISER, request.of.cleanup);
     case BLWI_REQUEST_STOP_HOOK:
         return add_cleanup(self, BLWI_FRAME_STOP_HOOK, request.of.cleanup);
     case BLWI_REQUEST_FAILURE:
-        return conclude(self, request.cause, request.of.message);
+        return end_task(self, request.cause, request.of.message);
     default:
-        return conclude(self, BLW_CAUSE_RESULT, NULL);
+        return end_task(self, BLW_CAUSE_RESULT, NULL);
     }
 }
 
 /* Where the pass is the last, its finalisers stay on the stack, to run after the end block. */
-static sequel end_pass(turn* self, bool wants_another) {
+static next_action end_pass(resume* self, bool wants_another) {
     blwi_task* task = self->task;
     if (task->phase >= BLWI_END_DUE) {
-        return REST;
+        return END_RESUME;
     }
     if (blwi_has_flag(task, BLWI_ENDS_AFTER_PASS)) {
-        task->phase = BLWI_LAST_TURN;
-        return REST;
+        task->phase = BLWI_LAST_RESUME;
+        return END_RESUME;
     }
     if (task->program == BLW_PROGRAM_FRAMES || !wants_another) {
-        return conclude(self, BLW_CAUSE_FINISH, NULL);
+        return end_task(self, BLW_CAUSE_FINISH, NULL);
     }
     const bool waits = blwi_has_flag(task, BLWI_PASS_IS_NEW) || task->program == BLW_PROGRAM_EACH_FRAME;
-    if (waits && task->phase == BLWI_LAST_TURN) {
-        return REST;
+    if (waits && task->phase == BLWI_LAST_RESUME) {
+        return END_RESUME;
     }
     blwi_stack_finalise_top(self->scheduler, task);
     blwi_frame_at(self->scheduler, task->top)->point = 0;
     blwi_set_flag(task, BLWI_PASS_IS_NEW, true);
-    return waits || task->phase >= BLWI_END_DUE ? REST : GO_ON;
+    return waits || task->phase >= BLWI_END_DUE ? END_RESUME : CALL_BODY;
 }
 
-static sequel leave_body(turn* self) {
+static next_action leave_body(resume* self) {
     if (self->task->top == self->task->extras) {
-        return conclude(self, (blw_cause)self->task->cause, NULL);
+        return end_task(self, (blw_cause)self->task->cause, NULL);
     }
     if (self->task->depth == 1) {
         return end_pass(self, true);
     }
     blwi_stack_pop(self->scheduler, self->task);
-    return GO_ON;
+    return CALL_BODY;
 }
 
-static sequel interpret(turn* self, blw_yield result) {
+static next_action interpret(resume* self, blw_yield result) {
     if (result == BLW_REQUEST_) {
         return serve_request(self);
     }
@@ -150,96 +150,98 @@ static sequel interpret(turn* self, blw_yield result) {
     if (is_forever && (result == true || result == false)) {
         return end_pass(self, result == true);
     }
-    return conclude(self, result == BLW_LOST_ ? BLW_CAUSE_SWITCH : BLW_CAUSE_RESULT, NULL);
+    return end_task(self, result == BLW_LOST_ ? BLW_CAUSE_SWITCH : BLW_CAUSE_RESULT, NULL);
 }
 
-static sequel begin_end_block(turn* self) {
+static next_action begin_end_block(resume* self) {
     blwi_task* task = self->task;
     task->phase = BLWI_END_DUE;
     blwi_task_abandon_wait(self->scheduler, self->slot);
     if (task->phase != BLWI_END_DUE || !blwi_task_has_end_block(self->scheduler, task)) {
-        return REST;
+        return END_RESUME;
     }
     task->phase = BLWI_END_BLOCK;
     task->depth = 0; /* So that it can nest, however deep the body was. */
     blwi_stack_push(self->scheduler, self->slot, task->extras);
-    return GO_ON;
+    return CALL_BODY;
 }
 
-static sequel act_on(turn* self, blw_yield result) {
+static next_action act_on(resume* self, blw_yield result) {
     self->scheduler->view.point_ = NULL;
-    const sequel next = interpret(self, result);
-    return next == REST && self->task->phase == BLWI_LAST_TURN ? begin_end_block(self) : next;
+    const next_action next = interpret(self, result);
+    return next == END_RESUME && self->task->phase == BLWI_LAST_RESUME ? begin_end_block(self) : next;
 }
 
-static void ask_should_end(const turn* self) {
+static void poll_should_end(const resume* self) {
     blwi_task* task = self->task;
     const blwi_extras* extras = blwi_extras_of(self->scheduler, task);
     if (extras->should_end(blwi_stack_first_state(self->scheduler, task)) && task->phase == BLWI_RUNNING) {
-        task->phase = BLWI_LAST_TURN;
+        task->phase = BLWI_LAST_RESUME;
         task->cause = BLW_CAUSE_PREDICATE;
     }
 }
 
 /* All that comes before the first call of a body. */
-static sequel open_turn(turn* self) {
+static next_action begin_resume(resume* self) {
     blw_scheduler* scheduler = self->scheduler;
     blwi_task* task = self->task;
     if (task->wait == BLWI_WAIT_FAILED_FUTURE) {
-        return conclude(self, BLW_CAUSE_FUTURE, task->awaited.future->message_);
+        return end_task(self, BLW_CAUSE_FUTURE, task->awaited.future->message_);
     }
     if (task->phase == BLWI_END_DUE) {
         return begin_end_block(self);
     }
-    if (task->phase == BLWI_RUNNING && blwi_has_flag(task, BLWI_IS_WATCHED)) {
-        ask_should_end(self);
+    if (task->phase == BLWI_RUNNING && blwi_has_flag(task, BLWI_HAS_SHOULD_END)) {
+        poll_should_end(self);
         if (task->phase >= BLWI_END_DUE) {
-            return REST;
+            return END_RESUME;
         }
-        if (task->phase == BLWI_LAST_TURN &&
+        if (task->phase == BLWI_LAST_RESUME &&
             (!blwi_has_flag(task, BLWI_HAS_BEGUN) || blwi_task_is_delayed(scheduler, task))) {
             return begin_end_block(self);
         }
     }
     blw_time* wake_time = &scheduler->order.wake_times[task->position];
-    if (*wake_time <= scheduler->ledger.now) {
+    if (*wake_time <= scheduler->saved.now) {
         *wake_time = BLWI_NEVER;
     }
     if (blwi_task_is_delayed(scheduler, task) ||
-        (task->program == BLW_PROGRAM_EACH_FRAME && task->life.first_step == scheduler->ledger.step_count)) {
-        return REST;
+        (task->program == BLW_PROGRAM_EACH_FRAME && task->life.first_step == scheduler->saved.step_count)) {
+        return END_RESUME;
     }
     blwi_set_flag(task, BLWI_HAS_BEGUN, true);
-    return GO_ON;
+    return CALL_BODY;
 }
 
-static turn pin(blw_scheduler* scheduler, uint32_t slot) {
+static resume pin(blw_scheduler* scheduler, uint32_t slot) {
+    BLWI_ASSERT(!blwi_has_flag(&scheduler->tasks[slot], BLWI_IS_PINNED) &&
+                scheduler->tasks[slot].phase != BLWI_RETIRED);
     blwi_set_flag(&scheduler->tasks[slot], BLWI_IS_PINNED, true);
-    return (turn){scheduler, &scheduler->tasks[slot], slot, NULL};
+    return (resume){scheduler, &scheduler->tasks[slot], slot, NULL};
 }
 
-static void run_to_rest(turn* self, sequel next) {
+static void run_until_suspended(resume* self, next_action next) {
     blw_scheduler* scheduler = self->scheduler;
-    while (next == GO_ON) {
+    while (next == CALL_BODY) {
         blwi_frame* top = blwi_frame_at(scheduler, self->task->top);
-        next = act_on(self, blwi_resume(scheduler, top, blwi_frame_state(scheduler, top)));
+        next = act_on(self, blwi_body_call(scheduler, top, blwi_frame_state(scheduler, top)));
     }
     blwi_set_flag(self->task, BLWI_IS_PINNED, false);
     if (self->message != NULL) {
         blwi_task_end_wait(scheduler, self->slot);
-        blwi_task_retire(scheduler, self->slot, self->message, scheduler->ledger.now);
+        blwi_task_retire(scheduler, self->slot, self->message, scheduler->saved.now);
     } else {
-        blwi_task_settle(scheduler, self->slot);
+        blwi_task_apply_phase(scheduler, self->slot);
     }
 }
 
-void blwi_turn_take(blw_scheduler* scheduler, uint32_t slot) {
-    turn self = pin(scheduler, slot);
+void blwi_resume_run(blw_scheduler* scheduler, uint32_t slot) {
+    resume self = pin(scheduler, slot);
     scheduler->view.point_ = NULL;
-    run_to_rest(&self, open_turn(&self));
+    run_until_suspended(&self, begin_resume(&self));
 }
 
-void blwi_turn_finish(blw_scheduler* scheduler, uint32_t slot, blw_yield result) {
-    turn self = pin(scheduler, slot);
-    run_to_rest(&self, act_on(&self, result));
+void blwi_resume_finish(blw_scheduler* scheduler, uint32_t slot, blw_yield result) {
+    resume self = pin(scheduler, slot);
+    run_until_suspended(&self, act_on(&self, result));
 }
