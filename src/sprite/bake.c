@@ -42,11 +42,11 @@ static blw_result allocate_arrays(const blw_sprite_builder* builder, blw_sprites
     sprites->cycles = blwi_allocate(context, variants, sizeof(blwi_cycle));
     sprites->locate_rows = blwi_allocate(context, variants, sizeof(blwi_locate_row));
     sprites->advance_rows = blwi_allocate(context, sprites->clip_count + 1, sizeof(blwi_advance_row));
-    sprites->spans = blwi_allocate(context, variants, sizeof(blwi_clip_length));
+    sprites->lengths = blwi_allocate(context, variants, sizeof(blwi_clip_length));
     sprites->forward_marks = blwi_allocate(context, marks, sizeof(blwi_clip_event));
     sprites->backward_marks = blwi_allocate(context, marks, sizeof(blwi_clip_event));
     if (sprites->cycles == NULL || sprites->locate_rows == NULL || sprites->advance_rows == NULL ||
-        sprites->spans == NULL || sprites->forward_marks == NULL || sprites->backward_marks == NULL ||
+        sprites->lengths == NULL || sprites->forward_marks == NULL || sprites->backward_marks == NULL ||
         !copy_store(context, &builder->store, &sprites->store)) {
         return BLWI_FAIL_MEMORY(error, "the sprite clips");
     }
@@ -58,7 +58,7 @@ static void set_variant(blw_sprites* sprites, blw_clip clip, blw_wrap wrap, blwi
     BLWI_ASSERT(run.first_cell < MOST_CELLS && run.shift < 1U << BLWI_GRID_SHIFT_BITS);
     const uint32_t variant = blwi_sprites_variant(sprites, clip, wrap);
     sprites->cycles[variant] = cycle;
-    sprites->spans[variant] = blwi_clip_length_of(blwi_cycle_length(cycle));
+    sprites->lengths[variant] = blwi_clip_length_of(blwi_cycle_length(cycle));
     const blw_time reach = cycle.end < BLWI_SPRITE_LONGEST ? cycle.end : BLWI_SPRITE_LONGEST;
     blwi_advance_row row = {(uint32_t)cycle.period, cycle.end != 0 ? (int32_t)reach - 1 : BLWI_SPRITE_ENDLESS,
                             run.first_cell, run.shift};
