@@ -9,7 +9,7 @@ export CTEST_PARALLEL_LEVEL=$CMAKE_BUILD_PARALLEL_LEVEL
 
 core_packages=(build-essential cmake ninja-build pkg-config libsimde-dev libxxhash-dev)
 release_packages=("${core_packages[@]}" libjansson-dev libcairo2-dev libcgif-dev fonts-dejavu-core
-    libcmocka-dev libbenchmark-dev libbullet-dev)
+    libmeshoptimizer-dev libcmocka-dev libbenchmark-dev libbullet-dev)
 
 fail() {
     echo "${0##*/}: $*" >&2

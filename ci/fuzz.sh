@@ -27,7 +27,7 @@ for target in "$@"; do
 done
 (($# > 0)) || set -- "${targets[@]}"
 
-need_packages "${core_packages[@]}" libjansson-dev libcmocka-dev clang libclang-rt-14-dev
+need_packages "${core_packages[@]}" libjansson-dev libmeshoptimizer-dev libcmocka-dev clang libclang-rt-14-dev
 CC=clang CXX=clang++ quietly cmake --preset debug -B $build -DBILLOW_FUZZ=ON -DBILLOW_BUILD_CLI=OFF \
     -DBILLOW_BUILD_EXAMPLES=OFF \
     -DCMAKE_C_FLAGS="-O1 -fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow -fno-sanitize-recover=all"

@@ -39,8 +39,13 @@ install(DIRECTORY include/billow TYPE INCLUDE PATTERN import.h EXCLUDE)
 install(FILES LICENSE TYPE DOC)
 
 if(TARGET billow_import)
+    get_target_property(billow_has_meshopt billow_import BILLOW_HAS_MESHOPT)
+    if(billow_has_meshopt)
+        set(billow_meshopt_library -lmeshoptimizer) # It has no pkg-config file.
+    endif()
     billow_install_library(billow_import import billow-import DESCRIPTION "glTF and sprite sheet importers for Billow"
-                           REQUIRES "billow = ${PROJECT_VERSION}" STATIC_REQUIRES jansson)
+                           REQUIRES "billow = ${PROJECT_VERSION}" STATIC_REQUIRES jansson
+                           STATIC_LIBS ${billow_meshopt_library})
     billow_set_rpath(billow_import ${CMAKE_INSTALL_FULL_LIBDIR})
     install(FILES include/billow/import.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/billow)
     install(FILES src/import/jansson.cmake DESTINATION ${billow_package_dir})

@@ -17,6 +17,8 @@
 #ifndef BILLOW_IMPORT_H
 #define BILLOW_IMPORT_H
 
+#include "billow/cloth_shape.h"
+#include "billow/mesh.h"
 #include "billow/pose_clips.h"
 #include "billow/sprite.h"
 #include "billow/timeline_builder.h"
@@ -42,7 +44,7 @@ typedef enum blw_asset_kind {
 
 /* Each is checked before the memory is taken, and going past one is BLW_ERROR_LIMIT. 0 is the default given here. */
 typedef struct blw_import_limits {
-    size_t max_file_bytes;  /* The file and those that it refers to, together. 256 MiB. */
+    size_t max_file_bytes;  /* The file, those that it refers to, and what is decompressed from them. 256 MiB. */
     size_t max_depth;       /* Nesting of JSON arrays and objects, which the parser bounds at 2,048. 64. */
     size_t max_json_values; /* 2^21. */
     size_t max_nodes;       /* 65,536. */
@@ -55,11 +57,13 @@ typedef struct blw_import_limits {
     size_t max_numbers;
 
     size_t max_baked_bytes; /* Of each thing that is baked from the asset. 128 MiB. */
+
+    size_t max_mesh_numbers; /* In all vertices, indices and morph targets, counted as max_numbers are. 2^26. */
 } blw_import_limits;
 
-/* Supplies a file that the asset refers to: a glTF buffer, or another sheet of a multi-pack. `uri` is as the asset
- * gives it, with a glTF's %-escapes decoded. It is NOT checked: it may be absolute or hold "..". Data URIs never come
- * here. The bytes must last until blw_asset_create returns. `error` is never NULL, and may be left alone. */
+/* Supplies a file that the asset refers to: a glTF buffer, an image, or another sheet of a multi-pack. `uri` is as the
+ * asset gives it, with a glTF's %-escapes decoded. It is NOT checked: it may be absolute or hold "..". Data URIs never
+ * come here. The bytes must last until blw_asset_create returns. `error` is never NULL, and may be left alone. */
 typedef blw_result blw_asset_reader(const char* uri, const void** data, size_t* size, void* user, blw_error* error);
 
 typedef struct blw_asset_desc {
@@ -74,6 +78,9 @@ typedef struct blw_asset_desc {
 
     double frame_rate; /* Frames a second, for a sheet's frames that have no duration. 0 is 10. */
     blw_import_limits limits;
+
+    bool meshes; /* Reads a glTF's meshes too, for blw_asset_primitive. */
+    bool images; /* Reads the files of a sheet's images, or of the meshes' base colour, for blw_asset_image. */
 } blw_asset_desc;
 
 typedef struct blw_node_info {
@@ -87,7 +94,56 @@ typedef struct blw_node_info {
     blw_track rotation;    /* A quaternion. */
     blw_track scale;       /* A vec3. */
     blw_track weights;     /* A float array, with one for each morph target. */
+
+    /* Indices in the file, or BLW_NONE. Nodes with the same mesh share their primitives' arrays. */
+    uint32_t mesh;
+    uint32_t skin;
+
+    /* These are zero without blw_asset_desc.meshes. */
+    uint32_t primitive_count;
+    uint32_t morph_weight_count;
+    const float* morph_weights; /* What they are when no clip sets them. Lives as long as the asset. */
 } blw_node_info;
+
+typedef enum blw_primitive_mode {
+    BLW_PRIMITIVE_TRIANGLES = 0, /* Three indices each. Strips and fans become this. */
+    BLW_PRIMITIVE_LINES,         /* Two indices each. Strips and loops become this. */
+    BLW_PRIMITIVE_POINTS
+} blw_primitive_mode;
+
+/* The part of a mesh that has one material. Its arrays are packed, and live as long as the asset. */
+typedef struct blw_primitive {
+    /* Ready for blw_mesh_create. It has no morph targets, or the node's morph_weight_count. A vertex's weights add up
+     * to 1. The vertex count is 0 if there is no such primitive. */
+    blw_mesh_desc vertices;
+
+    /* The skin whose matrices move the vertices. BLW_NONE if they follow the node's own model-space matrix. */
+    uint32_t skin;
+
+    blw_primitive_mode mode;
+    const uint32_t* indices; /* Counted up from 0 if the file gives none. */
+    size_t index_count;
+
+    /* A point's colour is the product of base_colour, the vertex colours and the image. The first two are linear. */
+    blw_vec4 base_colour;
+    const blw_vec4* colours;   /* One a vertex, or NULL. */
+    const blw_vec2* texcoords; /* One a vertex, or NULL. They are the image's, with its texture transform applied. */
+    uint32_t image;            /* For blw_asset_image, or BLW_NONE. */
+    bool double_sided;
+} blw_primitive;
+
+typedef struct blw_image_info {
+    /* The file name as the asset gives it, unchecked. Empty if the image is embedded; NULL if there is no such image.
+     */
+    const char* name;
+
+    /* The image's file, not decoded: usually a PNG or a JPEG. It lives as long as the asset. NULL without
+     * blw_asset_desc.images, or if it could not be read, which a warning then says. */
+    const void* data;
+    size_t size;
+
+    float scale; /* A sheet's: pixels in the image for each pixel of the original art. 1 if it gives none. */
+} blw_image_info;
 
 /* Where a sprite's picture is. Sizes and positions are in pixels, from the top left. */
 typedef struct blw_sheet_frame {
@@ -108,6 +164,19 @@ typedef struct blw_sheet_frame {
     blw_time duration; /* Its own, or that of blw_asset_desc.frame_rate. */
 } blw_sheet_frame;
 
+/* A named rectangle on an Aseprite sprite, such as a hit box, as it is in one frame. Positions are in pixels. */
+typedef struct blw_sheet_slice {
+    const char* name; /* NULL if there is no such slice or frame. */
+    const char* text; /* The artist's user data. Empty if there is none. */
+
+    int32_t x, y, width, height; /* In the sprite as it was drawn. The size is 0 in a frame that lacks the slice. */
+
+    /* These are from the slice's own top left. The centre is the middle of a nine-slice, or of size 0. */
+    int32_t centre_x, centre_y, centre_width, centre_height;
+    int32_t pivot_x, pivot_y;
+    bool has_pivot;
+} blw_sheet_slice;
+
 /* The limits that zeros stand for. */
 BLW_IMPORT_API blw_import_limits blw_import_limits_defaults(void);
 
@@ -117,8 +186,23 @@ BLW_IMPORT_API void blw_asset_destroy(blw_asset* asset);
 
 BLW_IMPORT_API blw_asset_kind blw_asset_get_kind(const blw_asset* asset);
 
+/* What was ignored, repaired or ambiguous in the file: a line of text each, which lives as long as the asset. After
+ * the first 100, a last one says how many more there were. NULL if there is no such warning. */
+BLW_IMPORT_API uint32_t blw_asset_warning_count(const blw_asset* asset);
+BLW_IMPORT_API const char* blw_asset_warning(const blw_asset* asset, uint32_t warning);
+
+/* A sheet's images, or a glTF's. A glTF has none without blw_asset_desc.meshes. */
+BLW_IMPORT_API uint32_t blw_asset_image_count(const blw_asset* asset);
+BLW_IMPORT_API blw_image_info blw_asset_image(const blw_asset* asset, uint32_t image);
+
+/* The first image with the name, as blw_sheet_frame.image gives it, or BLW_NONE. */
+BLW_IMPORT_API uint32_t blw_asset_find_image(const blw_asset* asset, const char* name);
+
 /* A glTF's animations as clips, ready for blw_timeline_bake. Add events, tracks or clips of your own first, if you
- * like. The builder belongs to the asset. NULL for a sheet. */
+ * like. The builder belongs to the asset. NULL for a sheet.
+ *
+ * A channel of KHR_animation_pointer that points to a node's translation, rotation, scale or weights keys that node's
+ * track. Any other gives a track of floats whose name is the pointer. */
 BLW_IMPORT_API blw_timeline_builder* blw_asset_timeline_builder(blw_asset* asset);
 
 BLW_IMPORT_API uint32_t blw_asset_node_count(const blw_asset* asset);
@@ -127,12 +211,15 @@ BLW_IMPORT_API blw_node_info blw_asset_node_info(const blw_asset* asset, uint32_
 /* The first node with the name, or BLW_NONE. */
 BLW_IMPORT_API uint32_t blw_asset_find_node(const blw_asset* asset, const char* name);
 
+/* `index` is less than the node's primitive_count. */
+BLW_IMPORT_API blw_primitive blw_asset_primitive(const blw_asset* asset, uint32_t node, uint32_t index);
+
 BLW_IMPORT_API uint32_t blw_asset_skin_count(const blw_asset* asset);
 
 /* NULL if there is no such skin. */
 BLW_IMPORT_API const char* blw_asset_skin_name(const blw_asset* asset, uint32_t skin);
 
-/* What these three make is yours to destroy, and is in the asset's context.
+/* What these four make is yours to destroy, and is in the asset's context.
  *
  * The skeleton has every node, and joint i is node i. An asset with no nodes gives BLW_ERROR_NOT_FOUND. */
 BLW_IMPORT_API blw_result blw_asset_create_skeleton(const blw_asset* asset, blw_skeleton** skeleton, blw_error* error);
@@ -142,25 +229,41 @@ BLW_IMPORT_API blw_result blw_asset_create_skin(const blw_asset* asset, uint32_t
                                                 blw_skin** skin, blw_error* error);
 
 /* Binds the timeline that this asset's builder baked to a skeleton. That may be another file's, as when animations
- * are exported apart from their character: then each joint takes the tracks of the first node with its name, and it
- * is an error if the asset moves nodes and no joint takes any. */
+ * are exported apart from their character: then each joint takes the tracks of the node with its name, and it is an
+ * error if the asset moves nodes and no joint takes any. Among nodes of one name, a joint goes before a mesh. */
 BLW_IMPORT_API blw_result blw_asset_create_pose_clips(const blw_asset* asset, const blw_skeleton* skeleton,
                                                       const blw_timeline* timeline, blw_pose_clips** clips,
                                                       blw_error* error);
 
+/* Makes cloth of a primitive's triangles, vertex for vertex, where the rest pose puts them in model space. `desc` gives
+ * the pins and all else but the geometry and the bones, or is NULL; a mesh in it gives only the weld distance. As its
+ * bones, step the cloth with the matrices that would move the primitive: its skin's, or its node's one. Each vertex
+ * keeps its four heaviest joints. */
+BLW_IMPORT_API blw_result blw_asset_create_cloth_shape(const blw_asset* asset, uint32_t node, uint32_t primitive,
+                                                       const blw_cloth_shape_desc* desc, blw_cloth_shape** shape,
+                                                       blw_error* error);
+
 /* A sheet's clips, ready for blw_sprites_bake. Add events or clips of your own first, if you like. The frame ids are
  * indices for blw_asset_frame. The builder belongs to the asset. NULL for a glTF.
  *
- * Aseprite's tags keep their order. TexturePacker's animations loop, and are in the order of their names' bytes. A
- * sheet with neither has one looping clip of every frame, named "all". */
+ * Aseprite's tags keep their order. With Split Layers, a clip for each tag and layer follows them, as "walk (hat)".
+ * TexturePacker's animations loop, and are in the order of their names' bytes. A sheet with neither has a loop of every
+ * frame, named "all", and then a loop for each run of numbered names, as "boom" from "boom 1.png" and "boom 2.png". */
 BLW_IMPORT_API blw_sprite_builder* blw_asset_sprite_builder(blw_asset* asset);
 
-/* A multi-pack sheet whose animations need its related sheets has their frames too, after its own. */
+/* A multi-pack sheet whose animations need its related sheets has their frames too, after its own. Where Split Layers
+ * left out a layer's empty frame, one with no name and no size is added at the end, so that the layers stay in step. */
 BLW_IMPORT_API uint32_t blw_asset_frame_count(const blw_asset* asset);
 BLW_IMPORT_API blw_sheet_frame blw_asset_frame(const blw_asset* asset, uint32_t frame);
 
 /* The first frame with the name, or BLW_NONE. */
 BLW_IMPORT_API uint32_t blw_asset_find_frame(const blw_asset* asset, const char* name);
+
+BLW_IMPORT_API uint32_t blw_asset_slice_count(const blw_asset* asset);
+BLW_IMPORT_API blw_sheet_slice blw_asset_slice(const blw_asset* asset, uint32_t slice, uint32_t frame);
+
+/* The first slice with the name, or BLW_NONE. */
+BLW_IMPORT_API uint32_t blw_asset_find_slice(const blw_asset* asset, const char* name);
 
 #ifdef __cplusplus
 }

@@ -5,8 +5,11 @@ if(NOT TARGET billow::jansson)
 endif()
 
 set(sources
-    asset.c asset_create.c asset_pose.c decompose.c file.c glb.c gltf.c gltf_accessor.c gltf_animation.c gltf_channel.c
-    gltf_nodes.c json_fields.c json_parse.c load.c sheet.c sheet_frames.c source.c uri.c)
+    accessor.c aseprite_match.c aseprite_names.c asset.c asset_cloth.c asset_create.c asset_pose.c binding.c buffer.c
+    decompose.c file.c glb.c gltf.c gltf_accessor.c gltf_animation.c gltf_attribute.c gltf_buffer.c gltf_channel.c
+    gltf_images.c gltf_indices.c gltf_influences.c gltf_material.c gltf_mesh.c gltf_nodes.c gltf_pointer.c gltf_track.c
+    image.c json_fields.c json_keys.c json_parse.c keys.c load.c meshopt.c sheet.c sheet_animations.c sheet_clip.c
+    sheet_frames.c sheet_runs.c sheet_slices.c sheet_tags.c source.c uri.c)
 if(BUILD_SHARED_LIBS)
     # A shared core exports only its API, so the helpers that are not part of it are compiled in again.
     foreach(helper array blocks context error names)
@@ -22,6 +25,19 @@ set_target_properties(billow_import PROPERTIES
 target_include_directories(billow_import PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(billow_import PRIVATE BLW_BUILDING_IMPORT)
 target_link_libraries(billow_import PUBLIC billow::billow PRIVATE billow::jansson)
+
+option(BILLOW_USE_MESHOPT "Read meshopt-compressed glTF, if libmeshoptimizer is found" ON)
+if(BILLOW_USE_MESHOPT)
+    find_package(meshoptimizer CONFIG QUIET)
+endif()
+if(BILLOW_USE_MESHOPT AND TARGET meshoptimizer::meshoptimizer)
+    target_compile_definitions(billow_import PRIVATE BLWI_HAS_MESHOPT)
+    target_link_libraries(billow_import PRIVATE meshoptimizer::meshoptimizer)
+    set_target_properties(billow_import PROPERTIES BILLOW_HAS_MESHOPT ON)
+else()
+    message(STATUS "billow::import is built without libmeshoptimizer, and will refuse meshopt-compressed data")
+endif()
+
 if(UNIX)
     # For uselocale and realpath, and for the sizes of large files on 32-bit systems.
     target_compile_definitions(billow_import PRIVATE _XOPEN_SOURCE=700 _FILE_OFFSET_BITS=64)

@@ -20,12 +20,40 @@ void blw_asset_destroy(blw_asset* asset) {
     blwi_names_free(context, &asset->node_names);
     blwi_names_free(context, &asset->skin_names);
     blwi_names_free(context, &asset->frame_names);
-    blwi_names_free(context, &asset->images);
+    BLWI_ARRAY_FREE(context, &asset->images);
+    BLWI_ARRAY_FREE(context, &asset->slices);
+    blwi_names_free(context, &asset->image_names);
+    blwi_names_free(context, &asset->slice_names);
+    blwi_names_free(context, &asset->slice_texts);
+    blwi_names_free(context, &asset->warnings);
+    blwi_blocks_free(context, &asset->blocks);
     blwi_release(context, asset);
 }
 
 blw_asset_kind blw_asset_get_kind(const blw_asset* asset) {
     return asset->kind;
+}
+
+uint32_t blw_asset_warning_count(const blw_asset* asset) {
+    return (uint32_t)asset->warnings.offsets.count;
+}
+
+const char* blw_asset_warning(const blw_asset* asset, uint32_t warning) {
+    return blwi_names_get(&asset->warnings, warning);
+}
+
+uint32_t blw_asset_image_count(const blw_asset* asset) {
+    return (uint32_t)asset->images.count;
+}
+
+blw_image_info blw_asset_image(const blw_asset* asset, uint32_t image) {
+    blw_image_info found = image < asset->images.count ? asset->images.items[image] : (blw_image_info){0};
+    found.name = blwi_names_get(&asset->image_names, image);
+    return found;
+}
+
+uint32_t blw_asset_find_image(const blw_asset* asset, const char* name) {
+    return blwi_names_find(&asset->image_names, name);
 }
 
 blw_timeline_builder* blw_asset_timeline_builder(blw_asset* asset) {
@@ -40,9 +68,16 @@ uint32_t blw_asset_node_count(const blw_asset* asset) {
     return (uint32_t)asset->nodes.count;
 }
 
+static blwi_asset_mesh mesh_of(const blw_asset* asset, uint32_t node) {
+    const bool has_mesh =
+        asset->meshes != NULL && node < asset->nodes.count && asset->nodes.items[node].mesh != BLW_NONE;
+    return has_mesh ? asset->meshes[asset->nodes.items[node].mesh] : (blwi_asset_mesh){0};
+}
+
 blw_node_info blw_asset_node_info(const blw_asset* asset, uint32_t node) {
-    const blwi_asset_node none = {.parent = BLW_NONE, .tracks = {BLW_NONE, BLW_NONE, BLW_NONE, BLW_NONE}};
+    const blwi_asset_node none = BLWI_BARE_NODE;
     const blwi_asset_node* found = node < asset->nodes.count ? &asset->nodes.items[node] : &none;
+    const blwi_asset_mesh mesh = mesh_of(asset, node);
     return (blw_node_info){
         .name = blwi_names_get(&asset->node_names, node),
         .parent = found->parent,
@@ -51,7 +86,27 @@ blw_node_info blw_asset_node_info(const blw_asset* asset, uint32_t node) {
         .rotation = found->tracks[BLWI_ROTATION],
         .scale = found->tracks[BLWI_SCALE],
         .weights = found->tracks[BLWI_WEIGHTS],
+        .mesh = found->mesh,
+        .skin = found->skin,
+        .primitive_count = mesh.primitive_count,
+        .morph_weight_count = mesh.target_count,
+        .morph_weights = found->morph_weights,
     };
+}
+
+blw_primitive blw_asset_primitive(const blw_asset* asset, uint32_t node, uint32_t index) {
+    const blwi_asset_mesh mesh = mesh_of(asset, node);
+    if (index >= mesh.primitive_count) {
+        return (blw_primitive){.skin = BLW_NONE, .image = BLW_NONE};
+    }
+    blw_primitive found = mesh.primitives[index];
+    found.skin = found.vertices.influence_count > 0 ? asset->nodes.items[node].skin : BLW_NONE;
+    if (found.skin == BLW_NONE) {
+        found.vertices.influence_count = 0;
+        found.vertices.joints = NULL;
+        found.vertices.weights = NULL;
+    }
+    return found;
 }
 
 uint32_t blw_asset_find_node(const blw_asset* asset, const char* name) {
@@ -74,13 +129,41 @@ blw_sheet_frame blw_asset_frame(const blw_asset* asset, uint32_t frame) {
     if (frame >= asset->frames.count) {
         return (blw_sheet_frame){0};
     }
-    BLWI_ASSERT(asset->frames.items[frame].image < asset->images.offsets.count);
+    BLWI_ASSERT(asset->frames.items[frame].image < asset->images.count);
     blw_sheet_frame found = asset->frames.items[frame].info;
     found.name = blwi_names_get(&asset->frame_names, frame);
-    found.image = blwi_names_get(&asset->images, asset->frames.items[frame].image);
+    found.image = blwi_names_get(&asset->image_names, asset->frames.items[frame].image);
     return found;
 }
 
 uint32_t blw_asset_find_frame(const blw_asset* asset, const char* name) {
     return blwi_names_find(&asset->frame_names, name);
+}
+
+uint32_t blw_asset_slice_count(const blw_asset* asset) {
+    return (uint32_t)asset->slices.count;
+}
+
+blw_sheet_slice blw_asset_slice(const blw_asset* asset, uint32_t slice, uint32_t frame) {
+    if (slice >= asset->slices.count || frame >= asset->frames.count) {
+        return (blw_sheet_slice){0};
+    }
+    const blwi_slice_key* keys = asset->slices.items[slice].keys;
+    size_t begun = 0; /* The keys before this have begun by the frame. */
+    for (size_t end = asset->slices.items[slice].key_count; begun < end;) {
+        const size_t middle = begun + (end - begun) / 2;
+        if (keys[middle].number <= asset->frames.items[frame].number) {
+            begun = middle + 1;
+        } else {
+            end = middle;
+        }
+    }
+    blw_sheet_slice found = begun > 0 ? keys[begun - 1].info : (blw_sheet_slice){0};
+    found.name = blwi_names_get(&asset->slice_names, slice);
+    found.text = blwi_names_get(&asset->slice_texts, slice);
+    return found;
+}
+
+uint32_t blw_asset_find_slice(const blw_asset* asset, const char* name) {
+    return blwi_names_find(&asset->slice_names, name);
 }

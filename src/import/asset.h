@@ -3,6 +3,7 @@
 #define BLWI_IMPORT_ASSET_H
 
 #include "billow/import.h"
+#include "core/blocks.h"
 #include "core/names.h"
 
 typedef enum blwi_property {
@@ -21,7 +22,23 @@ typedef struct blwi_asset_node {
     uint32_t parent;
     blw_transform rest;
     blw_track tracks[BLWI_PROPERTY_COUNT];
+    uint32_t keyed_weights; /* How many floats its weights track has. */
+    uint32_t mesh, skin;
+    const float* morph_weights; /* One for each of its mesh's targets. */
 } blwi_asset_node;
+
+#define BLWI_BARE_NODE  \
+    ((blwi_asset_node){ \
+        .parent = BLW_NONE, .tracks = {BLW_NONE, BLW_NONE, BLW_NONE, BLW_NONE}, .mesh = BLW_NONE, .skin = BLW_NONE})
+
+typedef struct blwi_asset_mesh {
+    bool is_read; /* Only those that a node has are. */
+    uint32_t primitive_count;
+    blw_primitive* primitives; /* With their influences but no skin, which is the node's. */
+    uint32_t target_count;
+    const float* morph_weights;
+    uint32_t joint_count; /* One more than the highest joint that has a weight, or 0. */
+} blwi_asset_mesh;
 
 typedef struct blwi_asset_skin {
     uint32_t joint_count;
@@ -32,24 +49,41 @@ typedef struct blwi_asset_skin {
 typedef struct blwi_asset_frame {
     blw_sheet_frame info; /* Its strings are NULL here, because the name tables move as they grow. */
     uint32_t image;
+    uint32_t number; /* Its place in its own Aseprite sprite, which is what tags and slices count. */
     bool has_own_duration;
 } blwi_asset_frame;
+
+typedef struct blwi_slice_key {
+    uint32_t number;      /* The first of the sprite's frames that it holds for. */
+    blw_sheet_slice info; /* Without its strings. */
+} blwi_slice_key;
+
+typedef struct blwi_asset_slice {
+    size_t key_count;
+    blwi_slice_key* keys; /* In order of number. */
+} blwi_asset_slice;
 
 struct blw_asset {
     blw_context context;
     blw_asset_kind kind;
     size_t max_baked_bytes;
+    blwi_blocks blocks; /* The arrays of meshes, images and slices. */
+    blwi_names warnings;
+    BLWI_ARRAY(blw_image_info) images; /* Without their names. */
+    blwi_names image_names;
 
     blw_timeline_builder* builder;
     BLWI_ARRAY(blwi_asset_node) nodes;
     blwi_names node_names;
     BLWI_ARRAY(blwi_asset_skin) skins;
     blwi_names skin_names;
+    blwi_asset_mesh* meshes; /* NULL unless they were asked for. */
 
     blw_sprite_builder* sprite_builder;
     BLWI_ARRAY(blwi_asset_frame) frames;
     blwi_names frame_names;
-    blwi_names images;
+    BLWI_ARRAY(blwi_asset_slice) slices;
+    blwi_names slice_names, slice_texts;
 };
 
 #endif

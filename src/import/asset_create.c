@@ -16,12 +16,13 @@ static blw_result check_desc(const blw_asset_desc* desc, blw_error* error) {
     return BLW_OK;
 }
 
-static blw_result read_document(blwi_load* load, const json_t* root, bool is_glb, blwi_bytes binary_chunk,
-                                blw_asset* asset) {
+static blw_result read_document(blwi_load* load, const blwi_json_document* document, bool is_glb,
+                                blwi_buffer binary_chunk, blw_asset* asset) {
+    const json_t* root = document->root;
     /* Either kind may hold an unknown field that has the other's name, but only a glTF has asset.version. */
     const bool has_version = blwi_json_get(blwi_json_get(root, "asset"), "version") != NULL;
     if (!is_glb && !has_version && blwi_sheet_has_frames(root)) {
-        return blwi_sheet_read(load, root, asset);
+        return blwi_sheet_read(load, document, asset);
     }
     if (!is_glb && blwi_json_get(root, "asset") == NULL) {
         return BLWI_MALFORMED(load,
@@ -31,18 +32,19 @@ static blw_result read_document(blwi_load* load, const json_t* root, bool is_glb
 }
 
 static blw_result read_file(blwi_load* load, blw_asset* asset) {
-    blwi_bytes text = {0};
-    blwi_bytes binary_chunk = {0};
-    json_t* root = NULL;
-    BLWI_TRY(blwi_source_main(load, &text));
-    const bool is_glb = blwi_glb_has_magic(text);
-    if (is_glb) {
-        BLWI_TRY(blwi_glb_split(load, text, &text, &binary_chunk));
+    blwi_buffer file = {0};
+    blwi_buffer json_chunk = {0};
+    blwi_buffer binary_chunk = {0};
+    bool is_glb = false;
+    BLWI_TRY(blwi_source_main(load, &file));
+    BLWI_TRY(blwi_glb_split(load, file, &is_glb, &json_chunk, &binary_chunk));
+    blwi_json_document document;
+    blw_result result = blwi_json_parse(load, json_chunk, &document);
+    if (result == BLW_OK) {
+        result = read_document(load, &document, is_glb, binary_chunk, asset);
     }
-    BLWI_TRY(blwi_json_parse(load, text, &root));
-    const blw_result result = read_document(load, root, is_glb, binary_chunk, asset);
-    json_decref(root);
-    return result;
+    json_decref(document.root);
+    return result != BLW_OK ? result : blwi_load_close_warnings(load);
 }
 
 blw_result blw_asset_create(const blw_context* context, const blw_asset_desc* desc, blw_asset** asset,
@@ -58,14 +60,16 @@ blw_result blw_asset_create(const blw_context* context, const blw_asset_desc* de
     }
     made->context = resolved;
 
-    blw_error unwanted = {0};
-    blwi_load load = blwi_load_begin(&resolved, desc, error != NULL ? error : &unwanted);
+    /* Faults that become warnings pass through this too, and the caller's error is touched only on failure. */
+    blw_error failure = {0};
+    blwi_load load = blwi_load_begin(&resolved, desc, &failure);
+    load.warnings = &made->warnings;
     made->max_baked_bytes = load.max_baked_bytes;
     const blw_result result = read_file(&load, made);
     blwi_load_end(&load);
     if (result != BLW_OK) {
         blw_asset_destroy(made);
-        return result;
+        return BLWI_FAIL(error, result, "%s", failure.message);
     }
     BLWI_ASSERT((made->builder != NULL) != (made->sprite_builder != NULL));
     *asset = made;

@@ -1,10 +1,9 @@
 /* From an asset's nodes and skins to skeletons, skins and pose clips. */
 #include "core/assert.h"
 #include "core/error.h"
-#include "import/asset.h"
+#include "import/binding.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 blw_result blw_asset_create_skeleton(const blw_asset* asset, blw_skeleton** skeleton, blw_error* error) {
     BLWI_REQUIRE(skeleton != NULL, error, "skeleton is NULL");
@@ -36,20 +35,6 @@ blw_result blw_asset_create_skeleton(const blw_asset* asset, blw_skeleton** skel
     return result;
 }
 
-static bool is_own_skeleton(const blw_asset* asset, const blw_skeleton* skeleton) {
-    if (blw_skeleton_joint_count(skeleton) != asset->nodes.count) {
-        return false;
-    }
-    for (uint32_t i = 0; i < asset->nodes.count; i++) {
-        const blw_joint_info joint = blw_skeleton_joint_info(skeleton, i);
-        if (joint.parent != asset->nodes.items[i].parent ||
-            strcmp(joint.name, blwi_names_get(&asset->node_names, i)) != 0) {
-            return false;
-        }
-    }
-    return true;
-}
-
 blw_result blw_asset_create_skin(const blw_asset* asset, uint32_t index, const blw_skeleton* skeleton, blw_skin** skin,
                                  blw_error* error) {
     BLWI_REQUIRE(skin != NULL, error, "skin is NULL");
@@ -60,7 +45,7 @@ blw_result blw_asset_create_skin(const blw_asset* asset, uint32_t index, const b
         return BLWI_FAIL(error, BLW_ERROR_NOT_FOUND, "there is no skin %" PRIu32 ": the asset has %zu", index,
                          asset->skins.count);
     }
-    BLWI_REQUIRE(is_own_skeleton(asset, skeleton), error,
+    BLWI_REQUIRE(blwi_is_own_skeleton(asset, skeleton), error,
                  "skeleton is not this asset's: its joints differ from the nodes in number, names or parents");
     const blwi_asset_skin* source = &asset->skins.items[index];
     BLWI_ASSERT(source->joint_count > 0);
@@ -72,10 +57,6 @@ blw_result blw_asset_create_skin(const blw_asset* asset, uint32_t index, const b
         .layout = BLW_MATRIX_4X4,
     };
     return blw_skin_create(&asset->context, &desc, skin, error);
-}
-
-static bool moves(blw_node_info node) {
-    return node.translation != BLW_NONE || node.rotation != BLW_NONE || node.scale != BLW_NONE;
 }
 
 /* Track ids mean nothing in another timeline, and would move the wrong joints without a word. */
@@ -92,23 +73,6 @@ static bool is_own_timeline(const blw_asset* asset, const blw_timeline* timeline
     return true;
 }
 
-static blw_result bind_joints(const blw_asset* asset, const blw_skeleton* skeleton, blw_joint_tracks* tracks,
-                              blw_error* error) {
-    const bool by_index = is_own_skeleton(asset, skeleton);
-    bool any_bound = false;
-    for (blw_joint joint = 0; joint < blw_skeleton_joint_count(skeleton); joint++) {
-        const char* name = blw_skeleton_joint_info(skeleton, joint).name;
-        const blw_node_info node = blw_asset_node_info(asset, by_index ? joint : blw_asset_find_node(asset, name));
-        tracks[joint] = (blw_joint_tracks){node.translation, node.rotation, node.scale};
-        any_bound = any_bound || moves(node);
-    }
-    for (uint32_t node = 0; !any_bound && node < asset->nodes.count; node++) {
-        BLWI_REQUIRE(!moves(blw_asset_node_info(asset, node)), error,
-                     "the clips are for another skeleton: no joint has the name of a node that they move");
-    }
-    return BLW_OK;
-}
-
 blw_result blw_asset_create_pose_clips(const blw_asset* asset, const blw_skeleton* skeleton,
                                        const blw_timeline* timeline, blw_pose_clips** clips, blw_error* error) {
     BLWI_REQUIRE(clips != NULL, error, "clips is NULL");
@@ -122,7 +86,7 @@ blw_result blw_asset_create_pose_clips(const blw_asset* asset, const blw_skeleto
     if (tracks == NULL) {
         return BLWI_FAIL_MEMORY(error, "the joints' tracks");
     }
-    blw_result result = bind_joints(asset, skeleton, tracks, error);
+    blw_result result = blwi_bind_joints(asset, skeleton, tracks, error);
     if (result == BLW_OK) {
         const blw_pose_clips_desc desc = {
             .skeleton = skeleton, .timeline = timeline, .tracks = tracks, .max_bytes = asset->max_baked_bytes};

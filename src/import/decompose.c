@@ -5,6 +5,12 @@
 
 #include <stddef.h>
 
+#define MAX_AXIS_COSINE 1e-3
+
+static blwi_dvec3 axis_of(const float* matrix, size_t column) {
+    return (blwi_dvec3){{matrix[4 * column], matrix[4 * column + 1], matrix[4 * column + 2]}};
+}
+
 static double squared_length(blwi_dvec3 v) {
     return blwi_dvec3_dot(v, v);
 }
@@ -56,7 +62,7 @@ blw_transform blwi_decompose(const float* matrix) {
     blwi_dvec3 axes[3];
     float scale[3];
     for (size_t i = 0; i < 3; i++) {
-        axes[i] = (blwi_dvec3){{matrix[4 * i], matrix[4 * i + 1], matrix[4 * i + 2]}};
+        axes[i] = axis_of(matrix, i);
         scale[i] = (float)sqrt(squared_length(axes[i]));
     }
     if (blwi_dvec3_dot(axes[0], blwi_dvec3_cross(axes[1], axes[2])) < 0) {
@@ -69,4 +75,13 @@ blw_transform blwi_decompose(const float* matrix) {
         .rotation = rotation_of(axes[0].at, axes[1].at, axes[2].at),
         .scale = {scale[0], scale[1], scale[2]},
     };
+}
+
+bool blwi_has_shear(const float* matrix) {
+    bool sheared = false;
+    for (size_t i = 0; i < 3; i++) {
+        const double cosine = blwi_dvec3_dot(normalise(axis_of(matrix, i)), normalise(axis_of(matrix, (i + 1) % 3)));
+        sheared = sheared || fabs(cosine) > MAX_AXIS_COSINE;
+    }
+    return sheared;
 }

@@ -60,6 +60,10 @@ static blw_result open_regular(blwi_load* load, const char* path, FILE** file, u
     return _wfopen_s(file, wide, L"rb") == 0 ? BLW_OK : fail_to_open(load);
 }
 
+static bool seek(FILE* file, size_t position) {
+    return _fseeki64(file, (int64_t)position, SEEK_SET) == 0;
+}
+
 /* Windows has no realpath, so here every link and junction below the folder is refused. */
 static blw_result find_escape(blwi_load* load, char* path, size_t folder_length, bool* escapes) {
     for (char* end = path + strlen(path); end != NULL && !*escapes; end = strrchr(path + folder_length, '/')) {
@@ -96,6 +100,10 @@ static blw_result open_regular(blwi_load* load, const char* path, FILE** file, u
     return *file != NULL ? BLW_OK : fail_to_open(load);
 }
 
+static bool seek(FILE* file, size_t position) {
+    return fseeko(file, (off_t)position, SEEK_SET) == 0;
+}
+
 static blw_result find_escape(blwi_load* load, char* path, size_t folder_length, bool* escapes) {
     char real_file[PATH_MAX];
     char real_folder[PATH_MAX];
@@ -113,26 +121,24 @@ static blw_result find_escape(blwi_load* load, char* path, size_t folder_length,
 
 #endif
 
-static blw_result read_whole(blwi_load* load, FILE* file, uint64_t size, blwi_bytes* bytes) {
-    BLWI_TRY(blwi_load_count(load, &load->file_bytes, size));
-    uint8_t* data = blwi_load_scratch(load, (size_t)size, 1);
-    if (data == NULL) {
-        return BLW_ERROR_MEMORY;
+blw_result blwi_file_open(blwi_load* load, const char* path, uint64_t* size) {
+    if (load->file != NULL) {
+        (void)fclose(load->file);
     }
-    if (fread(data, 1, (size_t)size, file) != size) {
-        return BLWI_FAIL(load->error, BLW_ERROR_IO, "cannot read the file to its end");
-    }
-    *bytes = (blwi_bytes){data, (size_t)size};
-    return BLW_OK;
+    load->file = NULL;
+    load->file_path = path;
+    return open_regular(load, path, &load->file, size);
 }
 
-blw_result blwi_file_read(blwi_load* load, const char* path, blwi_bytes* bytes) {
-    FILE* file = NULL;
-    uint64_t size = 0;
-    BLWI_TRY(open_regular(load, path, &file, &size));
-    const blw_result result = read_whole(load, file, size, bytes);
-    (void)fclose(file);
-    return result;
+blw_result blwi_file_read(blwi_load* load, const char* path, size_t start, size_t size, uint8_t* bytes) {
+    if (load->file == NULL || load->file_path != path) {
+        uint64_t file_size = 0;
+        BLWI_TRY(blwi_file_open(load, path, &file_size));
+    }
+    if (!seek(load->file, start) || fread(bytes, 1, size, load->file) != size) {
+        return BLWI_FAIL(load->error, BLW_ERROR_IO, "cannot read the file to its end");
+    }
+    return BLW_OK;
 }
 
 size_t blwi_file_folder_length(const char* path) {

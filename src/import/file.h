@@ -4,8 +4,11 @@
 
 #include "import/load.h"
 
-/* Reads a regular file whole, within the load's limit, into scratch memory. */
-blw_result blwi_file_read(blwi_load* load, const char* path, blwi_bytes* bytes);
+/* Opens a regular file and gives its size. It stays open until another is, or the load ends. */
+blw_result blwi_file_open(blwi_load* load, const char* path, uint64_t* size);
+
+/* Reads a part of a file, which it opens if it is not the open one. */
+blw_result blwi_file_read(blwi_load* load, const char* path, size_t start, size_t size, uint8_t* bytes);
 
 /* How much of a path is its folder, the last separator included. */
 size_t blwi_file_folder_length(const char* path);

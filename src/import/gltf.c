@@ -53,6 +53,11 @@ static bool is_for_rendering(const char* extension) {
     return false;
 }
 
+static bool is_supported(const char* extension) {
+    return strcmp(extension, "KHR_animation_pointer") == 0 || strcmp(extension, "EXT_meshopt_compression") == 0 ||
+           strcmp(extension, "KHR_meshopt_compression") == 0 || is_for_rendering(extension);
+}
+
 static blw_result check_extensions(blwi_load* load, const json_t* root) {
     json_t* required = NULL;
     BLWI_TRY(blwi_json_field(load, root, "extensionsRequired", JSON_ARRAY, BLWI_OPTIONAL, &required));
@@ -61,11 +66,18 @@ static blw_result check_extensions(blwi_load* load, const json_t* root) {
         if (name == NULL) {
             return BLWI_MALFORMED(load, "extensionsRequired[%zu] must be a string", i);
         }
-        if (!is_for_rendering(name)) {
+        if (!is_supported(name)) {
             return BLWI_FAIL(load->error, BLW_ERROR_UNSUPPORTED,
                              "the file requires the extension %.*s, which is not supported and may affect its "
                              "animation data; export it without",
                              BLWI_SHOWN(name));
+        }
+    }
+    const json_t* used = json_object_get(root, "extensionsUsed");
+    for (size_t i = 0; i < json_array_size(used); i++) {
+        const char* name = json_string_value(json_array_get(used, i));
+        if (name != NULL && !is_supported(name)) {
+            BLWI_TRY(blwi_load_warn(load, "the extension %.*s is not supported, and is ignored", BLWI_SHOWN(name)));
         }
     }
     return BLW_OK;
@@ -82,19 +94,26 @@ static blw_result find_lists(blwi_gltf* gltf, const json_t* root) {
     return blwi_json_list(load, root, "buffers", BLWI_OPTIONAL, &gltf->buffers);
 }
 
-blw_result blwi_gltf_read(blwi_load* load, const json_t* root, blwi_bytes binary_chunk, blw_asset* asset) {
-    blwi_gltf gltf = {.load = load, .asset = asset, .binary_chunk = binary_chunk};
+blw_result blwi_gltf_read(blwi_load* load, const json_t* root, blwi_buffer binary_chunk, blw_asset* asset) {
+    blwi_gltf gltf = {.load = load, .asset = asset, .root = root, .binary_chunk = binary_chunk};
     asset->kind = BLW_ASSET_GLTF;
     BLWI_TRY(check_version(load, root));
     BLWI_TRY(check_extensions(load, root));
     BLWI_TRY(find_lists(&gltf, root));
     BLWI_TRY(blwi_load_count(load, &load->nodes, json_array_size(gltf.nodes)));
     BLWI_TRY(blwi_load_count(load, &load->clips, json_array_size(gltf.animations)));
-    gltf.buffer_bytes = blwi_load_scratch(load, json_array_size(gltf.buffers), sizeof *gltf.buffer_bytes);
-    if (gltf.buffer_bytes == NULL) {
+    gltf.opened_buffers = blwi_load_scratch(load, json_array_size(gltf.buffers), sizeof *gltf.opened_buffers);
+    gltf.opened_views = blwi_load_scratch(load, json_array_size(gltf.views), sizeof *gltf.opened_views);
+    if (gltf.opened_buffers == NULL || gltf.opened_views == NULL) {
         return BLW_ERROR_MEMORY;
     }
     BLWI_TRY(blwi_gltf_read_nodes(&gltf));
     BLWI_TRY(blwi_gltf_read_skins(&gltf));
-    return blwi_gltf_read_animations(&gltf);
+    BLWI_TRY(blwi_gltf_read_animations(&gltf));
+    if (!load->desc->meshes) {
+        return BLW_OK;
+    }
+    BLWI_TRY(blwi_gltf_read_images(&gltf));
+    BLWI_TRY(blwi_gltf_read_meshes(&gltf));
+    return load->desc->images ? blwi_gltf_read_image_files(&gltf) : BLW_OK;
 }

@@ -1,184 +1,241 @@
-/* A glTF's animations, into a timeline builder. Every channel is measured first, so that a file past a limit is
- * refused before its keys take memory. Tracks then go in node order, whatever the order of the channels. */
+/* A glTF's animations, into a timeline builder. Every ordinary channel is measured first, so that a file past a limit
+ * is refused before its keys take memory. Their tracks then go in node order, whatever the order of the channels. The
+ * tracks that only pointers animate come after those, so that the extension moves no index. */
 #include "import/gltf_channel.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
-typedef struct property_use {
-    size_t width;     /* Floats in a value. 0 if nothing animates it. */
+/* What the channels so far have done with one track. */
+typedef struct track_use {
+    uint32_t width; /* Floats in a value. 0 if nothing animates it. */
+    blw_value_type type;
     size_t last_clip; /* The latest animation that does. */
-} property_use;
+} track_use;
+
+typedef struct planned_channel {
+    blwi_gltf_target target;
+    blwi_sampler sampler; /* Its width is 0 for a pointer, and for a channel that is ignored. */
+} planned_channel;
 
 typedef struct animation_plan {
     blwi_gltf* gltf;
-    blwi_gltf_channel* channels; /* Of all animations, in file order. */
+    planned_channel* channels; /* Of all animations, in file order. */
     size_t channel_count;
-    property_use (*uses)[BLWI_PROPERTY_COUNT]; /* By node. */
-    size_t scratch_floats;
-    float* scratch;
+    track_use (*node_uses)[BLWI_PROPERTY_COUNT];
+    track_use* track_uses; /* By track, while the keys are added. */
 } animation_plan;
 
-static const json_t* channels_of(const json_t* animation) {
-    return json_object_get(animation, "channels");
+/* The clip that is being measured or keyed. */
+typedef struct clip_source {
+    blw_clip clip;
+    const json_t* animation;
+    json_t *channels, *samplers;
+    bool is_cut; /* It had keys before time 0. */
+} clip_source;
+
+static clip_source clip_at(const blwi_gltf* gltf, blw_clip clip) {
+    const json_t* animation = json_array_get(gltf->animations, clip);
+    return (clip_source){.clip = clip,
+                         .animation = animation,
+                         .channels = blwi_json_get(animation, "channels"),
+                         .samplers = blwi_json_get(animation, "samplers")};
 }
 
-static blw_result plan_channel(animation_plan* plan, size_t clip, const json_t* samplers, const json_t* json) {
+static blw_result warn_of_clip(blwi_load* load, const clip_source* source, const char* what) {
+    const char* name = json_string_value(json_object_get(source->animation, "name"));
+    name = name != NULL ? name : "";
+    return blwi_load_warn(load, "animations[%" PRIu32 "] \"%.*s\": %s", source->clip, BLWI_SHOWN(name), what);
+}
+
+static blw_result warn_of_channel(blwi_load* load, const clip_source* source, size_t channel, const char* why) {
+    char what[96];
+    (void)snprintf(what, sizeof what, "channels[%zu] %s, and is ignored", channel, why);
+    return warn_of_clip(load, source, what);
+}
+
+static blw_result plan_channel(animation_plan* plan, const clip_source* source, size_t index) {
     blwi_load* load = plan->gltf->load;
-    blwi_gltf_channel* channel = &plan->channels[plan->channel_count++];
-    BLWI_TRY(blwi_gltf_channel_describe(plan->gltf, samplers, json, channel));
-    if (channel->node == BLW_NONE) {
+    const json_t* json = json_array_get(source->channels, index);
+    planned_channel* channel = &plan->channels[plan->channel_count++];
+    if (blwi_gltf_channel_pointer(json) != NULL) {
         return BLW_OK;
     }
-    property_use* use = &plan->uses[channel->node][channel->property];
-    if (use->width != 0 && use->last_clip == clip) {
+    BLWI_TRY(blwi_gltf_channel_target(plan->gltf, json, &channel->target));
+    const blwi_gltf_target target = channel->target;
+    if (target.node == BLW_NONE) {
+        return warn_of_channel(load, source, index, "has no node or an unknown path");
+    }
+    BLWI_TRY(blwi_gltf_channel_sampler(plan->gltf, source->samplers, json, target, &channel->sampler));
+    const uint32_t width = channel->sampler.width;
+    if (width == 0) {
+        return warn_of_channel(load, source, index, "has no keys");
+    }
+    BLWI_TRY(blwi_load_count(load, &load->numbers, blwi_sampler_numbers(&channel->sampler)));
+    track_use* use = &plan->node_uses[target.node][target.property];
+    if (use->width != 0 && use->last_clip == source->clip) {
         return BLWI_MALFORMED(load, "the %s of nodes[%" PRIu32 "] is animated twice",
-                              blwi_property_name(channel->property), channel->node);
+                              blwi_property_name(target.property), target.node);
     }
-    if (use->width != 0 && use->width != channel->width) {
-        return BLWI_MALFORMED(load, "it gives nodes[%" PRIu32 "] %zu weights, but animations[%zu] gives it %zu",
-                              channel->node, channel->width, use->last_clip, use->width);
+    if (use->width != 0 && use->width != width) {
+        return BLWI_MALFORMED(load,
+                              "it gives nodes[%" PRIu32 "] %" PRIu32 " weights, but animations[%zu] gives it %" PRIu32,
+                              target.node, width, use->last_clip, use->width);
     }
-    *use = (property_use){channel->width, clip};
-    if (blwi_gltf_channel_floats(channel) > plan->scratch_floats) {
-        plan->scratch_floats = blwi_gltf_channel_floats(channel);
-    }
+    *use = (track_use){width, channel->sampler.type, source->clip};
     return BLW_OK;
 }
 
-static blw_result plan_animation(animation_plan* plan, size_t clip, const json_t* animation) {
+static blw_result plan_clip(animation_plan* plan, clip_source source) {
     blwi_load* load = plan->gltf->load;
-    json_t* channels = NULL;
-    json_t* samplers = NULL;
-    BLWI_TRY(blwi_json_list(load, animation, "channels", BLWI_REQUIRED, &channels));
-    BLWI_TRY(blwi_json_list(load, animation, "samplers", BLWI_REQUIRED, &samplers));
-    for (size_t i = 0; i < json_array_size(channels); i++) {
-        const blw_result result = plan_channel(plan, clip, samplers, json_array_get(channels, i));
-        BLWI_TRY(blwi_json_in_item(load, result, "channels", i, NULL));
+    BLWI_TRY(blwi_json_list(load, source.animation, "channels", BLWI_OPTIONAL, &source.channels));
+    BLWI_TRY(blwi_json_list(load, source.animation, "samplers", BLWI_OPTIONAL, &source.samplers));
+    for (size_t i = 0; i < json_array_size(source.channels); i++) {
+        BLWI_TRY(blwi_json_in_item(load, plan_channel(plan, &source, i), "channels", i, NULL));
     }
-    return BLW_OK;
+    return json_array_size(source.channels) > 0
+               ? BLW_OK
+               : warn_of_clip(load, &source, "it has no channels, so its clip is empty");
 }
 
 static blw_result make_plan(animation_plan* plan) {
     const blwi_gltf* gltf = plan->gltf;
     size_t channel_count = 0;
-    for (size_t i = 0; i < json_array_size(gltf->animations); i++) {
-        channel_count += json_array_size(channels_of(json_array_get(gltf->animations, i)));
+    for (blw_clip clip = 0; clip < json_array_size(gltf->animations); clip++) {
+        channel_count += json_array_size(clip_at(gltf, clip).channels);
     }
     plan->channels = blwi_load_scratch(gltf->load, channel_count, sizeof *plan->channels);
-    plan->uses = blwi_load_scratch(gltf->load, gltf->asset->nodes.count, sizeof *plan->uses);
-    if (plan->channels == NULL || plan->uses == NULL) {
+    plan->node_uses = blwi_load_scratch(gltf->load, gltf->asset->nodes.count, sizeof *plan->node_uses);
+    plan->track_uses = blwi_load_scratch(gltf->load, channel_count, sizeof *plan->track_uses);
+    if (plan->channels == NULL || plan->node_uses == NULL || plan->track_uses == NULL) {
         return BLW_ERROR_MEMORY;
     }
-    for (size_t i = 0; i < json_array_size(gltf->animations); i++) {
-        const json_t* animation = json_array_get(gltf->animations, i);
-        BLWI_TRY(blwi_json_in_item(gltf->load, plan_animation(plan, i, animation), "animations", i, animation));
+    for (blw_clip clip = 0; clip < json_array_size(gltf->animations); clip++) {
+        const clip_source source = clip_at(gltf, clip);
+        BLWI_TRY(blwi_json_in_item(gltf->load, plan_clip(plan, source), "animations", clip, source.animation));
     }
-    plan->scratch = blwi_load_scratch(gltf->load, plan->scratch_floats, sizeof *plan->scratch);
-    return plan->scratch != NULL ? BLW_OK : BLW_ERROR_MEMORY;
+    BLWI_ASSERT(plan->channel_count == channel_count);
+    return BLW_OK;
 }
 
-static blw_result check_builder(const blwi_gltf* gltf) {
-    return blwi_load_builder_result(gltf->load, blw_timeline_builder_check(gltf->asset->builder, gltf->load->error));
+static blw_result add_track(animation_plan* plan, blwi_gltf_target target, track_use use, blw_track* track) {
+    BLWI_TRY(blwi_gltf_add_track(plan->gltf, target, use.type, use.width, track));
+    BLWI_ASSERT(*track < plan->channel_count);
+    plan->track_uses[*track] = (track_use){use.width, use.type, SIZE_MAX};
+    return BLW_OK;
 }
 
-/* A file of animations alone may have had its meshes taken out, so a node without one is let through. */
-static blw_result read_default_weights(blwi_gltf* gltf, const json_t* node, size_t count, float* weights) {
-    blwi_load* load = gltf->load;
-    for (size_t i = 0; i < count; i++) {
-        weights[i] = 0;
-    }
-    if (blwi_json_get(node, "mesh") != NULL) {
-        uint32_t index = 0;
-        BLWI_TRY(blwi_json_index(load, blwi_json_get(node, "mesh"), "mesh", "meshes", json_array_size(gltf->meshes),
-                                 &index));
-        const json_t* mesh = json_array_get(gltf->meshes, index);
-        const json_t* primitive = json_array_get(json_object_get(mesh, "primitives"), 0);
-        const size_t targets = json_array_size(json_object_get(primitive, "targets"));
-        if (targets != 0 && targets != count) {
-            return BLWI_MALFORMED(load, "its keys have %zu weights, but meshes[%" PRIu32 "] has %zu morph targets",
-                                  count, index, targets);
-        }
-        BLWI_TRY(
-            blwi_json_in_item(load, blwi_json_floats(load, mesh, "weights", count, weights), "meshes", index, mesh));
-    }
-    return blwi_json_floats(load, node, "weights", count, weights);
-}
-
-static blw_result add_track(animation_plan* plan, uint32_t index, blwi_property property) {
-    static const blw_value_type types[BLWI_PROPERTY_COUNT] = {BLW_TYPE_VEC3, BLW_TYPE_QUAT, BLW_TYPE_VEC3,
-                                                              BLW_TYPE_FLOAT_ARRAY};
-    blwi_gltf* gltf = plan->gltf;
-    blwi_asset_node* node = &gltf->asset->nodes.items[index];
-    const size_t width = plan->uses[index][property].width;
-    BLWI_ASSERT(width > 0 && width <= plan->scratch_floats && node->tracks[property] == BLW_NONE);
-    const void* defaults[BLWI_PROPERTY_COUNT] = {&node->rest.translation, &node->rest.rotation, &node->rest.scale,
-                                                 plan->scratch};
-    if (property == BLWI_WEIGHTS) {
-        BLWI_TRY(read_default_weights(gltf, json_array_get(gltf->nodes, index), width, plan->scratch));
-    }
-    char name[sizeof "/nodes/4294967295/translation"];
-    (void)snprintf(name, sizeof name, "/nodes/%" PRIu32 "/%s", index, blwi_property_name(property));
-    const blw_track_desc desc = {
-        .name = name, .type = types[property], .size = width * sizeof(float), .default_value = defaults[property]};
-    node->tracks[property] = blw_add_track(gltf->asset->builder, &desc);
-    return check_builder(gltf);
-}
-
-static blw_result add_tracks(animation_plan* plan) {
-    const blwi_gltf* gltf = plan->gltf;
-    for (uint32_t node = 0; node < gltf->asset->nodes.count; node++) {
+static blw_result add_node_tracks(animation_plan* plan) {
+    for (uint32_t node = 0; node < plan->gltf->asset->nodes.count; node++) {
         for (int property = 0; property < BLWI_PROPERTY_COUNT; property++) {
-            if (plan->uses[node][property].width != 0) {
-                const blw_result result = add_track(plan, node, (blwi_property)property);
-                BLWI_TRY(blwi_json_in_item(gltf->load, result, "nodes", node, json_array_get(gltf->nodes, node)));
+            const track_use use = plan->node_uses[node][property];
+            blw_track track = BLW_NONE;
+            if (use.width != 0) {
+                BLWI_TRY(add_track(plan, (blwi_gltf_target){node, (blwi_property)property, NULL}, use, &track));
             }
         }
     }
     return BLW_OK;
 }
 
-static blw_result add_keys(animation_plan* plan, blw_clip clip, const blwi_gltf_channel* channel) {
-    if (channel->node == BLW_NONE) {
-        return BLW_OK;
-    }
-    const blw_asset* asset = plan->gltf->asset;
-    BLWI_ASSERT(blwi_gltf_channel_floats(channel) <= plan->scratch_floats);
-    BLWI_ASSERT(asset->nodes.items[channel->node].tracks[channel->property] != BLW_NONE);
-    blw_chain* keys = blw_key_track(asset->builder, clip, asset->nodes.items[channel->node].tracks[channel->property]);
-    BLWI_TRY(blwi_gltf_channel_key(plan->gltf, channel, keys, plan->scratch));
-    return check_builder(plan->gltf);
+static blw_result add_keys(animation_plan* plan, clip_source* source, const blwi_sampler* sampler, blw_track track) {
+    BLWI_ASSERT(track != BLW_NONE && plan->track_uses[track].width == sampler->width);
+    plan->track_uses[track].last_clip = source->clip;
+    return blwi_sampler_key(plan->gltf->load, sampler, plan->gltf->asset->builder, source->clip, track,
+                            &source->is_cut);
 }
 
-static blw_result add_clip(animation_plan* plan, const json_t* animation, const blwi_gltf_channel* channels) {
-    const blwi_gltf* gltf = plan->gltf;
+/* A builder keeps its first error for good, so keys whose faults are only warnings are tried on another first. */
+static blw_result try_keys(blwi_load* load, const blwi_sampler* sampler, const char* name) {
+    blw_timeline_builder* trial = blw_timeline_builder_create(load->context);
+    const blw_track_desc desc = {.name = name, .type = sampler->type, .size = sampler->width * sizeof(float)};
+    const blw_track track = blw_add_track(trial, &desc);
+    bool is_cut = false;
+    const blw_result result = blwi_sampler_key(load, sampler, trial, blw_add_clip(trial, NULL), track, &is_cut);
+    blw_timeline_builder_destroy(trial);
+    return result;
+}
+
+static blw_result add_pointer_channel(animation_plan* plan, clip_source* source, size_t index) {
+    blwi_gltf* gltf = plan->gltf;
+    blwi_load* load = gltf->load;
+    const json_t* json = json_array_get(source->channels, index);
+    blwi_gltf_target target;
+    blwi_sampler sampler;
+    BLWI_TRY(blwi_gltf_channel_target(gltf, json, &target));
+    BLWI_TRY(blwi_gltf_channel_sampler(gltf, source->samplers, json, target, &sampler));
+    if (sampler.width == 0) {
+        return warn_of_channel(load, source, index, "has no keys");
+    }
+    BLWI_TRY(blwi_load_count(load, &load->numbers, blwi_sampler_numbers(&sampler)));
+    BLWI_TRY(try_keys(load, &sampler, target.pointer));
+    blw_track track = blw_timeline_builder_find_track(gltf->asset->builder, target.pointer);
+    if (track == BLW_NONE) {
+        BLWI_TRY(add_track(plan, target, (track_use){.width = sampler.width, .type = sampler.type}, &track));
+    }
+    const track_use use = plan->track_uses[track];
+    if (use.last_clip == source->clip) {
+        return BLWI_MALFORMED(load, "\"%.*s\" is animated twice", BLWI_SHOWN(target.pointer));
+    }
+    if (use.width != sampler.width || use.type != sampler.type) {
+        return BLWI_MALFORMED(load, "another channel gives \"%.*s\" values of another type",
+                              BLWI_SHOWN(target.pointer));
+    }
+    return add_keys(plan, source, &sampler, track);
+}
+
+/* The extension is optional to a reader, so a fault in one of its channels costs only that channel. */
+static blw_result add_pointer_channels(animation_plan* plan, clip_source* source) {
+    blwi_load* load = plan->gltf->load;
+    for (size_t i = 0; i < json_array_size(source->channels); i++) {
+        if (blwi_gltf_channel_pointer(json_array_get(source->channels, i)) != NULL) {
+            blw_result result = blwi_json_in_item(load, add_pointer_channel(plan, source, i), "channels", i, NULL);
+            result = blwi_json_in_item(load, result, "animations", source->clip, source->animation);
+            BLWI_TRY(blwi_load_tolerate(load, result, "the channel is ignored"));
+        }
+    }
+    return BLW_OK;
+}
+
+static blw_result add_clip(animation_plan* plan, clip_source* source, const planned_channel* channels) {
+    blwi_load* load = plan->gltf->load;
+    const blw_asset* asset = plan->gltf->asset;
     const char* name = NULL;
-    BLWI_TRY(blwi_json_string(gltf->load, animation, "name", BLWI_OPTIONAL, &name));
-    const blw_clip clip = blw_add_clip(gltf->asset->builder, name);
-    BLWI_TRY(check_builder(gltf));
-    for (size_t i = 0; i < json_array_size(channels_of(animation)); i++) {
-        BLWI_TRY(blwi_json_in_item(gltf->load, add_keys(plan, clip, &channels[i]), "channels", i, NULL));
+    BLWI_TRY(blwi_json_string(load, source->animation, "name", BLWI_OPTIONAL, &name));
+    if (blw_timeline_builder_find_clip(asset->builder, name) != BLW_NONE) {
+        BLWI_TRY(warn_of_clip(load, source, "an earlier clip has its name, so only its index finds it"));
+    }
+    blw_add_clip(asset->builder, name);
+    BLWI_TRY(blwi_load_builder_result(load, blw_timeline_builder_check(asset->builder, load->error)));
+    for (size_t i = 0; i < json_array_size(source->channels); i++) {
+        if (channels[i].sampler.width != 0) {
+            const blw_track track = asset->nodes.items[channels[i].target.node].tracks[channels[i].target.property];
+            BLWI_TRY(blwi_json_in_item(load, add_keys(plan, source, &channels[i].sampler, track), "channels", i, NULL));
+        }
     }
     return BLW_OK;
 }
 
 blw_result blwi_gltf_read_animations(blwi_gltf* gltf) {
+    blwi_load* load = gltf->load;
     blw_asset* asset = gltf->asset;
     animation_plan plan = {.gltf = gltf};
     BLWI_TRY(make_plan(&plan));
     asset->builder = blw_timeline_builder_create(&asset->context);
     if (asset->builder == NULL) {
-        return BLWI_FAIL_MEMORY(gltf->load->error, "the timeline builder");
+        return BLWI_FAIL_MEMORY(load->error, "the timeline builder");
     }
     const blw_timeline_desc options = {.max_bytes = asset->max_baked_bytes, .repeated_clip_names = true};
     blw_timeline_builder_configure(asset->builder, &options);
-    BLWI_TRY(add_tracks(&plan));
-    const blwi_gltf_channel* channels = plan.channels;
-    for (size_t i = 0; i < json_array_size(gltf->animations); i++) {
-        const json_t* animation = json_array_get(gltf->animations, i);
-        BLWI_TRY(blwi_json_in_item(gltf->load, add_clip(&plan, animation, channels), "animations", i, animation));
-        channels += json_array_size(channels_of(animation));
+    BLWI_TRY(add_node_tracks(&plan));
+    const planned_channel* channels = plan.channels;
+    for (blw_clip clip = 0; clip < json_array_size(gltf->animations); clip++) {
+        clip_source source = clip_at(gltf, clip);
+        BLWI_TRY(blwi_json_in_item(load, add_clip(&plan, &source, channels), "animations", clip, source.animation));
+        BLWI_TRY(add_pointer_channels(&plan, &source));
+        if (source.is_cut) {
+            BLWI_TRY(warn_of_clip(load, &source, "it has keys at negative times; what lies before 0 s is cut off"));
+        }
+        channels += json_array_size(source.channels);
     }
-    BLWI_ASSERT(channels == plan.channels + plan.channel_count);
     return BLW_OK;
 }

@@ -1,14 +1,11 @@
 #include "import/gltf_channel.h"
 
-#include "core/ticks.h"
+#include "import/gltf_pointer.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 enum {
-    SNAP_RATE = 600, /* A multiple of 24, 25, 30, 50, 60 and 120. */
-    CUBIC_PARTS = 3, /* In-tangent, value, out-tangent. */
     MAX_WEIGHTS = 65536 / sizeof(float)
 };
 
@@ -18,24 +15,67 @@ const char* blwi_property_name(blwi_property property) {
     return names[property];
 }
 
-static blw_result read_target(blwi_gltf* gltf, const json_t* target, blwi_gltf_channel* channel) {
+/* BLWI_PROPERTY_COUNT if a node has none of that name. */
+static blwi_property find_property(const char* name) {
+    int property = 0;
+    while (property < BLWI_PROPERTY_COUNT &&
+           (name == NULL || strcmp(name, blwi_property_name((blwi_property)property)) != 0)) {
+        property++;
+    }
+    return (blwi_property)property;
+}
+
+const json_t* blwi_gltf_channel_pointer(const json_t* channel) {
+    const json_t* target = json_object_get(channel, "target");
+    const json_t* extension = blwi_json_extension(target, "KHR_animation_pointer");
+    const bool is_ordinary = extension != NULL && blwi_json_get(target, "node") != NULL &&
+                             find_property(json_string_value(json_object_get(target, "path"))) != BLWI_PROPERTY_COUNT;
+    return is_ordinary ? NULL : extension;
+}
+
+static blw_result read_pointer(blwi_gltf* gltf, const json_t* extension, blwi_gltf_target* target) {
     blwi_load* load = gltf->load;
-    const json_t* node = blwi_json_get(target, "node");
-    if (node == NULL) {
+    BLWI_TRY(blwi_json_string(load, extension, "pointer", BLWI_REQUIRED, &target->pointer));
+    if (target->pointer[0] != '/') {
+        return BLWI_MALFORMED(load, "the pointer \"%.*s\" does not begin with /", BLWI_SHOWN(target->pointer));
+    }
+    uint32_t node = 0;
+    const char* property = blwi_pointer_item(target->pointer, "/nodes/", &node);
+    if (property != NULL && node >= gltf->asset->nodes.count) {
+        return BLWI_MALFORMED(load, "the pointer \"%.*s\" is out of range: the number of nodes is %zu",
+                              BLWI_SHOWN(target->pointer), gltf->asset->nodes.count);
+    }
+    target->property = find_property(property);
+    target->node = target->property != BLWI_PROPERTY_COUNT ? node : BLW_NONE;
+    return BLW_OK;
+}
+
+static blw_result read_node_and_path(blwi_gltf* gltf, const json_t* json, blwi_gltf_target* target) {
+    blwi_load* load = gltf->load;
+    if (blwi_json_get(json, "node") == NULL) {
         return BLW_OK;
     }
     const char* path = "";
-    BLWI_TRY(blwi_json_string(load, target, "path", BLWI_REQUIRED, &path));
-    for (int i = 0; i < BLWI_PROPERTY_COUNT; i++) {
-        channel->property = (blwi_property)i;
-        if (strcmp(path, blwi_property_name(channel->property)) == 0) {
-            return blwi_json_index(load, node, "node", "nodes", gltf->asset->nodes.count, &channel->node);
-        }
+    BLWI_TRY(blwi_json_string(load, json, "path", BLWI_REQUIRED, &path));
+    target->property = find_property(path);
+    if (target->property != BLWI_PROPERTY_COUNT) {
+        return blwi_json_reference(load, json, "node", "nodes", gltf->nodes, &target->node);
     }
-    if (blwi_json_get(target, "extensions") != NULL) {
+    if (blwi_json_get(json, "extensions") != NULL) {
         return BLW_OK; /* An optional extension may bring paths of its own. */
     }
     return BLWI_MALFORMED(load, "path is \"%.*s\", not translation, rotation, scale or weights", BLWI_SHOWN(path));
+}
+
+blw_result blwi_gltf_channel_target(blwi_gltf* gltf, const json_t* channel, blwi_gltf_target* target) {
+    blwi_load* load = gltf->load;
+    const json_t* extension = blwi_gltf_channel_pointer(channel);
+    json_t* json = NULL;
+    *target = (blwi_gltf_target){.node = BLW_NONE, .property = BLWI_PROPERTY_COUNT};
+    BLWI_TRY(blwi_json_field(load, channel, "target", JSON_OBJECT, BLWI_REQUIRED, &json));
+    BLWI_TRY_IN(extension != NULL ? read_pointer(gltf, extension, target) : read_node_and_path(gltf, json, target),
+                load->error, "target");
+    return BLW_OK;
 }
 
 static blw_result read_interpolation(blwi_load* load, const json_t* sampler, blw_interpolation* interpolation) {
@@ -53,117 +93,59 @@ static blw_result read_interpolation(blwi_load* load, const json_t* sampler, blw
     return BLW_OK;
 }
 
-/* Morph weights come as scalars, so their number in a key follows from the counts. */
-static blw_result measure_width(blwi_load* load, blwi_gltf_channel* channel) {
-    const bool cubic = channel->interpolation == BLW_INTERPOLATE_HERMITE;
-    const bool weights = channel->property == BLWI_WEIGHTS;
-    const uint64_t needed = channel->times.count * (cubic ? CUBIC_PARTS : 1);
+/* An array comes as scalars, so their number in a key follows from the counts. */
+static blw_result measure_width(blwi_load* load, bool is_array, blwi_sampler* sampler) {
+    const bool cubic = sampler->interpolation == BLW_INTERPOLATE_HERMITE;
+    const uint64_t needed = sampler->times.count * (cubic ? BLWI_CUBIC_PARTS : 1);
     BLWI_ASSERT(needed > 0);
-    if (weights ? channel->values.count % needed != 0 : channel->values.count != needed) {
+    if (is_array ? sampler->values.count % needed != 0 : sampler->values.count != needed) {
         return BLWI_MALFORMED(load,
                               "the output, accessors[%" PRIu32 "], has a count of %" PRIu64 ", but the input's %" PRIu64
                               " times need %s%" PRIu64 "%s",
-                              channel->values.index, channel->values.count, channel->times.count,
-                              weights ? "a multiple of " : "", needed, cubic ? " for CUBICSPLINE" : "");
+                              sampler->values.index, sampler->values.count, sampler->times.count,
+                              is_array ? "a multiple of " : "", needed, cubic ? " for CUBICSPLINE" : "");
     }
-    const uint64_t width = channel->values.count / needed * channel->values.width;
+    const uint64_t width = sampler->values.count / needed * sampler->values.width;
     if (width > MAX_WEIGHTS) {
         return BLWI_FAIL(load->error, BLW_ERROR_LIMIT, "a key has %" PRIu64 " weights, past a track's limit of %d",
                          width, MAX_WEIGHTS);
     }
-    channel->width = (size_t)width;
+    sampler->width = (uint32_t)width;
     return BLW_OK;
 }
 
-static blw_result read_sampler(blwi_gltf* gltf, const json_t* sampler, blwi_gltf_channel* channel) {
-    static const size_t element_widths[BLWI_PROPERTY_COUNT] = {3, 4, 3, 1};
-    blwi_load* load = gltf->load;
-    BLWI_TRY(read_interpolation(load, sampler, &channel->interpolation));
-    BLWI_TRY(blwi_accessor_find(gltf, sampler, "input", 1, &channel->times));
-    BLWI_TRY(blwi_accessor_find(gltf, sampler, "output", element_widths[channel->property], &channel->values));
-    if (!channel->times.component.is_float) {
-        return BLWI_MALFORMED(load, "the input, accessors[%" PRIu32 "], must hold floats", channel->times.index);
+static blw_value_type value_type_of(blwi_property property, const blwi_sampler* sampler) {
+    static const blw_value_type by_width[] = {BLW_TYPE_FLOAT, BLW_TYPE_VEC2, BLW_TYPE_VEC3, BLW_TYPE_VEC4};
+    if (property == BLWI_WEIGHTS || sampler->width != sampler->values.width) {
+        return BLW_TYPE_FLOAT_ARRAY;
     }
-    BLWI_TRY(measure_width(load, channel));
-    return blwi_load_count(load, &load->numbers, channel->times.count + channel->values.count * channel->values.width);
+    BLWI_ASSERT(sampler->width >= 1 && sampler->width <= 4);
+    return property == BLWI_ROTATION ? BLW_TYPE_QUAT : by_width[sampler->width - 1];
 }
 
-blw_result blwi_gltf_channel_describe(blwi_gltf* gltf, const json_t* samplers, const json_t* json,
-                                      blwi_gltf_channel* channel) {
+static blw_result read_sampler(blwi_gltf* gltf, const json_t* json, blwi_property property, blwi_sampler* sampler) {
+    static const uint32_t element_widths[BLWI_PROPERTY_COUNT + 1] = {3, 4, 3, 1, BLWI_ANY_VECTOR};
     blwi_load* load = gltf->load;
-    json_t* target = NULL;
-    *channel = (blwi_gltf_channel){.node = BLW_NONE};
-    BLWI_TRY(blwi_json_field(load, json, "target", JSON_OBJECT, BLWI_REQUIRED, &target));
-    BLWI_TRY_IN(read_target(gltf, target, channel), load->error, "target");
-    if (channel->node == BLW_NONE) {
+    if (blwi_gltf_accessor_is_empty(gltf, json, "input") && blwi_gltf_accessor_is_empty(gltf, json, "output")) {
         return BLW_OK;
     }
+    BLWI_TRY(read_interpolation(load, json, &sampler->interpolation));
+    BLWI_TRY(blwi_gltf_find_accessor(gltf, json, "input", 1, &sampler->times));
+    BLWI_TRY(blwi_gltf_find_accessor(gltf, json, "output", element_widths[property], &sampler->values));
+    if (!sampler->times.component.is_float) {
+        return BLWI_MALFORMED(load, "the input, accessors[%" PRIu32 "], must hold floats", sampler->times.index);
+    }
+    BLWI_TRY(measure_width(load, sampler->values.width == 1, sampler));
+    sampler->type = value_type_of(property, sampler);
+    return BLW_OK;
+}
+
+blw_result blwi_gltf_channel_sampler(blwi_gltf* gltf, const json_t* samplers, const json_t* channel,
+                                     blwi_gltf_target target, blwi_sampler* sampler) {
+    BLWI_ASSERT(target.node != BLW_NONE || target.pointer != NULL);
     uint32_t index = 0;
-    BLWI_TRY(blwi_json_index(load, blwi_json_get(json, "sampler"), "sampler", "samplers", json_array_size(samplers),
-                             &index));
-    return blwi_json_in_item(load, read_sampler(gltf, json_array_get(samplers, index), channel), "samplers", index,
-                             NULL);
-}
-
-size_t blwi_gltf_channel_floats(const blwi_gltf_channel* channel) {
-    return (size_t)(channel->times.count + channel->values.count * channel->values.width);
-}
-
-/* The distance from a float to the next one away from zero. */
-static double float_ulp(float value) {
-    uint32_t bits = 0;
-    float next = 0;
-    memcpy(&bits, &value, sizeof bits);
-    bits++;
-    memcpy(&next, &bits, sizeof next);
-    return fabs((double)next - (double)value);
-}
-
-/* A float cannot hold 1/30. Without the snap, a step key would come a tick late and a loop would drift. The products
- * here are exact in double, so the choice is too. */
-static blw_time key_time(float seconds) {
-    const double steps = (double)seconds * SNAP_RATE;
-    const double nearest = (double)blwi_ticks_round(steps);
-    if (fabs(steps - nearest) <= float_ulp(seconds) * SNAP_RATE) {
-        return blwi_ticks_round(nearest * ((double)BLW_TICKS_PER_SECOND / SNAP_RATE));
-    }
-    return blw_seconds(seconds);
-}
-
-static blw_result check_times(blwi_load* load, const float* times, size_t count) {
-    BLWI_ASSERT(count > 0);
-    if (key_time(times[0]) < 0) {
-        return BLWI_MALFORMED(load, "the first key's time is negative: %g s", (double)times[0]);
-    }
-    for (size_t i = 1; i < count; i++) {
-        if (times[i] < times[i - 1]) {
-            return BLWI_MALFORMED(load, "the times go backwards, from %.9g s to %.9g s at key %zu",
-                                  (double)times[i - 1], (double)times[i], i);
-        }
-    }
-    return BLW_OK;
-}
-
-blw_result blwi_gltf_channel_key(blwi_gltf* gltf, const blwi_gltf_channel* channel, blw_chain* keys, float* scratch) {
-    const size_t count = (size_t)channel->times.count;
-    const size_t width = channel->width;
-    BLWI_ASSERT(channel->node != BLW_NONE && width > 0);
-    float* times = scratch;
-    float* values = scratch + count;
-    BLWI_TRY(blwi_accessor_read(gltf, &channel->times, times));
-    BLWI_TRY(
-        blwi_json_in_item(gltf->load, check_times(gltf->load, times, count), "accessors", channel->times.index, NULL));
-    BLWI_TRY(blwi_accessor_read(gltf, &channel->values, values));
-    for (size_t i = 0; i < count; i++) {
-        blw_key_desc key = {.time = key_time(times[i]), .interpolation = channel->interpolation};
-        if (channel->interpolation == BLW_INTERPOLATE_HERMITE) {
-            key.in_tangent = values + i * CUBIC_PARTS * width;
-            key.value = key.in_tangent + width;
-            key.out_tangent = key.in_tangent + 2 * width;
-        } else {
-            key.value = values + i * width;
-        }
-        blw_key_at(keys, &key);
-    }
-    return BLW_OK;
+    *sampler = (blwi_sampler){0};
+    BLWI_TRY(blwi_json_reference(gltf->load, channel, "sampler", "samplers", samplers, &index));
+    const blw_result result = read_sampler(gltf, json_array_get(samplers, index), target.property, sampler);
+    return blwi_json_in_item(gltf->load, result, "samplers", index, NULL);
 }

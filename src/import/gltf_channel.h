@@ -3,26 +3,29 @@
 #define BLWI_IMPORT_GLTF_CHANNEL_H
 
 #include "import/gltf.h"
+#include "import/keys.h"
 
-typedef struct blwi_gltf_channel {
-    uint32_t node; /* BLW_NONE for a channel that is ignored. */
+/* What a channel animates: a node's property, or else whatever a pointer names, or else nothing that is known. */
+typedef struct blwi_gltf_target {
+    uint32_t node; /* Or BLW_NONE. */
     blwi_property property;
-    blw_interpolation interpolation;
-    blwi_accessor times;
-    blwi_accessor values;
-    size_t width; /* Floats in one of the track's values. */
-} blwi_gltf_channel;
+    const char* pointer; /* NULL unless it comes from KHR_animation_pointer. */
+} blwi_gltf_target;
 
 /* The name that glTF gives a property, as "rotation". */
 const char* blwi_property_name(blwi_property property);
 
-/* Also counts the channel's numbers against the load's limit. */
-blw_result blwi_gltf_channel_describe(blwi_gltf* gltf, const json_t* samplers, const json_t* json,
-                                      blwi_gltf_channel* channel);
+/* A channel's object for KHR_animation_pointer, or NULL if it has none or has an ordinary target too. */
+const json_t* blwi_gltf_channel_pointer(const json_t* channel);
 
-/* How many floats of scratch memory keying takes. */
-size_t blwi_gltf_channel_floats(const blwi_gltf_channel* channel);
+blw_result blwi_gltf_channel_target(blwi_gltf* gltf, const json_t* channel, blwi_gltf_target* target);
 
-blw_result blwi_gltf_channel_key(blwi_gltf* gltf, const blwi_gltf_channel* channel, blw_chain* keys, float* scratch);
+/* A sampler with no keys comes back with a width of 0. */
+blw_result blwi_gltf_channel_sampler(blwi_gltf* gltf, const json_t* samplers, const json_t* channel,
+                                     blwi_gltf_target target, blwi_sampler* sampler);
+
+/* Declares a target's track, with the file's own value as its default. A node learns of its tracks. */
+blw_result blwi_gltf_add_track(blwi_gltf* gltf, blwi_gltf_target target, blw_value_type type, uint32_t width,
+                               blw_track* track);
 
 #endif

@@ -8,7 +8,7 @@
 /* Tracks and skeletons store anything smaller as zero. */
 #define SMALLEST_NUMBER 1e-30F
 
-static blw_result read_matrix(blwi_load* load, const json_t* node, blw_transform* rest) {
+static blw_result read_matrix(blwi_load* load, uint32_t index, const json_t* node, blw_transform* rest) {
     float matrix[BLWI_MAT4_FLOATS] = {0};
     BLWI_TRY(blwi_json_floats(load, node, "matrix", BLWI_MAT4_FLOATS, matrix));
     *rest = blwi_decompose(matrix);
@@ -16,12 +16,20 @@ static blw_result read_matrix(blwi_load* load, const json_t* node, blw_transform
         rest->scale.z > BLWI_LARGEST_NUMBER) {
         return BLWI_MALFORMED(load, "matrix has a scale beyond 1e30");
     }
+    if (blwi_has_shear(matrix)) {
+        BLWI_TRY(blwi_load_warn(load, "nodes[%" PRIu32 "]: its matrix has shear, which is lost", index));
+    }
+    if (blwi_json_get(node, "translation") != NULL || blwi_json_get(node, "rotation") != NULL ||
+        blwi_json_get(node, "scale") != NULL) {
+        BLWI_TRY(blwi_load_warn(
+            load, "nodes[%" PRIu32 "]: it has a matrix, so its translation, rotation and scale are ignored", index));
+    }
     return BLW_OK;
 }
 
-static blw_result read_rest(blwi_load* load, const json_t* node, blw_transform* rest) {
+static blw_result read_rest(blwi_load* load, uint32_t index, const json_t* node, blw_transform* rest) {
     if (blwi_json_get(node, "matrix") != NULL) {
-        return read_matrix(load, node, rest);
+        return read_matrix(load, index, node, rest);
     }
     float translation[] = {0, 0, 0};
     float rotation[] = {0, 0, 0, 1};
@@ -50,7 +58,9 @@ static blw_result read_node(blwi_gltf* gltf, uint32_t index, const json_t* json)
     blw_asset* asset = gltf->asset;
     json_t* children = NULL;
     BLWI_TRY(add_name(gltf, json, &asset->node_names));
-    BLWI_TRY(read_rest(load, json, &asset->nodes.items[index].rest));
+    BLWI_TRY(read_rest(load, index, json, &asset->nodes.items[index].rest));
+    asset->nodes.items[index].mesh = blwi_json_find_index(json, "mesh", gltf->meshes);
+    asset->nodes.items[index].skin = blwi_json_find_index(json, "skin", gltf->skins);
     BLWI_TRY(blwi_json_field(load, json, "children", JSON_ARRAY, BLWI_OPTIONAL, &children));
     for (size_t i = 0; i < json_array_size(children); i++) {
         uint32_t child = 0;
@@ -95,8 +105,7 @@ blw_result blwi_gltf_read_nodes(blwi_gltf* gltf) {
         return BLWI_FAIL_MEMORY(gltf->load->error, "the nodes");
     }
     while (asset->nodes.count < count) {
-        asset->nodes.items[asset->nodes.count++] =
-            (blwi_asset_node){.parent = BLW_NONE, .tracks = {BLW_NONE, BLW_NONE, BLW_NONE, BLW_NONE}};
+        asset->nodes.items[asset->nodes.count++] = BLWI_BARE_NODE;
     }
     for (uint32_t i = 0; i < count; i++) {
         const json_t* json = json_array_get(gltf->nodes, i);
@@ -109,7 +118,7 @@ blw_result blwi_gltf_read_nodes(blwi_gltf* gltf) {
 static blw_result read_inverse_binds(blwi_gltf* gltf, const json_t* json, blwi_asset_skin* skin) {
     blwi_load* load = gltf->load;
     blwi_accessor matrices;
-    BLWI_TRY(blwi_accessor_find(gltf, json, "inverseBindMatrices", BLWI_MAT4_FLOATS, &matrices));
+    BLWI_TRY(blwi_gltf_find_accessor(gltf, json, "inverseBindMatrices", BLWI_MAT4_FLOATS, &matrices));
     if (matrices.count < skin->joint_count) {
         return BLWI_MALFORMED(load,
                               "it has %" PRIu32 " joints, but accessors[%" PRIu32 "] has only %" PRIu64 " matrices",
@@ -120,7 +129,7 @@ static blw_result read_inverse_binds(blwi_gltf* gltf, const json_t* json, blwi_a
     if (skin->inverse_binds == NULL) {
         return BLWI_FAIL_MEMORY(load->error, "the inverse bind matrices");
     }
-    return blwi_accessor_read(gltf, &matrices, skin->inverse_binds);
+    return blwi_accessor_read(load, &matrices, skin->inverse_binds);
 }
 
 static blw_result read_skin(blwi_gltf* gltf, const json_t* json, blwi_asset_skin* skin) {

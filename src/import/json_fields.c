@@ -9,6 +9,10 @@ json_t* blwi_json_get(const json_t* object, const char* key) {
     return json_is_null(value) ? NULL : value;
 }
 
+json_t* blwi_json_extension(const json_t* object, const char* name) {
+    return blwi_json_get(json_object_get(object, "extensions"), name);
+}
+
 static const char* type_name(json_type type) {
     switch (type) {
     case JSON_OBJECT:
@@ -101,6 +105,27 @@ blw_result blwi_json_index(blwi_load* load, const json_t* value, const char* lab
                               json_real_value(value), list_name, count);
     }
     *index = (uint32_t)json_real_value(value);
+    return BLW_OK;
+}
+
+blw_result blwi_json_reference(blwi_load* load, const json_t* object, const char* key, const char* list_name,
+                               const json_t* list, uint32_t* index) {
+    return blwi_json_index(load, blwi_json_get(object, key), key, list_name, json_array_size(list), index);
+}
+
+uint32_t blwi_json_find_index(const json_t* object, const char* key, const json_t* list) {
+    const json_t* value = json_object_get(object, key);
+    return blwi_json_is_whole(value, 0, (double)json_array_size(list) - 1) ? (uint32_t)json_real_value(value)
+                                                                           : BLW_NONE;
+}
+
+blw_result blwi_json_float(blwi_load* load, const json_t* object, const char* key, float* value) {
+    json_t* found = NULL;
+    BLWI_TRY(blwi_json_field(load, object, key, JSON_REAL, BLWI_OPTIONAL, &found));
+    if (fabs(json_real_value(found)) > BLWI_LARGEST_NUMBER) {
+        return BLWI_MALFORMED(load, "%s must be within +-1e30", key);
+    }
+    *value = found != NULL ? (float)json_real_value(found) : *value;
     return BLW_OK;
 }
 

@@ -95,13 +95,6 @@ static blw_result check_opening(blwi_load* load, blwi_bytes text) {
     return BLW_OK;
 }
 
-static size_t find_closing_quote(blwi_bytes text, size_t at) {
-    while (at < text.size && text.data[at] != '"') {
-        at += text.data[at] == '\\' ? 2 : 1;
-    }
-    return at;
-}
-
 /* Every value but the top one follows a comma, or is the first in its array or object. */
 static blw_result check_size(blwi_load* load, blwi_bytes text) {
     const size_t room = load->json_values.limit - load->json_values.used;
@@ -123,24 +116,25 @@ static blw_result check_size(blwi_load* load, blwi_bytes text) {
         if (closes && depth > 0) {
             depth--;
         } else if (letter == '"') {
-            at = find_closing_quote(text, at + 1);
+            at = blwi_json_closing_quote(text, at + 1);
         }
     }
     return blwi_load_count(load, &load->json_values, values);
 }
 
-static json_t* parse(blwi_bytes text, json_error_t* parse_error) {
-    return json_loadb((const char*)text.data, text.size, JSON_DECODE_INT_AS_REAL | JSON_REJECT_DUPLICATES, parse_error);
+static json_t* parse(const blwi_json_document* document, json_error_t* parse_error) {
+    const size_t flags = JSON_DECODE_INT_AS_REAL | (document->repeats_keys ? 0 : JSON_REJECT_DUPLICATES);
+    return json_loadb((const char*)document->text.data, document->text.size, flags, parse_error);
 }
 
 /* Only this thread's locale changes, and only meanwhile. False if that could not be done. */
-static bool parse_in_c_locale(blwi_bytes text, json_t** document, json_error_t* parse_error) {
+static bool parse_in_c_locale(blwi_json_document* document, json_error_t* parse_error) {
 #ifdef _WIN32
     char previous[256];
     const int mode = _configthreadlocale(_ENABLE_PER_THREAD_LOCALE);
     (void)snprintf(previous, sizeof previous, "%s", setlocale(LC_NUMERIC, NULL));
     (void)setlocale(LC_NUMERIC, "C");
-    *document = parse(text, parse_error);
+    document->root = parse(document, parse_error);
     (void)setlocale(LC_NUMERIC, previous);
     if (mode != -1) {
         (void)_configthreadlocale(mode);
@@ -151,7 +145,7 @@ static bool parse_in_c_locale(blwi_bytes text, json_t** document, json_error_t* 
         return false;
     }
     locale_t previous = uselocale(plain);
-    *document = parse(text, parse_error);
+    document->root = parse(document, parse_error);
     uselocale(previous);
     freelocale(plain);
 #endif
@@ -163,26 +157,64 @@ static blw_result report_parse_error(blwi_load* load, const json_error_t* parse_
     if (parse_error->text[0] == '\0' || json_error_code(parse_error) == json_error_out_of_memory) {
         return BLWI_FAIL_MEMORY(load->error, "parsing the JSON");
     }
-    const char* cause = parse_error->text;
     const char* advice = "";
-    if (json_error_code(parse_error) == json_error_null_character) {
-        cause = "a string holds \\u0000";
-    } else if (json_error_code(parse_error) == json_error_invalid_utf8) {
+    if (json_error_code(parse_error) == json_error_invalid_utf8) {
         advice = "; save the file as UTF-8";
     } else if (json_error_code(parse_error) == json_error_premature_end_of_input) {
         advice = "; the file seems truncated";
     }
-    return BLWI_MALFORMED(load, "bad JSON at line %d, column %d: %s%s", parse_error->line, parse_error->column, cause,
-                          advice);
+    return BLWI_MALFORMED(load, "bad JSON at line %d, column %d: %s%s", parse_error->line, parse_error->column,
+                          parse_error->text, advice);
 }
 
-blw_result blwi_json_parse(blwi_load* load, blwi_bytes text, json_t** document) {
-    BLWI_TRY(make_plain_utf8(load, &text));
-    BLWI_TRY(check_opening(load, text));
-    BLWI_TRY(check_size(load, text));
-    json_error_t parse_error = {0};
-    if (!parse_in_c_locale(text, document, &parse_error)) {
-        return BLWI_FAIL_MEMORY(load->error, "the C locale");
+/* A C string would end at a NUL, so each becomes the replacement character, whose escape is as long. */
+static blw_result replace_nuls(blwi_load* load, blwi_bytes* text) {
+    static const uint8_t nul[] = {'\\', 'u', '0', '0', '0', '0'};
+    static const uint8_t replacement[] = {'\\', 'u', 'F', 'F', 'F', 'D'};
+    uint8_t* copy = blwi_load_scratch(load, text->size, 1);
+    if (copy == NULL) {
+        return BLW_ERROR_MEMORY;
     }
-    return *document != NULL ? BLW_OK : report_parse_error(load, &parse_error);
+    text->data = memcpy(copy, text->data, text->size);
+    for (size_t at = 0; at + sizeof nul <= text->size; at += copy[at] == '\\' ? 2 : 1) {
+        if (memcmp(copy + at, nul, sizeof nul) == 0) {
+            memcpy(copy + at, replacement, sizeof replacement);
+        }
+    }
+    return BLW_OK;
+}
+
+/* Most files need one pass. Each of the two repairs costs another, and is made at most once. */
+static blw_result parse_with_repairs(blwi_load* load, blwi_json_document* document) {
+    bool has_replaced_nuls = false;
+    for (;;) {
+        json_error_t parse_error = {0};
+        if (!parse_in_c_locale(document, &parse_error)) {
+            return BLWI_FAIL_MEMORY(load->error, "the C locale");
+        }
+        if (document->root != NULL) {
+            return BLW_OK;
+        }
+        const enum json_error_code code = json_error_code(&parse_error);
+        if (code == json_error_duplicate_key && !document->repeats_keys) {
+            document->repeats_keys = true;
+            BLWI_TRY(blwi_load_warn(load, "line %d: %s; of each repeated key, the last is used", parse_error.line,
+                                    parse_error.text));
+        } else if ((code == json_error_null_character || code == json_error_null_byte_in_key) && !has_replaced_nuls) {
+            has_replaced_nuls = true;
+            BLWI_TRY(replace_nuls(load, &document->text));
+            BLWI_TRY(blwi_load_warn(load, "line %d: a string holds \\u0000; each is read as U+FFFD", parse_error.line));
+        } else {
+            return report_parse_error(load, &parse_error);
+        }
+    }
+}
+
+blw_result blwi_json_parse(blwi_load* load, blwi_buffer file, blwi_json_document* document) {
+    *document = (blwi_json_document){0};
+    BLWI_TRY(blwi_buffer_load(load, file, &document->text));
+    BLWI_TRY(make_plain_utf8(load, &document->text));
+    BLWI_TRY(check_opening(load, document->text));
+    BLWI_TRY(check_size(load, document->text));
+    return parse_with_repairs(load, document);
 }

@@ -2,11 +2,16 @@
 
 #include "core/utf8.h"
 
+#include <stdarg.h>
+#include <string.h>
+
 enum {
     MEBIBYTE = 1 << 20,
     MAX_CLIPS = 1 << 16,
     MAX_DEPTH = 2048,
     DEFAULT_FRAME_RATE = 10,
+    MAX_WARNINGS = 100,
+    WARNING_BYTES = 512, /* Room for an error's message and its outcome. */
     SHOWN_BYTES = 48
 };
 
@@ -20,6 +25,7 @@ blw_import_limits blw_import_limits_defaults(void) {
         .max_frames = 1 << 16,
         .max_numbers = 1 << 24,
         .max_baked_bytes = (size_t)128 * MEBIBYTE,
+        .max_mesh_numbers = 1 << 26,
     };
 }
 
@@ -37,6 +43,7 @@ blwi_load blwi_load_begin(const blw_context* context, const blw_asset_desc* desc
     /* The ceilings keep every index within 32 bits and every size in bytes within a size_t. */
     const size_t most_bytes = SIZE_MAX / 4;
     const size_t most_items = INT32_MAX;
+    const size_t max_file_bytes = choose_limit(given.max_file_bytes, defaults.max_file_bytes, most_bytes);
     return (blwi_load){
         .context = context,
         .desc = desc,
@@ -44,24 +51,33 @@ blwi_load blwi_load_begin(const blw_context* context, const blw_asset_desc* desc
         .frame_rate = desc->frame_rate != 0 ? desc->frame_rate : DEFAULT_FRAME_RATE,
         .max_depth = choose_limit(given.max_depth, defaults.max_depth, MAX_DEPTH),
         .max_baked_bytes = choose_limit(given.max_baked_bytes, defaults.max_baked_bytes, SIZE_MAX),
-        .file_bytes = {choose_limit(given.max_file_bytes, defaults.max_file_bytes, most_bytes), 0, "bytes",
-                       "max_file_bytes"},
+        .file_bytes = {max_file_bytes, 0, "bytes", "max_file_bytes"},
+        .image_bytes = {max_file_bytes, 0, "bytes of images", "max_file_bytes"},
         .json_values = {choose_limit(given.max_json_values, defaults.max_json_values, most_items), 0, "JSON values",
                         "max_json_values"},
         .nodes = {choose_limit(given.max_nodes, defaults.max_nodes, most_items), 0, "nodes", "max_nodes"},
         .clips = {choose_limit(given.max_clips, defaults.max_clips, MAX_CLIPS), 0, "clips", "max_clips"},
         .frames = {choose_limit(given.max_frames, defaults.max_frames, most_items), 0, "frames", "max_frames"},
         .numbers = {choose_limit(given.max_numbers, defaults.max_numbers, most_items), 0, "numbers", "max_numbers"},
+        .mesh_numbers = {choose_limit(given.max_mesh_numbers, defaults.max_mesh_numbers, most_items), 0,
+                         "numbers in meshes", "max_mesh_numbers"},
     };
 }
 
 void blwi_load_end(blwi_load* load) {
     blwi_blocks_free(load->context, &load->scratch);
+    blwi_blocks_free(load->context, &load->buffer_memory);
+    BLWI_ARRAY_FREE(load->context, &load->fetched[0]);
+    BLWI_ARRAY_FREE(load->context, &load->fetched[1]);
+    BLWI_ARRAY_FREE(load->context, &load->floats);
+    if (load->file != NULL) {
+        (void)fclose(load->file);
+    }
 }
 
 blw_result blwi_load_count(blwi_load* load, blwi_counter* counter, uint64_t amount) {
     BLWI_ASSERT(counter->used <= counter->limit);
-    if (amount > counter->limit - counter->used) {
+    if (!blwi_counter_admits(counter, amount)) {
         return BLWI_FAIL(load->error, BLW_ERROR_LIMIT, "the asset is past the limit of %zu %s (limits.%s)",
                          counter->limit, counter->unit, counter->field);
     }
@@ -77,12 +93,59 @@ blw_result blwi_load_builder_result(blwi_load* load, blw_result result) {
     return result;
 }
 
-void* blwi_load_scratch(blwi_load* load, size_t count, size_t size) {
-    void* block = blwi_blocks_allocate(load->context, &load->scratch, count, size);
+/* Names come from the file, and a warning must stay one line that cannot command a terminal. */
+static blw_result keep_warning(blwi_load* load, char* text) {
+    for (char* letter = text; *letter != '\0'; letter++) {
+        if ((unsigned char)*letter < ' ' || *letter == '\x7F') {
+            *letter = '?';
+        }
+    }
+    return blwi_names_add(load->context, load->warnings, text) ? BLW_OK : BLWI_FAIL_MEMORY(load->error, "a warning");
+}
+
+blw_result blwi_load_warn(blwi_load* load, const char* format, ...) {
+    if (load->warning_count++ >= MAX_WARNINGS) {
+        return BLW_OK;
+    }
+    char text[WARNING_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    BLWI_ASSERT(strlen(text) < sizeof text - 1); /* Names are cut before they get here. */
+    return keep_warning(load, text);
+}
+
+blw_result blwi_load_tolerate(blwi_load* load, blw_result result, const char* outcome) {
+    if (result == BLW_OK || !blwi_load_can_tolerate(result)) {
+        return result;
+    }
+    return blwi_load_warn(load, "%s; %s", load->error->message, outcome);
+}
+
+blw_result blwi_load_close_warnings(blwi_load* load) {
+    if (load->warning_count <= MAX_WARNINGS) {
+        return BLW_OK;
+    }
+    char text[WARNING_BYTES];
+    (void)snprintf(text, sizeof text, "and %zu more warnings", load->warning_count - MAX_WARNINGS);
+    return keep_warning(load, text);
+}
+
+void* blwi_load_allocate(blwi_load* load, blwi_blocks* blocks, size_t count, size_t size) {
+    void* block = blwi_blocks_allocate(load->context, blocks, count, size);
     if (block == NULL) {
         blwi_error_set(load->error, BLW_ERROR_MEMORY, "out of memory for reading the file");
     }
     return block;
+}
+
+void* blwi_load_scratch(blwi_load* load, size_t count, size_t size) {
+    return blwi_load_allocate(load, &load->scratch, count, size);
+}
+
+void* blwi_load_buffer_memory(blwi_load* load, size_t count, size_t size) {
+    return blwi_load_allocate(load, &load->buffer_memory, count, size);
 }
 
 int blwi_shown_length(const char* name) {

@@ -1,7 +1,10 @@
 /* A sheet's frames: an object keyed by name, an array, or one such array for each of several images. */
 #include "import/sheet.h"
 
+#include "import/image.h"
+
 #include <math.h>
+#include <string.h>
 
 #define LONGEST_FRAME_MILLISECONDS 86400000.0
 
@@ -16,12 +19,12 @@ static blw_result read_pixels(blwi_load* load, const json_t* object, const char*
     return BLW_OK;
 }
 
-static blw_result read_size(blwi_load* load, const json_t* object, int32_t* width, int32_t* height) {
+blw_result blwi_sheet_read_size(blwi_load* load, const json_t* object, int32_t* width, int32_t* height) {
     BLWI_TRY(read_pixels(load, object, "w", 0, width));
     return read_pixels(load, object, "h", 0, height);
 }
 
-static blw_result read_corner(blwi_load* load, const json_t* object, int32_t least, int32_t* x, int32_t* y) {
+blw_result blwi_sheet_read_corner(blwi_load* load, const json_t* object, int32_t least, int32_t* x, int32_t* y) {
     BLWI_TRY(read_pixels(load, object, "x", least, x));
     return read_pixels(load, object, "y", least, y);
 }
@@ -29,25 +32,42 @@ static blw_result read_corner(blwi_load* load, const json_t* object, int32_t lea
 static blw_result read_rectangle(blwi_load* load, const json_t* json, blw_sheet_frame* frame) {
     json_t* rectangle = NULL;
     BLWI_TRY(blwi_json_field(load, json, "frame", JSON_OBJECT, BLWI_REQUIRED, &rectangle));
-    BLWI_TRY_IN(read_corner(load, rectangle, 0, &frame->x, &frame->y), load->error, "frame");
-    BLWI_TRY_IN(read_size(load, rectangle, &frame->width, &frame->height), load->error, "frame");
+    BLWI_TRY_IN(blwi_sheet_read_corner(load, rectangle, 0, &frame->x, &frame->y), load->error, "frame");
+    BLWI_TRY_IN(blwi_sheet_read_size(load, rectangle, &frame->width, &frame->height), load->error, "frame");
     return blwi_json_flag(load, json, "rotated", &frame->rotated);
 }
 
-static blw_result read_trim(blwi_load* load, const json_t* json, blw_sheet_frame* frame) {
-    json_t* trimmed = NULL;
-    json_t* source = NULL;
+/* A scaled sheet's trim may fall between pixels. Sets `is_rounded` if this does. */
+static blw_result read_rounded_pixels(blwi_load* load, const json_t* object, const char* key, int32_t least,
+                                      int32_t* pixels, bool* is_rounded) {
+    const double given = json_real_value(json_object_get(object, key));
+    if (given > least && given < INT32_MAX && given != floor(given)) {
+        *pixels = (int32_t)floor(given + 0.5);
+        *is_rounded = true;
+        return BLW_OK;
+    }
+    return read_pixels(load, object, key, least, pixels);
+}
+
+/* Reads two numbers of an optional object. `keys` is their one-letter names. */
+static blw_result read_trim_pair(blwi_load* load, const json_t* json, const char* field, const char* keys,
+                                 int32_t least, int32_t* const pixels[2], bool* is_rounded) {
+    json_t* object = NULL;
+    BLWI_TRY(blwi_json_field(load, json, field, JSON_OBJECT, BLWI_OPTIONAL, &object));
+    for (size_t i = 0; object != NULL && i < 2; i++) {
+        const char key[] = {keys[i], '\0'};
+        BLWI_TRY_IN(read_rounded_pixels(load, object, key, least, pixels[i], is_rounded), load->error, "%s", field);
+    }
+    return BLW_OK;
+}
+
+static blw_result read_trim(blwi_load* load, const json_t* json, blw_sheet_frame* frame, bool* is_rounded) {
+    int32_t* const corner[] = {&frame->trim_x, &frame->trim_y};
+    int32_t* const size[] = {&frame->source_width, &frame->source_height};
     frame->source_width = frame->width;
     frame->source_height = frame->height;
-    BLWI_TRY(blwi_json_field(load, json, "spriteSourceSize", JSON_OBJECT, BLWI_OPTIONAL, &trimmed));
-    BLWI_TRY(blwi_json_field(load, json, "sourceSize", JSON_OBJECT, BLWI_OPTIONAL, &source));
-    if (trimmed != NULL) {
-        BLWI_TRY_IN(read_corner(load, trimmed, INT32_MIN, &frame->trim_x, &frame->trim_y), load->error,
-                    "spriteSourceSize");
-    }
-    if (source != NULL) {
-        BLWI_TRY_IN(read_size(load, source, &frame->source_width, &frame->source_height), load->error, "sourceSize");
-    }
+    BLWI_TRY(read_trim_pair(load, json, "spriteSourceSize", "xy", INT32_MIN, corner, is_rounded));
+    BLWI_TRY(read_trim_pair(load, json, "sourceSize", "wh", 0, size, is_rounded));
     frame->trimmed = frame->source_width != frame->width || frame->source_height != frame->height;
     return blwi_json_flag(load, json, "trimmed", &frame->trimmed);
 }
@@ -84,12 +104,12 @@ static blw_result read_duration(blwi_load* load, const json_t* json, blw_time* d
     return BLW_OK;
 }
 
-static blw_result read_frame(blwi_load* load, const json_t* json, blw_sheet_frame* frame) {
+static blw_result read_frame(blwi_load* load, const json_t* json, blw_sheet_frame* frame, bool* is_rounded) {
     if (!json_is_object(json)) {
         return BLWI_MALFORMED(load, "it must be an object");
     }
     BLWI_TRY(read_rectangle(load, json, frame));
-    BLWI_TRY(read_trim(load, json, frame));
+    BLWI_TRY(read_trim(load, json, frame, is_rounded));
     BLWI_TRY(read_pivot(load, json, &frame->pivot));
     return read_duration(load, json, &frame->duration);
 }
@@ -101,15 +121,56 @@ static blw_result add_frame(blwi_load* load, size_t index, const char* name, con
         const blw_result named = blwi_json_string(load, json, "filename", BLWI_OPTIONAL, &name);
         BLWI_TRY(blwi_json_in_item(load, named, "frames", index, NULL));
     }
-    BLWI_ASSERT(asset->images.offsets.count > 0 && asset->frame_names.offsets.count == asset->frames.count);
-    blwi_asset_frame frame = {.image = (uint32_t)asset->images.offsets.count - 1,
+    BLWI_ASSERT(asset->images.count > 0 && asset->frame_names.offsets.count == asset->frames.count);
+    blwi_asset_frame frame = {.image = (uint32_t)asset->images.count - 1,
+                              .number = (uint32_t)asset->frames.count,
                               .has_own_duration = blwi_json_get(json, "duration") != NULL};
-    BLWI_TRY_IN(read_frame(load, json, &frame.info), load->error, "frames[%zu] \"%.*s\"", index, BLWI_SHOWN(name));
+    bool is_rounded = false;
+    BLWI_TRY_IN(read_frame(load, json, &frame.info, &is_rounded), load->error, "frames[%zu] \"%.*s\"", index,
+                BLWI_SHOWN(name));
+    if (is_rounded) {
+        BLWI_TRY(
+            blwi_load_warn(load, "frames[%zu] \"%.*s\": its trim is rounded to whole pixels", index, BLWI_SHOWN(name)));
+    }
+    if (blwi_names_find(&asset->frame_names, name) != BLW_NONE) {
+        BLWI_TRY(blwi_load_warn(load, "frames[%zu] \"%.*s\": an earlier frame has its name, so only its index finds it",
+                                index, BLWI_SHOWN(name)));
+    }
     if (!BLWI_ARRAY_PUSH(load->context, &asset->frames, frame) ||
         !blwi_names_add(load->context, &asset->frame_names, name)) {
         return BLWI_FAIL_MEMORY(load->error, "the frames");
     }
     return BLW_OK;
+}
+
+/* Most tools write it as a string, as "0.5". strtod would read that by the locale. */
+static double parse_scale(const json_t* value) {
+    enum {
+        MAX_DIGITS = 9
+    };
+    const char* text = json_string_value(value);
+    if (text == NULL) {
+        return json_real_value(value);
+    }
+    const size_t whole_digits = strspn(text, "0123456789");
+    const char* fraction = text + whole_digits + (text[whole_digits] == '.' ? 1 : 0);
+    size_t digits = strspn(fraction, "0123456789");
+    if (whole_digits > MAX_DIGITS || fraction[digits] != '\0') {
+        return 0;
+    }
+    double part = 0;
+    for (; digits > 0; digits--) {
+        part = (part + (fraction[digits - 1] - '0')) / 10;
+    }
+    return blwi_decimal(text, whole_digits) + part;
+}
+
+static blw_result read_scale(blwi_load* load, const json_t* meta, float* scale) {
+    const json_t* value = blwi_json_get(meta, "scale");
+    const double number = value != NULL ? parse_scale(value) : 1;
+    const bool is_sound = number >= 1e-6 && number <= 1e6;
+    *scale = is_sound ? (float)number : 1;
+    return is_sound ? BLW_OK : blwi_load_warn(load, "scale is not a number from 1e-6 to 1e6, so it is read as 1");
 }
 
 static blw_result read_image(blwi_load* load, json_t* frames, const json_t* meta, blw_asset* asset) {
@@ -119,9 +180,9 @@ static blw_result read_image(blwi_load* load, json_t* frames, const json_t* meta
         return BLWI_MALFORMED(load, "frames must be an object or an array");
     }
     BLWI_TRY(blwi_load_count(load, &load->frames, json_object_size(frames) + json_array_size(frames)));
-    if (!blwi_names_add(load->context, &asset->images, image)) {
-        return BLWI_FAIL_MEMORY(load->error, "the image's name");
-    }
+    float scale = 1;
+    BLWI_TRY(read_scale(load, meta, &scale));
+    BLWI_TRY(blwi_image_add(load, asset, image, scale));
     for (size_t i = 0; i < json_array_size(frames); i++) {
         BLWI_TRY(add_frame(load, i, NULL, json_array_get(frames, i), asset));
     }
@@ -138,10 +199,13 @@ bool blwi_sheet_has_frames(const json_t* root) {
     return blwi_json_get(root, "frames") != NULL || blwi_json_get(first_image, "frames") != NULL;
 }
 
-blw_result blwi_sheet_read_frames(blwi_load* load, const json_t* root, blw_asset* asset) {
+blw_result blwi_sheet_read_frames(blwi_load* load, const blwi_json_document* document, blw_asset* asset) {
+    const json_t* root = document->root;
     if (blwi_json_get(root, "frames") != NULL || !blwi_sheet_has_frames(root)) {
+        BLWI_TRY(blwi_json_check_unique_keys(load, document, "frames", 1));
         return read_image(load, blwi_json_get(root, "frames"), blwi_json_get(root, "meta"), asset);
     }
+    BLWI_TRY(blwi_json_check_unique_keys(load, document, "frames", 3));
     const json_t* images = json_object_get(root, "textures");
     for (size_t i = 0; i < json_array_size(images); i++) {
         const json_t* image = json_array_get(images, i);

@@ -4,15 +4,27 @@
 
 #include <string.h>
 
-blw_result blwi_source_main(blwi_load* load, blwi_bytes* bytes) {
-    if (load->desc->data == NULL) {
-        return blwi_file_read(load, load->desc->path, bytes);
+static blw_result open_on_disk(blwi_load* load, const char* path, blwi_buffer* file) {
+    uint64_t size = 0;
+    BLWI_TRY(blwi_file_open(load, path, &size));
+    BLWI_TRY(blwi_load_count(load, &load->file_bytes, size));
+    uint8_t* data = blwi_load_buffer_memory(load, (size_t)size, 1);
+    if (data == NULL) {
+        return BLW_ERROR_MEMORY;
     }
-    *bytes = (blwi_bytes){load->desc->data, load->desc->size};
-    return blwi_load_count(load, &load->file_bytes, bytes->size);
+    *file = (blwi_buffer){.data = data, .size = (size_t)size};
+    return blwi_file_read(load, path, 0, (size_t)size, data);
 }
 
-static blw_result ask_reader(blwi_load* load, const char* name, blwi_bytes* bytes) {
+blw_result blwi_source_main(blwi_load* load, blwi_buffer* file) {
+    if (load->desc->data == NULL) {
+        return open_on_disk(load, load->desc->path, file);
+    }
+    *file = (blwi_buffer){.data = load->desc->data, .size = load->desc->size};
+    return blwi_load_count(load, &load->file_bytes, file->size);
+}
+
+static blw_result ask_reader(blwi_load* load, const char* name, blwi_buffer* file) {
     BLWI_ASSERT(load->desc->reader != NULL);
     const void* data = NULL;
     size_t size = 0;
@@ -24,7 +36,7 @@ static blw_result ask_reader(blwi_load* load, const char* name, blwi_bytes* byte
                          reported.message[0] != '\0' ? reported.message : blw_result_name(result));
     }
     BLWI_REQUIRE(data != NULL, load->error, "desc.reader succeeded but gave NULL data");
-    *bytes = (blwi_bytes){data, size};
+    *file = (blwi_buffer){.data = data, .size = size};
     return blwi_load_count(load, &load->file_bytes, size);
 }
 
@@ -65,7 +77,7 @@ static bool confine(const char* name, char* path) {
     return length > 0;
 }
 
-static blw_result read_under_folder(blwi_load* load, const char* name, blwi_bytes* bytes) {
+static blw_result open_under_folder(blwi_load* load, const char* name, blwi_buffer* file) {
     const char* main_path = load->desc->path != NULL ? load->desc->path : "";
     const size_t folder_length = blwi_file_folder_length(main_path);
     char* path = blwi_load_scratch(load, folder_length + strlen(name) + 1, 1);
@@ -80,11 +92,11 @@ static blw_result read_under_folder(blwi_load* load, const char* name, blwi_byte
         return BLWI_FAIL(load->error, BLW_ERROR_IO, "an asset in memory needs desc.path or desc.reader to read it");
     }
     BLWI_TRY(blwi_file_check_links(load, path, folder_length));
-    return blwi_file_read(load, path, bytes);
+    return open_on_disk(load, path, file);
 }
 
-blw_result blwi_source_neighbour(blwi_load* load, const char* name, blwi_bytes* bytes) {
-    BLWI_TRY_IN(load->desc->reader != NULL ? ask_reader(load, name, bytes) : read_under_folder(load, name, bytes),
+blw_result blwi_source_neighbour(blwi_load* load, const char* name, blwi_buffer* file) {
+    BLWI_TRY_IN(load->desc->reader != NULL ? ask_reader(load, name, file) : open_under_folder(load, name, file),
                 load->error, "\"%.*s\"", BLWI_SHOWN(name));
     return BLW_OK;
 }

@@ -2,12 +2,12 @@
 #ifndef BLWI_IMPORT_SOURCE_H
 #define BLWI_IMPORT_SOURCE_H
 
-#include "import/load.h"
+#include "import/buffer.h"
 
-/* The bytes of the file that the desc gives. */
-blw_result blwi_source_main(blwi_load* load, blwi_bytes* bytes);
+/* The file that the desc gives. */
+blw_result blwi_source_main(blwi_load* load, blwi_buffer* file);
 
-/* The bytes of a file that the main one refers to, from the caller's reader or from under the main one's folder. */
-blw_result blwi_source_neighbour(blwi_load* load, const char* name, blwi_bytes* bytes);
+/* A file that the main one refers to, from the caller's reader or from under the main one's folder. */
+blw_result blwi_source_neighbour(blwi_load* load, const char* name, blwi_buffer* file);
 
 #endif

@@ -26,9 +26,9 @@ static int hex_digit(int letter) {
     return lower >= '0' && lower <= '9' ? lower - '0' : -1;
 }
 
-/* Decodes %-escapes into terminated scratch memory. A lone % stays, since some exporters escape nothing. */
+/* Decodes %-escapes into terminated memory. A lone % stays, since some exporters escape nothing. */
 static uint8_t* unescape(blwi_load* load, const char* text, size_t* size) {
-    uint8_t* plain = blwi_load_scratch(load, strlen(text) + 1, 1);
+    uint8_t* plain = blwi_load_buffer_memory(load, strlen(text) + 1, 1);
     if (plain == NULL) {
         return NULL;
     }
@@ -76,33 +76,43 @@ static blw_result decode_base64(blwi_load* load, uint8_t* text, size_t* size) {
     return BLW_OK;
 }
 
-static blw_result read_embedded(blwi_load* load, const char* uri, blwi_bytes* bytes) {
+static blw_result read_embedded(blwi_load* load, const char* uri, blwi_buffer* buffer) {
     static const char marker[] = ";base64";
     const size_t marker_length = sizeof marker - 1;
     const char* comma = strchr(uri, ',');
     if (comma == NULL) {
         return BLWI_MALFORMED(load, "the data URI has no comma before its data");
     }
-    uint8_t* data = unescape(load, comma + 1, &bytes->size);
+    uint8_t* data = unescape(load, comma + 1, &buffer->size);
     if (data == NULL) {
         return BLW_ERROR_MEMORY;
     }
-    bytes->data = data;
+    buffer->data = data;
     const bool is_base64 = (size_t)(comma - uri) >= marker_length && starts_with(comma - marker_length, marker);
-    return is_base64 ? decode_base64(load, data, &bytes->size) : BLW_OK;
+    return is_base64 ? decode_base64(load, data, &buffer->size) : BLW_OK;
 }
 
-blw_result blwi_uri_read(blwi_load* load, const char* uri, blwi_bytes* bytes) {
-    if (starts_with(uri, "data:")) {
-        return read_embedded(load, uri, bytes);
-    }
+bool blwi_uri_is_embedded(const char* uri) {
+    return starts_with(uri, "data:");
+}
+
+blw_result blwi_uri_file_name(blwi_load* load, const char* uri, const char** name) {
     size_t length = 0;
-    const char* name = (const char*)unescape(load, uri, &length);
-    if (name == NULL) {
+    *name = (const char*)unescape(load, uri, &length);
+    if (*name == NULL) {
         return BLW_ERROR_MEMORY;
     }
-    if (strlen(name) != length) {
+    if (strlen(*name) != length) {
         return BLWI_MALFORMED(load, "the URI \"%.*s\" holds a zero byte", BLWI_SHOWN(uri));
     }
-    return blwi_source_neighbour(load, name, bytes);
+    return BLW_OK;
+}
+
+blw_result blwi_uri_open(blwi_load* load, const char* uri, blwi_buffer* buffer) {
+    if (blwi_uri_is_embedded(uri)) {
+        return read_embedded(load, uri, buffer);
+    }
+    const char* name = NULL;
+    BLWI_TRY(blwi_uri_file_name(load, uri, &name));
+    return blwi_source_neighbour(load, name, buffer);
 }

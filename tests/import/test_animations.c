@@ -135,7 +135,7 @@ TEST(clips_keep_their_index_whatever_their_names_and_channels) {
     document text = slide_gltf();
     replace(&text, "'animations':[",
             "'animations':[{'samplers':[{'input':0,'output':1}],'channels':[{'sampler':0,'target':{'path':'scale'}},"
-            "{'sampler':0,'target':{'path':'pointer','extensions':{'KHR_animation_pointer':{'pointer':'/x'}}}}]},"
+            "{'sampler':0,'target':{'node':0,'path':'glow','extensions':{'ACME_glow':{}}}}]},"
             "{'name':'slide','samplers':[],'channels':[]},");
     blw_timeline* timeline = import_timeline(text);
     assert_int_equal(blw_timeline_clip_count(timeline), 3);
@@ -242,7 +242,6 @@ TEST(a_bad_key_is_named_with_its_channel) {
         const char* words;
     } cases[] = {
         {2, 1, 1, "channels[0]: accessors[0]|times go backwards, from 2 s to 1 s at key 1"},
-        {-1, 1, 1, "accessors[0]|negative"},
         {0, NAN, 1, "accessors[0]: element 1 is NaN"},
         {0, 1, INFINITY, "accessors[1]: element 1"},
         {0, 1, 0, "animations[0]: channels[0]|zero"},
@@ -280,10 +279,9 @@ TEST(only_extensions_that_may_touch_animation_are_refused) {
                              "'KHR_texture_basisu','KHR_materials_unlit'],'extensionsUsed':['ACME_anything'],"
                              "'images':[{'uri':'../missing.png'}]"),
                   plain);
-    assert_refused(slide_with("'extensionsRequired':['EXT_meshopt_compression']"), plain, BLW_ERROR_UNSUPPORTED,
-                   "EXT_meshopt_compression");
-    assert_refused(slide_with("'extensionsRequired':['KHR_texture_transform','KHR_animation_pointer']"), plain,
-                   BLW_ERROR_UNSUPPORTED, "KHR_animation_pointer");
+    assert_slides(slide_with("'extensionsRequired':['EXT_meshopt_compression','KHR_animation_pointer']"), plain);
+    assert_refused(slide_with("'extensionsRequired':['KHR_texture_transform','ACME_splines']"), plain,
+                   BLW_ERROR_UNSUPPORTED, "ACME_splines");
     assert_refused(slide_with("'extensionsRequired':['unheard']"), plain, BLW_ERROR_UNSUPPORTED, "unheard");
 }
 

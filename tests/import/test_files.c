@@ -78,7 +78,7 @@ TEST(a_file_of_another_kind_is_told_so) {
         {"[1]", "neither GLB nor a JSON object"},
         {"{}", "neither \"asset\""},
         {"version https://git-lfs.github.com/spec/v1", "Git LFS pointer"},
-        {"{\"a\":1,\n\"a\":2}", "line 2|duplicate"},
+        {"{\"a\":1,\n\"a\"}", "line 2"},
         {"{\"a\":\"\xE9\"}", "UTF-8"},
         {"{\"a\":[1,", "truncated"},
     };

@@ -159,7 +159,7 @@ TEST(a_multi_pack_reads_its_other_sheets_when_it_needs_them) {
 
     assert_refused(multi_pack("['four']"), plain, BLW_ERROR_IO, "\"idle\"|\"four\" needs another sheet|second.json");
     assert_refused(multi_pack("['five']"), desc, BLW_ERROR_FORMAT, "\"idle\"|\"five\"|multi-pack");
-    assert_refused(multi_pack("[]"), desc, BLW_ERROR_FORMAT, "\"idle\"|one or more");
+    assert_refused(multi_pack("7"), desc, BLW_ERROR_FORMAT, "\"idle\"|an array of frame names");
 }
 
 TEST(events_can_be_added_to_a_tag_before_baking) {

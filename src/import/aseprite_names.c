@@ -1,0 +1,177 @@
+#include "import/aseprite_names.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    MAX_DIGITS = 9,
+    MAX_SPLITS = 8,        /* How many " (" or " #" in one name are tried as the start of its layer or its tag. */
+    LONGEST_EXTENSION = 8, /* "aseprite" */
+    ID_BYTES = sizeof "ffffffff"
+};
+
+typedef struct name_parser {
+    blwi_aseprite* aseprite;
+    blwi_names tag_names;     /* By tag. */
+    blwi_names listed_layers; /* From meta.layers. */
+    blwi_names layer_keys;    /* By layer: the sprite's number, and then the layer's name. */
+} name_parser;
+
+/* Each of these four cuts its part off the end of the text, if it is there. */
+static bool cut_extension(char* text) {
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    char* dot = strrchr(text, '.');
+    const size_t length = dot != NULL ? strspn(dot + 1, letters) : 0;
+    if (length == 0 || length > LONGEST_EXTENSION || dot[1 + length] != '\0') {
+        return false;
+    }
+    *dot = '\0';
+    return true;
+}
+
+static uint32_t cut_number(char* text) {
+    char* space = strrchr(text, ' ');
+    const size_t digits = space != NULL ? strspn(space + 1, "0123456789") : 0;
+    if (digits == 0 || digits > MAX_DIGITS || space[1 + digits] != '\0') {
+        return BLW_NONE;
+    }
+    *space = '\0';
+    return blwi_decimal(space + 1, digits);
+}
+
+static uint32_t cut_tag(const name_parser* parser, char* text, bool only_of_one_frame) {
+    char* mark = strstr(text, " #");
+    for (int i = 0; mark != NULL && i < MAX_SPLITS; i++, mark = strstr(mark + 1, " #")) {
+        const uint32_t tag = blwi_names_find(&parser->tag_names, mark + 2);
+        if (tag != BLW_NONE &&
+            (!only_of_one_frame || parser->aseprite->tags[tag].from == parser->aseprite->tags[tag].to)) {
+            *mark = '\0';
+            return tag;
+        }
+    }
+    return BLW_NONE;
+}
+
+/* A title may end in brackets too, as a copy's does. The list of layers tells them apart, if the sheet has one. */
+static const char* cut_layer(const name_parser* parser, char* text) {
+    const size_t length = strlen(text);
+    if (length == 0 || text[length - 1] != ')') {
+        return "";
+    }
+    text[length - 1] = '\0';
+    char* mark = strstr(text, " (");
+    for (int i = 0; mark != NULL && i < MAX_SPLITS; i++, mark = strstr(mark + 1, " (")) {
+        if (parser->listed_layers.offsets.count == 0 || blwi_names_find(&parser->listed_layers, mark + 2) != BLW_NONE) {
+            *mark = '\0';
+            return mark + 2;
+        }
+    }
+    text[length - 1] = ')';
+    return "";
+}
+
+/* The index of a name, which is added if it is new. BLW_NONE if memory ran out. */
+static uint32_t intern(const blw_context* context, blwi_names* names, const char* name) {
+    const uint32_t found = blwi_names_find(names, name);
+    return found != BLW_NONE || !blwi_names_add(context, names, name) ? found : (uint32_t)names->offsets.count - 1;
+}
+
+/* `key` has room for the layer's name and ID_BYTES more. */
+static blw_result place_cel(name_parser* parser, const char* title, const char* layer, char* key, blwi_cel* cel) {
+    blwi_aseprite* aseprite = parser->aseprite;
+    blwi_load* load = aseprite->sheet->load;
+    cel->sprite = intern(load->context, &aseprite->titles, title);
+    (void)snprintf(key, ID_BYTES + strlen(layer), "%08" PRIx32 "%s", cel->sprite, layer);
+    cel->layer = intern(load->context, &parser->layer_keys, key);
+    if (cel->sprite == BLW_NONE || cel->layer == BLW_NONE) {
+        return BLWI_FAIL_MEMORY(load->error, "the frames' names");
+    }
+    blwi_aseprite_sprite* sprite = &aseprite->sprites[cel->sprite];
+    if (cel->sprite == aseprite->sprite_count) {
+        aseprite->sprite_count++;
+        sprite->first_layer = sprite->last_layer = cel->layer;
+    }
+    if (cel->layer == aseprite->layer_count) {
+        aseprite->layers[sprite->last_layer].next = cel->layer;
+        aseprite->layers[aseprite->layer_count++] = (blwi_aseprite_layer){.next = BLW_NONE, .name = layer};
+        sprite->last_layer = cel->layer;
+    }
+    sprite->frame_count++;
+    sprite->last_number = cel->number > sprite->last_number ? cel->number : sprite->last_number;
+    return BLW_OK;
+}
+
+/* Takes a name apart, in place. A sprite or a tag of one frame has no number. False if it is in another format. */
+static bool split_name(const name_parser* parser, char* text, blwi_cel* cel, const char** layer) {
+    if (!cut_extension(text)) {
+        return false;
+    }
+    cel->tag = cut_tag(parser, text, true);
+    cel->number = cel->tag == BLW_NONE ? cut_number(text) : BLW_NONE;
+    if (cel->number != BLW_NONE) {
+        cel->tag = cut_tag(parser, text, false);
+    } else {
+        cel->tag = cel->tag != BLW_NONE ? cel->tag : cut_tag(parser, text, false);
+        cel->number = 0;
+    }
+    *layer = cut_layer(parser, text);
+    return text[0] != '\0';
+}
+
+static blw_result list_names(name_parser* parser) {
+    const blwi_aseprite* aseprite = parser->aseprite;
+    blwi_load* load = aseprite->sheet->load;
+    const json_t* layers = json_object_get(aseprite->sheet->meta, "layers");
+    bool has_room = true;
+    for (size_t i = 0; has_room && i < aseprite->tag_count; i++) {
+        has_room = blwi_names_add(load->context, &parser->tag_names, aseprite->tags[i].clip.name);
+        const uint32_t first = blwi_names_find(&parser->tag_names, aseprite->tags[i].clip.name);
+        aseprite->tags[i].first_of_name = first != BLW_NONE ? first : (uint32_t)i;
+    }
+    for (size_t i = 0; has_room && i < json_array_size(layers); i++) {
+        const char* name = json_string_value(json_object_get(json_array_get(layers, i), "name"));
+        has_room = blwi_names_add(load->context, &parser->listed_layers, name);
+    }
+    return has_room ? BLW_OK : BLWI_FAIL_MEMORY(load->error, "the names of tags and layers");
+}
+
+static blw_result parse_all(name_parser* parser) {
+    blwi_aseprite* aseprite = parser->aseprite;
+    blwi_load* load = aseprite->sheet->load;
+    const blwi_names* names = &aseprite->sheet->asset->frame_names;
+    const uint32_t count = (uint32_t)names->offsets.count;
+    char* texts = blwi_load_scratch(load, names->text.count, 1);
+    char* key = blwi_load_scratch(load, names->text.count + ID_BYTES, 1);
+    aseprite->cels = blwi_load_scratch(load, count, sizeof *aseprite->cels);
+    aseprite->sprites = blwi_load_scratch(load, count, sizeof *aseprite->sprites);
+    aseprite->layers = blwi_load_scratch(load, count, sizeof *aseprite->layers);
+    if (texts == NULL || key == NULL || aseprite->cels == NULL || aseprite->sprites == NULL ||
+        aseprite->layers == NULL) {
+        return BLW_ERROR_MEMORY;
+    }
+    memcpy(texts, names->text.items, names->text.count);
+    BLWI_TRY(list_names(parser));
+    for (uint32_t frame = 0; frame < count; frame++) {
+        blwi_cel* cel = &aseprite->cels[frame];
+        char* title = texts + names->offsets.items[frame];
+        const char* layer = "";
+        if (!split_name(parser, title, cel, &layer)) {
+            return BLW_OK;
+        }
+        cel->frame = frame;
+        aseprite->has_tags_in_names = aseprite->has_tags_in_names || cel->tag != BLW_NONE;
+        BLWI_TRY(place_cel(parser, title, layer, key, cel));
+    }
+    aseprite->cel_count = count;
+    return BLW_OK;
+}
+
+blw_result blwi_aseprite_parse_names(blwi_aseprite* aseprite) {
+    const blw_context* context = aseprite->sheet->load->context;
+    name_parser parser = {.aseprite = aseprite};
+    const blw_result result = parse_all(&parser);
+    blwi_names_free(context, &parser.tag_names);
+    blwi_names_free(context, &parser.listed_layers);
+    blwi_names_free(context, &parser.layer_keys);
+    return result;
+}
