@@ -10,6 +10,9 @@ billow_set_flags(billow_bench)
 set_target_properties(billow_bench PROPERTIES CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON)
 target_include_directories(billow_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(billow_bench PRIVATE billow_scenes benchmark::benchmark $<TARGET_NAME_IF_EXISTS:billow_import>)
+set_property(SOURCE runner.cpp PROPERTY COMPILE_DEFINITIONS
+    $<$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>:BENCHMARK_TAKES_UNITS>
+    $<$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.9.4>:BENCHMARK_WARNS_OF_ASLR>)
 
 file(GLOB baselines CONFIGURE_DEPENDS */plain*.c)
 set_source_files_properties(${baselines} PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")

@@ -54,7 +54,8 @@ struct Entry {
 
 void add(Entry entry);
 
-// Adds billow, billow_sse2 (or the CPU's other 128-bit backend) and billow_scalar, which must agree exactly.
+// Adds billow, on the best backend, and those of billow_avx2, billow_sse2, billow_neon and billow_scalar that the CPU
+// runs. They must agree exactly.
 void add_billow(const std::string& workload, const std::vector<size_t>& counts, const BillowFactory& make);
 
 // A file's `const Registration registration(function);` has the function called once the command line is read.
@@ -62,8 +63,11 @@ struct Registration {
     explicit Registration(void (*add_entries)()) noexcept;
 };
 
-// The value of --name=value on the command line, or the empty string.
-std::string option(const std::string& name);
+// The value of --name=value on the command line, or the empty string. --help shows `help`, as "PATH: what it does".
+std::string option(const std::string& name, const std::string& help = "");
+
+// Every value of an option that may be repeated.
+std::vector<std::string> options(const std::string& name, const std::string& help = "");
 
 // Throws the error's message unless the result is BLW_OK.
 void require(blw_result result, const blw_error& error);

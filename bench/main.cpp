@@ -1,5 +1,7 @@
 // Hands the engines to Google Benchmark, each behind a check of its output.
 #include "bench.hpp"
+#include "options.hpp"
+#include "runner.hpp"
 
 #include <benchmark/benchmark.h>
 
@@ -24,8 +26,6 @@ struct Suite {
     std::vector<void (*)()> registrations;
     std::deque<Entry> entries;
     std::map<std::string, Factory> billow_engines;
-    std::vector<std::string> arguments;
-    std::set<std::string> options_read;
     std::set<std::string> checked;
     bool failed = false;
 };
@@ -98,6 +98,10 @@ void register_entry(const Entry& entry, size_t count) {
 bool count_frames(const std::string& names) {
     std::istringstream list(names);
     for (std::string name; std::getline(list, name, ',');) {
+        // A file's name may hold commas.
+        for (std::string rest; std::ranges::count(name, '/') == 1 && std::getline(list, rest, ',');) {
+            name += "," + rest;
+        }
         const size_t slash = name.rfind('/');
         const auto entry = std::ranges::find_if(suite().entries, [&](const Entry& candidate) {
             return candidate.workload + "/" + candidate.engine == name.substr(0, slash);
@@ -118,14 +122,38 @@ bool count_frames(const std::string& names) {
     return true;
 }
 
-bool all_options_are_known() {
-    for (const std::string& argument : suite().arguments) {
-        if (suite().options_read.count(argument.substr(0, argument.find('=') + 1)) == 0) {
-            std::fprintf(stderr, "billow_bench: unknown option %s\n", argument.c_str());
-            return false;
+// Returns what --count_frames names.
+std::string read_options() {
+    for (const auto add_entries : suite().registrations) {
+        add_entries();
+    }
+    option("knight", "PATH: the KayKit Knight, for the benchmarks of an imported character");
+    return option("count_frames", "NAME[,NAME...]: run one frame of each benchmark, for callgrind, and time nothing");
+}
+
+void print_help() {
+    read_options();
+    std::printf("usage: billow_bench [FLAG...]\n\nBenchmarks are named area/workload/engine/count.\n\n");
+    print_options();
+    std::printf("\nThe flags of Google ");
+    benchmark::PrintDefaultHelp();
+}
+
+int run_suite() {
+    const std::string counted = read_options();
+    check_arguments();
+    if (!counted.empty()) {
+        return count_frames(counted) ? 0 : 1;
+    }
+    for (const Entry& entry : suite().entries) {
+        for (const size_t count : entry.counts) {
+            register_entry(entry, count);
         }
     }
-    return true;
+    benchmark::AddCustomContext("billow_backend", blw_backend_name(blw_backend_best()));
+    benchmark::AddCustomContext("billow_version", blw_version());
+    const size_t matched = run_registered(options("file").empty() ? "." : "^file/");
+    return suite().failed || matched == 0 ? 1 : 0;
 }
 
 } // namespace
@@ -140,7 +168,7 @@ void add_billow(const std::string& workload, const std::vector<size_t>& counts, 
     };
     suite().billow_engines[workload] = on(BLW_BACKEND_BEST);
     add({workload, "billow", counts, on(BLW_BACKEND_BEST), {.reference = on(BLW_BACKEND_SCALAR)}});
-    for (const blw_backend backend : {BLW_BACKEND_SSE2, BLW_BACKEND_NEON, BLW_BACKEND_SCALAR}) {
+    for (const blw_backend backend : {BLW_BACKEND_AVX2, BLW_BACKEND_SSE2, BLW_BACKEND_NEON, BLW_BACKEND_SCALAR}) {
         if (blw_backend_is_available(backend)) {
             add({workload, std::string("billow_") + blw_backend_name(backend), counts, on(backend), {}});
         }
@@ -149,17 +177,6 @@ void add_billow(const std::string& workload, const std::vector<size_t>& counts, 
 
 Registration::Registration(void (*add_entries)()) noexcept {
     suite().registrations.push_back(add_entries);
-}
-
-std::string option(const std::string& name) {
-    const std::string prefix = "--" + name + "=";
-    suite().options_read.insert(prefix);
-    for (const std::string& argument : suite().arguments) {
-        if (argument.starts_with(prefix)) {
-            return argument.substr(prefix.size());
-        }
-    }
-    return "";
 }
 
 void require(blw_result result, const blw_error& error) {
@@ -171,26 +188,11 @@ void require(blw_result result, const blw_error& error) {
 } // namespace bench
 
 int main(int argc, char** argv) {
-    benchmark::Initialize(&argc, argv);
-    bench::Suite& suite = bench::suite();
-    suite.arguments.assign(argv + 1, argv + argc);
-    for (const auto add_entries : suite.registrations) {
-        add_entries();
-    }
-    const std::string counted = bench::option("count_frames");
-    if (!bench::all_options_are_known()) {
+    try {
+        bench::set_arguments(bench::initialise(argc, argv, bench::print_help));
+        return bench::run_suite();
+    } catch (const std::exception& failure) {
+        std::fprintf(stderr, "billow_bench: %s\n", failure.what());
         return 2;
     }
-    if (!counted.empty()) {
-        return bench::count_frames(counted) ? 0 : 1;
-    }
-    for (const bench::Entry& entry : suite.entries) {
-        for (const size_t count : entry.counts) {
-            bench::register_entry(entry, count);
-        }
-    }
-    benchmark::AddCustomContext("billow_backend", blw_backend_name(blw_backend_best()));
-    const size_t matched = benchmark::RunSpecifiedBenchmarks();
-    benchmark::Shutdown();
-    return suite.failed || matched == 0 ? 1 : 0;
 }
