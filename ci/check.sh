@@ -82,7 +82,13 @@ stage_cross() {
 }
 
 stage_gate() {
-    ci/perf_gate.sh
+    ci/perf_gate.sh --report build/report
+}
+
+# The example of a studio's gate passes, and copies of it with a fault do not.
+stage_studio() {
+    ci/perf_gate.sh --rows examples/gate/perf/rows.toml --report build/report/example
+    env -u GITHUB_STEP_SUMMARY python3 -B -m unittest discover -s ci/perf/end_to_end
 }
 
 stage_fuzz() {
@@ -113,4 +119,4 @@ stage_tidy() {
     quietly run-clang-tidy-14 -p build/release -j "$CMAKE_BUILD_PARALLEL_LEVEL" -quiet
 }
 
-run_steps stage 'format scripts headers release reference compat gate package cross sanitize threads fuzz tidy' "$@"
+run_steps stage 'format scripts headers release reference compat gate studio package cross sanitize threads fuzz tidy' "$@"

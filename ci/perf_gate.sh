@@ -1,10 +1,8 @@
 #!/usr/bin/env bash
-# The performance regression gate: builds billow_bench, and exits non-zero if it has become slower.
-# --rewrite-baseline records the present instruction counts. docs/profiling.md describes the three parts.
-# shellcheck source=ci/common.sh
-source "$(dirname "$0")/common.sh"
+# The performance regression gate: exits with 1 if Billow, or a file that it plays, has become slower, and with 2 if it
+# cannot tell. --help lists the options, and docs/profiling.md describes the checks.
+# shellcheck source=ci/perf/launch.sh
+source "$(dirname "$0")/perf/launch.sh"
 
-need_packages valgrind python3
-configure_release
-quietly cmake --build --preset release --target billow_bench
-python3 -B ci/perf/gate.py build/release "$@"
+need_packages "${bench_packages[@]}" git valgrind
+launch gate.py "$@"

@@ -1,143 +1,117 @@
-"""The performance regression gate. Run it through ci/perf_gate.sh."""
+"""The performance regression gate. It exits with 1 for a regression, and with 2 if it cannot check."""
 
 import argparse
-import json
-import platform
-import re
-import sys
-import tomllib
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
-import kernels
+import builds
+import checks
+import counts
 import measure
+import reference
+import report
+import rows
+import tools
 import verdicts
-from kernels import Kernel
-from measure import Frame
-from verdicts import Verdict
+from builds import Build
+from counts import Plan
+from findings import Findings
+from results import Results
+from rows import Rows
+from tools import CannotCheck
+from verdicts import Sections, Verdict
 
-ROWS = Path(__file__).with_name("rows.toml")
-BASELINE = Path(__file__).with_name("baseline.json")
-
-
-@dataclass(frozen=True)
-class Row:
-    """rows.toml says what the fields mean."""
-
-    workload: str
-    count: int
-    rival: str = "billow_scalar"
-    time_floor: float = 0
-    vector_floor: float = 0
-    counted: int = 0
-
-    def counted_name(self, engine: str) -> str:
-        return f"{self.workload}/{engine}/{self.counted or self.count}"
-
-    def timed_name(self, engine: str) -> str:
-        return f"{engine if '/' in engine else f'{self.workload}/{engine}'}/{self.count}"
+OWN_ROWS = Path(__file__).resolve().with_name("rows.toml")
 
 
-def expected_backend() -> str:
-    if platform.machine() == "aarch64":
-        return "neon"
-    return "avx2" if {"avx2", "bmi2"} <= set(Path("/proc/cpuinfo").read_text().split()) else "sse2"
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="ci/perf_gate.sh", description=__doc__, epilog="See docs/profiling.md.")
+    parser.add_argument("--rows", type=Path, default=OWN_ROWS, metavar="FILE", help="rows of your own to gate")
+    parser.add_argument("--baseline", type=Path, metavar="FILE", help="by default, baseline.json beside the rows")
+    parser.add_argument("--report", type=Path, metavar="DIR", help="write junit.xml, summary.md and index.html there")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--rewrite-baseline", action="store_true", help="record the present counts")
+    mode.add_argument("--against", metavar="REF", help="compare with a git revision of Billow, and not the baseline")
+    options = parser.parse_args()
+    options.baseline = (options.baseline or options.rows.with_name("baseline.json")).absolute()
+    return options
 
 
-def toolchain(build: Path) -> str:
-    """What the instruction counts depend on, besides the code."""
-    facts = max(build.glob("CMakeFiles/*/CMakeCCompiler.cmake")).read_text()
-    name, version = (re.findall(rf'CMAKE_C_COMPILER_{fact} "(.*)"', facts)[0] for fact in ("ID", "VERSION"))
-    return f"{name} {version}, {expected_backend()}"
-
-
-def count_all(bench: Path, rows: list[Row], tier: list[Kernel]) -> tuple[str, dict[str, Frame]]:
-    ours = [row.counted_name("billow") for row in rows]
-    narrower = ["billow_scalar", *(["billow_sse2"] if expected_backend() == "avx2" else [])]
-    others = [row.counted_name(engine) for row in rows if row.vector_floor for engine in narrower]
-    with ThreadPoolExecutor() as pool:
-        (backend, frames), (_, more) = pool.map(lambda names: measure.count_frames(bench, names, tier), [ours, others])
-    return backend, frames | more
-
-
-def kernel_tier() -> str:
-    return "avx2" if expected_backend() == "avx2" else "v128"
-
-
-def kernel_counts(tier: list[Kernel], rows: list[Row], frames: dict[str, Frame]) -> dict[str, int]:
-    """Each kernel's instructions over all rows, since a small kernel hardly moves the total of any."""
-    names = sorted({kernel.name for kernel in tier})
-    return {name: sum(frames[row.counted_name("billow")].functions[name] for row in rows) for name in names}
-
-
-def judge_counts(built_with: str, counts: dict[str, int]) -> list[Verdict]:
-    baseline = json.loads(BASELINE.read_text())
-    if baseline["toolchain"] != built_with:
-        print(f"\nInstruction counts: skipped. The baseline is for {baseline['toolchain']}, not {built_with}.")
-        return []
-    return [verdicts.judge_count(name, baseline["instructions"].get(name), count) for name, count in counts.items()]
-
-
-def judge_vectors(rows: list[Row], backend: str, frames: dict[str, Frame], ran: dict[str, int]) -> list[Verdict]:
-    found = [
-        verdicts.judge_backend(expected_backend(), backend),
-        verdicts.judge_coverage(set(ran), {name for name, count in ran.items() if count > 0}),
-    ]
-    for row in rows:
-        if row.vector_floor:
-            # The floors are for eight lanes.
-            floor = row.vector_floor if kernel_tier() == "avx2" else row.vector_floor**0.5
-            scalar, vector = (frames[row.counted_name(engine)].instructions for engine in ("billow_scalar", "billow"))
-            found.append(verdicts.judge_vectors(row.workload, floor, scalar, vector))
-    return found
-
-
-def judge_times(bench: Path, rows: list[Row]) -> list[Verdict]:
-    timed = {f"{row.workload} against {row.rival}": row for row in rows if row.time_floor}
-
-    def ratios(subjects: list[str]) -> dict[str, float]:
-        pairs = {s: (timed[s].timed_name(timed[s].rival), timed[s].timed_name("billow")) for s in subjects}
-        pattern = "|".join(name for pair in pairs.values() for name in pair)
-        times = measure.times(bench, f"^({pattern})$", repetitions=5, seconds=0.01)
-        return {subject: verdicts.speed_ratio(times[rival], times[ours]) for subject, (rival, ours) in pairs.items()}
-
-    share = 1 if expected_backend() == "avx2" else 0.5
-    return verdicts.judge_times({subject: row.time_floor * share for subject, row in timed.items()}, ratios)
-
-
-def show(title: str, found: list[Verdict]) -> list[Verdict]:
-    if found:
-        print(f"\n{title:<48}{'baseline':>14}{'measured':>14}  verdict")
+def show(title: str, found: list[Verdict]) -> Sections:
+    if not found:
+        return {}
+    width = max(48, *(len(verdict.subject) for verdict in found))
+    print(f"\n{title:<{width}}{'baseline':>14}{'measured':>14}  verdict")
     for verdict in found:
-        outcome = f"FAIL: {verdict.fault}" if verdict.fault else "ok"
-        print(f"{verdict.subject:<48}{verdict.baseline:>14}{verdict.measured:>14}  {outcome}", flush=True)
-    return found
+        print(f"{verdict.subject:<{width}}{verdict.baseline:>14}{verdict.measured:>14}  {verdict.outcome}",
+              *verdict.details, sep="\n    ", flush=True)
+    return {title: found}
+
+
+def time_for_report(build: Build, gated: Rows, runs: Plan) -> Results:
+    """Billow at each of a workload's counts, and each file at a tenth of its count and at all of it."""
+    results = Results()
+    names = [name for name in measure.benchmarks(build.bench)
+             if any(name.startswith(f"{row.name}/billow/") for row in gated.workloads)]
+    if names:
+        results.add(measure.times(build.bench, measure.any_of(names), 1, 0.02))
+    for stages, asset in runs:
+        if asset:
+            flags = asset.flags([asset.count, max(asset.count // 10, 1)])
+            workloads = tuple(name.rsplit("/", 2)[0] + "/" for name in stages)
+            names = [name for name in measure.benchmarks(build.bench, flags) if name.startswith(workloads)]
+            timed = measure.times(build.bench, measure.any_of(names), 3, 0.01, flags)
+            for run in timed.benchmarks:
+                run["run_name"] = asset.own_name(run["run_name"])
+                run["name"] = asset.own_name(run["name"])
+            results.add(timed)
+    return results
+
+
+def check(options: argparse.Namespace) -> Findings:
+    gated = rows.read(options.rows)
+    is_whole_suite = options.rows.resolve() == OWN_ROWS
+    if options.rewrite_baseline and not is_whole_suite and options.baseline.resolve().parent == OWN_ROWS.parent:
+        raise CannotCheck(f"{options.baseline} would be lost: give {options.rows} a --baseline of its own")
+    build = builds.working_tree()
+    rows.check_names(gated, measure.benchmarks(build.bench))
+    runs = counts.plan(build, gated)
+    if options.rewrite_baseline:
+        counted = counts.count(build, runs)
+        counted.counts.billow = reference.billow_commit(options.baseline)
+        counts.write(counted.counts, options.baseline)
+        before = reference.of_baseline(options.baseline, build, gated, runs)
+    else:
+        before = (reference.of_revision(options.against, build, gated) if options.against is not None
+                  else reference.of_baseline(options.baseline, build, gated, runs))
+        counted = counts.count(build, runs)
+
+    note = f"Compared with {before.source}."
+    print(note)
+    results = Results()
+    covered = [checks.coverage(counted, before.recorded)] if is_whole_suite else []
+    sections = show("Instructions in a frame", checks.instructions(before, counted, is_whole_suite))
+    sections |= show("Baked bytes", checks.baked_bytes(before, counted.counts))
+    sections |= show("Budgets", checks.budgets(gated, counted.counts))
+    sections |= show("Fewer instructions than scalar", covered + checks.vectors(gated, counted))
+    sections |= show("Faster than", checks.times(build, gated, results))
+    if options.report:
+        results.add(time_for_report(build, gated, runs))
+    return Findings(results, sections, note)
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="ci/perf_gate.sh", description=__doc__)
-    parser.add_argument("build", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("--rewrite-baseline", action="store_true", help="record the present instruction counts")
-    options = parser.parse_args()
-    bench = options.build / "billow_bench"
-    rows = [Row(workload, **fields) for workload, fields in tomllib.loads(ROWS.read_text()).items()]
-
-    tier = kernels.of_tier(options.build, kernel_tier())
-    backend, frames = count_all(bench, rows, tier)
-    ran = kernel_counts(tier, rows, frames)
-    counts = {name: frame.instructions for name, frame in sorted(frames.items()) if "/billow_scalar/" not in name}
-    counts |= {f"kernel {name}": count for name, count in ran.items() if count > 0}
-    if options.rewrite_baseline:
-        baseline = {"toolchain": toolchain(options.build), "instructions": counts}
-        BASELINE.write_text(json.dumps(baseline, indent=2) + "\n")
-    found = show("Instructions in a frame", judge_counts(toolchain(options.build), counts))
-    found += show("Fewer instructions than scalar", judge_vectors(rows, backend, frames, ran))
-    found += show("Faster than", judge_times(bench, rows))
-    failed = sum(bool(verdict.fault) for verdict in found)
-    print(f"\ngate: {len(found) - failed} passed, {failed} failed")
-    return 1 if failed else 0
+    options = parse_arguments()
+    try:
+        found = check(options)
+    except CannotCheck as error:
+        if options.report:
+            report.write(Findings(Results(), error=str(error)), options.report)
+        raise
+    if options.report:
+        report.write(found, options.report)
+    print(f"\ngate: {verdicts.tally(found.sections)}")
+    return 1 if found.failures() else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    tools.run(main)

@@ -34,7 +34,7 @@ def functions_by_file(binary: Path) -> list[list[Symbol]]:
     """The globals, and then the static functions of each source."""
     files: list[list[Symbol]] = [[]]
     file = ""
-    for address, binding, kind, where, size, name in SYMBOL.findall(output_of(["objdump", "--syms", str(binary)])):
+    for address, binding, kind, where, size, name in SYMBOL.findall(output_of(["objdump", "--syms", binary])):
         if kind == "f":
             file = name
             files.append([])
@@ -45,7 +45,7 @@ def functions_by_file(binary: Path) -> list[list[Symbol]]:
 
 
 def table_offsets(unit: Path) -> set[int]:
-    listing = output_of(["objdump", "--reloc", str(unit)])
+    listing = output_of(["objdump", "--reloc", unit])
     tables = "".join(re.findall(r"FOR \[\.data\.rel\.ro.*?\n\n", listing, re.DOTALL))
     return {int(offset or "0", 16) for offset in re.findall(r" \.text(?:\+(\w+))?$", tables, re.MULTILINE)}
 
@@ -86,5 +86,5 @@ def find(program: Path, units: list[Path]) -> list[Kernel]:
 
 def of_tier(build: Path, tier: str) -> list[Kernel]:
     """Ninja is asked for the object files, since their folder keeps those of sources that are gone."""
-    commands = output_of(["ninja", "-C", str(build), "-t", "commands", f"billow_{tier}"])
+    commands = output_of(["ninja", "-C", build, "-t", "commands", f"billow_{tier}"])
     return find(build / "billow_bench", [build / unit for unit in re.findall(r" -o (\S+\.o) ", commands)])

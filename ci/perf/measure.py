@@ -3,31 +3,39 @@
 import json
 import re
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from kernels import Kernel, without_clone_suffix
-from tools import output_of
+from results import Results
+from tools import CannotCheck, output_of
 
 COUNTED_FUNCTION = "billow_bench_counted_frame"
 
 
-def times(bench: Path, pattern: str, repetitions: int, seconds: float) -> dict[str, list[float]]:
-    """Each matching benchmark's CPU time in nanoseconds an item, from interleaved repetitions in one process."""
-    report = output_of([
-        str(bench),
+def benchmarks(bench: Path, flags: Sequence[str] = ()) -> list[str]:
+    return output_of([bench, *flags, "--benchmark_list_tests=true"]).splitlines()
+
+
+def any_of(names: Iterable[str]) -> str:
+    """A filter for just these names. POSIX refuses some of the escapes that re.escape makes."""
+    return "^(" + "|".join(re.sub(r"[.^$*+?()[{|\\]", r"\\\g<0>", name) for name in names) + ")$"
+
+
+def times(bench: Path, pattern: str, repetitions: int, seconds: float, flags: Sequence[str] = ()) -> Results:
+    """Interleaved repetitions in one process."""
+    report = json.loads(output_of([
+        bench,
+        *flags,
         f"--benchmark_filter={pattern}",
         f"--benchmark_repetitions={repetitions}",
         f"--benchmark_min_time={seconds}",
         "--benchmark_enable_random_interleaving=true",
         "--benchmark_format=json",
-    ])
-    found = defaultdict(list)
-    for run in json.loads(report)["benchmarks"]:
-        if run["run_type"] == "iteration":
-            found[run["name"]].append(run["per_item"] * 1e9)
-    return dict(found)
+    ]))
+    return Results(report["context"], report["benchmarks"])
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,6 @@ class Frame:
 
 
 def read_frame(dump: str, kernels: list[Kernel]) -> Frame:
-    total = re.search(r"^totals: (\d+)", dump, re.MULTILINE)
     own_costs = re.sub(r"^calls=.*\n.*\n", "", dump, flags=re.MULTILINE)
     functions: Counter[str] = Counter()
     for section in own_costs.split("\nfn=")[1:]:
@@ -46,14 +53,16 @@ def read_frame(dump: str, kernels: list[Kernel]) -> Frame:
         for address, cost in re.findall(r"^(0x\w+) (\d+)$", section, re.MULTILINE):
             holders = (kernel.name for kernel in namesakes if 0 <= int(address, 16) - kernel.address < kernel.size)
             functions[next(holders, name)] += int(cost)
-    return Frame(int(total[1]) if total else 0, functions)
+    return Frame(functions.total(), functions)
 
 
-def count_frames(bench: Path, names: list[str], kernels: list[Kernel]) -> tuple[str, dict[str, Frame]]:
+def count_frames(bench: Path, names: list[str], kernels: list[Kernel],
+                 flags: Sequence[str] = ()) -> tuple[str, dict[str, Frame]]:
     """The backend that was chosen, and one frame of each benchmark under callgrind."""
     with tempfile.TemporaryDirectory() as folder:
         backend = output_of([
             "valgrind",
+            "--quiet",
             "--tool=callgrind",
             f"--callgrind-out-file={folder}/frame",
             "--compress-strings=no",
@@ -62,8 +71,12 @@ def count_frames(bench: Path, names: list[str], kernels: list[Kernel]) -> tuple[
             "--dump-line=no",
             f"--toggle-collect={COUNTED_FUNCTION}",
             f"--dump-after={COUNTED_FUNCTION}",
-            str(bench),
+            bench,
+            *flags,
             f"--count_frames={','.join(names)}",
         ])
         dumps = (Path(folder, f"frame.{number + 1}").read_text() for number in range(len(names)))
-        return backend.strip(), {name: read_frame(dump, kernels) for name, dump in zip(names, dumps)}
+        frames = {name: read_frame(dump, kernels) for name, dump in zip(names, dumps)}
+    if empty := [name for name, frame in frames.items() if frame.instructions == 0]:
+        raise CannotCheck(f"callgrind counted nothing for {empty[0]}")
+    return backend.strip(), frames
