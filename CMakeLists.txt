@@ -3,6 +3,9 @@ cmake_minimum_required(VERSION 3.21)
 file(STRINGS include/billow/base.h billow_version_lines REGEX "^#define BLW_VERSION_")
 string(REGEX MATCHALL "[0-9]+" billow_version_parts "${billow_version_lines}")
 list(JOIN billow_version_parts . billow_version)
+
+# Under MSVC and clang-cl, project() turns an empty build type into Debug.
+set(billow_given_type "${CMAKE_BUILD_TYPE}$ENV{CMAKE_BUILD_TYPE}")
 project(billow VERSION ${billow_version} LANGUAGES C
         DESCRIPTION "Batch animation and cloth for game engines")
 
@@ -28,7 +31,7 @@ option(BILLOW_WASM_SIMD "On WebAssembly, use its SIMD instructions" ON)
 option(BILLOW_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
-    if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    if(NOT (billow_given_type AND CMAKE_BUILD_TYPE) AND NOT CMAKE_CONFIGURATION_TYPES)
         set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
     endif()
     set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

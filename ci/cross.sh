@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Gets the golden hashes from every platform that can be run here, and builds for Windows. With arguments, runs only
-# the targets that they name. The host is x86-64.
+# Gets the golden hashes from every platform that can be run here. With arguments, runs only the targets that they name.
+# The target emscripten, whose packages are large, runs only when it is named. The host is x86-64.
 # shellcheck source=ci/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -69,7 +69,7 @@ target_wasm() {
 # MSVC is not to be had here. So gcc refuses extensions of the syntax, and a search of the lines that MSVC would see
 # finds the reserved words that gcc lets through, and the optional parts of C11.
 target_windows() {
-    need_packages gcc-mingw-w64-x86-64-win32 unifdef
+    need_packages gcc-mingw-w64-x86-64-win32 unifdef wine wine64
     build_golden windows --toolchain "$PWD/cmake/toolchains/mingw.cmake" -DBUILD_SHARED_LIBS=ON \
         -DCMAKE_C_FLAGS='-pedantic-errors -Wvla'
     local file seen
@@ -80,8 +80,37 @@ target_windows() {
             gcc -xc -E -fpreprocessed -dD -P -w -) # Without its comments.
         ! grep -E "$lacking" <<<"$seen" || fail "$file uses what MSVC lacks"
     done
-    echo "billow.dll and a program that uses it were built, and not run"
+    local wine=(env WINEPREFIX="$PWD/$work/wine" WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' DISPLAY=)
+    "${wine[@]}" wine "$work/windows/billow_golden.exe"
+    "${wine[@]}" wineserver --wait
+}
+
+# CMake's own default for MSVC and clang-cl is Debug. There is no Windows SDK here, so this configures and no more.
+target_clang_cl() {
+    need_packages clang-14 lld-14 llvm-14
+    local tree=$PWD/$work/clang-cl asked
+    for asked in '' Debug; do
+        rm -rf "$tree"
+        mkdir -p "$tree"
+        ln -s "$(command -v clang-14)" "$tree/clang-cl"
+        configure_tree . "$tree" -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_C_COMPILER="$tree/clang-cl" \
+            -DCMAKE_AR="$(command -v llvm-lib-14)" -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY \
+            -DBILLOW_CORE_ONLY=ON ${asked:+"-DCMAKE_BUILD_TYPE=$asked"}
+        grep -x "CMAKE_BUILD_TYPE:STRING=${asked:-Release}" "$tree/CMakeCache.txt" ||
+            fail "the build type under clang-cl is not ${asked:-Release}"
+    done
+}
+
+target_emscripten() {
+    need_packages emscripten
+    quietly emcmake cmake -S . -B "$work/emscripten" -G Ninja -DBILLOW_WERROR=ON -DBILLOW_CORE_ONLY=ON \
+        -DBILLOW_BUILD_GOLDEN=ON -DCMAKE_EXE_LINKER_FLAGS='-sALLOW_MEMORY_GROWTH -sSINGLE_FILE'
+    # Debian keeps the linker's modules there, where only its own build of Node looks.
+    NODE_PATH=/usr/share/nodejs quietly cmake --build "$work/emscripten"
+    node "$work/emscripten/billow_golden.js" wasm128
 }
 
 need_packages "${core_packages[@]}"
-run_steps target 'gcc clang aarch64 wasm windows' "$@"
+usual=(gcc clang aarch64 wasm windows clang_cl)
+(($# > 0)) || set -- "${usual[@]}"
+run_steps target "${usual[*]} emscripten" "$@"

@@ -30,6 +30,10 @@ function(billow_set_flags target)
             $<$<AND:$<BOOL:${BILLOW_TARGETS_WASM}>,$<BOOL:${BILLOW_WASM_SIMD}>>:-msimd128>
             -Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${BILLOW_WERROR}>:-Werror>)
     endif()
+    if(CMAKE_C_COMPILER_ID MATCHES "Clang" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 15)
+        # In C an enumerator is an int, and Billow names its whole-number constants so.
+        target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:C>:-Wno-enum-float-conversion>)
+    endif()
     if(MINGW)
         # Its isnan and isfinite convert to float in a branch that is not taken.
         target_compile_options(${target} PRIVATE -Wno-float-conversion)

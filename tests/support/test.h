@@ -16,6 +16,13 @@ extern "C" {
 
 #include <cmocka.h>
 
+/* cmocka 2 deprecates the only name that cmocka 1 has for this. */
+#ifdef assert_uint_in_range
+#undef assert_in_range
+#define assert_in_range(value, least, most) \
+    _assert_uint_in_range((uintmax_t)(value), (uintmax_t)(least), (uintmax_t)(most), __FILE__, __LINE__)
+#endif
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Begins a test: TEST(a_hold_is_flat) { ... } */
