@@ -21,6 +21,7 @@ from tools import CannotCheck
 from verdicts import Sections, Verdict
 
 OWN_ROWS = Path(__file__).resolve().with_name("rows.toml")
+OWN_BASELINE = OWN_ROWS.with_name("baseline.json")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -70,7 +71,7 @@ def time_for_report(build: Build, gated: Rows, runs: Plan) -> Results:
 def check(options: argparse.Namespace) -> Findings:
     gated = rows.read(options.rows)
     is_whole_suite = options.rows.resolve() == OWN_ROWS
-    if options.rewrite_baseline and not is_whole_suite and options.baseline.resolve().parent == OWN_ROWS.parent:
+    if options.rewrite_baseline and not is_whole_suite and options.baseline.resolve() == OWN_BASELINE:
         raise CannotCheck(f"{options.baseline} would be lost: give {options.rows} a --baseline of its own")
     build = builds.working_tree()
     rows.check_names(gated, measure.benchmarks(build.bench))

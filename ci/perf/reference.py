@@ -47,14 +47,17 @@ def last_commit(path: Path) -> str:
     return commit
 
 
-def is_billows_own(baseline: Path) -> bool:
-    return builds.repository_of(baseline.parent) == BILLOW
+def is_kept_with_billow(baseline: Path) -> bool:
+    """Whether one history has both: Billow's own, or a studio's that holds a copy of Billow."""
+    repository = builds.repository_of(baseline.parent)
+    if not repository or repository != builds.repository_of(BILLOW):
+        return False
+    return bool(builds.git(baseline.parent, "ls-files", "--", baseline.name))
 
 
 def billow_commit(baseline: Path) -> str:
-    """What a new baseline must note. In Billow's own repository the history says it, and survives a rebase."""
-    is_needed = builds.repository_of(BILLOW) == BILLOW and not (is_billows_own(baseline) and last_commit(baseline))
-    return builds.commit_of("HEAD") if is_needed else ""
+    """What a new baseline must note. A shared history says it better, since that survives a rebase."""
+    return builds.commit_of("HEAD") if builds.repository_of(BILLOW) and not is_kept_with_billow(baseline) else ""
 
 
 def as_recorded(asset: Asset, baseline: Path, commit: str, scratch: Path) -> Asset:
@@ -88,7 +91,7 @@ def of_baseline(baseline: Path, build: Build, rows: Rows, runs: Plan) -> Referen
     mismatch = f"{baseline} is for {recorded.toolchain}, not {build.toolchain()}"
     try:
         commit = last_commit(baseline)
-        revision = commit if commit and is_billows_own(baseline) else recorded.billow
+        revision = commit if commit and is_kept_with_billow(baseline) else recorded.billow
         if not revision:
             raise CannotCheck("there is no history to say which revision of Billow recorded it")
         with tempfile.TemporaryDirectory() as scratch:
@@ -99,4 +102,5 @@ def of_baseline(baseline: Path, build: Build, rows: Rows, runs: Plan) -> Referen
     if lacking := counts.frame_names(runs) - found.counts.frames():
         raise CannotCheck(f"{mismatch}, and revision {revision[:12]}, which recorded it, lacks {min(lacking)}")
     found.counts.baked_bytes = recorded.baked_bytes  # They do not depend on the compiler.
-    return replace(found, source=f"{found.source}, since {baseline.name} is for {recorded.toolchain}")
+    untracked = "".join(f"; git does not have {asset.file.name} as it was" for asset in assets if asset in rows.assets)
+    return replace(found, source=f"{found.source}, since {baseline.name} is for {recorded.toolchain}{untracked}")

@@ -17,7 +17,10 @@ class CannotCheck(Exception):
 
 
 def output_of(command: list[str | Path]) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    except OSError as error:
+        raise CannotCheck(f"cannot run {command[0]}: {error.strerror}") from error
     if done.returncode != 0:
         errors = re.findall(r'"name": "([^"]*)"[^}]*"error_message": "(.*)"', done.stdout)
         details = "".join(f"{name}: {message}\n" for name, message in errors) or done.stdout[-4000:] + done.stderr
