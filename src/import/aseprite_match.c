@@ -185,10 +185,17 @@ static blw_result check_for_other_numbering(blwi_aseprite* aseprite) {
     blwi_load* load = aseprite->sheet->load;
     const tag_survey survey = survey_tags(aseprite, aseprite->cel_count);
     uint32_t last_number = 0;
-    for (uint32_t i = 0; i < aseprite->sprite_count; i++) {
-        last_number = aseprite->sprites[i].last_number > last_number ? aseprite->sprites[i].last_number : last_number;
+    bool repeats_a_name = false;
+    for (const blwi_aseprite_sprite* sprite = aseprite->sprites; sprite < aseprite->sprites + aseprite->sprite_count;
+         sprite++) {
+        last_number = sprite->last_number > last_number ? sprite->last_number : last_number;
+        repeats_a_name = repeats_a_name ||
+                         (sprite->first_layer == sprite->last_layer && sprite->frame_count > sprite->last_number + 1);
     }
-    if (aseprite->sprite_count > 1 && survey.last_to > last_number && survey.last_to < aseprite->cel_count) {
+    const char* title = blwi_names_get(&aseprite->titles, 0);
+    const bool has_number_in_title = last_number == 0 && strchr("0123456789", title[strlen(title) - 1]) != NULL;
+    const bool has_false_sprites = aseprite->sprite_count > 1 && (survey.last_to > last_number || has_number_in_title);
+    if (survey.last_to < aseprite->cel_count && (repeats_a_name || has_false_sprites)) {
         aseprite->cel_count = 0;
         return BLW_OK;
     }

@@ -114,6 +114,10 @@ static bool split_name(const name_parser* parser, char* text, blwi_cel* cel, con
         cel->tag = cel->tag != BLW_NONE ? cel->tag : cut_tag(parser, text, false);
         cel->number = 0;
     }
+    const size_t length = strlen(text);
+    if (length >= 2 && strcmp(text + length - 2, " #") == 0) { /* A frame that is in no tag. */
+        text[length - 2] = '\0';
+    }
     *layer = cut_layer(parser, text);
     return text[0] != '\0';
 }

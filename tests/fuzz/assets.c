@@ -21,7 +21,12 @@ blw_asset* import_input(const uint8_t* data, size_t size) {
     blw_asset_desc desc = {
         .data = data,
         .size = size,
-        .limits = {.max_file_bytes = 1 << 20, .max_numbers = 1 << 14, .max_baked_bytes = 1 << 20},
+        .limits = {.max_file_bytes = 1 << 20,
+                   .max_numbers = 1 << 14,
+                   .max_baked_bytes = 1 << 20,
+                   .max_mesh_numbers = 1 << 14},
+        .meshes = size % 4 != 0,
+        .images = true,
     };
     neighbour file = {0};
     const uint8_t* divider = size > 0 && data[0] == '{' ? memchr(data, '\f', size) : NULL;
@@ -34,5 +39,12 @@ blw_asset* import_input(const uint8_t* data, size_t size) {
     blw_asset* asset = NULL;
     blw_error error = {0};
     CHECK(passed(blw_asset_create(NULL, &desc, &asset, &error), &error) == (asset != NULL));
+    for (uint32_t i = 0; asset != NULL && i < blw_asset_warning_count(asset); i++) {
+        CHECK(blw_asset_warning(asset, i)[0] != '\0' && strchr(blw_asset_warning(asset, i), '\n') == NULL);
+    }
+    for (uint32_t i = 0; asset != NULL && i < blw_asset_image_count(asset); i++) {
+        const blw_image_info image = blw_asset_image(asset, i);
+        CHECK(image.name != NULL && image.scale > 0 && (image.data != NULL || image.size == 0));
+    }
     return asset;
 }

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 
 enum {
-    ENTITIES = 9
+    ENTITIES = 9,
+    PRIMITIVES = 8
 };
 
 static void check_poses(const blw_asset* asset, const blw_skeleton* skeleton, const blw_timeline* timeline,
@@ -26,6 +27,17 @@ static void check_poses(const blw_asset* asset, const blw_skeleton* skeleton, co
     blw_pose_clips_destroy(clips);
 }
 
+/* Clips that bind by name, to a skeleton that shares only some names. */
+static void check_binding(const blw_asset* asset, const blw_timeline* timeline, const blw_batch* batch) {
+    const char* names[] = {blw_asset_node_info(asset, 1).name, blw_asset_node_info(asset, 0).name, "other"};
+    const blw_joint parents[] = {BLW_NONE, 0, 0};
+    blw_skeleton* other = NULL;
+    CHECK(blw_skeleton_create(NULL, &(blw_skeleton_desc){.joint_count = 3, .parents = parents, .names = names}, &other,
+                              NULL) == BLW_OK);
+    check_poses(asset, other, timeline, batch);
+    blw_skeleton_destroy(other);
+}
+
 static void check_clips(blw_asset* asset, const blw_skeleton* skeleton) {
     blw_timeline* timeline = NULL;
     blw_error error = {0};
@@ -43,7 +55,38 @@ static void check_clips(blw_asset* asset, const blw_skeleton* skeleton) {
     if (skeleton != NULL) {
         check_poses(asset, skeleton, timeline, &batch);
     }
+    check_binding(asset, timeline, &batch);
     blw_timeline_destroy(timeline);
+}
+
+static void check_primitive(const blw_asset* asset, uint32_t node, uint32_t index) {
+    const blw_primitive primitive = blw_asset_primitive(asset, node, index);
+    const size_t target_count = primitive.vertices.target_count;
+    CHECK(target_count == 0 || target_count == blw_asset_node_info(asset, node).morph_weight_count);
+    CHECK(primitive.image == BLW_NONE ||
+          (primitive.image < blw_asset_image_count(asset) && primitive.texcoords != NULL));
+    CHECK(primitive.mode != BLW_PRIMITIVE_TRIANGLES || primitive.index_count % 3 == 0);
+    for (size_t i = 0; i < primitive.index_count; i++) {
+        CHECK(primitive.indices[i] < primitive.vertices.vertex_count);
+    }
+    for (size_t i = 0; i < primitive.vertices.vertex_count * primitive.vertices.influence_count; i++) {
+        CHECK(primitive.vertices.weights[i] >= 0 && primitive.vertices.weights[i] <= 1);
+    }
+    blw_cloth_shape* shape = NULL;
+    blw_error error = {0};
+    passed(blw_asset_create_cloth_shape(asset, node, index, NULL, &shape, &error), &error);
+    blw_cloth_shape_destroy(shape);
+}
+
+/* Many nodes may share a mesh, so only the first few primitives are looked at. */
+static void check_meshes(const blw_asset* asset) {
+    uint32_t checked = 0;
+    for (uint32_t node = 0; node < blw_asset_node_count(asset); node++) {
+        for (uint32_t i = 0; i < blw_asset_node_info(asset, node).primitive_count && checked < PRIMITIVES;
+             i++, checked++) {
+            check_primitive(asset, node, i);
+        }
+    }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
@@ -57,6 +100,7 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
             CHECK(blw_asset_create_skin(asset, i, skeleton, &skin, NULL) == BLW_OK);
             blw_skin_destroy(skin);
         }
+        check_meshes(asset);
         check_clips(asset, skeleton);
         blw_skeleton_destroy(skeleton);
     }

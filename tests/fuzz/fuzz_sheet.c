@@ -4,6 +4,10 @@
 
 #include <string.h>
 
+enum {
+    SLICES = 4
+};
+
 static void check_frames(const blw_asset* asset) {
     CHECK(blw_asset_frame_count(asset) > 0);
     for (uint32_t i = 0; i < blw_asset_frame_count(asset); i++) {
@@ -11,6 +15,10 @@ static void check_frames(const blw_asset* asset) {
         CHECK(frame.name != NULL && frame.image != NULL);
         CHECK(frame.duration > 0 && frame.width >= 0 && frame.height >= 0);
         CHECK(frame.name[0] == '\0' || blw_asset_find_frame(asset, frame.name) <= i);
+        for (uint32_t slice = 0; slice < blw_asset_slice_count(asset) && slice < SLICES; slice++) {
+            const blw_sheet_slice found = blw_asset_slice(asset, slice, i);
+            CHECK(found.name != NULL && found.text != NULL && found.width >= 0 && found.height >= 0);
+        }
     }
 }
 

@@ -3,6 +3,13 @@ if(NOT TARGET billow_import)
 endif()
 billow_add_tests(import billow::import)
 
+get_target_property(has_meshopt billow_import BILLOW_HAS_MESHOPT)
+if(has_meshopt)
+    find_package(meshoptimizer CONFIG REQUIRED)
+    target_compile_definitions(import_test_meshopt PRIVATE BLWI_HAS_MESHOPT)
+    target_link_libraries(import_test_meshopt PRIVATE meshoptimizer::meshoptimizer)
+endif()
+
 # Pashto's decimal point takes two bytes, and Jansson aborts on it. The test skips where the locale cannot be made.
 find_program(BILLOW_LOCALEDEF localedef)
 set(locales ${CMAKE_CURRENT_BINARY_DIR}/locales)

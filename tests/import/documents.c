@@ -200,14 +200,27 @@ blw_result try_import(document text, blw_asset_desc desc, blw_asset** asset, blw
     return import_in(NULL, text, desc, asset, error);
 }
 
-blw_asset* import_asset(document text) {
+blw_asset* import_with(document text, blw_asset_desc desc) {
     blw_asset* asset = NULL;
     blw_error error;
-    assert_ok(try_import(text, (blw_asset_desc){0}, &asset, &error), error);
+    assert_ok(try_import(text, desc, &asset, &error), error);
     return asset;
 }
 
-static blw_timeline* bake_and_destroy(blw_asset* asset) {
+blw_asset* import_asset(document text) {
+    return import_with(text, (blw_asset_desc){0});
+}
+
+blw_result import_and_destroy(const blw_context* context, void* text, blw_error* error) {
+    const document* file = text;
+    blw_asset* asset = NULL;
+    const blw_result result =
+        blw_asset_create(context, &(blw_asset_desc){.data = file->data, .size = file->size}, &asset, error);
+    blw_asset_destroy(asset);
+    return result;
+}
+
+blw_timeline* bake_and_destroy(blw_asset* asset) {
     blw_timeline* timeline = NULL;
     blw_error error;
     assert_ok(blw_timeline_bake(blw_asset_timeline_builder(asset), &timeline, &error), error);
@@ -219,6 +232,25 @@ blw_timeline* import_timeline(document text) {
     return bake_and_destroy(import_asset(text));
 }
 
+static void assert_says(const char* message, const char* words) {
+    while (words != NULL) {
+        char word[128];
+        const size_t length = strcspn(words, "|");
+        (void)snprintf(word, sizeof word, "%.*s", (int)length, words);
+        if (message == NULL || strstr(message, word) == NULL) {
+            fail_test("\"%s\" should say \"%s\"", message != NULL ? message : "", word);
+        }
+        words = words[length] != '\0' ? words + length + 1 : NULL;
+    }
+}
+
+void assert_warns(const blw_asset* asset, const char* words) {
+    if (words == NULL && blw_asset_warning_count(asset) > 0) {
+        fail_test("there should be no warning, but there is: %s", blw_asset_warning(asset, 0));
+    }
+    assert_says(blw_asset_warning(asset, 0), words);
+}
+
 void assert_refused(document text, blw_asset_desc desc, blw_result code, const char* words) {
     test_heap heap = {0};
     const blw_context context = test_heap_context(&heap);
@@ -228,13 +260,8 @@ void assert_refused(document text, blw_asset_desc desc, blw_result code, const c
     if (result == BLW_OK) {
         fail_test("the import passed, where it should have said: %s", words);
     }
-    while (words != NULL) {
-        char word[sizeof error.message];
-        const size_t length = strcspn(words, "|");
-        (void)snprintf(word, sizeof word, "%.*s", (int)length, words);
-        assert_fails(result, error, code, word);
-        words = words[length] != '\0' ? words + length + 1 : NULL;
-    }
+    assert_fails(result, error, code, "");
+    assert_says(error.message, words);
     assert_null(asset);
     assert_int_equal(heap.live_blocks, 0);
 }

@@ -58,7 +58,16 @@ document packer_sheet(void);
 /* These free the document. The desc's data and size are filled in. */
 blw_result try_import(document text, blw_asset_desc desc, blw_asset** asset, blw_error* error);
 blw_asset* import_asset(document text);
+blw_asset* import_with(document text, blw_asset_desc desc);
 blw_timeline* import_timeline(document text);
+
+blw_timeline* bake_and_destroy(blw_asset* asset);
+
+/* For assert_survives_every_failed_allocation, with a document as the user's pointer. */
+blw_result import_and_destroy(const blw_context* context, void* text, blw_error* error);
+
+/* The asset's first warning says each of the |-separated words. NULL expects no warning. */
+void assert_warns(const blw_asset* asset, const char* words);
 
 /* Fails unless the import fails with the code, gives no asset, leaks nothing, and says each of the |-separated words.
  */

@@ -175,6 +175,47 @@ TEST(clips_move_their_own_skeleton_or_anothers_by_name) {
     assert_near(slid_joint(skeleton_of(with_nodes(other)), 0).z, 9, 0);
 }
 
+/* Slides node 2, and returns the joints of the other skeleton that it moves, as a bit each. */
+static unsigned joints_moved(const char* own_nodes, const char* other_nodes) {
+    document text = slide_gltf();
+    replace(&text, "'nodes':[{'name':'arm','translation':[0.5,0,0]},{'name':'root','children':[0]}]", own_nodes);
+    replace(&text, "'node':0", "'node':2");
+    replace(&text, "{", "{'meshes':[{}],");
+    blw_asset* asset = import_asset(text);
+    blw_skeleton* skeleton = skeleton_of(with_nodes(other_nodes));
+    blw_timeline* timeline = NULL;
+    blw_pose_clips* clips = NULL;
+    blw_joint_group pose;
+    blw_error error;
+    assert_ok(blw_timeline_bake(blw_asset_timeline_builder(asset), &timeline, &error), error);
+    assert_ok(blw_asset_create_pose_clips(asset, skeleton, timeline, &clips, &error), error);
+    const blw_batch batch = {.count = 1, .elapsed = &(blw_time){BLW_TICKS_PER_SECOND}};
+    assert_ok(blw_pose_clips_sample(clips, &batch, &pose, 0, &error), error);
+    unsigned moved = 0;
+    for (blw_joint joint = 0; joint < blw_skeleton_joint_count(skeleton); joint++) {
+        moved |= blw_pose_get(&pose, joint).translation.z != 0 ? 1U << joint : 0;
+    }
+    blw_pose_clips_destroy(clips);
+    blw_timeline_destroy(timeline);
+    blw_skeleton_destroy(skeleton);
+    blw_asset_destroy(asset);
+    return moved;
+}
+
+TEST(of_nodes_with_one_name_the_joint_is_bound) {
+    const char* mesh_first = "'nodes':[{'name':'head','mesh':0},{'name':'hips','children':[2]},{'name':'head'}]";
+    const char* plain_first = "'nodes':[{'name':'head'},{'name':'hips','children':[2]},{'name':'head'}]";
+    const char* twins = "'nodes':[{'name':'left','children':[3]},{'name':'right','children':[2]},{'name':'hand'},"
+                        "{'name':'hand'}],'skins':[{'joints':[2,3]}]";
+    assert_int_equal(joints_moved(mesh_first, "'nodes':[{'name':'head'}]"), 1U << 0U);
+    assert_int_equal(joints_moved(plain_first, "'nodes':[{'name':'head'}]"), 1U << 0U);
+    assert_int_equal(
+        joints_moved(mesh_first, "'nodes':[{'name':'head'},{'name':'head'},{'name':'hips','children':[1]}]"), 1U << 1U);
+    assert_int_equal(joints_moved(twins, "'nodes':[{'name':'hand'},{'name':'hand'},{'name':'left','children':[0]},"
+                                         "{'name':'right','children':[1]}]"),
+                     1U << 1U);
+}
+
 TEST(parts_of_different_files_are_not_mixed_up) {
     blw_asset* asset = import_asset(skinned_slide());
     blw_asset* sheet = import_asset(packer_sheet());
@@ -240,6 +281,7 @@ int main(void) {
         cmocka_unit_test(a_bad_node_or_skin_is_named),
         cmocka_unit_test(skins_keep_their_joint_order_and_matrices),
         cmocka_unit_test(clips_move_their_own_skeleton_or_anothers_by_name),
+        cmocka_unit_test(of_nodes_with_one_name_the_joint_is_bound),
         cmocka_unit_test(parts_of_different_files_are_not_mixed_up),
         cmocka_unit_test(a_character_survives_every_failed_allocation),
     };
