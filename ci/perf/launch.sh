@@ -5,7 +5,7 @@ caller=$PWD
 source "$(dirname "${BASH_SOURCE[0]}")/../common.sh"
 
 # shellcheck disable=SC2034 # The scripts that build use it.
-bench_packages=("${core_packages[@]}" libjansson-dev libbenchmark-dev)
+bench_packages=("${core_packages[@]}" libjansson-dev libmeshoptimizer-dev libbenchmark-dev)
 
 # launch PROGRAM [ARGUMENT...] runs a program of ci/perf in the caller's folder, to which its paths are relative.
 launch() {
