@@ -227,6 +227,7 @@ BLW_API blw_result blw_cloth_batch_step(blw_cloth_batch* batch, const blw_cloth_
 
 /* Rollback */
 
+/* The size follows the instances that there are, and is greatest when every slot has one. */
 BLW_API size_t blw_cloth_batch_snapshot_size(const blw_cloth_batch* batch);
 BLW_API blw_result blw_cloth_batch_save(const blw_cloth_batch* batch, void* buffer, size_t size, blw_error* error);
 BLW_API blw_result blw_cloth_batch_restore(blw_cloth_batch* batch, const void* buffer, size_t size, blw_error* error);

@@ -1,11 +1,11 @@
-/* Saving, restoring and hashing ranges of a batch. */
+/* Saving, restoring and hashing ranges of a batch. A snapshot has a record for each block that has instances. */
 #include "cloth/batch.h"
 #include "core/snapshot.h"
 
 #include <string.h>
 
 enum {
-    HASH_CHUNK = 256
+    LANE_CHUNK = 256
 };
 
 typedef struct range {
@@ -13,35 +13,109 @@ typedef struct range {
     size_t first, end;
 } range;
 
+typedef struct record_header {
+    uint64_t first; /* Its first slot, or the range's end after the last record. */
+    uint8_t statuses[BLWI_CLOTH_LANES];
+} record_header;
+
+/* The next block's slots, from `slot` on, of which any has an instance. At the range's end there are none. */
+static blwi_cloth_span next_occupied(const range* slots, size_t slot) {
+    const blw_cloth_batch* batch = slots->batch;
+    static const uint8_t empty[BLWI_ALIGNMENT] = {0};
+    size_t found = slot;
+    while (slots->end - found >= sizeof empty && memcmp(batch->statuses + found, empty, sizeof empty) == 0) {
+        found += sizeof empty;
+    }
+    while (found < slots->end && batch->statuses[found] == BLW_CLOTH_EMPTY) {
+        found++;
+    }
+    if (found == slots->end) {
+        return (blwi_cloth_span){found, found};
+    }
+    const size_t block_first = found >> batch->block_shift << batch->block_shift;
+    return blwi_cloth_span_at(batch, block_first > slot ? block_first : slot, slots->end);
+}
+
 /* Lanes past the capacity belong to no slot, and stay zero. */
 static bool is_whole_block(const blw_cloth_batch* batch, blwi_cloth_span span) {
     const size_t slots = (size_t)1 << batch->block_shift;
     return span.first % slots == 0 && (span.end - span.first == slots || span.end == batch->capacity);
 }
 
-static void walk_span(blwi_snapshot* snapshot, const blw_cloth_batch* batch, blwi_cloth_span span) {
-    BLWI_ASSERT(batch->state_floats % BLWI_CLOTH_LANES == 0);
-    float* state = blwi_cloth_block_of(batch, span.first).position;
-    if (span.end - span.first == (size_t)1 << batch->block_shift) {
-        blwi_snapshot_field(snapshot, state, batch->state_floats * sizeof *state);
-        return;
+static void gather_lane(float* chunk, const float* lane, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        memcpy(&chunk[i], lane + i * BLWI_CLOTH_LANES, sizeof *chunk);
     }
-    for (size_t at = span.first % BLWI_CLOTH_LANES; at < batch->state_floats; at += BLWI_CLOTH_LANES) {
-        blwi_snapshot_field(snapshot, state + at, (span.end - span.first) * sizeof *state);
+}
+
+static void walk_lane(blwi_snapshot* snapshot, float* lane, size_t count) {
+    float chunk[LANE_CHUNK];
+    for (size_t done = 0; done < count; done += LANE_CHUNK) {
+        const size_t size = count - done < LANE_CHUNK ? count - done : LANE_CHUNK;
+        gather_lane(chunk, lane + done * BLWI_CLOTH_LANES, snapshot->saving != NULL ? size : 0);
+        blwi_snapshot_field(snapshot, chunk, size * sizeof *chunk);
+        for (size_t i = 0; snapshot->restoring != NULL && i < size; i++) {
+            memcpy(lane + (done + i) * BLWI_CLOTH_LANES, &chunk[i], sizeof *chunk);
+        }
+    }
+}
+
+/* A block that is at least half full is copied whole, which is far faster than taking its lanes apart. */
+static void walk_span(blwi_snapshot* snapshot, blw_cloth_batch* batch, blwi_cloth_span span, const uint8_t* statuses) {
+    const size_t count = span.end - span.first;
+    size_t live = 0;
+    for (size_t i = 0; i < count; i++) {
+        live += statuses[i] != BLW_CLOTH_EMPTY;
+    }
+    float* state = blwi_cloth_block_of(batch, span.first).position;
+    const bool is_copied_whole = count == (size_t)1 << batch->block_shift && 2 * live >= count;
+    if (is_copied_whole) {
+        blwi_snapshot_field(snapshot, state, batch->state_floats * sizeof *state);
+        blwi_snapshot_field(snapshot, batch->instances + span.first, count * sizeof *batch->instances);
+    }
+    for (size_t slot = span.first; !is_copied_whole && slot < span.end; slot++) {
+        if (statuses[slot - span.first] != BLW_CLOTH_EMPTY) {
+            walk_lane(snapshot, state + slot % BLWI_CLOTH_LANES, batch->state_floats / BLWI_CLOTH_LANES);
+            BLWI_SNAPSHOT_VALUE(snapshot, batch->instances[slot]);
+        } else if (snapshot->restoring != NULL) {
+            blw_cloth_remove(batch, slot);
+        }
+    }
+    if (snapshot->restoring != NULL) {
+        memcpy(batch->statuses + span.first, statuses, count);
+    }
+}
+
+static void remove_all(range slots) {
+    for (blwi_cloth_span span = next_occupied(&slots, slots.first); span.first < slots.end;
+         span = next_occupied(&slots, span.end)) {
+        for (size_t slot = span.first; slot < span.end; slot++) {
+            blw_cloth_remove((blw_cloth_batch*)slots.batch, slot);
+        }
     }
 }
 
 static void walk(blwi_snapshot* snapshot, void* object) {
     const range* slots = object;
-    const blw_cloth_batch* batch = slots->batch;
-    const size_t count = slots->end - slots->first;
-    if (count > 0) {
-        blwi_snapshot_field(snapshot, batch->statuses + slots->first, count);
-        blwi_snapshot_field(snapshot, batch->instances + slots->first, count * sizeof *batch->instances);
-    }
-    for (size_t slot = slots->first; slot < slots->end;) {
-        const blwi_cloth_span span = blwi_cloth_span_at(batch, slot, slots->end);
-        walk_span(snapshot, batch, span);
+    for (size_t slot = slots->first;;) {
+        record_header header = {0};
+        if (snapshot->restoring == NULL) {
+            const blwi_cloth_span next = next_occupied(slots, slot);
+            header.first = next.first;
+            for (size_t i = next.first; i < next.end; i++) {
+                header.statuses[i - next.first] = slots->batch->statuses[i];
+            }
+        }
+        BLWI_SNAPSHOT_VALUE(snapshot, header);
+        const size_t first = header.first >= slot && header.first < slots->end ? (size_t)header.first : slots->end;
+        if (snapshot->restoring != NULL) {
+            remove_all((range){slots->batch, slot, first});
+        }
+        if (first == slots->end) {
+            return;
+        }
+        const blwi_cloth_span span = blwi_cloth_span_at(slots->batch, first, slots->end);
+        walk_span(snapshot, (blw_cloth_batch*)slots->batch, span, header.statuses);
         slot = span.end;
     }
 }
@@ -74,12 +148,10 @@ blw_result blw_cloth_batch_restore_range(blw_cloth_batch* batch, size_t first, s
 }
 
 static uint64_t hash_lane(uint64_t hash, const float* lane, size_t count) {
-    float chunk[HASH_CHUNK];
-    for (size_t done = 0; done < count; done += HASH_CHUNK) {
-        const size_t size = count - done < HASH_CHUNK ? count - done : HASH_CHUNK;
-        for (size_t i = 0; i < size; i++) {
-            memcpy(&chunk[i], lane + (done + i) * BLWI_CLOTH_LANES, sizeof *chunk);
-        }
+    float chunk[LANE_CHUNK];
+    for (size_t done = 0; done < count; done += LANE_CHUNK) {
+        const size_t size = count - done < LANE_CHUNK ? count - done : LANE_CHUNK;
+        gather_lane(chunk, lane + done * BLWI_CLOTH_LANES, size);
         hash = blw_hash(hash, chunk, size * sizeof *chunk);
     }
     return hash;
@@ -89,7 +161,6 @@ static uint64_t hash_lane(uint64_t hash, const float* lane, size_t count) {
 static uint64_t hash_span(uint64_t hash, const blw_cloth_batch* batch, blwi_cloth_span span) {
     const float* state = blwi_cloth_block_of(batch, span.first).position;
     const bool is_whole = is_whole_block(batch, span);
-    bool has_any = false;
     for (size_t slot = span.first; slot < span.end; slot++) {
         if (batch->statuses[slot] == BLW_CLOTH_EMPTY) {
             continue;
@@ -99,18 +170,19 @@ static uint64_t hash_span(uint64_t hash, const blw_cloth_batch* batch, blwi_clot
         if (!is_whole) {
             hash = hash_lane(hash, state + slot % BLWI_CLOTH_LANES, batch->state_floats / BLWI_CLOTH_LANES);
         }
-        has_any = true;
     }
-    return is_whole && has_any ? blw_hash(hash, state, batch->state_floats * sizeof *state) : hash;
+    return is_whole ? blw_hash(hash, state, batch->state_floats * sizeof *state) : hash;
 }
 
 uint64_t blw_cloth_batch_hash_range(const blw_cloth_batch* batch, size_t first, size_t count) {
+    if (blwi_cloth_check_range(batch, first, count, NULL) != BLW_OK) {
+        return 0;
+    }
+    const range slots = {batch, first, first + count};
     uint64_t hash = 0;
-    const size_t end = blwi_cloth_check_range(batch, first, count, NULL) == BLW_OK ? first + count : first;
-    for (size_t slot = first; slot < end;) {
-        const blwi_cloth_span span = blwi_cloth_span_at(batch, slot, end);
+    for (blwi_cloth_span span = next_occupied(&slots, first); span.first < slots.end;
+         span = next_occupied(&slots, span.end)) {
         hash = hash_span(hash, batch, span);
-        slot = span.end;
     }
     return hash;
 }

@@ -399,6 +399,40 @@ TEST(a_range_restores_its_own_slots_only) {
     }
 }
 
+TEST(a_snapshot_grows_with_the_instances_and_restores_any_set_of_them) {
+    enum {
+        SLOTS = 203
+    };
+    random_source random = {3};
+    for (sheet_kind kind = AS_INSTANCES; kind <= AS_STRIPS; kind++) {
+        blw_error error;
+        fixture* cloth = make_flags(kind, NULL, SLOTS);
+        const size_t full = blw_cloth_batch_snapshot_size(cloth->batch);
+        void* snapshot = test_zeroed(full, 1);
+        for (uint32_t trial = 0; trial < 12; trial++) {
+            const uint32_t percents[] = {1, 0, 60, 100, 4, 30};
+            const uint64_t saved = blw_cloth_batch_hash(cloth->batch);
+            assert_ok(blw_cloth_batch_save(cloth->batch, snapshot, full, &error), error);
+            size_t live = 0;
+            for (size_t slot = 0; slot < SLOTS; slot++) {
+                blw_cloth_remove(cloth->batch, slot);
+                if (random_below(&random, 100) < percents[trial / 2]) {
+                    assert_ok(blw_cloth_reset(cloth->batch, slot, NULL, &error), error);
+                    live++;
+                }
+            }
+            run(cloth, 1);
+            assert_between(blw_cloth_batch_snapshot_size(cloth->batch), 1, 64 + 2.0 * (double)(live * full) / SLOTS);
+            if (trial % 2 == 0) {
+                assert_ok(blw_cloth_batch_restore(cloth->batch, snapshot, full, &error), error);
+                assert_int_equal(blw_cloth_batch_hash(cloth->batch), saved);
+            }
+        }
+        free(snapshot);
+        fixture_destroy(cloth);
+    }
+}
+
 TEST(a_batch_of_sheets_takes_at_most_48_bytes_a_particle) {
     test_heap heap = {0};
     const blw_context context = test_heap_context(&heap);
@@ -421,6 +455,7 @@ int main(void) {
         cmocka_unit_test(strain_and_debug_geometry_describe_the_links),
         cmocka_unit_test(a_restored_batch_replays_bit_for_bit_and_nothing_allocates),
         cmocka_unit_test(a_range_restores_its_own_slots_only),
+        cmocka_unit_test(a_snapshot_grows_with_the_instances_and_restores_any_set_of_them),
         cmocka_unit_test(a_batch_of_sheets_takes_at_most_48_bytes_a_particle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
