@@ -1,4 +1,5 @@
-// control/resume: each coroutine counts and yields. control/asleep: each is in a long timed wait.
+// control/resume: each coroutine counts and yields. control/asleep: each is in a long timed wait. control/awaiting:
+// all await one future. control/snapshot_after_burst: all but ten have been stopped, and a frame saves and restores.
 #include "bench.hpp"
 
 #include "billow/coroutine.h"
@@ -14,6 +15,11 @@ const blw_time STEP = BLW_TICKS_PER_SECOND / 60;
 struct Counter {
     uint32_t count;
     uint32_t index;
+};
+
+struct Waiter {
+    Counter counter;
+    blw_future* future;
 };
 
 blw_yield count_and_yield(blw_coroutine* co, void* state) {
@@ -37,21 +43,30 @@ blw_yield count_and_sleep(blw_coroutine* co, void* state) {
     BLW_END(co);
 }
 
-class Billow final : public bench::Engine {
+blw_yield count_and_await(blw_coroutine* co, void* state) {
+    Waiter* my = static_cast<Waiter*>(state);
+    BLW_BEGIN(co);
+    my->counter.count++;
+    BLW_AWAIT_FUTURE(co, my->future);
+    BLW_END(co);
+}
+
+class Billow : public bench::Engine {
 public:
     Billow(size_t count, blw_body* body) : tasks_(count) {
         blw_scheduler_desc desc{};
         desc.capacity = static_cast<uint32_t>(count);
-        desc.state_bytes = count * sizeof(Counter);
+        const size_t state_size = body == count_and_await ? sizeof(Waiter) : sizeof(Counter);
+        desc.state_bytes = count * state_size;
         blw_scheduler* created = nullptr;
         bench::require(blw_scheduler_create(nullptr, &desc, &created, &error_), error_);
         scheduler_.reset(created);
         for (uint32_t i = 0; i < count; i++) {
-            const Counter state{0, i};
+            const Waiter state{{0, i}, &future_};
             blw_coroutine_desc start{};
             start.body = body;
             start.state = &state;
-            start.state_size = sizeof state;
+            start.state_size = state_size;
             start.owner = i;
             bench::require(blw_coroutine_start(created, &start, &tasks_[i], &error_), error_);
         }
@@ -70,10 +85,40 @@ public:
         return counts;
     }
 
-private:
+protected:
+    blw_future future_{};
     std::unique_ptr<blw_scheduler, void (*)(blw_scheduler*)> scheduler_{nullptr, blw_scheduler_destroy};
     std::vector<blw_task> tasks_;
     blw_error error_{};
+};
+
+class AfterBurst final : public Billow {
+public:
+    static constexpr size_t SURVIVORS = 10;
+
+    explicit AfterBurst(size_t count) : Billow(count, count_and_sleep) {
+        std::vector<blw_task> survivors;
+        for (size_t i = 0; i < count; i++) {
+            if (i % (count / SURVIVORS) == 0) {
+                survivors.push_back(tasks_[i]);
+            } else {
+                blw_task_stop(scheduler_.get(), tasks_[i]);
+            }
+        }
+        tasks_ = survivors;
+        bench::require(blw_scheduler_step(scheduler_.get(), STEP, &error_), error_);
+        snapshot_.resize(blw_scheduler_snapshot_size(scheduler_.get()));
+    }
+
+    void iterate() override {
+        bench::require(blw_scheduler_save(scheduler_.get(), snapshot_.data(), snapshot_.size(), &error_), error_);
+        bench::require(blw_scheduler_restore(scheduler_.get(), snapshot_.data(), snapshot_.size(), &error_), error_);
+    }
+
+    std::map<std::string, double> counters() override { return {{"bytes", static_cast<double>(snapshot_.size())}}; }
+
+private:
+    std::vector<unsigned char> snapshot_;
 };
 
 // The barest C++20 coroutine, with its count in its own frame.
@@ -160,6 +205,12 @@ void add_entries() {
     bench::add({"control/resume", "billow", COUNTS, billow(count_and_yield), {.reference = cpp20}});
     bench::add({"control/resume", "cpp20", COUNTS, cpp20, {.reference = billow(count_and_yield)}});
     bench::add({"control/asleep", "billow", COUNTS, billow(count_and_sleep), {.reference = resumed_once}});
+    bench::add({"control/awaiting", "billow", COUNTS, billow(count_and_await), {.reference = resumed_once}});
+    bench::add({"control/snapshot_after_burst",
+                "billow",
+                COUNTS,
+                [](size_t count) { return std::make_unique<AfterBurst>(count); },
+                {.reference = [](size_t) { return std::make_unique<ResumedOnce>(AfterBurst::SURVIVORS); }}});
 }
 
 const bench::Registration registration(add_entries);

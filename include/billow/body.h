@@ -39,7 +39,20 @@ enum {
 #define BLW_YIELD(self) BLW_SUSPEND(self, BLW_NEXT_)
 
 /* Returns the blw_yield, and goes on from here at the next resume. Every wait is built on this, and so can yours be. */
-#ifdef __COUNTER__
+#ifdef __has_warning
+#if __has_warning("-Wc2y-extensions")
+#define BLW_COUNTER_WARNS_
+#endif
+#endif
+#if defined(BLW_COUNTER_WARNS_)
+/* clang-format off */
+#define BLW_SUSPEND(self, ...)                                  \
+    _Pragma("clang diagnostic push")                            \
+    _Pragma("clang diagnostic ignored \"-Wc2y-extensions\"")    \
+    BLW_SUSPEND_AT_(self, __COUNTER__ + 1, __VA_ARGS__)         \
+    _Pragma("clang diagnostic pop")
+/* clang-format on */
+#elif defined(__COUNTER__)
 #define BLW_SUSPEND(self, ...) BLW_SUSPEND_AT_(self, __COUNTER__ + 1, __VA_ARGS__)
 #else
 #define BLW_SUSPEND(self, ...) BLW_SUSPEND_AT_(self, __LINE__, __VA_ARGS__)

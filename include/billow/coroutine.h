@@ -60,7 +60,7 @@ struct blw_coroutine {
     } while (!(poll)(instruction, (co)->step))
 
 /* Waits until a task has ended, in any way: blw_coroutine_awaited then tells which. The waiter goes on at its next
- * turn, or at once if the task has ended already. */
+ * resume, or at once if the task has ended already. */
 #define BLW_AWAIT(co, task) BLW_SUSPEND(co, blw_yield_to_task(co, task))
 
 /* The same, but if this coroutine is stopped or relaunched meanwhile, the task is stopped next. */

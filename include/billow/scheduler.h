@@ -2,8 +2,9 @@
  * is the view from outside; coroutine.h has what a body itself can do.
  *
  * All memory is reserved at creation. Starting, stopping and stepping allocate nothing, and a coroutine costs no time
- * while it sleeps or awaits. Bodies and callbacks may start and stop anything, themselves included. They may not step,
- * save or restore, and must not throw or longjmp out. */
+ * while it sleeps or awaits. (A step polls each awaited future once, however many wait for it.) Bodies and callbacks
+ * may start and stop anything, themselves included. They may not step, save or restore, and must not throw or longjmp
+ * out. */
 #ifndef BILLOW_SCHEDULER_H
 #define BILLOW_SCHEDULER_H
 
@@ -98,14 +99,14 @@ typedef struct blw_coroutine_desc {
 
     uint64_t owner; /* Any number of yours, as an entity's id. The hash covers it, so it should not be an address. */
 
-    /* Optional. Starting under the owner and name of a live coroutine is a relaunch. The old body gets one more turn,
-     * or none if it is in a timed wait or an await, and then its end block. An end block that is already running
+    /* Optional. Starting under the owner and name of a live coroutine is a relaunch. The old body resumes once more,
+     * unless it is sleeping or awaiting, and then its end block runs. An end block that is already running
      * under the name is cut short. */
     const char* name;
 
     /* The rest is optional, and gets the same state as the body. */
 
-    /* Asked before each turn, also during a wait. True ends the coroutine as a relaunch would. */
+    /* Asked before each resume, also during a wait. True ends the coroutine as a relaunch would. */
     bool (*should_end)(void* state);
 
     /* Runs, and may wait, after a stop, a relaunch, should_end or blw_coroutine_end. It does not run after finishing
@@ -158,7 +159,8 @@ BLW_API uint64_t blw_task_frame(const blw_scheduler* scheduler, blw_task task);
 BLW_API void* blw_task_state(blw_scheduler* scheduler, blw_task task);
 
 /* Rollback covers the time, every handle, every stack of bodies with its states, and playback. What a state points to
- * is yours to save. The size changes as tasks come and go. */
+ * is yours to save. The size follows the live tasks and the history, not the capacity. After a burst, it shrinks in
+ * the next step. */
 BLW_API size_t blw_scheduler_snapshot_size(const blw_scheduler* scheduler);
 BLW_API blw_result blw_scheduler_save(const blw_scheduler* scheduler, void* buffer, size_t size, blw_error* error);
 BLW_API blw_result blw_scheduler_restore(blw_scheduler* scheduler, const void* buffer, size_t size, blw_error* error);

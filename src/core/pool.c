@@ -1,22 +1,62 @@
 #include "core/pool.h"
 
-#include "core/assert.h"
+#include "core/bits.h"
 
 #include <string.h>
 
+enum {
+    WORD_BITS = 64
+};
+
+/* Neighbouring slots that are in use. */
+typedef struct run {
+    uint32_t first;
+    uint32_t count;
+} run;
+
+static size_t words_for(uint32_t slots) {
+    return ((size_t)slots + WORD_BITS - 1) / WORD_BITS;
+}
+
+static void flip_in_use(blwi_pool* pool, uint32_t slot) {
+    pool->in_use[slot / WORD_BITS] ^= UINT64_C(1) << slot % WORD_BITS;
+}
+
+/* The first slot from this one on that is in use, or that is blank. `touched` if there is none before that. */
+static uint32_t find_slot(const blwi_pool* pool, uint32_t slot, bool in_use) {
+    for (; slot < pool->touched; slot = (slot / WORD_BITS + 1) * WORD_BITS) {
+        const uint64_t word = pool->in_use[slot / WORD_BITS];
+        const uint64_t bits = (in_use ? word : ~word) >> slot % WORD_BITS;
+        if (bits != 0) {
+            return slot + blwi_lowest_bit(bits);
+        }
+    }
+    return pool->touched;
+}
+
+/* The run after the last is empty. */
+static run run_after(const blwi_pool* pool, run previous) {
+    const uint32_t first = find_slot(pool, previous.first + previous.count, true);
+    return (run){first, find_slot(pool, first, false) - first};
+}
+
 bool blwi_pool_reserve(const blw_context* context, blwi_pool* pool, uint32_t capacity) {
+    _Static_assert(sizeof(blwi_pool_slot) == sizeof(uint64_t), "the slots and their bits share a block");
     if (capacity <= pool->capacity) {
         return true;
     }
-    blwi_pool_slot* slots = blwi_allocate(context, capacity, sizeof *slots);
+    blwi_pool_slot* slots = blwi_allocate(context, capacity + words_for(capacity), sizeof *slots);
     if (slots == NULL) {
         return false;
     }
+    uint64_t* in_use = (void*)(slots + capacity);
     if (pool->touched > 0) {
         memcpy(slots, pool->slots, pool->touched * sizeof *slots);
+        memcpy(in_use, pool->in_use, words_for(pool->touched) * sizeof *in_use);
     }
     blwi_release(context, pool->slots);
     pool->slots = slots;
+    pool->in_use = in_use;
     pool->capacity = capacity;
     return true;
 }
@@ -32,9 +72,12 @@ uint32_t blwi_pool_take(blwi_pool* pool) {
         BLWI_ASSERT(slot < pool->touched && !blwi_pool_is_taken(pool, slot));
         pool->first_free = pool->slots[slot].next_free;
         pool->free_count--;
-    } else if (pool->touched < pool->capacity) {
-        slot = pool->touched++;
-        pool->slots[slot] = (blwi_pool_slot){0};
+    } else if (pool->live < pool->capacity) {
+        slot = find_slot(pool, pool->first_blank, false);
+        pool->first_blank = slot + 1;
+        pool->touched += slot == pool->touched;
+        pool->slots[slot] = (blwi_pool_slot){.generation = pool->blank_generation};
+        flip_in_use(pool, slot);
     } else {
         return BLW_NONE;
     }
@@ -44,7 +87,7 @@ uint32_t blwi_pool_take(blwi_pool* pool) {
 }
 
 void blwi_pool_give_back(blwi_pool* pool, uint32_t slot) {
-    BLWI_ASSERT(blwi_pool_is_taken(pool, slot) && pool->live + pool->free_count == pool->touched);
+    BLWI_ASSERT(blwi_pool_is_taken(pool, slot));
     pool->slots[slot].generation++;
     pool->slots[slot].next_free = pool->first_free;
     pool->first_free = slot;
@@ -52,15 +95,64 @@ void blwi_pool_give_back(blwi_pool* pool, uint32_t slot) {
     pool->live--;
 }
 
+void blwi_pool_trim(blwi_pool* pool) {
+    for (; pool->free_count > 0; pool->free_count--) {
+        const uint32_t slot = pool->first_free;
+        const blwi_pool_slot freed = pool->slots[slot];
+        /* Generations wrap round, so the later of two is the one less than half the range ahead. */
+        if (freed.generation - pool->blank_generation <= INT32_MAX) {
+            pool->blank_generation = freed.generation;
+        }
+        flip_in_use(pool, slot);
+        pool->first_blank = slot < pool->first_blank ? slot : pool->first_blank;
+        pool->first_free = freed.next_free;
+    }
+    while (pool->touched > 0 && !blwi_pool_is_taken(pool, pool->touched - 1)) {
+        pool->touched--;
+    }
+}
+
+uint32_t blwi_pool_next(const blwi_pool* pool, uint32_t slot) {
+    slot = find_slot(pool, slot, true);
+    return slot < pool->touched ? slot : BLW_NONE;
+}
+
+/* A restore writes only the snapshot's slots, and no other may then read as taken. */
+static void make_all_blank(blwi_pool* pool) {
+    for (run each = run_after(pool, (run){0}); each.count > 0; each = run_after(pool, each)) {
+        memset(pool->slots + each.first, 0, each.count * sizeof *pool->slots);
+    }
+    memset(pool->in_use, 0, words_for(pool->touched) * sizeof *pool->in_use);
+}
+
 void blwi_pool_walk(blwi_snapshot* snapshot, blwi_pool* pool) {
+    if (snapshot->restoring != NULL && pool->touched > 0) {
+        make_all_blank(pool);
+    }
     BLWI_SNAPSHOT_VALUE(snapshot, pool->touched);
     BLWI_SNAPSHOT_VALUE(snapshot, pool->live);
     BLWI_SNAPSHOT_VALUE(snapshot, pool->free_count);
     BLWI_SNAPSHOT_VALUE(snapshot, pool->first_free);
-    blwi_snapshot_field(snapshot, pool->slots, pool->touched * sizeof *pool->slots);
+    BLWI_SNAPSHOT_VALUE(snapshot, pool->first_blank);
+    BLWI_SNAPSHOT_VALUE(snapshot, pool->blank_generation);
+    blwi_snapshot_field(snapshot, pool->in_use, words_for(pool->touched) * sizeof *pool->in_use);
+    blwi_pool_walk_rows(snapshot, pool, pool->slots, sizeof *pool->slots);
+}
+
+void blwi_pool_walk_rows(blwi_snapshot* snapshot, const blwi_pool* pool, void* rows, size_t row_size) {
+    for (run each = run_after(pool, (run){0}); each.count > 0; each = run_after(pool, each)) {
+        blwi_snapshot_field(snapshot, (char*)rows + each.first * row_size, each.count * row_size);
+    }
 }
 
 uint64_t blwi_pool_hash(uint64_t seed, const blwi_pool* pool) {
     const uint32_t counts[] = {pool->touched, pool->live, pool->first_free};
-    return blw_hash(blw_hash(seed, counts, sizeof counts), pool->slots, pool->touched * sizeof *pool->slots);
+    uint64_t hash = blw_hash(seed + pool->blank_generation, counts, sizeof counts);
+    run each = run_after(pool, (run){0});
+    do {
+        hash = blw_hash(hash + each.first, each.count > 0 ? pool->slots + each.first : NULL,
+                        each.count * sizeof *pool->slots);
+        each = run_after(pool, each);
+    } while (each.count > 0);
+    return hash;
 }

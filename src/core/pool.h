@@ -1,12 +1,20 @@
 /* The one handle pool. It hands out slot indices in constant time; the owner keeps the slots' data.
  *
  * A handle has the slot in its low 32 bits and the slot's generation in its high ones. A generation is odd while
- * the slot is taken, so 0 is never a live handle. */
+ * the slot is taken, so 0 is never a live handle.
+ *
+ * A slot is taken, on the free list, or blank. The first two are in use. A blank slot has no state, so snapshots and
+ * hashes leave it out: it has never been taken, or blwi_pool_trim has forgotten it. */
 #ifndef BLWI_CORE_POOL_H
 #define BLWI_CORE_POOL_H
 
 #include "core/context.h"
 #include "core/snapshot.h"
+
+enum {
+    /* So many idle slots cost too little to be worth forgetting. */
+    BLWI_POOL_SLACK = 1024
+};
 
 typedef struct blwi_pool_slot {
     uint32_t generation;
@@ -15,11 +23,14 @@ typedef struct blwi_pool_slot {
 
 typedef struct blwi_pool {
     blwi_pool_slot* slots;
+    uint64_t* in_use; /* A bit for each slot. */
     uint32_t capacity;
-    uint32_t touched; /* No slot from here on has been taken yet, so a snapshot can leave them out. */
+    uint32_t touched; /* Every slot from here on is blank. In a pool that is never trimmed, no other is. */
     uint32_t live;
     uint32_t free_count;
     uint32_t first_free;
+    uint32_t first_blank;      /* No slot before this is blank. */
+    uint32_t blank_generation; /* Where a blank slot's generations go on from: past those of all forgotten handles. */
 } blwi_pool;
 
 /* Grows a pool, which starts zeroed. False, with nothing changed, if memory ran out. */
@@ -30,7 +41,22 @@ void blwi_pool_free(const blw_context* context, blwi_pool* pool);
 uint32_t blwi_pool_take(blwi_pool* pool);
 void blwi_pool_give_back(blwi_pool* pool, uint32_t slot);
 
+/* Makes the free slots blank, in time proportional to their number. Their handles stay stale. */
+void blwi_pool_trim(blwi_pool* pool);
+
+/* Whether so many idle slots, beside so many live ones, are what a burst has left behind. */
+static inline bool blwi_pool_is_excess(uint32_t idle, uint32_t live) {
+    return idle > BLWI_POOL_SLACK && idle > live;
+}
+
+/* The first slot in use from this one on, or BLW_NONE. */
+uint32_t blwi_pool_next(const blwi_pool* pool, uint32_t slot);
+
 void blwi_pool_walk(blwi_snapshot* snapshot, blwi_pool* pool);
+
+/* After blwi_pool_walk: walks the owner's rows for the slots in use. */
+void blwi_pool_walk_rows(blwi_snapshot* snapshot, const blwi_pool* pool, void* rows, size_t row_size);
+
 uint64_t blwi_pool_hash(uint64_t seed, const blwi_pool* pool);
 
 static inline bool blwi_pool_is_taken(const blwi_pool* pool, uint32_t slot) {

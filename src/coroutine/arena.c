@@ -1,6 +1,6 @@
 #include "coroutine/arena.h"
 
-#include "coroutine/bits.h"
+#include "core/bits.h"
 
 #include <string.h>
 
@@ -50,6 +50,7 @@ static void add_to_bin(blwi_arena* arena, uint32_t block, uint32_t size) {
         store(arena, next + PREVIOUS, block);
     }
     arena->bins[bin] = block;
+    arena->binned_bytes += size;
     arena->filled_bins |= UINT64_C(1) << bin;
 }
 
@@ -68,6 +69,7 @@ static uint32_t remove_from_bin(blwi_arena* arena, uint32_t block) {
     } else {
         arena->bins[bin] = next;
     }
+    arena->binned_bytes -= size;
     if (arena->bins[bin] == 0) {
         arena->filled_bins &= ~(UINT64_C(1) << bin);
     }
@@ -149,9 +151,26 @@ uint32_t blwi_arena_block_size(const blwi_arena* arena, uint32_t block) {
     return load(arena, block) / BLWI_ARENA_UNIT * BLWI_ARENA_UNIT;
 }
 
+/* Leaves out the insides of the free blocks. There are no more of those than of taken ones. */
+static void walk_blocks(blwi_snapshot* snapshot, blwi_arena* arena) {
+    for (uint32_t block = BLWI_ARENA_FIRST; block < arena->top;) {
+        blwi_snapshot_field(snapshot, arena->bytes + block, PREVIOUS + WORD);
+        const uint32_t end = block + blwi_arena_block_size(arena, block);
+        const uint32_t rest = (load(arena, block) & IS_FREE) != 0 ? end - WORD : block + PREVIOUS + WORD;
+        blwi_snapshot_field(snapshot, arena->bytes + rest, end - rest);
+        block = end;
+    }
+}
+
 void blwi_arena_walk(blwi_snapshot* snapshot, blwi_arena* arena) {
     BLWI_SNAPSHOT_VALUE(snapshot, arena->top);
+    BLWI_SNAPSHOT_VALUE(snapshot, arena->binned_bytes);
     BLWI_SNAPSHOT_VALUE(snapshot, arena->filled_bins);
     BLWI_SNAPSHOT_VALUE(snapshot, arena->bins);
-    blwi_snapshot_field(snapshot, arena->bytes, arena->top);
+    /* One copy is several times faster than a block at a time, so it is worth some waste. */
+    if (arena->binned_bytes > arena->top - arena->top / 4) {
+        walk_blocks(snapshot, arena);
+    } else {
+        blwi_snapshot_field(snapshot, arena->bytes, arena->top);
+    }
 }

@@ -25,6 +25,7 @@ typedef struct blwi_arena {
     unsigned char* bytes;
     uint32_t end;
     uint32_t top;                   /* All from here on is free, and in no bin. */
+    uint32_t binned_bytes;          /* In the free blocks below the top. */
     uint64_t filled_bins;           /* A bit for each bin that has a block. */
     uint32_t bins[BLWI_ARENA_BINS]; /* Lists of free blocks, by size. */
 } blwi_arena;

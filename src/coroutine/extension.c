@@ -1,15 +1,17 @@
 #include "coroutine/extension.h"
 
 #include "core/error.h"
+#include "coroutine/list.h"
 #include "coroutine/task.h"
 
 blw_result blwi_scheduler_attach(blw_scheduler* scheduler, const blwi_extension* extension, uint32_t* id,
                                  blw_error* error) {
+    BLWI_ASSERT(extension->self != NULL && extension->stopped != NULL && extension->scheduler_destroyed != NULL);
     if (blwi_scheduler_is_busy(scheduler)) {
         return BLWI_FAIL(error, BLW_ERROR_STATE, "nothing can join the scheduler inside a step or a callback");
     }
     for (uint32_t i = 0; i < BLWI_MAX_EXTENSIONS; i++) {
-        if (scheduler->extensions[i].step == NULL) {
+        if (scheduler->extensions[i].self == NULL) {
             scheduler->extensions[i] = *extension;
             scheduler->extension_changes++;
             *id = i;
@@ -25,8 +27,9 @@ static bool belongs_to(const blwi_task* task, uint32_t id) {
 }
 
 void blwi_scheduler_detach(blw_scheduler* scheduler, uint32_t id) {
-    BLWI_ASSERT(id < BLWI_MAX_EXTENSIONS && scheduler->extensions[id].step != NULL);
-    for (uint32_t slot = 0; slot < scheduler->pool.touched; slot++) {
+    BLWI_ASSERT(id < BLWI_MAX_EXTENSIONS && scheduler->extensions[id].self != NULL);
+    const blwi_pool* pool = &scheduler->pool;
+    for (uint32_t slot = blwi_pool_next(pool, 0); slot != BLW_NONE; slot = blwi_pool_next(pool, slot + 1)) {
         if (belongs_to(&scheduler->tasks[slot], id)) {
             scheduler->tasks[slot].cause = BLW_CAUSE_STOP;
             blwi_task_retire(scheduler, slot, NULL, scheduler->saved.now);
@@ -46,7 +49,7 @@ const blw_context* blwi_scheduler_context(const blw_scheduler* scheduler) {
 
 blw_result blwi_task_open(blw_scheduler* scheduler, uint32_t id, uint64_t owner, uint32_t key, blw_task* out,
                           blw_error* error) {
-    BLWI_ASSERT(id < BLWI_MAX_EXTENSIONS && scheduler->extensions[id].step != NULL);
+    BLWI_ASSERT(id < BLWI_MAX_EXTENSIONS && scheduler->extensions[id].self != NULL);
     BLWI_TRY(blwi_task_check_room(scheduler, error));
     const uint32_t slot = blwi_task_take(scheduler, owner);
     blwi_task* task = &scheduler->tasks[slot];
@@ -75,5 +78,18 @@ void blwi_task_finish(blw_scheduler* scheduler, blw_task task, blw_time time) {
     if (slot != BLW_NONE) {
         scheduler->tasks[slot].cause = BLW_CAUSE_FINISH;
         blwi_task_retire(scheduler, slot, NULL, time);
+    }
+}
+
+void blwi_tasks_stop_owned(blw_scheduler* scheduler, uint32_t id, uint64_t owner) {
+    const uint32_t newest = *blwi_buckets_find(&scheduler->owners, owner);
+    uint32_t slot = newest != BLW_NONE ? scheduler->tasks[newest].owner_links.previous : BLW_NONE;
+    while (slot != BLW_NONE) {
+        const blwi_task* task = &scheduler->tasks[slot];
+        const uint32_t newer = slot != newest ? task->owner_links.previous : BLW_NONE;
+        if (task->owner == owner && belongs_to(task, id)) {
+            blw_task_stop(scheduler, (blw_task){blwi_pool_handle(&scheduler->pool, slot)});
+        }
+        slot = newer;
     }
 }

@@ -9,7 +9,7 @@
 #include "billow/scheduler.h"
 #include "core/snapshot.h"
 
-/* Every function is required, and gets `self`. */
+/* Every function gets `self`, which is not NULL. `step`, `walk` and `hash` are optional. */
 typedef struct blwi_extension {
     void* self;
 
@@ -33,7 +33,7 @@ typedef struct blwi_extension {
 blw_result blwi_scheduler_attach(blw_scheduler* scheduler, const blwi_extension* extension, uint32_t* id,
                                  blw_error* error);
 
-/* The extension's tasks end as stopped. No user's code runs. */
+/* The extension's tasks end as stopped. No user's code runs, so it may be called at any moment. */
 void blwi_scheduler_detach(blw_scheduler* scheduler, uint32_t id);
 
 /* Whether a step or a callback is under way. */
@@ -55,5 +55,8 @@ void blwi_task_set_key(blw_scheduler* scheduler, blw_task task, uint32_t key);
 /* Ends a live task of an extension as finished, with `time` as its outcome's exact time, and wakes its waiters. No
  * user's code runs. */
 void blwi_task_finish(blw_scheduler* scheduler, blw_task task, blw_time time);
+
+/* Stops an owner's tasks of this extension, the oldest first. Its `stopped` must not start or stop a task. */
+void blwi_tasks_stop_owned(blw_scheduler* scheduler, uint32_t id, uint64_t owner);
 
 #endif

@@ -5,6 +5,12 @@ enum {
     BEING_COMPLETED = -1
 };
 
+/* `noticed_` has the status that the scheduler has seen, under the poller's slot. */
+enum {
+    STATUS_BITS = 2,
+    STATUS_MASK = (1 << STATUS_BITS) - 1
+};
+
 /* MSVC's C11 has no <stdatomic.h>. */
 #if defined(__GNUC__)
 static bool replace(blw_future* future, int32_t expected, int32_t status) {
@@ -52,15 +58,26 @@ bool blwi_future_claim(blw_future* future, const void* scheduler) {
     return future->scheduler_ == scheduler;
 }
 
-/* `first_step_` is the first step that may see the future complete. It moves on for as long as steps find it pending.
- */
-void blwi_future_notice(blw_future* future, uint64_t step) {
-    if (future->noticed_ == BLW_FUTURE_PENDING && step >= future->first_step_) {
-        future->noticed_ = blw_future_poll(future);
-        future->first_step_ = future->noticed_ == BLW_FUTURE_PENDING ? step + 1 : step;
+/* `first_step_` is the first step that may see the future complete. It moves on while steps find it pending. */
+blw_future_status blwi_future_notice(blw_future* future, uint64_t step, uint32_t poller) {
+    uint32_t status = future->noticed_ & STATUS_MASK;
+    if (status == BLW_FUTURE_PENDING && step >= future->first_step_) {
+        const int32_t found = load(future);
+        status = found == BEING_COMPLETED ? BLW_FUTURE_PENDING : (uint32_t)found;
+        future->first_step_ = status == BLW_FUTURE_PENDING ? step + 1 : step;
     }
+    future->noticed_ = poller << STATUS_BITS | status;
+    return step >= future->first_step_ ? (blw_future_status)status : BLW_FUTURE_PENDING;
 }
 
 blw_future_status blwi_future_status_in(const blw_future* future, uint64_t step) {
-    return step >= future->first_step_ ? (blw_future_status)future->noticed_ : BLW_FUTURE_PENDING;
+    return step >= future->first_step_ ? (blw_future_status)(future->noticed_ & STATUS_MASK) : BLW_FUTURE_PENDING;
+}
+
+uint32_t blwi_future_poller(const blw_future* future) {
+    return future->noticed_ >> STATUS_BITS;
+}
+
+void blwi_future_set_poller(blw_future* future, uint32_t slot) {
+    future->noticed_ = slot << STATUS_BITS | (future->noticed_ & STATUS_MASK);
 }

@@ -7,10 +7,14 @@
 /* Ties the future to a scheduler. False if it serves another. */
 bool blwi_future_claim(blw_future* future, const void* scheduler);
 
-/* Looks for a completion, at the start of a step. */
-void blwi_future_notice(blw_future* future, uint64_t step);
+/* Looks for a completion, at the start of a step, and gives the status that the step goes by. */
+blw_future_status blwi_future_notice(blw_future* future, uint64_t step, uint32_t poller);
 
-/* The status that this step goes by. */
+/* That status again, later in the step. */
 blw_future_status blwi_future_status_in(const blw_future* future, uint64_t step);
+
+/* The slot of the task that last polled the future. It is a hint, to be checked: the task may have gone on. */
+uint32_t blwi_future_poller(const blw_future* future);
+void blwi_future_set_poller(blw_future* future, uint32_t slot);
 
 #endif

@@ -77,3 +77,34 @@ uint32_t* blwi_buckets_find(const blwi_buckets* buckets, uint64_t key) {
     const uint64_t hash = blw_hash(0, &key, sizeof key) >> 32;
     return &buckets->lists[hash * buckets->count >> 32];
 }
+
+static void relink(blw_scheduler* scheduler, blwi_list_kind kind, uint32_t* list, uint32_t slot, bool clears) {
+    if (clears) {
+        *list = BLW_NONE;
+    } else if (links_of(scheduler, kind, links_of(scheduler, kind, slot)->previous)->next == BLW_NONE) {
+        *list = slot;
+    }
+}
+
+static void relink_all(blw_scheduler* scheduler, bool clears) {
+    const blwi_pool* pool = &scheduler->pool;
+    for (uint32_t slot = blwi_pool_next(pool, 0); slot != BLW_NONE; slot = blwi_pool_next(pool, slot + 1)) {
+        const blwi_task* task = &scheduler->tasks[slot];
+        if (task->phase == BLWI_RETIRED) {
+            continue;
+        }
+        relink(scheduler, BLWI_LIST_OWNER, blwi_buckets_find(&scheduler->owners, task->owner), slot, clears);
+        const uint64_t name = blwi_name_of(scheduler, task);
+        if (name != 0) {
+            relink(scheduler, BLWI_LIST_NAME, blwi_buckets_find(&scheduler->names, name), slot, clears);
+        }
+    }
+}
+
+void blwi_buckets_clear_all(blw_scheduler* scheduler) {
+    relink_all(scheduler, true);
+}
+
+void blwi_buckets_relink_all(blw_scheduler* scheduler) {
+    relink_all(scheduler, false);
+}

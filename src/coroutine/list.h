@@ -19,4 +19,8 @@ bool blwi_buckets_reserve(const blw_context* context, blwi_buckets* buckets, uin
 /* The list that holds the key's tasks, among others. */
 uint32_t* blwi_buckets_find(const blwi_buckets* buckets, uint64_t key);
 
+/* Empties the owners' and the names' buckets, or points them at their lists again, by visiting the tasks. */
+void blwi_buckets_clear_all(blw_scheduler* scheduler);
+void blwi_buckets_relink_all(blw_scheduler* scheduler);
+
 #endif

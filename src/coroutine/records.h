@@ -69,14 +69,18 @@ typedef enum blwi_phase {
     BLWI_RETIRED
 } blwi_phase;
 
-/* A timed wait is none of these, but a wake time in the order. */
+/* A timed wait is none of these, but a wake time in the order.
+ *
+ * Of the waiters on one future, only the first polls it. The others form a chain behind that one: each is the first
+ * of the `waiters` of the one before it, and takes its place when that one stops waiting. */
 typedef enum blwi_wait {
     BLWI_WAIT_NOTHING,
     BLWI_WAIT_DUE, /* For the next step to begin, and with it the body or the end block. */
     BLWI_WAIT_TASK,
     BLWI_WAIT_CHILD,
     BLWI_WAIT_FUTURE,
-    BLWI_WAIT_FAILED_FUTURE /* For its next resume, which fails it. */
+    BLWI_WAIT_FAILED_FUTURE, /* For its next resume, which fails it. */
+    BLWI_WAIT_SAME_FUTURE    /* Behind the task in `awaited.slot`. */
 } blwi_wait;
 
 typedef enum blwi_task_flag {
@@ -166,8 +170,8 @@ typedef struct blwi_saved_fields {
     uint32_t live_count;
     uint32_t ended_count;
     uint32_t due;
-    uint32_t future_waiters;
-    uint32_t ended; /* Retired tasks that keep their slots to tell their outcomes, the oldest first. */
+    uint32_t future_waiters; /* Those that poll. */
+    uint32_t ended;          /* Retired tasks that keep their slots to tell their outcomes, the oldest first. */
     uint32_t padding;
 } blwi_saved_fields;
 
@@ -212,6 +216,11 @@ static inline blwi_frame_kind blwi_frame_kind_of(const blwi_frame* frame) {
 static inline blwi_extras* blwi_extras_of(const blw_scheduler* scheduler, const blwi_task* task) {
     BLWI_ASSERT(blwi_frame_kind_of(blwi_frame_at(scheduler, task->extras)) == BLWI_FRAME_END_BLOCK);
     return (blwi_extras*)(blwi_frame_at(scheduler, task->extras) + 1);
+}
+
+/* 0 if it has none. */
+static inline uint64_t blwi_name_of(const blw_scheduler* scheduler, const blwi_task* task) {
+    return task->extras != 0 ? blwi_extras_of(scheduler, task)->name : 0;
 }
 
 static inline bool blwi_has_flag(const blwi_task* task, blwi_task_flag flag) {

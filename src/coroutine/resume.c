@@ -56,8 +56,7 @@ static next_action await_future(resume* self, blw_future* future) {
     if (status != BLW_FUTURE_PENDING) {
         return status == BLW_FUTURE_DONE ? CALL_BODY : end_task(self, BLW_CAUSE_FUTURE, future->message_);
     }
-    self->task->awaited.future = future;
-    blwi_task_begin_wait(self->scheduler, self->slot, BLWI_WAIT_FUTURE);
+    blwi_task_await_future(self->scheduler, self->slot, future);
     return suspend(self);
 }
 

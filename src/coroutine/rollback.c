@@ -1,18 +1,34 @@
 /* Saving, restoring and hashing a scheduler. */
 #include "core/error.h"
+#include "coroutine/list.h"
 #include "coroutine/stack.h"
+
+/* Finding a task's bucket again takes about as long as copying this many. */
+enum {
+    BUCKETS_A_TASK = 32
+};
 
 static void walk(blwi_snapshot* snapshot, void* object) {
     blw_scheduler* scheduler = object;
+    bool has_buckets = scheduler->pool.live > scheduler->owners.count / BUCKETS_A_TASK;
+    BLWI_SNAPSHOT_VALUE(snapshot, has_buckets);
+    const bool relinks = snapshot->restoring != NULL && !has_buckets;
+    if (relinks) {
+        blwi_buckets_clear_all(scheduler);
+    }
     BLWI_SNAPSHOT_VALUE(snapshot, scheduler->saved);
     blwi_pool_walk(snapshot, &scheduler->pool);
-    blwi_snapshot_field(snapshot, scheduler->tasks, scheduler->pool.touched * sizeof *scheduler->tasks);
+    blwi_pool_walk_rows(snapshot, &scheduler->pool, scheduler->tasks, sizeof *scheduler->tasks);
     blwi_order_walk(snapshot, &scheduler->order);
     blwi_arena_walk(snapshot, &scheduler->arena);
-    blwi_snapshot_field(snapshot, scheduler->owners.lists, scheduler->owners.count * sizeof(uint32_t));
-    blwi_snapshot_field(snapshot, scheduler->names.lists, scheduler->names.count * sizeof(uint32_t));
+    if (has_buckets) {
+        blwi_snapshot_field(snapshot, scheduler->owners.lists, scheduler->owners.count * sizeof(uint32_t));
+        blwi_snapshot_field(snapshot, scheduler->names.lists, scheduler->names.count * sizeof(uint32_t));
+    } else if (relinks) {
+        blwi_buckets_relink_all(scheduler);
+    }
     for (uint32_t i = 0; i < BLWI_MAX_EXTENSIONS; i++) {
-        if (scheduler->extensions[i].step != NULL) {
+        if (scheduler->extensions[i].walk != NULL) {
             scheduler->extensions[i].walk(snapshot, scheduler->extensions[i].self);
         }
     }
@@ -70,7 +86,9 @@ static uint64_t hash_task(uint64_t seed, const blw_scheduler* scheduler, const b
         const uint64_t outcome[] = {task->cause, (uint64_t)task->awaited.end_time, task->queue_links.next};
         return blw_hash(seed, outcome, sizeof outcome);
     }
-    const uint8_t small[sizeof(uint64_t)] = {task->program, task->phase, task->wait,
+    /* Which waiter polls a future follows from hints that a restore leaves alone. */
+    const uint8_t wait = task->wait == BLWI_WAIT_SAME_FUTURE ? (uint8_t)BLWI_WAIT_FUTURE : task->wait;
+    const uint8_t small[sizeof(uint64_t)] = {task->program, task->phase, wait,
                                              task->flags,   task->cause, task->awaited_cause};
     const bool is_ordered = task->top != 0 && task->position != BLW_NONE;
     const uint64_t fields[] = {task->owner,
@@ -79,18 +97,19 @@ static uint64_t hash_task(uint64_t seed, const blw_scheduler* scheduler, const b
                                what_is_awaited(task),
                                task->wait == BLWI_WAIT_DUE ? task->queue_links.next : 0,
                                is_ordered ? (uint64_t)scheduler->order.wake_times[task->position] : 0,
-                               task->extras != 0 ? blwi_extras_of(scheduler, task)->name : 0};
+                               blwi_name_of(scheduler, task)};
     return hash_stack(blw_hash(blw_hash(seed, small, sizeof small), fields, sizeof fields), scheduler, task->top);
 }
 
 uint64_t blw_scheduler_hash(const blw_scheduler* scheduler) {
     const uint64_t clock[] = {(uint64_t)scheduler->saved.now, scheduler->saved.step_count};
     uint64_t hash = blwi_pool_hash(blw_hash(0, clock, sizeof clock), &scheduler->pool);
-    for (uint32_t slot = 0; slot < scheduler->pool.touched; slot++) {
+    const blwi_pool* pool = &scheduler->pool;
+    for (uint32_t slot = blwi_pool_next(pool, 0); slot != BLW_NONE; slot = blwi_pool_next(pool, slot + 1)) {
         hash = hash_task(hash, scheduler, &scheduler->tasks[slot]);
     }
     for (uint32_t i = 0; i < BLWI_MAX_EXTENSIONS; i++) {
-        if (scheduler->extensions[i].step != NULL) {
+        if (scheduler->extensions[i].hash != NULL) {
             hash = scheduler->extensions[i].hash(hash, scheduler->extensions[i].self);
         }
     }

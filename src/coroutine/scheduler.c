@@ -85,7 +85,8 @@ blw_result blw_scheduler_create(const blw_context* context, const blw_scheduler_
 static void shut_down(blw_scheduler* scheduler) {
     for (uint32_t slot = scheduler->pool.touched; slot-- > 0;) {
         blwi_task* task = &scheduler->tasks[slot];
-        if (task->phase != BLWI_RETIRED && !blwi_has_flag(task, BLWI_IS_BODILESS)) {
+        if (blwi_pool_is_taken(&scheduler->pool, slot) && task->phase != BLWI_RETIRED &&
+            !blwi_has_flag(task, BLWI_IS_BODILESS)) {
             task->cause = BLW_CAUSE_STOP;
             blwi_task_end_wait(scheduler, slot);
             blwi_task_retire(scheduler, slot, NULL, scheduler->saved.now);
@@ -93,7 +94,7 @@ static void shut_down(blw_scheduler* scheduler) {
     }
     for (uint32_t i = 0; i < BLWI_MAX_EXTENSIONS; i++) {
         const blwi_extension* extension = &scheduler->extensions[i];
-        if (extension->step != NULL) {
+        if (extension->self != NULL) {
             extension->scheduler_destroyed(extension->self);
         }
     }

@@ -1,6 +1,6 @@
 /* The step loop. */
+#include "core/bits.h"
 #include "core/error.h"
-#include "coroutine/bits.h"
 #include "coroutine/future.h"
 #include "coroutine/resume.h"
 #include "coroutine/task.h"
@@ -38,19 +38,28 @@ static void admit_due(blw_scheduler* scheduler) {
     }
 }
 
+/* Each waiter hands its place to the next, at the front of the list of pollers. */
+static void wake_future_waiters(blw_scheduler* scheduler, uint32_t slot, blw_future_status status) {
+    while (slot != BLW_NONE) {
+        blwi_task* task = &scheduler->tasks[slot];
+        const uint32_t follower = blwi_task_follower(scheduler, task);
+        blwi_task_end_wait(scheduler, slot);
+        task->wait = status == BLW_FUTURE_FAILED ? BLWI_WAIT_FAILED_FUTURE : BLWI_WAIT_NOTHING;
+        blwi_task_schedule(scheduler, task);
+        slot = follower;
+    }
+}
+
 static void notice_futures(blw_scheduler* scheduler) {
     const uint64_t step = scheduler->saved.step_count;
     for (uint32_t next = scheduler->saved.future_waiters; next != BLW_NONE;) {
         const uint32_t slot = next;
-        blwi_task* task = &scheduler->tasks[slot];
-        next = task->queue_links.next;
+        const blwi_task* task = &scheduler->tasks[slot];
         BLWI_ASSERT(task->wait == BLWI_WAIT_FUTURE);
-        blwi_future_notice(task->awaited.future, step);
-        const blw_future_status seen = blwi_future_status_in(task->awaited.future, step);
-        if (seen != BLW_FUTURE_PENDING) {
-            blwi_task_end_wait(scheduler, slot);
-            task->wait = seen == BLW_FUTURE_FAILED ? BLWI_WAIT_FAILED_FUTURE : BLWI_WAIT_NOTHING;
-            blwi_task_schedule(scheduler, task);
+        next = task->queue_links.next;
+        const blw_future_status status = blwi_future_notice(task->awaited.future, step, slot);
+        if (status != BLW_FUTURE_PENDING) {
+            wake_future_waiters(scheduler, slot, status);
         }
     }
 }
@@ -137,6 +146,7 @@ blw_result blw_scheduler_step(blw_scheduler* scheduler, blw_time step, blw_error
     scheduler->view.step = step;
 
     blwi_scheduler_enter(scheduler);
+    blwi_tasks_trim(scheduler);
     admit_due(scheduler);
     notice_futures(scheduler);
     blwi_order_wake(&scheduler->order, scheduler->saved.now);

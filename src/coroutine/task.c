@@ -1,6 +1,7 @@
 #include "coroutine/task.h"
 
 #include "core/error.h"
+#include "coroutine/future.h"
 #include "coroutine/list.h"
 #include "coroutine/stack.h"
 
@@ -15,14 +16,29 @@ blw_result blwi_task_check_room(const blw_scheduler* scheduler, blw_error* error
     return BLW_OK;
 }
 
+static void forget_oldest_outcome(blw_scheduler* scheduler) {
+    const uint32_t oldest = scheduler->saved.ended;
+    blwi_list_remove(scheduler, BLWI_LIST_QUEUE, &scheduler->saved.ended, oldest);
+    blwi_pool_give_back(&scheduler->pool, oldest);
+    scheduler->saved.ended_count--;
+}
+
+void blwi_tasks_trim(blw_scheduler* scheduler) {
+    const blwi_saved_fields* saved = &scheduler->saved;
+    const uint32_t history = scheduler->desc.history;
+    if (saved->ended_count > history && blwi_pool_is_excess(saved->ended_count - history, saved->live_count)) {
+        while (saved->ended_count > history) {
+            forget_oldest_outcome(scheduler);
+        }
+        blwi_pool_trim(&scheduler->pool);
+    }
+}
+
 uint32_t blwi_task_take(blw_scheduler* scheduler, uint64_t owner) {
     BLWI_ASSERT(blwi_task_check_room(scheduler, NULL) == BLW_OK);
     blwi_saved_fields* saved = &scheduler->saved;
     if (saved->ended_count > scheduler->desc.history) {
-        const uint32_t oldest = saved->ended;
-        blwi_list_remove(scheduler, BLWI_LIST_QUEUE, &saved->ended, oldest);
-        blwi_pool_give_back(&scheduler->pool, oldest);
-        saved->ended_count--;
+        forget_oldest_outcome(scheduler);
     }
     const uint32_t slot = blwi_pool_take(&scheduler->pool);
     BLWI_ASSERT(slot != BLW_NONE);
@@ -68,6 +84,7 @@ static uint32_t* list_of_wait(blw_scheduler* scheduler, const blwi_task* task) {
         return &scheduler->saved.due;
     case BLWI_WAIT_TASK:
     case BLWI_WAIT_CHILD:
+    case BLWI_WAIT_SAME_FUTURE:
         return &scheduler->tasks[task->awaited.slot].waiters;
     case BLWI_WAIT_FUTURE:
         return &scheduler->saved.future_waiters;
@@ -83,12 +100,54 @@ void blwi_task_begin_wait(blw_scheduler* scheduler, uint32_t slot, blwi_wait wai
     blwi_list_append(scheduler, BLWI_LIST_QUEUE, list_of_wait(scheduler, task), slot);
 }
 
+uint32_t blwi_task_follower(const blw_scheduler* scheduler, const blwi_task* task) {
+    const uint32_t first = task->waiters;
+    return first != BLW_NONE && scheduler->tasks[first].wait == BLWI_WAIT_SAME_FUTURE ? first : BLW_NONE;
+}
+
+static void follow(blw_scheduler* scheduler, uint32_t slot, uint32_t leader) {
+    scheduler->tasks[slot].wait = BLWI_WAIT_SAME_FUTURE;
+    scheduler->tasks[slot].awaited.slot = leader;
+    blwi_list_prepend(scheduler, BLWI_LIST_QUEUE, &scheduler->tasks[leader].waiters, slot);
+}
+
+/* Gives the follower, which is then in no list, or BLW_NONE. */
+static uint32_t unlink_follower(blw_scheduler* scheduler, blwi_task* task) {
+    const uint32_t follower = blwi_task_follower(scheduler, task);
+    if (follower != BLW_NONE) {
+        blwi_list_remove(scheduler, BLWI_LIST_QUEUE, &task->waiters, follower);
+    }
+    return follower;
+}
+
+void blwi_task_await_future(blw_scheduler* scheduler, uint32_t slot, blw_future* future) {
+    const uint32_t leader = blwi_future_poller(future);
+    if (blwi_pool_is_taken(&scheduler->pool, leader) && scheduler->tasks[leader].wait == BLWI_WAIT_FUTURE &&
+        scheduler->tasks[leader].awaited.future == future) {
+        const uint32_t follower = unlink_follower(scheduler, &scheduler->tasks[leader]);
+        follow(scheduler, slot, leader);
+        if (follower != BLW_NONE) {
+            follow(scheduler, follower, slot);
+        }
+    } else {
+        blwi_future_set_poller(future, slot);
+        scheduler->tasks[slot].awaited.future = future;
+        blwi_task_begin_wait(scheduler, slot, BLWI_WAIT_FUTURE);
+    }
+}
+
 blw_task blwi_task_end_wait(blw_scheduler* scheduler, uint32_t slot) {
     blwi_task* task = &scheduler->tasks[slot];
     const blw_task child = {task->wait == BLWI_WAIT_CHILD ? blwi_pool_handle(&scheduler->pool, task->awaited.slot) : 0};
     uint32_t* list = list_of_wait(scheduler, task);
     if (list != NULL) {
         blwi_list_remove(scheduler, BLWI_LIST_QUEUE, list, slot);
+        const uint32_t follower = unlink_follower(scheduler, task);
+        if (follower != BLW_NONE) {
+            scheduler->tasks[follower].wait = task->wait;
+            scheduler->tasks[follower].awaited = task->awaited;
+            blwi_list_prepend(scheduler, BLWI_LIST_QUEUE, list, follower);
+        }
     }
     if (is_in_order(task)) {
         scheduler->order.wake_times[task->position] = BLWI_NEVER;
@@ -140,7 +199,7 @@ void blwi_task_apply_phase(blw_scheduler* scheduler, uint32_t slot) {
 
 static void unlink_task(blw_scheduler* scheduler, uint32_t slot) {
     const blwi_task* task = &scheduler->tasks[slot];
-    const uint64_t name = task->extras != 0 ? blwi_extras_of(scheduler, task)->name : 0;
+    const uint64_t name = blwi_name_of(scheduler, task);
     blwi_list_remove(scheduler, BLWI_LIST_OWNER, blwi_buckets_find(&scheduler->owners, task->owner), slot);
     if (name != 0) {
         blwi_list_remove(scheduler, BLWI_LIST_NAME, blwi_buckets_find(&scheduler->names, name), slot);

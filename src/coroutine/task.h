@@ -15,6 +15,9 @@ void blwi_scheduler_leave(blw_scheduler* scheduler);
 blw_result blwi_task_check_room(const blw_scheduler* scheduler, blw_error* error);
 uint32_t blwi_task_take(blw_scheduler* scheduler, uint64_t owner);
 
+/* Forgets the outcomes beyond the history, and their slots, if a burst has left many. */
+void blwi_tasks_trim(blw_scheduler* scheduler);
+
 /* The slot of a running or ending task, or BLW_NONE. */
 uint32_t blwi_task_find_live(const blw_scheduler* scheduler, blw_task task);
 
@@ -23,6 +26,12 @@ void blwi_task_schedule(blw_scheduler* scheduler, const blwi_task* task);
 
 /* Makes the task wait in the list that `wait` stands for. For a task or a child, `awaited.slot` is set already. */
 void blwi_task_begin_wait(blw_scheduler* scheduler, uint32_t slot, blwi_wait wait);
+
+/* The same for a future that is pending. */
+void blwi_task_await_future(blw_scheduler* scheduler, uint32_t slot, blw_future* future);
+
+/* The next in the chain of a future's waiters, or BLW_NONE. */
+uint32_t blwi_task_follower(const blw_scheduler* scheduler, const blwi_task* task);
 
 /* Takes the task out of its wait, timed or not. Gives the child that it awaited, or no task. */
 blw_task blwi_task_end_wait(blw_scheduler* scheduler, uint32_t slot);

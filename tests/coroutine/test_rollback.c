@@ -4,7 +4,7 @@
 
 typedef struct snapshot {
     size_t size;
-    unsigned char bytes[1 << 15];
+    unsigned char bytes[1 << 18];
 } snapshot;
 
 static void save(snapshot* into) {
@@ -313,7 +313,7 @@ static void play_with_rewinds(uint64_t seed) {
 
 TEST(random_play_repeats_after_any_rewind_and_finalises_everything_once) {
     for (uint64_t seed = 0; seed < 60; seed++) {
-        fixture_reopen(&(blw_scheduler_desc){.capacity = CAPACITY,
+        fixture_reopen(&(blw_scheduler_desc){.capacity = seed % 3 == 0 ? 100 * CAPACITY : CAPACITY,
                                              .state_bytes = seed % 2 == 0 ? 2000 : 12000,
                                              .max_depth = 4,
                                              .history = 8,

@@ -1,4 +1,5 @@
 /* Futures. The test with threads is for ThreadSanitizer above all. */
+#include "coroutine/records.h"
 #include "fixture.h"
 
 #include <pthread.h>
@@ -108,6 +109,52 @@ TEST(a_replay_sees_a_completion_in_the_step_that_first_saw_it) {
     }
 }
 
+static blw_yield await_task(blw_coroutine* co, void* state) {
+    BLW_BEGIN(co);
+    BLW_AWAIT(co, *(blw_task*)state);
+    note('.');
+    BLW_END(co);
+}
+
+TEST(a_step_polls_a_future_once_and_its_remaining_waiters_go_on_in_start_order) {
+    random_source random = {3};
+    for (int round = 0; round < 200; round++) {
+        fixture_reopen(NULL);
+        blw_future futures[2] = {{0}};
+        blw_task tasks[20] = {{0}};
+        uint32_t awaited[COUNT_OF(tasks)];
+        for (uint32_t i = 0; i < COUNT_OF(tasks); i++) {
+            awaited[i] = random_below(&random, 2);
+            tasks[i] = START(.body = await_future, WITH(waiter, &futures[awaited[i]], (char)('a' + i)));
+            START(.body = await_task, WITH(blw_task, tasks[i].id));
+            fixture_step((int)random_below(&random, 2));
+            blw_task_stop(fixture.scheduler, tasks[random_below(&random, COUNT_OF(tasks))]);
+        }
+        fixture_step(2);
+        size_t pollers = 0;
+        for (uint32_t slot = fixture.scheduler->saved.future_waiters; slot != BLW_NONE; pollers++) {
+            slot = fixture.scheduler->tasks[slot].queue_links.next;
+        }
+        assert_true(pollers <= COUNT_OF(futures));
+        for (uint32_t which = 0; which < COUNT_OF(futures); which++) {
+            char expected[2 * COUNT_OF(tasks) + 2] = "";
+            size_t length = 0;
+            for (uint32_t i = 0; i < COUNT_OF(tasks); i++) {
+                if (awaited[i] == which && blw_task_is_live(fixture.scheduler, tasks[i])) {
+                    expected[length++] = (char)('a' + i);
+                    expected[length++] = '.';
+                }
+            }
+            expected[length] = '.';
+            fixture_take_log();
+            blw_future_complete(&futures[which]);
+            fixture_step(1);
+            assert_log(expected);
+        }
+        assert_int_equal(blw_scheduler_task_count(fixture.scheduler), 0);
+    }
+}
+
 enum {
     JOBS = 1000,
     WORKERS = 4
@@ -189,6 +236,7 @@ int main(void) {
         FIXTURE_TEST(a_completion_is_noticed_at_the_start_of_a_step),
         FIXTURE_TEST(a_failed_future_fails_its_waiters),
         FIXTURE_TEST(a_stopped_waiter_lets_go_of_its_future),
+        FIXTURE_TEST(a_step_polls_a_future_once_and_its_remaining_waiters_go_on_in_start_order),
         FIXTURE_TEST(a_future_serves_one_scheduler),
         FIXTURE_TEST(a_replay_sees_a_completion_in_the_step_that_first_saw_it),
         FIXTURE_TEST(any_thread_may_complete_a_future_while_the_scheduler_steps),

@@ -1,6 +1,6 @@
 /* Finding a set bit. */
-#ifndef BLWI_COROUTINE_BITS_H
-#define BLWI_COROUTINE_BITS_H
+#ifndef BLWI_CORE_BITS_H
+#define BLWI_CORE_BITS_H
 
 #include "core/assert.h"
 
