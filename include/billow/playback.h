@@ -9,12 +9,15 @@
  *
  * Every binding is written every step, after the bodies have run, in start order, so of two writers the later shows.
  * The values are those of blw_timeline_sample, bit for bit. A destination keeps the last value written. Only creating
- * a pool allocates. */
+ * a pool allocates.
+ *
+ * With no scheduler, a blw_clip_player plays the same desc on a driver, beside the tweens. */
 #ifndef BILLOW_PLAYBACK_H
 #define BILLOW_PLAYBACK_H
 
 #include "billow/coroutine.h"
 #include "billow/destination.h"
+#include "billow/driver.h"
 #include "billow/timeline.h"
 
 #ifdef __cplusplus
@@ -35,7 +38,7 @@ typedef struct blw_binding {
     blw_destination destination; /* Of a value of the track's type. */
 } blw_binding;
 
-/* May start and stop anything. The event's entity is 0. */
+/* May start, stop and seek anything, and destroy the pool. The event's entity is 0. */
 typedef void blw_playback_callback(blw_task playback, const blw_event* event, void* user);
 
 typedef struct blw_playback_desc {
@@ -64,14 +67,29 @@ typedef struct blw_playback_desc {
     blw_playback_callback* on_event;
     void* user;
     bool skip_past_events;
+
+    float speed; /* From 1e-6 to 1e6. 0 is 1. */
 } blw_playback_desc;
 
+/* A clip that a driver plays. It is your own memory, and must stay where it is while it is tracked. Set `desc`, whose
+ * bindings are kept, not copied, and start it. Any field may then be changed, also from on_event; a desc that has
+ * become bad stops the player. The driver's snapshot and hash cover it.
+ *
+ * Each step moves its time on, writes its bindings, and then delivers its events, with no task. A resolver that gives
+ * NULL is asked again in the next step. Each player is sampled by itself, so for thousands use a pool. */
+typedef struct blw_clip_player {
+    blw_playback_desc desc; /* With no start. Its owner and skip_past_events are not used. */
+    blw_time time;          /* As blw_playback_time. Set it to seek. */
+    bool paused;            /* A paused player still writes. */
+    bool finished;          /* Set in the step that writes its end, after which the driver drops it. */
+} blw_clip_player;
+
 /* Joins the scheduler, whose context it uses. A NULL desc is the defaults. The scheduler's earlier snapshots can no
- * longer be restored, so create the pool first. Of several pools on one scheduler, each writes in its own turn. */
+ * longer be restored, so create the pool first. Of several pools on one scheduler, each writes after the one before. */
 BLW_API blw_result blw_playback_pool_create(blw_scheduler* scheduler, const blw_playback_pool_desc* desc,
                                             blw_playback_pool** pool, blw_error* error);
 
-/* Stops the pool's playbacks. Call it before or after destroying the scheduler, but not from a body or a callback. */
+/* Stops the pool's playbacks. Call it before or after destroying the scheduler, or from a body or a callback. */
 BLW_API void blw_playback_pool_destroy(blw_playback_pool* pool);
 
 BLW_API size_t blw_playback_pool_count(const blw_playback_pool* pool);
@@ -88,14 +106,41 @@ BLW_API blw_yield blw_yield_to_playback(blw_coroutine* co, blw_playback_pool* po
 /* In full, why the latest BLW_PLAY to fail could not start. Its code is BLW_OK if none has failed. */
 BLW_API blw_error blw_playback_pool_body_error(const blw_playback_pool* pool);
 
-/* When a live playback will end, in the scheduler's time. INT64_MAX if it never does, or while its start still waits
- * for the next step to fix it. */
+/* When a live playback will end, in the scheduler's time. INT64_MAX if it never does, while it is paused or at speed
+ * 0, or while its start still waits for the next step to fix it. */
 BLW_API blw_time blw_playback_end_time(const blw_playback_pool* pool, blw_task playback);
 
-/* These give how many they stopped, and look at every playback. The clip BLW_NONE is all the timeline's clips.
- * blw_task_stop_all stops an owner's coroutines along with its playbacks. */
+/* A change takes effect at the scheduler's present time, which in a body or a callback is the end of this step. The
+ * values follow in the playback's next write. A paused playback still writes, and does not finish, even on its end.
+ *
+ * These two give whether they did anything: not for a playback that has ended, or is in that state already. */
+BLW_API bool blw_playback_pause(blw_playback_pool* pool, blw_task playback);
+BLW_API bool blw_playback_resume(blw_playback_pool* pool, blw_task playback);
+
+/* Goes on from the same place at another speed: 0, or from 1e-6 to 1e6. The speed that it has changes nothing. This
+ * and a seek give BLW_ERROR_NOT_FOUND for a playback that has ended. */
+BLW_API blw_result blw_playback_set_speed(blw_playback_pool* pool, blw_task playback, float speed, blw_error* error);
+
+/* Jumps to a time, clamped to the playback's length. Events that it had yet to deliver, or jumps over, do not fire. */
+BLW_API blw_result blw_playback_seek(blw_playback_pool* pool, blw_task playback, blw_time time, blw_error* error);
+
+/* The playback's own time. It runs from 0 to the duration, also in reverse, and a loop's goes on past that. These
+ * three give 0 for a playback that has ended. */
+BLW_API blw_time blw_playback_time(const blw_playback_pool* pool, blw_task playback);
+BLW_API float blw_playback_speed(const blw_playback_pool* pool, blw_task playback);
+BLW_API bool blw_playback_is_paused(const blw_playback_pool* pool, blw_task playback);
+
+/* These give how many they stopped. The first looks at every playback, and the clip BLW_NONE is all the timeline's
+ * clips. The second looks at the owner's tasks. blw_task_stop_all stops an owner's coroutines along with its playbacks.
+ */
 BLW_API size_t blw_playback_stop_clip(blw_playback_pool* pool, const blw_timeline* timeline, blw_clip clip);
 BLW_API size_t blw_playback_stop_owner(blw_playback_pool* pool, uint64_t owner);
+
+/* Checks the desc, rewinds the player, and has the driver track it. On failure nothing changes. */
+BLW_API blw_result blw_clip_player_start(blw_clip_player* player, blw_driver* driver, blw_error* error);
+
+/* The player as the driver knows it, as for blw_driver_untrack. */
+BLW_API blw_player blw_clip_player_handle(blw_clip_player* player);
 
 #ifdef __cplusplus
 }

@@ -1,2 +1,2 @@
 target_sources(billow PRIVATE
-    playback.c pool.c write.c)
+    clip_player.c control.c desc.c playhead.c pool.c start.c step.c write.c)

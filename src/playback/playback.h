@@ -10,36 +10,46 @@
 #include "core/pool.h"
 #include "core/ticks.h"
 
+#ifdef __GNUC__
+#define BLWI_PREFETCH(address) __builtin_prefetch(address)
+#else
+#define BLWI_PREFETCH(address) ((void)(address))
+#endif
+
 enum {
-    BLWI_SMALL_VALUE = 16 /* Bytes. Values up to this size are sampled in batches, and larger ones in place. */
+    BLWI_BATCHED_VALUE = 256 /* Bytes. Values up to this size are sampled in batches, and larger ones in place. */
 };
 
 typedef struct blwi_binding {
-    blw_time started;
-    blw_time due; /* From this time on the playback has events or its end to serve. Its first binding alone says. */
+    blw_time started; /* The scheduler's time at which the playback's position is its offset. */
+    blw_time due;     /* Before this time the playback has no event and does not end. Its first binding alone says. */
     blw_destination destination;
     const blw_timeline* timeline;
     blw_track track;
     uint32_t playback; /* BLW_NONE in a hole. */
     uint16_t clip;
-    uint8_t size; /* 0 if the value is not small. */
+    uint16_t size; /* 0 if the value is not batched. */
     blw_wrap wrap;
     bool writes;     /* Not in a hole, in the stand-in for no binding, or once the resolver has given NULL. */
-    bool is_retimed; /* Whether the playback is stretched or reversed. */
+    bool is_retimed; /* Its clip time depends on the playback's record, and not on `started` and `wrap` alone. */
     bool is_new;     /* Added since the last step, as all those after it are. */
 } blwi_binding;
 
+/* Its position is offset + (now - started) * speed. Until `started`, and while paused, it is the offset. */
 typedef struct blwi_playback {
     blwi_wrap_rule rule;
+    blw_time offset;
+    float speed;
+    bool is_paused;
+    bool has_start;
+    bool skips_past_events;
+    uint64_t sought_after; /* The latest step whose writes came before a seek. */
     blw_task task;
-    uint64_t owner;
-    blw_time delivered; /* The position up to which events have been. */
+    blw_time delivered; /* No event before this position is still to come. */
     blw_playback_callback* on_event;
     void* user;
     uint32_t first_binding;
     uint32_t binding_count;
-    bool has_start;
-    bool skips_past_events;
 } blwi_playback;
 
 typedef struct blwi_playback_block blwi_playback_block;
@@ -55,26 +65,53 @@ struct blw_playback_pool {
     uint32_t binding_capacity;
     uint32_t bindings_used; /* Holes included. */
     uint32_t bindings_live;
-    uint64_t* due; /* Within a step: the handles, in `slots`, of the playbacks that are due. */
+    uint64_t* due; /* Within a step: the playbacks that are due, as slots and then as handles of `slots`. */
     uint32_t due_count;
+    bool is_stepping;
+    bool is_destroy_pending; /* Destroyed from a callback, and freed when its step returns. */
     blwi_playback_block* block;
     blw_error body_error;
 };
 
-/* Scratch for blwi_playbacks_write. NULL if memory ran out. */
-blwi_playback_block* blwi_playback_block_create(const blw_context* context);
+/* Scratch for blwi_playbacks_write, in one allocation. NULL if memory ran out. */
+blwi_playback_block* blwi_playback_block_create(const blw_context* context, uint32_t binding_capacity);
 
-/* Writes every binding, and lists the playbacks that are due. */
+/* Writes every binding, and lists the slots of the playbacks that are due. */
 void blwi_playbacks_write(blw_playback_pool* pool, blw_time now);
 
+/* Closes the holes among the bindings. */
+void blwi_playbacks_compact(blw_playback_pool* pool);
+
 /* The pool's part of the scheduler's step, and of a stop. */
-void blwi_playbacks_step(void* self, blw_time now, blw_time step);
+void blwi_playbacks_step(blw_playback_pool* pool, blw_time now, blw_time step);
 void blwi_playback_remove(void* self, uint32_t slot);
 
-static inline blw_time blwi_binding_position(const blwi_binding* binding, blw_time now) {
+/* The first time at which the playback is at a position or past it. INT64_MAX if it never is, or has no start yet. */
+blw_time blwi_playback_time_at(const blw_playback_pool* pool, const blwi_playback* playback, blw_time position);
+blw_time blwi_playback_end_time(const blw_playback_pool* pool, const blwi_playback* playback);
+
+/* Tells the bindings of a change to the playback's timing. */
+void blwi_playback_set_start(blw_playback_pool* pool, blwi_playback* playback, blw_time started);
+
+/* Whether it does anything but run at speed 1 from position 0. */
+static inline bool blwi_playback_is_adjusted(const blwi_playback* playback) {
+    return playback->offset != 0 || playback->speed != 1.0f || playback->is_paused;
+}
+
+static inline blw_time blwi_binding_elapsed(const blwi_binding* binding, blw_time now) {
     /* The scheduler's time is not negative, so only a start far in the past can overflow. */
-    const uint64_t position = now > binding->started ? (uint64_t)now - (uint64_t)binding->started : 0;
-    return position < INT64_MAX ? (blw_time)position : INT64_MAX;
+    const uint64_t elapsed = now > binding->started ? (uint64_t)now - (uint64_t)binding->started : 0;
+    return elapsed < INT64_MAX ? (blw_time)elapsed : INT64_MAX;
+}
+
+static inline blw_time blwi_playback_position_after(const blwi_playback* playback, blw_time elapsed) {
+    return blwi_ticks_add(playback->offset, playback->is_paused ? 0 : blwi_ticks_scale(elapsed, playback->speed));
+}
+
+static inline blw_time blwi_playback_position(const blw_playback_pool* pool, const blwi_playback* playback,
+                                              blw_time now) {
+    const blwi_binding* binding = &pool->bindings[playback->first_binding];
+    return blwi_playback_position_after(playback, playback->has_start ? blwi_binding_elapsed(binding, now) : 0);
 }
 
 #endif

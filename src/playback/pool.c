@@ -14,31 +14,42 @@ static void walk(blwi_snapshot* snapshot, void* self) {
     BLWI_SNAPSHOT_VALUE(snapshot, pool->bindings_used);
     BLWI_SNAPSHOT_VALUE(snapshot, pool->bindings_live);
     blwi_pool_walk(snapshot, &pool->slots);
-    blwi_snapshot_field(snapshot, pool->playbacks, pool->slots.touched * sizeof *pool->playbacks);
+    blwi_pool_walk_rows(snapshot, &pool->slots, pool->playbacks, sizeof *pool->playbacks);
     blwi_snapshot_field(snapshot, pool->bindings, pool->bindings_used * sizeof *pool->bindings);
 }
 
-static uint64_t hash_binding(uint64_t seed, const blwi_binding* binding, const blwi_playback* playback) {
+static uint64_t hash_adjustments(uint64_t seed, const blwi_playback* playback) {
+    const uint64_t words[] = {(uint64_t)playback->offset, playback->is_paused};
+    return blw_hash(blw_hash(seed, words, sizeof words), &playback->speed, sizeof playback->speed);
+}
+
+static uint64_t hash_binding(uint64_t seed, const blw_playback_pool* pool, const blwi_binding* binding) {
+    const blwi_playback* playback = &pool->playbacks[binding->playback];
+    /* The record lags behind while no event is due, by an amount that is no part of the state. */
+    const blw_time delivered = playback->on_event != NULL && !binding->is_new
+                                   ? blwi_playback_position(pool, playback, blw_scheduler_now(pool->scheduler))
+                                   : playback->delivered;
     const uint64_t flags = (uint64_t)binding->wrap << 4 | (uint64_t)playback->rule.reverse << 3 |
                            (uint64_t)playback->has_start << 2 | (uint64_t)playback->skips_past_events << 1 |
                            (uint64_t)binding->writes;
     const uint64_t words[] = {playback->task.id,
                               (uint64_t)playback->rule.length,
                               (uint64_t)playback->rule.duration,
-                              (uint64_t)playback->delivered,
+                              (uint64_t)delivered,
                               (uint64_t)binding->started,
                               binding->destination.key,
                               binding->track,
                               binding->clip,
                               flags};
-    return blw_hash(seed, words, sizeof words);
+    seed = blw_hash(seed, words, sizeof words);
+    return blwi_playback_is_adjusted(playback) ? hash_adjustments(seed, playback) : seed;
 }
 
 static uint64_t hash(uint64_t seed, const void* self) {
     const blw_playback_pool* pool = self;
     for (const blwi_binding* binding = pool->bindings; binding < pool->bindings + pool->bindings_used; binding++) {
         if (binding->playback != BLW_NONE) {
-            seed = hash_binding(seed, binding, &pool->playbacks[binding->playback]);
+            seed = hash_binding(seed, pool, binding);
         }
     }
     return seed;
@@ -50,13 +61,33 @@ static void forget_scheduler(void* self) {
     pool->bindings_used = 0;
 }
 
+static void release(blw_playback_pool* pool) {
+    const blw_context* context = &pool->context;
+    blwi_pool_free(context, &pool->slots);
+    blwi_release(context, pool->block);
+    blwi_release(context, pool->bindings);
+    blwi_release(context, pool->due);
+    blwi_release(context, pool->playbacks);
+    blwi_release(context, pool);
+}
+
+static void step_pool(void* self, blw_time now, blw_time step) {
+    blw_playback_pool* pool = self;
+    pool->is_stepping = true;
+    blwi_playbacks_step(pool, now, step);
+    pool->is_stepping = false;
+    if (pool->is_destroy_pending) {
+        release(pool);
+    }
+}
+
 static bool reserve(blw_playback_pool* pool, const blw_playback_pool_desc* desc) {
     const blw_context* context = &pool->context;
     pool->binding_capacity = desc->binding_capacity;
     pool->playbacks = blwi_allocate(context, desc->capacity, sizeof *pool->playbacks);
     pool->due = blwi_allocate(context, desc->capacity, sizeof *pool->due);
     pool->bindings = blwi_allocate(context, 2 * (size_t)desc->binding_capacity, sizeof *pool->bindings);
-    pool->block = blwi_playback_block_create(context);
+    pool->block = blwi_playback_block_create(context, desc->binding_capacity);
     return pool->playbacks != NULL && pool->due != NULL && pool->bindings != NULL && pool->block != NULL &&
            blwi_pool_reserve(context, &pool->slots, desc->capacity);
 }
@@ -67,7 +98,7 @@ static blw_result set_up(blw_playback_pool* pool, blw_scheduler* scheduler, cons
         return BLWI_FAIL_MEMORY(error, "a playback pool's capacity");
     }
     const blwi_extension extension = {.self = pool,
-                                      .step = blwi_playbacks_step,
+                                      .step = step_pool,
                                       .stopped = blwi_playback_remove,
                                       .walk = walk,
                                       .hash = hash,
@@ -109,14 +140,12 @@ void blw_playback_pool_destroy(blw_playback_pool* pool) {
     }
     if (pool->scheduler != NULL) {
         blwi_scheduler_detach(pool->scheduler, pool->extension);
+        forget_scheduler(pool);
     }
-    const blw_context* context = &pool->context;
-    blwi_pool_free(context, &pool->slots);
-    blwi_release(context, pool->block);
-    blwi_release(context, pool->bindings);
-    blwi_release(context, pool->due);
-    blwi_release(context, pool->playbacks);
-    blwi_release(context, pool);
+    pool->is_destroy_pending = true;
+    if (!pool->is_stepping) {
+        release(pool);
+    }
 }
 
 size_t blw_playback_pool_count(const blw_playback_pool* pool) {

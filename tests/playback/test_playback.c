@@ -1,87 +1,7 @@
-#include "billow/playback.h"
-#include "playback/fixture.h"
-#include "support/heap.h"
-#include "support/test.h"
+#include "billow/timeline_builder.h"
+#include "playback/pool_fixture.h"
 
-#define SECOND BLW_TICKS_PER_SECOND
-#define TENTH (SECOND / 10)
-
-static struct {
-    test_heap heap;
-    size_t setup_allocations;
-    blw_timeline* timeline;
-    blw_scheduler* scheduler;
-    blw_playback_pool* pool;
-    blw_error error;
-    float x;
-    char log[64];
-} fixture;
-
-static void open_fixture(void) {
-    memset(&fixture, 0, sizeof fixture);
-    const blw_context context = test_heap_context(&fixture.heap);
-    fixture.timeline = fixture_timeline(&context, 1);
-    fixture.x = -1;
-    assert_ok(blw_scheduler_create(&context, NULL, &fixture.scheduler, &fixture.error), fixture.error);
-    const blw_playback_pool_desc desc = {.capacity = 4, .binding_capacity = 6};
-    assert_ok(blw_playback_pool_create(fixture.scheduler, &desc, &fixture.pool, &fixture.error), fixture.error);
-    fixture.setup_allocations = fixture.heap.calls;
-}
-
-static void close_fixture(void) {
-    assert_int_equal(fixture.heap.calls, fixture.setup_allocations);
-    blw_playback_pool_destroy(fixture.pool);
-    blw_scheduler_destroy(fixture.scheduler);
-    blw_timeline_destroy(fixture.timeline);
-    assert_int_equal(fixture.heap.live_blocks, 0);
-}
-
-#define PLAYBACK_TEST(name)        \
-    static void name##_body(void); \
-    TEST(name) {                   \
-        open_fixture();            \
-        name##_body();             \
-        close_fixture();           \
-    }                              \
-    static void name##_body(void)
-
-static blw_playback_desc plateau(blw_wrap wrap) {
-    return (blw_playback_desc){
-        .timeline = fixture.timeline, .binding = {TRACK_X, blw_address(&fixture.x)}, .wrap = wrap};
-}
-
-static blw_task play(blw_playback_desc desc) {
-    blw_task task;
-    assert_ok(blw_playback_start(fixture.pool, &desc, &task, &fixture.error), fixture.error);
-    return task;
-}
-
-static blw_task launch(blw_body* body, size_t state_size) {
-    blw_task task;
-    const blw_coroutine_desc desc = {.body = body, .state_size = state_size};
-    assert_ok(blw_coroutine_start(fixture.scheduler, &desc, &task, &fixture.error), fixture.error);
-    return task;
-}
-
-/* At 10 Hz. */
-static void steps(int count) {
-    for (int i = 0; i < count; i++) {
-        assert_ok(blw_scheduler_step(fixture.scheduler, TENTH, &fixture.error), fixture.error);
-    }
-}
-
-#define assert_x(expected) assert_near(fixture.x, expected, 1e-3)
-#define assert_status(task, status) assert_int_equal(blw_task_poll(fixture.scheduler, task), status)
-#define assert_log(expected) (assert_string_equal(fixture.log, expected), memset(fixture.log, 0, sizeof fixture.log))
-
-static void log_event(blw_task playback, const blw_event* event, void* stop_on) {
-    assert_status(playback, BLW_TASK_RUNNING);
-    assert_true(strlen(fixture.log) + 1 < sizeof fixture.log);
-    fixture.log[strlen(fixture.log)] = (char)event->id;
-    if (stop_on != NULL && event->id == *(unsigned char*)stop_on) {
-        blw_task_stop(fixture.scheduler, playback);
-    }
-}
+#include <stdio.h>
 
 PLAYBACK_TEST(step_one_writes_time_zero_and_step_41_finishes) {
     steps(3);
@@ -449,6 +369,58 @@ TEST(a_mixed_crowd_gets_the_timelines_own_bits_on_every_backend) {
     }
 }
 
+/* More tracks than a block has groups, with values of every size up to one that is sampled in place. */
+TEST(bindings_across_many_tracks_are_written_in_start_order) {
+    enum {
+        TRACKS = 2500,
+        BINDINGS = 20000,
+        MOST_FLOATS = 70,
+        TARGETS = 9000
+    };
+    static float values[TARGETS][MOST_FLOATS];
+    static float expected[TARGETS][MOST_FLOATS];
+    static blw_binding bindings[BINDINGS];
+    float keys[MOST_FLOATS + TRACKS];
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        keys[i] = (float)i;
+    }
+    blw_timeline_builder* builder = blw_timeline_builder_create(NULL);
+    const blw_clip clip = blw_add_clip(builder, NULL);
+    for (uint32_t i = 0; i < TRACKS; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "%u", i);
+        const size_t floats = i < MOST_FLOATS ? MOST_FLOATS - i : 1;
+        blw_add_track(builder, &(blw_track_desc){name, BLW_TYPE_FLOAT_ARRAY, floats * sizeof(float), NULL});
+        blw_chain* chain = blw_key_track(builder, clip, i);
+        blw_key_value(chain, keys, 0, NULL);
+        blw_key_value(chain, keys + i, SECOND, NULL);
+    }
+    blw_timeline* timeline = NULL;
+    assert_ok(blw_timeline_bake(builder, &timeline, &fixture.error), fixture.error);
+    blw_timeline_builder_destroy(builder);
+    assert_ok(blw_scheduler_create(NULL, NULL, &fixture.scheduler, &fixture.error), fixture.error);
+    const blw_playback_pool_desc room = {.binding_capacity = BINDINGS};
+    assert_ok(blw_playback_pool_create(fixture.scheduler, &room, &fixture.pool, &fixture.error), fixture.error);
+    random_source random = {11};
+    for (size_t first = 0; first < BINDINGS; first += 100) {
+        const blw_time start = -random_between(&random, 0, SECOND / 2);
+        const uint32_t tracks = first < 2000 ? 10 : (first < 12000 ? TRACKS : 300);
+        for (size_t i = first; i < first + 100; i++) {
+            const uint32_t target = random_below(&random, TARGETS);
+            bindings[i] = (blw_binding){random_below(&random, tracks), blw_address(values[target])};
+            const blw_sample sample = blw_sample_make(clip, TENTH - start);
+            assert_int_equal(blw_timeline_read(timeline, sample, bindings[i].track, expected[target], NULL), BLW_OK);
+        }
+        play((blw_playback_desc){timeline, .bindings = bindings + first, .binding_count = 100, .has_start = true,
+                                 .start = start});
+    }
+    steps(1);
+    assert_memory_equal(values, expected, sizeof values);
+    blw_playback_pool_destroy(fixture.pool);
+    blw_scheduler_destroy(fixture.scheduler);
+    blw_timeline_destroy(timeline);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(step_one_writes_time_zero_and_step_41_finishes),
@@ -465,6 +437,7 @@ int main(void) {
         cmocka_unit_test(a_bad_desc_or_a_full_pool_changes_nothing),
         cmocka_unit_test(the_pool_and_its_scheduler_may_go_in_either_order),
         cmocka_unit_test(creating_survives_a_failed_allocation),
+        cmocka_unit_test(bindings_across_many_tracks_are_written_in_start_order),
         cmocka_unit_test(a_mixed_crowd_gets_the_timelines_own_bits_on_every_backend),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
