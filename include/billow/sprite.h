@@ -104,6 +104,16 @@ typedef struct blw_sprite_tick_desc {
     blw_animator_callback* on_finished; /* Once, in the tick that finishes a clip, after the frame is written. */
     blw_animator_callback* on_unknown;  /* For each animator that was skipped because its clip is not registered. */
     void* user;
+
+    /* A clip that on_finished starts gets the rest of the step, at its own speed, and its frame and events come in
+     * this tick. So a chain of clips does not drift. After 16 clips in one tick, the rest is dropped. */
+    bool carry_overshoot;
+
+    /* An event comes in the tick that first shows its frame. Without this, that of a frame which comes up exactly as
+     * the step ends comes a tick later. The first frame's come when the animator first moves from position 0, so an
+     * endless one that comes round exactly to its start has the position of its length. Set it in every tick or none.
+     */
+    bool events_on_show;
 } blw_sprite_tick_desc;
 
 /* An animation with its own frames. Set `clip` and zero the rest. The clip's arrays are kept, not copied. It needs no
@@ -176,8 +186,12 @@ BLW_API blw_result blw_sprites_tick(const blw_sprites* sprites, const blw_sprite
 BLW_API blw_animator blw_animator_start(blw_clip clip);
 
 /* Rewinds to the clip and unpauses, keeping the speed. If that clip is playing already, and so neither paused nor
- * finished, it does nothing unless `restart` is set. */
+ * finished, it does nothing unless `restart` is set. So calling it every frame makes a counted clip loop. */
 BLW_API void blw_animator_play(blw_animator* animator, blw_clip clip, bool restart);
+
+/* Plays the clip unless the animator is on it already, even paused or finished: the call to make every frame. True if
+ * it changed the clip. */
+BLW_API bool blw_animator_switch(blw_animator* animator, blw_clip clip);
 
 /* `just_finished` may be NULL. It is true for the one step that finishes the clip. With a rate the cost is constant,
  * and with durations it grows with the frames; it never grows with the step, which must not be negative. */

@@ -18,7 +18,8 @@ enum {
 };
 
 _Static_assert(sizeof(blwi_sprite_cell) == 1 << CELL_SHIFT && sizeof(blwi_advance_row) == 1 << ADVANCE_ROW_SHIFT &&
-                   sizeof(blwi_locate_row) == 1 << LOCATE_ROW_SHIFT,
+                   sizeof(blwi_locate_row) == 1 << LOCATE_ROW_SHIFT && sizeof(blwi_long_row) == 1 << LOCATE_ROW_SHIFT &&
+                   sizeof(blwi_sprite_event_cell) == 1 << CELL_SHIFT,
                "the shifts");
 
 enum {
@@ -36,7 +37,6 @@ typedef struct animator_lanes {
 
 typedef struct animator_columns {
     _Alignas(64) int32_t positions[BLWI_BLOCK];
-    int32_t moves[BLWI_BLOCK];
     uint32_t variants[BLWI_BLOCK]; /* As offsets in bytes, unless the rows are in a lookup. */
 } animator_columns;
 
@@ -136,13 +136,16 @@ WIDE_INLINE void move_animators(const blwi_advance_job* job, bool are_few, anima
     const wf_lookup lookup = wf_lookup_open((const void*)in.rows, 4, in.last_variant + 1, LOOKUP_ROWS);
     const size_t count = block->count;
     for (size_t i = 0; i < count; i += WIDE) {
-        const animator_lanes from = {wi_load(columns->positions + i), wi_load(columns->moves + i),
+        const animator_lanes from = {wi_load(columns->positions + i), wi_load(block->moves + i),
                                      wi_load(columns->variants + i)};
         const row_lanes row = are_few ? pick_rows(&lookup, from.variant) : load_rows(in.rows, columns->variants + i);
         const wi to = wi_add(from.position, from.move);
         const wi past_lookup = are_few ? wi_equal(from.variant, wi_set(LOOKUP_ROWS)) : wi_set(0);
-        const wi unserved = wi_or(meets_an_end(from, to, row.last), past_lookup);
         const wi endless = wi_equal(row.last, wi_set(BLWI_SPRITE_ENDLESS));
+        wi unserved = wi_or(meets_an_end(from, to, row.last), past_lookup);
+        if (WIDE_RARELY(in.leaves_wraps)) {
+            unserved = wi_or(unserved, wi_and(endless, meets_an_end(from, to, wi_sub(row.period, wi_set(2)))));
+        }
         const wi shown = wi_min(to, row.last);
         const wi past_first_cycle = wi_sub(shown, row.period);
         if (WIDE_RARELY(!wi_all(wi_and_not(wi_greater(row.period, past_first_cycle), unserved)))) {
@@ -166,7 +169,7 @@ WIDE_INLINE void advance_all(const blwi_advance_job* job, bool are_few, blwi_spr
     for (size_t i = 0; i < count; i += WIDE) {
         const animator_lanes read = read_animators(&in, (const char*)in.animators + i * in.stride);
         wi_store(columns.positions + i, read.position);
-        wi_store(columns.moves + i, read.move);
+        wi_store(block->moves + i, read.move);
         wi_store(columns.variants + i, are_few ? read.variant : wi_shift_left(read.variant, ADVANCE_ROW_SHIFT));
     }
     move_animators(job, are_few, &columns, block);
@@ -231,45 +234,57 @@ WIDE_COLD void leave_out_far_times(const blwi_locate_job* job, blwi_sprite_block
     }
 }
 
-static void locate(const blwi_locate_job* job, blwi_sprite_block* block) {
-    _Alignas(64) uint32_t offsets[BLWI_BLOCK];
+WIDE_INLINE void find_rows(const blwi_locate_job* job, size_t count, uint32_t* offsets) {
     const wi last_variant = wi_set((int32_t)job->last_variant);
     const uint32_t* variants = job->variants;
-    for (size_t i = 0; i < block->count; i += WIDE) {
+    for (size_t i = 0; i < count; i += WIDE) {
         const wi given = wi_load(variants + i);
         const wi variant = wi_select(wi_is_negative(given), last_variant, wi_min(given, last_variant));
         wi_store(offsets + i, wi_shift_left(variant, LOCATE_ROW_SHIFT));
     }
+}
+
+static void locate(const blwi_locate_job* job, blwi_sprite_block* block) {
+    _Alignas(64) uint32_t offsets[BLWI_BLOCK];
+    find_rows(job, block->count, offsets);
     if (wi_any(job->are_endless ? locate_times(job, offsets, true, block) : locate_times(job, offsets, false, block))) {
         leave_out_far_times(job, block);
     }
 }
 
-WIDE_COLD void show_some(const blwi_sprite_cell* cells, blwi_sprite_block* block, size_t first, char* frames,
-                         size_t stride) {
+WIDE_COLD void show_some(const blwi_sprite_cell* cells, blwi_sprite_block* block, size_t first, const uint32_t* ids,
+                         char* frames, size_t stride) {
+    size_t miss_count = block->miss_count;
     for (size_t i = first; i < first + WIDE; i++) {
-        const blwi_sprite_cell* cell = &cells[block->cells[i] >> CELL_SHIFT];
-        if (cell->last == BLWI_SPRITE_UNSERVED) {
-            block->misses[block->miss_count++] = (uint16_t)i;
-        } else {
-            memcpy(frames + i * stride, &cell->ids[block->times[i] > cell->last], sizeof(uint32_t));
-        }
+        const bool is_miss = cells[block->cells[i] >> CELL_SHIFT].last == BLWI_SPRITE_UNSERVED;
+        uint32_t unwanted = 0;
+        memcpy(is_miss ? (char*)&unwanted : frames + i * stride, &ids[i - first], sizeof unwanted);
+        block->misses[miss_count] = (uint16_t)i;
+        miss_count += is_miss;
     }
+    block->miss_count = miss_count;
 }
 
 WIDE_INLINE void show_all(const blwi_sprite_cell* cells, blwi_sprite_block* block, char* frames, size_t stride,
-                          bool is_packed) {
+                          bool is_packed, bool is_long) {
     const size_t count = block->count;
+    block->miss_count = 0;
     for (size_t i = 0; i < count; i += WIDE) {
         wi cell[4];
         load_words(cells, block->cells + i, cell);
-        const wi ids = wi_select(wi_greater(wi_load(block->times + i), cell[0]), cell[2], cell[1]);
+        wi is_second = wi_greater(wi_load(block->times + i), cell[0]);
+        if (is_long) {
+            /* A mask is -1, so where the low bits are greater, equal high ones will do. */
+            is_second = wi_greater(wi_load(block->high_times + i), wi_add(cell[3], is_second));
+        }
+        const wi ids = wi_select(is_second, cell[2], cell[1]);
+        uint32_t lanes[WIDE];
         if (WIDE_RARELY(wi_any(wi_is_negative(cell[0])))) {
-            show_some(cells, block, i, frames, stride);
+            wi_store(lanes, ids);
+            show_some(cells, block, i, lanes, frames, stride);
         } else if (is_packed) {
             wi_store(frames + i * sizeof(uint32_t), ids);
         } else {
-            uint32_t lanes[WIDE];
             wi_store(lanes, ids);
             store_lanes(frames + i * stride, stride, lanes);
         }
@@ -277,12 +292,101 @@ WIDE_INLINE void show_all(const blwi_sprite_cell* cells, blwi_sprite_block* bloc
 }
 
 static void show(const blwi_sprite_cell* cells, blwi_sprite_block* block, void* frames, size_t stride) {
-    block->miss_count = 0;
     if (stride == sizeof(uint32_t)) {
-        show_all(cells, block, frames, stride, true);
+        show_all(cells, block, frames, stride, true, false);
     } else {
-        show_all(cells, block, frames, stride, false);
+        show_all(cells, block, frames, stride, false, false);
     }
 }
 
-const blwi_sprite_kernels WIDE_NAME(blwi_sprite) = {.advance = advance, .locate = locate, .show = show};
+/* Every value is a whole number under 2^53, so the doubles are exact. Gives the lanes that were out of range. */
+WIDE_INLINE wi wrap_long(const blwi_locate_job* job, const blwi_long_row* rows, const uint32_t* offsets, size_t count,
+                         double* times, uint64_t* grids) {
+    const blwi_locate_job in = *job;
+    const void* bounds = wide_opaque(&rows->latest);
+    const wd base = wd_set_bits((uint64_t)in.now + WRAP_BIAS);
+    const wd mantissa = wd_set_bits(2 * WRAP_BIAS - 1);
+    wd seen = wd_set_bits(0);
+    for (size_t i = 0; i < count; i += WIDE) {
+        wd latest;
+        wd grid;
+        load_pairs(bounds, offsets + i, &latest, &grid);
+        wd_store(grids + i, grid);
+        const wd biased =
+            in.are_starts ? wd_sub_bits(base, wd_load(in.times + i)) : wd_add_bits(base, wd_load(in.times + i));
+        seen = wd_or(seen, biased);
+        wd position = wd_sub(wrap_embed(wd_and(biased, mantissa)), wd_set(WD_WHOLE));
+        if (!in.are_endless) {
+            const wd earliest = wd_and_not(wd_set(-0x1p52), wd_less(latest, wd_set(0x1p52)));
+            position = wd_min(wd_max(position, earliest), latest);
+        }
+        wd_store(times + i, position);
+    }
+    for (size_t i = 0; i < count; i += WIDE) {
+        wd period;
+        wd inverse;
+        load_pairs(rows, offsets + i, &period, &inverse);
+        const wd position = wd_load(times + i);
+        const wd rest = wd_sub(position, wd_mul(wd_round(wd_mul(position, inverse)), period));
+        wd_store(times + i, wd_add(rest, wd_and(period, wd_less(rest, wd_set(0)))));
+    }
+    return wrap_is_out_of_range(seen);
+}
+
+static void show_long(const blwi_locate_job* job, const blwi_long_row* rows, const blwi_sprite_cell* cells,
+                      blwi_sprite_block* block, void* frames, size_t stride) {
+    _Alignas(64) uint32_t offsets[BLWI_BLOCK];
+    _Alignas(64) double times[BLWI_BLOCK];
+    _Alignas(64) uint64_t grids[BLWI_BLOCK];
+    const size_t count = block->count;
+    find_rows(job, count, offsets);
+    const wi are_far = wrap_long(job, rows, offsets, count, times, grids);
+    for (size_t i = 0; i < count; i += WIDE) {
+        const wd time = wd_load(times + i);
+        const wd grid = wd_load(grids + i);
+        const wd scale = wd_and_not(grid, wd_set_bits(UINT32_MAX));
+        /* Half a tick on, less half a cell, rounds to the nearest as the time itself rounds down. */
+        const wd cell = wd_sub(wd_mul(wd_add(time, wd_set(0.5)), scale), wd_set(0.5));
+        wi_store(block->cells + i,
+                 wi_shift_left(wd_low(wd_add_bits(wd_add(cell, wd_set(WD_WHOLE)), grid)), CELL_SHIFT));
+        const wd ticks = wd_round_to_integer(time);
+        wi_store(block->times + i, wi_and(wd_low(ticks), wi_set(INT32_MAX)));
+        wi_store(block->high_times + i, wd_high(wd_add_bits(ticks, ticks)));
+    }
+    if (wi_any(are_far)) {
+        leave_out_far_times(job, block);
+    }
+    show_all(cells, block, frames, stride, stride == sizeof(uint32_t), true);
+}
+
+/* Complementing both sides turns the comparison round, so one serves both directions. */
+static size_t find_crossings(const blwi_sprite_event_cell* cells, const blwi_sprite_block* block, uint16_t* found) {
+    _Alignas(64) uint32_t offsets[BLWI_BLOCK];
+    _Alignas(64) uint32_t are_candidates[BLWI_BLOCK];
+    const size_t count = block->count;
+    for (size_t i = 0; i < count; i += WIDE) {
+        const wi second = wi_and(wi_is_negative(wi_load(block->moves + i)), wi_set(1 << CELL_SHIFT));
+        wi_store(offsets + i, wi_or(wi_shift_left(wi_load(block->cells + i), 1), second));
+    }
+    for (size_t i = 0; i < count; i += WIDE) {
+        wi cell[4];
+        load_words(cells, offsets + i, cell);
+        const wi time = wi_load(block->times + i);
+        const wi move = wi_load(block->moves + i);
+        const wi nearest = wi_select(wi_greater(time, cell[0]), cell[2], cell[1]);
+        const wi is_clear = wi_greater(wi_xor(wi_sub(time, move), wi_is_negative(move)), nearest);
+        wi_store(are_candidates + i, wi_add(is_clear, wi_set(1)));
+    }
+    size_t found_count = 0;
+    for (size_t i = 0; i < count; i += WIDE) {
+        WIDE_UNROLL
+        for (size_t lane = 0; lane < WIDE; lane++) {
+            found[found_count] = (uint16_t)(i + lane);
+            found_count += are_candidates[i + lane];
+        }
+    }
+    return found_count;
+}
+
+const blwi_sprite_kernels WIDE_NAME(blwi_sprite) = {
+    .advance = advance, .locate = locate, .show = show, .show_long = show_long, .find_crossings = find_crossings};

@@ -21,12 +21,20 @@ enum {
 /* The wrap holds a time as a double that is this much more. */
 #define BLWI_SPRITE_ORIGIN 0x1.8p52
 
-/* A cell of a blwi_piece_run's grid, with its pieces' frame ids written out, which saves a dependent load. Cell 0 is
- * always unserved. */
+/* A clip's round trip is cut into a grid of cells, each 2^shift ticks wide. A cell in which the frame changes at most
+ * once has its two frame ids written out. Any other is crowded, and unserved, as cell 0 always is. */
 typedef struct blwi_sprite_cell {
-    int32_t last;    /* The last time that shows ids[0]. UNSERVED if the cell is crowded. */
-    uint32_t ids[3]; /* The third is padding. */
+    int32_t last; /* The low 31 bits of the last time that shows ids[0], or UNSERVED. */
+    uint32_t ids[2];
+    uint32_t last_high; /* Its other bits. They are 0 on the cycles that 32-bit lanes serve. */
 } blwi_sprite_cell;
+
+/* Each cell has two of these: one for playing forwards, and one for playing backwards, with `nearest` complemented. */
+typedef struct blwi_sprite_event_cell {
+    int32_t last;       /* The cell's. */
+    int32_t nearest[2]; /* For each of its frames: the time of the latest event that a sprite there can have crossed. */
+    int32_t padding;
+} blwi_sprite_event_cell;
 
 /* The next two are one variant of a clip, as each kernel loads it. One that is not served leads to cell 0. */
 typedef struct blwi_advance_row {
@@ -44,9 +52,19 @@ typedef struct blwi_locate_row {
     double latest;
 } blwi_locate_row;
 
+/* The same for a cycle of any length. */
+typedef struct blwi_long_row {
+    double period;
+    double inverse;
+    double latest; /* The last position of a counted clip, whose first is 0. Infinite for an endless one. */
+    uint64_t grid; /* The bits of the double 2^-shift, with the first cell in the low 32. */
+} blwi_long_row;
+
 typedef struct blwi_sprite_block {
     _Alignas(64) int32_t times[BLWI_BLOCK]; /* Within the cycle. UNSERVED for an animator that was not advanced. */
+    int32_t high_times[BLWI_BLOCK];         /* For long cycles: the bits above the low 31. */
     uint32_t cells[BLWI_BLOCK];             /* Offsets in bytes. */
+    int32_t moves[BLWI_BLOCK];              /* The ticks that led to each time, within +-BLWI_SPRITE_LONGEST. */
     uint16_t misses[BLWI_BLOCK];            /* Those in unserved cells, in order. */
     size_t miss_count;
     size_t count; /* A multiple of BLWI_PADDED_LANES. */
@@ -62,6 +80,7 @@ typedef struct blwi_advance_job {
     float fastest;     /* A slower animator moves by less than half the longest period. */
     float usual_speed; /* One such speed, whose move need not be worked out. */
     int32_t usual_move;
+    bool leaves_wraps; /* An endless animator that meets an end of its cycle is not served. */
 } blwi_advance_job;
 
 typedef struct blwi_locate_job {
@@ -81,6 +100,13 @@ typedef struct blwi_sprite_kernels {
 
     /* Writes the frames of all but the misses. */
     void (*show)(const blwi_sprite_cell* cells, blwi_sprite_block* block, void* frames, size_t stride);
+
+    /* `locate` and `show` in 64-bit lanes, for a block with many long cycles. `rows` stand in for the job's. */
+    void (*show_long)(const blwi_locate_job* job, const blwi_long_row* rows, const blwi_sprite_cell* cells,
+                      blwi_sprite_block* block, void* frames, size_t stride);
+
+    /* Lists, in order, all who may have crossed an event in their moves, and every miss. Gives their number. */
+    size_t (*find_crossings)(const blwi_sprite_event_cell* cells, const blwi_sprite_block* block, uint16_t* found);
 } blwi_sprite_kernels;
 
 static inline size_t blwi_whole_lanes(size_t count) {

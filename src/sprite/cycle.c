@@ -52,34 +52,16 @@ blwi_cycle blwi_cycle_of(blwi_cycle_lengths lengths, bool ping_pong, uint32_t re
     const blw_time period = reverses ? lengths.round_trip : lengths.pass;
     const blw_time whole_cycles = reverses ? repeat / 2 : repeat;
     if (repeat == 0 || whole_cycles > BLWI_CLIP_LENGTH_LIMIT / period) {
-        return (blwi_cycle){period, 0};
+        return (blwi_cycle){period, 0, 1.0 / (double)period};
     }
     blw_time end = whole_cycles * period;
     if (reverses) {
         end += repeat % 2 != 0 ? lengths.pass : lengths.first_step;
     }
-    return (blwi_cycle){period, end < BLWI_CLIP_LENGTH_LIMIT ? end : 0};
+    return (blwi_cycle){period, end < BLWI_CLIP_LENGTH_LIMIT ? end : 0, 1.0 / (double)period};
 }
 
 /* A rate's steps are each rounded from the clip's start, so that their errors do not add up. */
 blw_time blwi_cycle_next_start(const blw_sprite_clip_desc* desc, uint32_t step, blw_time start) {
     return desc->durations != NULL ? start + step_duration(desc, step) : blw_frames((int64_t)step + 1, desc->rate);
-}
-
-static blw_time wrapped(blwi_cycle cycle, blw_time position) {
-    BLWI_ASSERT(cycle.period > 0);
-    return blwi_wrap_position((blwi_wrap_rule){.length = cycle.period, .wrap = BLW_LOOP}, position).time;
-}
-
-static blw_time bounded(blw_time position, blw_time latest) {
-    position = position < latest ? position : latest;
-    return position > 0 ? position : 0;
-}
-
-blw_time blwi_cycle_time(blwi_cycle cycle, blw_time position) {
-    return wrapped(cycle, cycle.end != 0 ? bounded(position, cycle.end - 1) : position);
-}
-
-blw_time blwi_cycle_normalise(blwi_cycle cycle, blw_time position) {
-    return cycle.end != 0 ? bounded(position, cycle.end) : wrapped(cycle, position);
 }

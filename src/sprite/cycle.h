@@ -20,7 +20,8 @@ typedef struct blwi_cycle_lengths {
 
 typedef struct blwi_cycle {
     blw_time period;
-    blw_time end; /* The position at which the clip finishes. 0 is endless. */
+    blw_time end;   /* The position at which the clip finishes. 0 is endless. */
+    double inverse; /* Of the period. */
 } blwi_cycle;
 
 /* Checks all of a desc but its name. It lets a clip have no frames or a rate of 0, and then the lengths are 0. */
@@ -31,11 +32,34 @@ blwi_cycle blwi_cycle_of(blwi_cycle_lengths lengths, bool ping_pong, uint32_t re
 /* When the step after `step` starts, given that `step` starts at `start`. */
 blw_time blwi_cycle_next_start(const blw_sprite_clip_desc* desc, uint32_t step, blw_time start);
 
+/* The position less a whole number of periods, from 0 to under one. */
+static inline blw_time blwi_cycle_wrap(blwi_cycle cycle, blw_time position) {
+    BLWI_ASSERT(cycle.period > 0);
+    /* From this period on, a double's quotient of any time is out by less than two. */
+    const blw_time shortest_for_doubles = 1 << 12;
+    const blw_time cycles =
+        cycle.period >= shortest_for_doubles ? (blw_time)((double)position * cycle.inverse) : position / cycle.period;
+    blw_time time = (blw_time)((uint64_t)position - (uint64_t)cycles * (uint64_t)cycle.period);
+    while ((uint64_t)time >= (uint64_t)cycle.period) {
+        time += time < 0 ? cycle.period : -cycle.period;
+    }
+    return time;
+}
+
+static inline blw_time blwi_clamp_time(blw_time time, blw_time low, blw_time high) {
+    time = time < high ? time : high;
+    return time > low ? time : low;
+}
+
 /* The time within the cycle that shows at a position. */
-blw_time blwi_cycle_time(blwi_cycle cycle, blw_time position);
+static inline blw_time blwi_cycle_time(blwi_cycle cycle, blw_time position) {
+    return blwi_cycle_wrap(cycle, cycle.end != 0 ? blwi_clamp_time(position, 0, cycle.end - 1) : position);
+}
 
 /* The position from 0 to the length that plays on as this one does. */
-blw_time blwi_cycle_normalise(blwi_cycle cycle, blw_time position);
+static inline blw_time blwi_cycle_normalise(blwi_cycle cycle, blw_time position) {
+    return cycle.end != 0 ? blwi_clamp_time(position, 0, cycle.end) : blwi_cycle_wrap(cycle, position);
+}
 
 static inline blw_time blwi_cycle_length(blwi_cycle cycle) {
     return cycle.end != 0 ? cycle.end : cycle.period;

@@ -33,13 +33,15 @@ void blw_sprites_destroy(blw_sprites* sprites) {
     }
     const blw_context* context = &sprites->context;
     blwi_sprite_store_free(context, &sprites->store);
-    blwi_release(context, sprites->cells.items);
+    blwi_release(context, sprites->cells);
+    blwi_release(context, sprites->event_cells);
     blwi_release(context, sprites->advance_rows);
-    blwi_release(context, sprites->cycles);
+    blwi_release(context, sprites->variants);
     blwi_release(context, sprites->locate_rows);
+    blwi_release(context, sprites->long_rows);
     blwi_release(context, sprites->lengths);
-    blwi_release(context, sprites->forward_marks);
-    blwi_release(context, sprites->backward_marks);
+    blwi_release(context, sprites->forward_events);
+    blwi_release(context, sprites->backward_events);
     blwi_release(context, sprites);
 }
 
@@ -79,8 +81,8 @@ blw_sprite_clip_info blw_sprites_clip_info(const blw_sprites* sprites, blw_clip 
     return (blw_sprite_clip_info){.name = blwi_names_get(&sprites->store.clip_names, clip),
                                   .frame_count = stored->frame_count,
                                   .direction = (blw_sprite_direction)stored->direction,
-                                  .repeat = sprites->cycles[clip].end != 0 ? stored->repeat : 0,
-                                  .length = blwi_cycle_length(sprites->cycles[clip]),
+                                  .repeat = sprites->variants[clip].cycle.end != 0 ? stored->repeat : 0,
+                                  .length = blwi_cycle_length(sprites->variants[clip].cycle),
                                   .event_count = stored->event_count};
 }
 
@@ -111,14 +113,25 @@ blw_sprite_frame blw_sprites_read(const blw_sprites* sprites, blw_clip clip, blw
     if (clip >= sprites->clip_count) {
         return no_frame;
     }
-    return blwi_sprites_frame_at(sprites, clip, blwi_cycle_time(sprites->cycles[clip], position));
+    return blwi_sprites_frame_at(sprites, clip, blwi_cycle_time(sprites->variants[clip].cycle, position));
 }
 
-void blwi_sprites_show(const blw_sprites* sprites, blwi_sprite_block* block, size_t count, void* frames, size_t step) {
+static void miss_the_rest(blwi_sprite_block* block, size_t count) {
     BLWI_ASSERT(block->count % BLWI_PADDED_LANES == 0 && block->count <= count && count <= BLWI_BLOCK);
-    sprites->kernels->show(sprites->cells.items, block, frames, step);
     for (size_t i = block->count; i < count; i++) {
         block->times[i] = BLWI_SPRITE_UNSERVED;
         block->misses[block->miss_count++] = (uint16_t)i;
     }
+}
+
+void blwi_sprites_show(const blw_sprites* sprites, blwi_sprite_block* block, size_t count, void* frames, size_t step) {
+    sprites->kernels->show(sprites->cells, block, frames, step);
+    miss_the_rest(block, count);
+}
+
+void blwi_sprites_show_long(const blw_sprites* sprites, const blwi_locate_job* job, blwi_sprite_block* block,
+                            size_t count, void* frames, size_t step) {
+    const blwi_long_row* rows = sprites->long_rows + (job->rows - sprites->locate_rows);
+    sprites->kernels->show_long(job, rows, sprites->cells, block, frames, step);
+    miss_the_rest(block, count);
 }

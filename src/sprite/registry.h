@@ -13,6 +13,13 @@ enum {
     BLWI_SPRITE_WRAPS = BLW_CLAMP + 1
 };
 
+/* Of a block, one entity in this many is looked at beforehand. If several of those would be misses, the block
+ * takes another path. All paths give the same frames. */
+enum {
+    BLWI_PROBE_SPACING = 37,
+    BLWI_PROBED_MISSES = 2
+};
+
 /* Every clip is laid out as a round trip, whatever its direction: one pass is the beginning of that. */
 typedef struct blwi_sprite_clip {
     uint32_t first_frame;
@@ -20,9 +27,9 @@ typedef struct blwi_sprite_clip {
     uint32_t first_start; /* One for each step, and one for the round trip's end. */
     uint32_t repeat;
     uint32_t direction;
-    uint32_t event_count; /* Also the marks in the first pass. */
-    uint32_t first_mark;  /* These two are set by baking. */
-    uint32_t round_trip_marks;
+    uint32_t event_count; /* Also the step events in the first pass. */
+    uint32_t first_event; /* These two are set by baking. */
+    uint32_t round_trip_events;
 } blwi_sprite_clip;
 
 typedef struct blwi_stored_frame {
@@ -54,22 +61,31 @@ struct blw_sprite_builder {
     BLWI_ARRAY(blwi_step_event) events;
 };
 
-/* A variant is a clip in one wrap. Each wrap has one more variant than there are clips: the last, whose period is 0,
- * stands for every unknown clip. */
+/* A clip in one wrap. */
+typedef struct blwi_sprite_variant {
+    blwi_cycle cycle;
+    uint32_t first_cell; /* Of the clip's grid. */
+    uint32_t shift;
+} blwi_sprite_variant;
+
+/* Each wrap has one more variant than there are clips: the last, whose period is 0, stands for every unknown clip. */
 struct blw_sprites {
     blw_context context;
     const blwi_sprite_kernels* kernels;
     const blwi_curve_kernels* curve_kernels;
+    const blwi_wrap_kernels* wrap_kernels;
     uint32_t clip_count;
     bool has_counted_clip;
     blwi_sprite_store store;
-    BLWI_ARRAY(blwi_sprite_cell) cells;
-    blwi_advance_row* advance_rows; /* For the variants of BLW_OWN_WRAP. */
-    blwi_cycle* cycles;             /* These three are by variant. */
+    blwi_sprite_cell* cells;
+    blwi_sprite_event_cell* event_cells; /* NULL if no clip has an event. */
+    blwi_advance_row* advance_rows;      /* For the variants of BLW_OWN_WRAP. */
+    blwi_sprite_variant* variants;       /* The next three are by variant too. */
     blwi_locate_row* locate_rows;
+    blwi_long_row* long_rows;
     blwi_clip_length* lengths;
-    blwi_clip_event* forward_marks;  /* At the starts of their steps. */
-    blwi_clip_event* backward_marks; /* At their ends. */
+    blwi_clip_event* forward_events;  /* At the starts of their steps. */
+    blwi_clip_event* backward_events; /* At their ends. */
     size_t bytes;
 };
 
@@ -79,19 +95,52 @@ void blwi_sprite_store_free(const blw_context* context, blwi_sprite_store* store
 /* Fails if `bytes` is past the options' limit. */
 blw_result blwi_sprites_check_bytes(const blw_sprites_desc* options, uint64_t bytes, blw_error* error);
 
+/* Gives the variants their grids, and fills the kernels' rows. The events are in place. */
+blw_result blwi_sprites_bake_grids(const blw_sprites_desc* options, blw_sprites* sprites, blw_error* error);
+
 /* The frame at a time within a registered clip's round trip. */
 blw_sprite_frame blwi_sprites_frame_at(const blw_sprites* sprites, blw_clip clip, blw_time time);
 
 /* Lists a registered clip's events from one position up to another, which may be the earlier. */
-void blwi_sprites_list_events(const blw_sprites* sprites, blw_clip clip, blwi_cycle cycle, blw_time from, blw_time to,
-                              size_t entity, blw_event_list* list);
+void blwi_sprites_list_events(const blw_sprites* sprites, blw_clip clip, const blwi_cycle* cycle, blw_time from,
+                              blw_time to, size_t entity, blw_event_list* list);
+
+/* As the kernel find_crossings, and with those after the block, up to `count`. The registry has events. */
+size_t blwi_sprites_find_crossings(const blw_sprites* sprites, const blwi_sprite_block* block, size_t count,
+                                   uint16_t* found);
 
 /* Writes the frames of a block. Those after it, up to `count`, are too few for the kernels, and join its misses. */
 void blwi_sprites_show(const blw_sprites* sprites, blwi_sprite_block* block, size_t count, void* frames, size_t step);
 
+/* The same, straight from a job's positions, on cycles of any length. */
+void blwi_sprites_show_long(const blw_sprites* sprites, const blwi_locate_job* job, blwi_sprite_block* block,
+                            size_t count, void* frames, size_t step);
+
 static inline uint32_t blwi_sprites_variant(const blw_sprites* sprites, blw_clip clip, blw_wrap wrap) {
     const uint32_t first = wrap < BLWI_SPRITE_WRAPS ? wrap * (sprites->clip_count + 1) : 0;
     return first + (clip < sprites->clip_count ? clip : sprites->clip_count);
+}
+
+/* How many of these sorted events, of which there is at least one, lie before a time. */
+static inline uint32_t blwi_events_before(const blwi_clip_event* events, uint32_t count, blw_time time) {
+    BLWI_ASSERT(count > 0);
+    uint32_t last = 0;
+    for (uint32_t left = count; left > 1; left -= left / 2) {
+        last += events[last + left / 2].time < time ? left / 2 : 0;
+    }
+    return last + (events[last].time < time);
+}
+
+/* The id of the frame at a time within a registered variant's cycle. */
+static inline uint32_t blwi_sprites_id_at(const blw_sprites* sprites, const blwi_sprite_variant* variant,
+                                          blw_time time) {
+    BLWI_ASSERT(time >= 0 && time < variant->cycle.period);
+    const blwi_sprite_cell* cell = &sprites->cells[variant->first_cell + (size_t)(time >> variant->shift)];
+    if (cell->last == BLWI_SPRITE_UNSERVED) {
+        const blw_clip clip = (uint32_t)(variant - sprites->variants) % (sprites->clip_count + 1);
+        return blwi_sprites_frame_at(sprites, clip, time).id;
+    }
+    return cell->ids[time > ((blw_time)cell->last_high << 31 | cell->last)];
 }
 
 #endif

@@ -35,7 +35,10 @@ static model_clip random_clip(random_source* random, model_kind kind) {
     model_clip clip = {.frame_count = 1 + random_below(random, MODEL_FRAMES)};
     clip.direction = (blw_sprite_direction)random_below(random, 4);
     clip.repeat = kind == MODEL_ENDLESS || random_below(random, 3) == 0 ? 0 : 1 + random_below(random, MODEL_REPEATS);
-    const blw_time most = kind == MODEL_TINY ? 4 : longest[random_below(random, COUNT_OF(longest))];
+    const blw_time most =
+        kind == MODEL_TINY ? 4
+                           : longest[random_below(
+                                 random, kind == MODEL_SPARSE && random_below(random, 4) != 0 ? 5 : COUNT_OF(longest))];
     for (uint32_t i = 0; i < clip.frame_count; i++) {
         clip.ids[i] = (uint32_t)random_bits(random);
         clip.durations[i] = random_between(random, 1, random_below(random, 8) == 0 ? 3 : most);
@@ -51,6 +54,9 @@ model model_create(const blw_context* context, random_source* random, uint32_t c
         const blw_sprite_clip_desc desc = model_desc(&self.clips[clip]);
         blw_add_sprite_clip(builder, &desc);
         for (uint32_t i = desc.frame_count; i-- > 0;) {
+            if (kind == MODEL_SPARSE && random_below(random, 3) != 0) {
+                continue;
+            }
             blw_add_sprite_event(builder, clip, i, 2 * i);
             blw_add_sprite_event(builder, clip, i, 2 * i + 1);
         }

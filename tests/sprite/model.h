@@ -41,6 +41,7 @@ typedef struct model {
 typedef enum model_kind {
     MODEL_MIXED,   /* Durations from a tick to minutes, side by side. */
     MODEL_ENDLESS, /* The same, with no repeat counts. */
+    MODEL_SPARSE,  /* Like MODEL_MIXED, with events on only some frames, and few cycles of over a minute. */
     MODEL_TINY     /* A few ticks a frame, so that a test can visit every tick. */
 } model_kind;
 
