@@ -99,7 +99,7 @@ public:
     explicit AfterBurst(size_t count) : Billow(count, count_and_sleep) {
         std::vector<blw_task> survivors;
         for (size_t i = 0; i < count; i++) {
-            if (i % (count / SURVIVORS) == 0) {
+            if (i * SURVIVORS >= survivors.size() * count) {
                 survivors.push_back(tasks_[i]);
             } else {
                 blw_task_stop(scheduler_.get(), tasks_[i]);

@@ -160,9 +160,7 @@ static blw_batch batch_of(batch_inputs from, size_t first, size_t count) {
 }
 
 static void sample(const blw_timeline* timeline, blw_track track, const blw_batch* batch, void* values) {
-    const blw_result result =
-        blw_timeline_sample(timeline, batch, &(blw_output){.track = track, .data = values}, 1, NULL);
-    BLWI_ASSERT(result == BLW_OK);
+    blw_timeline_sample(timeline, batch, &(blw_output){.track = track, .data = values}, 1, NULL);
 }
 
 static uint32_t play_of(blw_clip clip, blw_wrap wrap) {

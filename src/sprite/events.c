@@ -23,7 +23,7 @@ static inline uint32_t count_before(const cycle_events* cycle, blw_time distance
 static uint64_t count_within(const cycle_events* cycle, blw_time start, uint64_t distance, uint32_t first) {
     const uint64_t period = (uint64_t)cycle->period;
     uint64_t cycles = 0;
-    if (distance >= period) {
+    if (period > 0 && distance >= period) {
         cycles = distance / period;
         distance %= period;
         if (cycles > UINT64_MAX / cycle->count - 2) {

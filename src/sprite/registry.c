@@ -21,8 +21,10 @@ void blwi_sprite_store_free(const blw_context* context, blwi_sprite_store* store
 
 blw_result blwi_sprites_check_bytes(const blw_sprites_desc* options, uint64_t bytes, blw_error* error) {
     if (options->max_bytes != 0 && bytes > options->max_bytes) {
-        return BLWI_FAIL(error, BLW_ERROR_LIMIT, "the sprite clips need more than max_bytes, which is %zu",
-                         options->max_bytes);
+        return BLWI_FAIL(
+            error, BLW_ERROR_LIMIT,
+            "the sprite clips need more than %zu bytes (max_bytes, or limits.max_baked_bytes of an import)",
+            options->max_bytes);
     }
     return BLW_OK;
 }

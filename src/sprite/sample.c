@@ -295,9 +295,10 @@ blw_result blw_sprites_events(const blw_sprites* sprites, const blw_batch* batch
             stage_moves(&staged, batch, first, blwi_ticks_subtract(batch->now, since), &block);
             sprites->kernels->locate(&staged.job, &block);
         }
-        const size_t found = blwi_sprites_find_crossings(sprites, &block, staged.count, block.misses);
-        for (size_t i = 0; i < found; i++) {
-            list_one(sprites, &set, batch, first + block.misses[i], since, list);
+        uint16_t found[BLWI_BLOCK];
+        const size_t found_count = blwi_sprites_find_crossings(sprites, &block, staged.count, found);
+        for (size_t i = 0; i < found_count; i++) {
+            list_one(sprites, &set, batch, first + found[i], since, list);
         }
     }
     return BLW_OK;
