@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tools import CannotCheck, output_of
@@ -60,9 +60,12 @@ def place(unit: Path, linked: list[list[Symbol]]) -> list[tuple[Symbol, bool]]:
     for own in filter(None, functions_by_file(unit)):
         entries = {shape(symbol): not symbol.file or symbol.address in offsets for symbol in own}
         matches = [file for file in linked if entries.keys() <= set(map(shape, file))]
-        if len(matches) != 1:
-            raise CannotCheck(f"the functions of {unit} are in billow_bench {len(matches)} times, and not once")
-        placed += [(symbol, entries[shape(symbol)]) for symbol in matches[0] if shape(symbol) in entries]
+        if len(matches) > 1:
+            raise CannotCheck(f"the functions of {unit} cannot be told from another file's in billow_bench")
+        found = [symbol for file in matches for symbol in file if shape(symbol) in entries]
+        placed += [(symbol, entries[shape(symbol)]) for symbol in found]
+        # The linker leaves out a file that no benchmark needs. Its kernels take no room, and so are never run.
+        placed += [(replace(symbol, size=0), entries[shape(symbol)]) for symbol in own if not found]
     return placed
 
 

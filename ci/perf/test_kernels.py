@@ -25,6 +25,9 @@ class Kernels(unittest.TestCase):
                 subprocess.run(["cc", "-O1", "-fPIC", "-c", unit.with_suffix(""), "-o", unit], check=True)
             subprocess.run(["cc", "-shared", *units, "-o", f"{folder}/linked"], check=True)
             found = kernels.find(Path(folder, "linked"), units)
+            subprocess.run(["cc", "-shared", units[0], "-o", f"{folder}/linked"], check=True)
+            left_out = kernels.find(Path(folder, "linked"), units[3:])
+        self.assertEqual({(each.name, each.size) for each in left_out}, {("verlet/step", 0), ("verlet/helper", 0)})
         self.assertEqual([kernel.name for kernel in found if kernel.is_entry],
                          ["cloth/step", "pose/blend/step", "pose/sample/step", "verlet/step"])
         self.assertEqual(len({kernel.address for kernel in found}), 8)
