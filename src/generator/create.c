@@ -34,6 +34,8 @@ static void instantiate(instantiation* self, const blwi_recipe* recipe, uint32_t
     BLWI_ASSERT(node->state_offset % BLWI_PART_ALIGNMENT == 0 && node->buffer_offset % BLWI_PART_ALIGNMENT == 0);
     copy_constants(self, recipe, node);
     node->part.first_child = generator->node_count;
+    const uint64_t shape[] = {(uint64_t)part->kind, (uint32_t)part->count, part->child_count, part->state_size};
+    generator->identity = blw_hash(generator->identity, shape, sizeof shape);
     generator->node_count += part->child_count;
     generator->state_bytes += blwi_round_up(part->state_size, BLWI_PART_ALIGNMENT);
     self->buffer_bytes += blwi_round_up(part->buffer_size, BLWI_PART_ALIGNMENT);
@@ -81,7 +83,8 @@ blw_result blw_generator_create(const blw_recipe_builder* builder, blw_recipe re
     if (created == NULL) {
         return BLWI_FAIL_MEMORY(error, "a generator");
     }
-    *created = (blw_generator){.context = builder->context, .node_count = 1, .first_body = BLW_NONE};
+    *created = (blw_generator){
+        .context = builder->context, .node_count = 1, .first_body = BLW_NONE, .identity = (uintptr_t)created};
     instantiation whole = {builder, created, blwi_round_up(root->output.size, BLWI_PART_ALIGNMENT)};
     if (!reserve(created, root->totals, whole.buffer_bytes)) {
         blw_generator_destroy(created);

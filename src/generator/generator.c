@@ -118,15 +118,8 @@ static void walk(blwi_snapshot* snapshot, void* object) {
     blwi_snapshot_field(snapshot, generator->states, generator->state_bytes);
 }
 
-/* Covers the tree's shape, as a later generator may get this one's address. */
 static blwi_snapshot_subject subject_of(const blw_generator* generator) {
-    uint64_t identity = (uintptr_t)generator;
-    for (uint32_t i = 0; i < generator->node_count; i++) {
-        const blwi_part* part = &generator->nodes[i].part;
-        const uint64_t shape[] = {(uint64_t)part->kind, (uint32_t)part->count, part->child_count, part->state_size};
-        identity = blw_hash(identity, shape, sizeof shape);
-    }
-    return (blwi_snapshot_subject){"generator", identity, walk, generator};
+    return (blwi_snapshot_subject){"generator", generator->identity, walk, generator};
 }
 
 size_t blw_generator_snapshot_size(const blw_generator* generator) {

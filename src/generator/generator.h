@@ -31,6 +31,7 @@ struct blw_generator {
     blwi_generator_node* nodes; /* The root is the first. */
     uint32_t node_count;
     uint32_t first_body; /* BLW_NONE if there is none. */
+    uint64_t identity; /* For snapshots: its address and the tree's shape, as a later generator may get that address. */
     size_t state_bytes;
     unsigned char* initial_states;
     unsigned char* buffers; /* The root's output comes first. No value lasts in them between calls. */

@@ -3,17 +3,42 @@
 
 #include <string.h>
 
+static uint32_t index_hash_of(const blw_verlet* verlet, uint32_t slot) {
+    return blwi_index_hash(verlet->forces.items[slot].particle, verlet->forces.items[slot].name);
+}
+
+void blwi_verlet_index_forces(blw_verlet* verlet) {
+    for (uint32_t slot = 0; blwi_verlet_seek_taken(&verlet->force_pool, &slot); slot++) {
+        blwi_index_insert(&verlet->force_index, index_hash_of(verlet, slot), slot);
+    }
+}
+
+void blwi_verlet_clear_force_index(blw_verlet* verlet) {
+    for (uint32_t slot = 0; blwi_verlet_seek_taken(&verlet->force_pool, &slot); slot++) {
+        blwi_index_forget(&verlet->force_index, index_hash_of(verlet, slot));
+    }
+}
+
 bool blwi_verlet_reserve_forces(blw_verlet* verlet, uint32_t capacity) {
     BLWI_ASSERT(capacity >= verlet->force_pool.capacity && verlet->forces.count == verlet->force_pool.capacity);
     const size_t stride = blwi_verlet_state_stride(verlet);
     const size_t extra = capacity - verlet->force_pool.capacity;
+    if (extra == 0) {
+        return true;
+    }
+    blwi_index index = {0};
     if (extra > SIZE_MAX / (stride + 1) || !BLWI_ARRAY_RESERVE(&verlet->context, &verlet->forces, extra) ||
         !BLWI_ARRAY_RESERVE(&verlet->context, &verlet->force_states, extra * stride) ||
+        !blwi_index_create(&verlet->context, &index, capacity, capacity / 2) ||
         !blwi_pool_reserve(&verlet->context, &verlet->force_pool, capacity)) {
+        blwi_index_free(&verlet->context, &index);
         return false;
     }
     verlet->forces.count += extra;
     verlet->force_states.count += extra * stride;
+    blwi_index_free(&verlet->context, &verlet->force_index);
+    verlet->force_index = index;
+    blwi_verlet_index_forces(verlet);
     return true;
 }
 
@@ -33,28 +58,40 @@ static uint32_t* list_of(blw_verlet* verlet, uint32_t particle) {
 }
 
 static uint32_t find_force(const blw_verlet* verlet, uint32_t particle, const char* name) {
+    if (verlet->force_pool.live == 0) {
+        return BLW_NONE;
+    }
     const uint64_t key = key_of(name);
-    uint32_t slot = particle != BLW_NONE ? verlet->cold[particle].first_force : verlet->first_bulk_force;
-    while (slot != BLW_NONE && verlet->forces.items[slot].name != key) {
-        slot = verlet->forces.items[slot].next;
+    const blwi_verlet_force* forces = verlet->forces.items;
+    uint32_t slot = blwi_index_first(&verlet->force_index, blwi_index_hash(particle, key));
+    while (slot != BLW_NONE && (forces[slot].name != key || forces[slot].particle != particle)) {
+        slot = blwi_index_next(&verlet->force_index, slot);
     }
     return slot;
 }
 
-/* What points at the slot. For BLW_NONE, that is the list's end. */
-static uint32_t* link_to(blw_verlet* verlet, uint32_t particle, uint32_t slot) {
-    uint32_t* link = list_of(verlet, particle);
-    while (*link != slot) {
-        BLWI_ASSERT(*link != BLW_NONE);
-        link = &verlet->forces.items[*link].next;
-    }
-    return link;
+/* A new force goes at the end of its list. The pool has room. */
+static uint32_t append_force(blw_verlet* verlet, uint32_t particle, const char* name) {
+    const uint32_t slot = blwi_pool_take(&verlet->force_pool);
+    BLWI_ASSERT(slot != BLW_NONE);
+    blwi_verlet_force* forces = verlet->forces.items;
+    uint32_t* first = list_of(verlet, particle);
+    const uint32_t last = *first != BLW_NONE ? forces[*first].previous : slot;
+    forces[slot] = (blwi_verlet_force){.name = key_of(name), .particle = particle, .next = BLW_NONE, .previous = last};
+    *(*first != BLW_NONE ? &forces[last].next : first) = slot;
+    forces[*first].previous = slot;
+    blwi_index_insert(&verlet->force_index, index_hash_of(verlet, slot), slot);
+    return slot;
 }
 
 static void remove_force(blw_verlet* verlet, uint32_t slot) {
     BLWI_ASSERT(blwi_pool_is_taken(&verlet->force_pool, slot));
-    const blwi_verlet_force* force = &verlet->forces.items[slot];
-    *link_to(verlet, force->particle, slot) = force->next;
+    blwi_verlet_force* forces = verlet->forces.items;
+    const blwi_verlet_force force = forces[slot];
+    uint32_t* first = list_of(verlet, force.particle);
+    forces[force.next != BLW_NONE ? force.next : *first].previous = force.previous;
+    *(*first != slot ? &forces[force.previous].next : first) = force.next;
+    blwi_index_remove(&verlet->force_index, index_hash_of(verlet, slot), slot);
     blwi_pool_give_back(&verlet->force_pool, slot);
 }
 
@@ -89,22 +126,18 @@ blw_result blw_verlet_set_force(blw_verlet* verlet, const blw_verlet_force_desc*
     BLWI_TRY(check_force(verlet, desc, error));
     const uint32_t particle = desc->function != NULL ? desc->particle : BLW_NONE;
     uint32_t slot = find_force(verlet, particle, desc->name);
-    const uint32_t next = slot != BLW_NONE ? verlet->forces.items[slot].next : BLW_NONE;
     if (slot == BLW_NONE) {
         if (!blwi_verlet_reserve_forces(verlet, blwi_verlet_next_capacity(&verlet->force_pool))) {
             return BLWI_FAIL_MEMORY(error, "a force");
         }
-        slot = blwi_pool_take(&verlet->force_pool);
-        BLWI_ASSERT(slot != BLW_NONE);
-        *link_to(verlet, particle, BLW_NONE) = slot;
+        slot = append_force(verlet, particle, desc->name);
     }
-    verlet->forces.items[slot] = (blwi_verlet_force){.name = key_of(desc->name),
-                                                     .particle = particle,
-                                                     .next = next,
-                                                     .hashed_size = (uint32_t)desc->hashed_size,
-                                                     .function = desc->function,
-                                                     .bulk_function = desc->bulk_function,
-                                                     .user = desc->user};
+    blwi_verlet_force* force = &verlet->forces.items[slot];
+    force->hashed_size = (uint32_t)desc->hashed_size;
+    force->has_started = false;
+    force->function = desc->function;
+    force->bulk_function = desc->bulk_function;
+    force->user = desc->user;
     copy_state(verlet, slot, desc);
     return BLW_OK;
 }
@@ -145,8 +178,8 @@ static void run_force(blw_verlet* verlet, uint32_t slot) {
 
 void blwi_verlet_run_forces(blw_verlet* verlet) {
     BLWI_ASSERT(verlet->phase == BLWI_VERLET_IN_CALLBACK);
-    for (uint32_t slot = 0; slot < verlet->force_pool.touched; slot++) {
-        if (blwi_pool_is_taken(&verlet->force_pool, slot) && verlet->forces.items[slot].function != NULL) {
+    for (uint32_t slot = 0; blwi_verlet_seek_taken(&verlet->force_pool, &slot); slot++) {
+        if (verlet->forces.items[slot].function != NULL) {
             run_force(verlet, slot);
         }
     }

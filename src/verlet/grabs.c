@@ -17,9 +17,10 @@ blw_verlet_gains blw_verlet_gains_defaults(void) {
 }
 
 static float shortest_spring_at(const blw_verlet* verlet, uint32_t particle) {
+    const blwi_verlet_block* block = &verlet->store.blocks[particle / BLWI_STORED_LANES];
     float shortest = 0;
     for (int slot = 0; slot < BLW_VERLET_SLOTS; slot++) {
-        const float rest_length = blwi_verlet_get_slot(verlet, particle, slot).rest_length;
+        const float rest_length = block->rest_length[slot][particle % BLWI_STORED_LANES];
         if (rest_length > 0 && (shortest == 0 || rest_length < shortest)) {
             shortest = rest_length;
         }
@@ -149,9 +150,9 @@ static float control_axis(blwi_verlet_controller* controller, int axis, float po
 
 void blwi_verlet_run_grabs(blw_verlet* verlet) {
     const double step = blw_to_seconds(verlet->settings.step);
-    for (uint32_t slot = 0; slot < verlet->grab_pool.touched; slot++) {
+    for (uint32_t slot = 0; blwi_verlet_seek_taken(&verlet->grab_pool, &slot); slot++) {
         blwi_verlet_controller* controller = &verlet->controllers.items[slot];
-        if (controller->has_started && blwi_pool_is_taken(&verlet->grab_pool, slot)) {
+        if (controller->has_started) {
             const blw_vec3 at = blwi_verlet_position(verlet, controller->particle);
             const blw_vec3 force = {control_axis(controller, 0, at.x, step), control_axis(controller, 1, at.y, step),
                                     control_axis(controller, 2, at.z, step)};

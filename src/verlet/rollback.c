@@ -38,14 +38,15 @@ static void walk(blwi_snapshot* snapshot, void* object) {
     walk_particles(snapshot, verlet);
 
     blwi_pool_walk(snapshot, &verlet->force_pool);
-    const size_t forces = verlet->force_pool.touched;
     BLWI_SNAPSHOT_VALUE(snapshot, verlet->first_bulk_force);
-    blwi_snapshot_field(snapshot, verlet->forces.items, forces * sizeof *verlet->forces.items);
-    blwi_snapshot_field(snapshot, verlet->force_states.items, forces * blwi_verlet_state_stride(verlet));
+    blwi_pool_walk_rows(snapshot, &verlet->force_pool, verlet->forces.items, sizeof *verlet->forces.items);
+    if (verlet->force_state_size > 0) {
+        blwi_pool_walk_rows(snapshot, &verlet->force_pool, verlet->force_states.items,
+                            blwi_verlet_state_stride(verlet));
+    }
 
     blwi_pool_walk(snapshot, &verlet->grab_pool);
-    blwi_snapshot_field(snapshot, verlet->controllers.items,
-                        verlet->grab_pool.touched * sizeof *verlet->controllers.items);
+    blwi_pool_walk_rows(snapshot, &verlet->grab_pool, verlet->controllers.items, sizeof *verlet->controllers.items);
 }
 
 /* Capacities are left out of the identity, so that a snapshot outlives the system's growth. */
@@ -73,7 +74,10 @@ blw_result blw_verlet_restore(blw_verlet* verlet, const void* buffer, size_t siz
     BLWI_REQUIRE(saved.particles <= verlet->capacity && saved.forces <= verlet->force_pool.capacity &&
                      saved.grabs <= verlet->grab_pool.capacity,
                  error, "the snapshot is of another spring system, larger than this one");
-    return blwi_snapshot_restore(subject_of(verlet), buffer, size, error);
+    blwi_verlet_clear_force_index(verlet);
+    const blw_result result = blwi_snapshot_restore(subject_of(verlet), buffer, size, error);
+    blwi_verlet_index_forces(verlet);
+    return result;
 }
 
 static uint64_t hash_axis(uint64_t hash, const float* axis, size_t count) {
@@ -107,22 +111,18 @@ static uint64_t hash_particles(uint64_t hash, const blw_verlet* verlet) {
 
 static uint64_t hash_forces(uint64_t hash, const blw_verlet* verlet) {
     hash = blwi_pool_hash(hash, &verlet->force_pool);
-    for (uint32_t slot = 0; slot < verlet->force_pool.touched; slot++) {
+    for (uint32_t slot = 0; blwi_verlet_seek_taken(&verlet->force_pool, &slot); slot++) {
         const blwi_verlet_force* force = &verlet->forces.items[slot];
-        if (blwi_pool_is_taken(&verlet->force_pool, slot)) {
-            hash = blw_hash(hash, force, offsetof(blwi_verlet_force, function));
-            hash = blw_hash(hash, blwi_verlet_force_state(verlet, slot), force->hashed_size);
-        }
+        hash = blw_hash(hash, force, offsetof(blwi_verlet_force, function));
+        hash = blw_hash(hash, blwi_verlet_force_state(verlet, slot), force->hashed_size);
     }
     return hash;
 }
 
 static uint64_t hash_grabs(uint64_t hash, const blw_verlet* verlet) {
     hash = blwi_pool_hash(hash, &verlet->grab_pool);
-    for (uint32_t slot = 0; slot < verlet->grab_pool.touched; slot++) {
-        if (blwi_pool_is_taken(&verlet->grab_pool, slot)) {
-            hash = blw_hash(hash, &verlet->controllers.items[slot], sizeof(blwi_verlet_controller));
-        }
+    for (uint32_t slot = 0; blwi_verlet_seek_taken(&verlet->grab_pool, &slot); slot++) {
+        hash = blw_hash(hash, &verlet->controllers.items[slot], sizeof(blwi_verlet_controller));
     }
     return hash;
 }

@@ -76,6 +76,7 @@ void blw_verlet_destroy(blw_verlet* verlet) {
     blwi_pool_free(context, &verlet->force_pool);
     BLWI_ARRAY_FREE(context, &verlet->forces);
     BLWI_ARRAY_FREE(context, &verlet->force_states);
+    blwi_index_free(context, &verlet->force_index);
     blwi_pool_free(context, &verlet->grab_pool);
     BLWI_ARRAY_FREE(context, &verlet->controllers);
     blwi_release(context, verlet);

@@ -7,6 +7,7 @@
 #include "core/assert.h"
 #include "core/dvector.h"
 #include "core/error.h"
+#include "core/index.h"
 #include "core/pool.h"
 #include "core/vector.h"
 #include "simd/verlet/kernels.h"
@@ -36,6 +37,7 @@ typedef struct blwi_verlet_force {
     blw_verlet_force_function* function;
     blw_verlet_bulk_function* bulk_function;
     void* user;
+    uint32_t previous; /* In that list. The first's is the last. */
 } blwi_verlet_force;
 
 /* A grab's PID controller. Hashed whole, so it has no padding. */
@@ -66,6 +68,7 @@ struct blw_verlet {
     blwi_pool force_pool;
     BLWI_ARRAY(blwi_verlet_force) forces;
     BLWI_ARRAY(unsigned char) force_states;
+    blwi_index force_index; /* By particle and name. It is not saved, but made again by a restore. */
     size_t force_state_size;
     uint32_t first_bulk_force;
 
@@ -104,9 +107,20 @@ bool blwi_verlet_slot_is_link(const blw_verlet* verlet, uint32_t owner, int slot
 bool blwi_verlet_reserve_forces(blw_verlet* verlet, uint32_t capacity);
 bool blwi_verlet_reserve_grabs(blw_verlet* verlet, uint32_t capacity);
 unsigned char* blwi_verlet_force_state(const blw_verlet* verlet, uint32_t slot); /* NULL if forces have none. */
+void blwi_verlet_index_forces(blw_verlet* verlet);
+void blwi_verlet_clear_force_index(blw_verlet* verlet);
 void blwi_verlet_run_forces(blw_verlet* verlet);
 void blwi_verlet_run_bulk_forces(blw_verlet* verlet);
 void blwi_verlet_run_grabs(blw_verlet* verlet);
+
+/* Moves `slot` on to the first taken one, which may be itself. False if there is none. */
+static inline bool blwi_verlet_seek_taken(const blwi_pool* pool, uint32_t* slot) {
+    while (*slot < pool->touched && !blwi_pool_is_taken(pool, *slot)) {
+        const bool has_blanks = pool->live + pool->free_count < pool->touched;
+        *slot = has_blanks ? blwi_pool_next(pool, *slot + 1) : *slot + 1;
+    }
+    return *slot < pool->touched;
+}
 
 /* The capacity that leaves a pool a free slot. */
 static inline uint32_t blwi_verlet_next_capacity(const blwi_pool* pool) {

@@ -2,6 +2,8 @@
 #include "billow/recipe.h"
 #include "verlet/fixture.h"
 
+#include <stdio.h>
+
 #include <math.h>
 
 static const blw_vec3 origin = {0, 0, 0};
@@ -241,6 +243,81 @@ TEST(bad_forces_and_grabs_are_named_and_change_nothing) {
     blw_verlet_destroy(verlet);
 }
 
+enum {
+    BURST = 5000
+};
+
+static const char* numbered(uint32_t number) {
+    static char name[16];
+    snprintf(name, sizeof name, "%lu", (unsigned long)number);
+    return name;
+}
+
+/* The last force and the last grab outlive the rest. */
+static size_t snapshot_size_after_burst(uint32_t burst) {
+    static blw_verlet_grab grabs[BURST];
+    blw_verlet* verlet = fixture_unit();
+    const uint32_t particle = fixture_particle(verlet, (blw_vec3){0}, 1);
+    const uint32_t pin = fixture_pin(verlet, (blw_vec3){0});
+    for (uint32_t i = 0; i < burst; i++) {
+        fixture_set_push(verlet, particle, numbered(i), (fixture_push){{1, 0, 0}, i + 1 < burst ? 0 : 9});
+        grabs[i] = fixture_grab(verlet, pin, NULL, (blw_vec3){0});
+    }
+    for (uint32_t i = 0; i + 1 < burst; i++) {
+        assert_ok(blw_verlet_release_grab(verlet, grabs[i], &error), error);
+    }
+    fixture_step(verlet, 3);
+    const size_t size = blw_verlet_snapshot_size(verlet);
+    assert_vector(fixture_at(verlet, particle), 3, 0, 0, 0);
+    fixture_grab(verlet, pin, NULL, (blw_vec3){0});
+    for (uint32_t i = 0; i < burst; i++) {
+        assert_int_equal(blw_verlet_grabbed_particle(verlet, grabs[i]), i + 1 < burst ? BLW_NONE : pin);
+    }
+    blw_verlet_destroy(verlet);
+    return size;
+}
+
+TEST(a_burst_of_forces_and_grabs_leaves_only_a_bit_each_in_snapshots) {
+    assert_true(snapshot_size_after_burst(BURST) <= snapshot_size_after_burst(1) + 2 * BURST / 8);
+}
+
+TEST(forces_are_found_by_name_through_any_changes_and_restores) {
+    enum {
+        PARTICLES = 3,
+        NAMES = 12
+    };
+    static unsigned char snapshot[32768];
+    bool has[2][PARTICLES][NAMES] = {0}; /* Now, and in the snapshot. */
+    random_source random = {7};
+    blw_verlet* verlet = fixture_unit();
+    for (int i = 0; i < PARTICLES; i++) {
+        fixture_particle(verlet, (blw_vec3){0}, 1);
+    }
+    for (int change = 0; change < 2000; change++) {
+        const uint32_t particle = random_below(&random, PARTICLES);
+        const uint32_t name = random_below(&random, NAMES);
+        if (change % 100 == 0) {
+            assert_ok(blw_verlet_save(verlet, snapshot, sizeof snapshot, &error), error);
+            memcpy(has[1], has[0], sizeof has[0]);
+        } else if (change % 37 == 0) {
+            assert_ok(blw_verlet_restore(verlet, snapshot, sizeof snapshot, &error), error);
+            memcpy(has[0], has[1], sizeof has[0]);
+        } else if (random_below(&random, 2) == 0) {
+            fixture_set_push(verlet, particle, numbered(name), (fixture_push){{0}, 1});
+            has[0][particle][name] = true;
+        } else {
+            assert_int_equal(blw_verlet_remove_force(verlet, particle, numbered(name), NULL) == BLW_OK,
+                             has[0][particle][name]);
+            has[0][particle][name] = false;
+        }
+        for (uint32_t i = 0; i < PARTICLES * NAMES; i++) {
+            assert_int_equal(blw_verlet_has_force(verlet, i / NAMES, numbered(i % NAMES)),
+                             has[0][i / NAMES][i % NAMES]);
+        }
+    }
+    blw_verlet_destroy(verlet);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_force_first_acts_in_its_second_step_and_is_dropped_when_it_ends),
@@ -254,6 +331,8 @@ int main(void) {
         cmocka_unit_test(the_integral_is_limited),
         cmocka_unit_test(any_number_of_grabs_add_up_and_a_released_one_is_stale),
         cmocka_unit_test(a_grab_works_again_once_its_lost_particle_is_teleported),
+        cmocka_unit_test(a_burst_of_forces_and_grabs_leaves_only_a_bit_each_in_snapshots),
+        cmocka_unit_test(forces_are_found_by_name_through_any_changes_and_restores),
         cmocka_unit_test(bad_forces_and_grabs_are_named_and_change_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
