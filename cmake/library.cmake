@@ -34,18 +34,22 @@ endfunction()
 
 if(MSVC)
     set(billow_avx2_flags /arch:AVX2)
+    set(billow_avx512_flags /arch:AVX512)
 else()
     set(billow_avx2_flags -mavx2 -mbmi -mbmi2)
+    set(billow_avx512_flags ${billow_avx2_flags} -mavx512f -mavx512dq -mavx512bw -mavx512vl)
     # The reference stays one lane wide.
     set(billow_scalar_flags -fno-tree-vectorize -fno-tree-slp-vectorize)
 endif()
 if(MINGW AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    # On Windows, gcc spills 32-byte vectors with aligned moves to a stack that it aligns to 16 only.
+    # On Windows, gcc spills wide vectors with aligned moves to a stack that it aligns to 16 only.
     list(APPEND billow_avx2_flags -Wa,-muse-unaligned-vector-move)
+    list(APPEND billow_avx512_flags -Wa,-muse-unaligned-vector-move)
 endif()
 if(APPLE AND "x86_64" IN_LIST CMAKE_OSX_ARCHITECTURES)
     # A universal build compiles each file for every architecture.
     list(TRANSFORM billow_avx2_flags PREPEND "SHELL:-Xarch_x86_64 ")
+    list(TRANSFORM billow_avx512_flags PREPEND "SHELL:-Xarch_x86_64 ")
     set(BILLOW_TARGETS_X86_64 ON)
 else()
     billow_check_target(BILLOW_TARGETS_X86_64 "(defined(__x86_64__) || defined(_M_X64)) && !defined(_M_ARM64EC)")
@@ -55,11 +59,12 @@ billow_add_tier(scalar ${billow_scalar_flags})
 billow_add_tier(v128)
 if(BILLOW_TARGETS_X86_64)
     billow_add_tier(avx2 ${billow_avx2_flags})
+    billow_add_tier(avx512 ${billow_avx512_flags})
 endif()
 
 # Adds an area's kernels to each tier up to `widest`, which is the one that its BLWI_DECLARE_KERNELS names.
 function(billow_add_kernels widest)
-    foreach(tier scalar v128 avx2)
+    foreach(tier scalar v128 avx2 avx512)
         if(TARGET billow_${tier})
             target_sources(billow_${tier} PRIVATE ${ARGN})
         endif()

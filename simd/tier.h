@@ -27,13 +27,15 @@
 
 #define BLWI_HAS_V128 (BLWI_X86_64 || BLWI_AARCH64 || BLWI_WASM128)
 #define BLWI_HAS_AVX2 BLWI_X86_64
+#define BLWI_HAS_AVX512 BLWI_X86_64
 
 enum {
     /* The floats in the widest tier's vector. */
-    BLWI_WIDEST_LANES = 8,
+    BLWI_WIDEST_LANES = 16,
 
-    /* Scratch arrays are padded to a multiple of this, so that no tier needs a loop for what is left over. */
-    BLWI_PADDED_LANES = BLWI_WIDEST_LANES,
+    /* Scratch arrays are padded to a multiple of this, so that no tier up to AVX2 needs a loop for what is left over.
+     * An area that goes wider gives those kernels whole vectors only. */
+    BLWI_PADDED_LANES = 8,
 
     /* Cloth and springs are stored in blocks of this many. The API fixes it, so their kernels can be no wider. */
     BLWI_STORED_LANES = 8
@@ -43,7 +45,8 @@ enum {
 typedef enum blwi_tier {
     BLWI_TIER_SCALAR,
     BLWI_TIER_V128,
-    BLWI_TIER_AVX2
+    BLWI_TIER_AVX2,
+    BLWI_TIER_AVX512
 } blwi_tier;
 
 #if BLWI_HAS_V128
@@ -58,11 +61,19 @@ typedef enum blwi_tier {
 #define BLWI_AVX2_TABLE(area) BLWI_V128_TABLE(area)
 #endif
 
+#if BLWI_HAS_AVX512
+#define BLWI_AVX512_TABLE(area) blwi_##area##_avx512
+#else
+#define BLWI_AVX512_TABLE(area) BLWI_AVX2_TABLE(area)
+#endif
+
 #define BLWI_TABLES_TO_V128(area) &blwi_##area##_scalar, &BLWI_V128_TABLE(area)
 #define BLWI_TABLES_TO_AVX2(area) BLWI_TABLES_TO_V128(area), &BLWI_AVX2_TABLE(area)
+#define BLWI_TABLES_TO_AVX512(area) BLWI_TABLES_TO_AVX2(area), &BLWI_AVX512_TABLE(area)
 
 #define BLWI_DECLARE_KERNELS(area, widest)                                                           \
-    extern const blwi_##area##_kernels blwi_##area##_scalar, blwi_##area##_v128, blwi_##area##_avx2; \
+    extern const blwi_##area##_kernels blwi_##area##_scalar, blwi_##area##_v128, blwi_##area##_avx2, \
+        blwi_##area##_avx512;                                                                        \
     static inline const blwi_##area##_kernels* blwi_##area##_kernels_for(blwi_tier tier) {           \
         const blwi_##area##_kernels* const tables[] = {BLWI_TABLES_TO_##widest(area)};               \
         return tables[tier < BLWI_TIER_##widest ? tier : BLWI_TIER_##widest];                        \

@@ -1,6 +1,6 @@
 /* The wide types that kernels are written over. A kernel's source includes this and is compiled once a tier.
  *
- *   wf   WIDE floats: 1, 4 or 8.
+ *   wf   WIDE floats: 1, 4, 8 or 16.
  *   wi   WIDE 32-bit integers. A comparison gives a wi whose lanes are all ones or all zeros: a mask.
  *   wq   WIDE_QUADS rows of four floats, for work along a row, as on a matrix or a quaternion.
  *   wd   WIDE doubles, whose bits also serve as 64-bit integers.
@@ -49,15 +49,20 @@ WIDE_INLINE const void* wide_opaque(const void* pointer) {
     return pointer;
 }
 
-#if defined(BLWI_BUILD_AVX2) && BLWI_HAS_AVX2
+#if defined(BLWI_BUILD_AVX512) && BLWI_HAS_AVX512
+#define WIDE_NAME(name) name##_avx512
+#include "simd/wide/avx512.h"
+#elif defined(BLWI_BUILD_AVX2) && BLWI_HAS_AVX2
 #define WIDE_NAME(name) name##_avx2
 #include "simd/wide/avx2.h"
 #elif defined(BLWI_BUILD_V128) && BLWI_HAS_V128
 #define WIDE_NAME(name) name##_v128
 #include "simd/wide/v128.h"
-#elif defined(BLWI_BUILD_SCALAR) || defined(BLWI_BUILD_V128) || defined(BLWI_BUILD_AVX2)
+#elif defined(BLWI_BUILD_SCALAR) || defined(BLWI_BUILD_V128) || defined(BLWI_BUILD_AVX2) || defined(BLWI_BUILD_AVX512)
 /* A tier that the target lacks compiles as scalar under its own name, and is never chosen. */
-#if defined(BLWI_BUILD_AVX2)
+#if defined(BLWI_BUILD_AVX512)
+#define WIDE_NAME(name) name##_avx512
+#elif defined(BLWI_BUILD_AVX2)
 #define WIDE_NAME(name) name##_avx2
 #elif defined(BLWI_BUILD_V128)
 #define WIDE_NAME(name) name##_v128

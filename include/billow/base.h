@@ -24,8 +24,9 @@
  * themselves, except that batch calls may run at once on disjoint ranges.
  *
  * Rollback. An object with state has _snapshot_size, _save, _restore and _hash. A snapshot is for the object that
- * saved it, in the running process; it is not a file format. Restoring allocates nothing and runs no callback. A
- * hash covers no address, so two machines can compare theirs. */
+ * saved it, in the running process; it is not a file format. Restoring allocates nothing. It runs no callback, except
+ * that a driver calls its custom players' restore functions. A hash covers no address, so two machines can compare
+ * theirs. */
 #ifndef BILLOW_BASE_H
 #define BILLOW_BASE_H
 
@@ -89,7 +90,8 @@ typedef enum blw_backend {
     BLW_BACKEND_SSE2,
     BLW_BACKEND_AVX2,
     BLW_BACKEND_NEON,
-    BLW_BACKEND_WASM128
+    BLW_BACKEND_WASM128,
+    BLW_BACKEND_AVX512 /* Sixteen lanes where they pay, and AVX2 elsewhere. */
 } blw_backend;
 
 /* Where an object gets its memory and which kernels it runs. Each object keeps a copy, so a context may be a
@@ -110,7 +112,7 @@ BLW_API blw_backend blw_backend_best(void);
 
 BLW_API bool blw_backend_is_available(blw_backend backend);
 
-/* "best", "scalar", "sse2", "avx2", "neon" or "wasm128". NULL past the last backend. */
+/* "best", "scalar", "sse2", "avx2", "neon", "wasm128" or "avx512". NULL past the last backend. */
 BLW_API const char* blw_backend_name(blw_backend backend);
 
 /* Hashes bytes as the state hashes do (XXH3). Pass one hash as the next one's seed to chain them. */

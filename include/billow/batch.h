@@ -73,6 +73,21 @@ typedef struct blw_batch {
 
     blw_time duration; /* Stretches every clip to last this long, under 2^48 ticks. 0 is the clip's own length. */
     bool reverse;      /* Plays every clip from its end. */
+
+    /* To work on some of the entities, list them here, in any order. The range is then a part of this list, and
+     * names entities indices[first] to indices[first + count - 1] of every input and output array. An index that is
+     * not below `entity_count`, the length of those arrays, is an error. */
+    const uint32_t* indices;
+    size_t entity_count;
+
+    /* For queries of events and root motion: each entity's elapsed time, after speed, at the query before. That is
+     * what blw_playhead_elapsed gave then, or what was in `elapsed`.
+     *
+     * If this is NULL, a query goes back from the present place at the present speed. That is exact for `started`, and
+     * for a playhead that changed only straight after the last query. Give it if you move `elapsed` at a rate of your
+     * own, or change a speed or a playhead at any other moment. */
+    const blw_time* before;
+    size_t before_stride;
 } blw_batch;
 
 /* One crossing of an event by an entity. */
@@ -103,7 +118,8 @@ BLW_API blw_playhead blw_playhead_start(blw_time now);
 
 BLW_API blw_time blw_playhead_elapsed(blw_playhead playhead, blw_time now);
 
-/* The playhead that is at exactly the same place now, and goes on at another speed. 0 pauses it. */
+/* The playhead that is at exactly the same place now, and goes on at another speed. 0 pauses it. At the speed that it
+ * has already, the playhead comes back unchanged. */
 BLW_API blw_playhead blw_playhead_rebase(blw_playhead playhead, blw_time now, float speed);
 
 #ifdef __cplusplus

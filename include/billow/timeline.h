@@ -4,8 +4,10 @@
  * (timeline_builder.h), never changes, and holds nothing per entity. No call here allocates.
  *
  * At a key's own time a track gives that key's value, bit for bit. Between keys it is within 1e-5 of the exact
- * curve, relative to the larger of the segment's range and its values; a rotation is within 0.01 degree. Before
- * its first key and after its last, a track holds that key. In a clip that does not key it, it gives its default. */
+ * curve, relative to the larger of the segment's range and its values; a rotation is within 0.01 degree. In a clip of
+ * over 118 s, that holds once its times are rounded down to a step of at most 2^-29 of its length: half a microsecond
+ * in ten minutes. Before its first key and after its last, a track holds that key. In a clip that does not key it, it
+ * gives its default. */
 #ifndef BILLOW_TIMELINE_H
 #define BILLOW_TIMELINE_H
 
@@ -39,7 +41,7 @@ typedef struct blw_track_info {
 
 typedef struct blw_clip_info {
     const char* name; /* Lives as long as the timeline. Empty if the clip has none; NULL if there is no such clip. */
-    blw_time length;  /* The time of its latest key. */
+    blw_time length;  /* The time of its latest key, or the length that it was given. */
     size_t event_count;
 } blw_clip_info;
 
@@ -71,9 +73,10 @@ BLW_API blw_result blw_timeline_read(const blw_timeline* timeline, blw_sample sa
 /* Lists the events crossed from `since` up to, but not including, batch->now: entity by entity, each in the order of
  * crossing. Pass the last frame's `now` as `since` and every crossing is listed once, however time is sliced.
  *
- * An event fires once a pass. At a loop's seam the ending pass's come first, and a ping-pong turn fires once. The
- * end of a clamped clip fires in the query that reaches it, and starting a loop does not fire its end. The batch
- * cannot be made of samples. The cost is bounded by the entities and the buffer, not by the interval. */
+ * An event fires once a pass. Where a loop starts again, the ending pass's come first, and one at a ping-pong's
+ * reversal fires once. The end of a clamped clip fires in the query that reaches it, and starting a loop does not fire
+ * its end. Nothing fires from before an entity's start. If `since` cannot tell where entities were, give batch->before.
+ * The batch cannot be made of samples. The cost is bounded by the entities and the buffer, not by the interval. */
 BLW_API blw_result blw_timeline_events(const blw_timeline* timeline, const blw_batch* batch, blw_time since,
                                        blw_event_list* list, blw_error* error);
 

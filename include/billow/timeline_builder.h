@@ -83,6 +83,9 @@ BLW_API blw_track blw_add_int_track(blw_timeline_builder* builder, const char* n
 /* The name is unique among the clips, or NULL or empty for a clip without one. */
 BLW_API blw_clip blw_add_clip(blw_timeline_builder* builder, const char* name);
 
+/* Makes a clip last at least this long, even with no keys. Without this, it ends at its latest key. */
+BLW_API void blw_set_clip_length(blw_timeline_builder* builder, blw_clip clip, blw_time length);
+
 /* Events may be added in any order; those at one time keep theirs. One past the clip's latest key fails the bake. */
 BLW_API void blw_add_event(blw_timeline_builder* builder, blw_clip clip, blw_time time, uint32_t id);
 

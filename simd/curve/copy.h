@@ -65,4 +65,32 @@ static void scatter(const void* from, size_t from_stride, size_t size, size_t co
     }
 }
 
+WIDE_INLINE void listed_of(const char* from, size_t from_stride, size_t size, const uint32_t* indices, size_t count,
+                           char* to, size_t to_stride) {
+    for (size_t i = 0; i < count; i++) {
+        memcpy(to + indices[i] * to_stride, from + i * from_stride, size);
+    }
+}
+
+static void scatter_listed(const void* from, size_t from_stride, size_t size, const uint32_t* indices, size_t count,
+                           void* to, size_t to_stride) {
+    switch (size) {
+    case 4:
+        listed_of(from, from_stride, 4, indices, count, to, to_stride);
+        break;
+    case 8:
+        listed_of(from, from_stride, 8, indices, count, to, to_stride);
+        break;
+    case 12:
+        listed_of(from, from_stride, 12, indices, count, to, to_stride);
+        break;
+    case 16:
+        listed_of(from, from_stride, 16, indices, count, to, to_stride);
+        break;
+    default:
+        listed_of(from, from_stride, size, indices, count, to, to_stride);
+        break;
+    }
+}
+
 #endif

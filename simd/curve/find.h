@@ -85,4 +85,26 @@ static void find_in_runs(const blwi_piece_table* table, const uint32_t* runs, co
     }
 }
 
+/* A binary search in each lane, a level at a time over the whole block, so that the loads overlap. */
+static void rank_clips(const uint32_t* sorted, uint32_t sorted_count, const uint32_t* clips, size_t count,
+                       uint32_t* ranks) {
+    memset(ranks, 0, count * sizeof *ranks);
+    for (uint32_t left = sorted_count; left > 0; left = left > 1 ? left - left / 2 : 0) {
+        const uint32_t* probed = wide_opaque(sorted + left / 2);
+        for (size_t i = 0; i < count; i += WIDE) {
+            const void* lanes[WIDE];
+            WIDE_UNROLL
+            for (size_t lane = 0; lane < WIDE; lane++) {
+                lanes[lane] = &probed[ranks[i + lane]];
+            }
+            const wi probe = wi_load_lanes(lanes);
+            const wi clip = wi_load(clips + i);
+            const wi rank = wi_load(ranks + i);
+            wi_store(ranks + i, left > 1
+                                    ? wi_add(rank, wi_and_not(wi_set((int32_t)(left / 2)), wi_greater(probe, clip)))
+                                    : wi_select(wi_equal(probe, clip), rank, wi_set((int32_t)sorted_count)));
+        }
+    }
+}
+
 #endif

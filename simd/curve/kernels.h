@@ -25,7 +25,6 @@ enum {
     BLWI_ROW_HEADER = 2, /* Words before the terms. */
     BLWI_QUAD = 4,
     BLWI_GROUP_TRACKS = 8,
-    BLWI_FEW_PIECES = 8, /* So few fit in registers. */
     BLWI_UNIT_SHIFT = 30 /* Batch easing maps 0..1 to lane times from 0 to 2^30. */
 };
 
@@ -58,6 +57,21 @@ typedef struct blwi_piece_block {
     size_t count;
 } blwi_piece_block;
 
+/* A block of entities that are all in one run. */
+typedef struct blwi_run_block {
+    const blwi_piece_table* table;
+    const blwi_piece_run* run;
+    const uint32_t* times;
+    size_t count;
+} blwi_run_block;
+
+/* Where values of several floats go. No byte between them is touched. */
+typedef struct blwi_quad_output {
+    char* data;
+    size_t stride;
+    size_t floats;
+} blwi_quad_output;
+
 /* Where one track of a group goes. */
 typedef struct blwi_group_field {
     char* data;
@@ -73,18 +87,14 @@ typedef struct blwi_curve_kernels {
     void (*find_in_runs)(const blwi_piece_table* table, const uint32_t* runs, const uint32_t* times, size_t count,
                          uint32_t* pieces);
 
-    /* Finds and evaluates, in a run of single rows with up to BLWI_FEW_PIECES. */
-    void (*sample_few)(const blwi_piece_table* table, const blwi_piece_run* run, const uint32_t* times, size_t count,
-                       float* values);
+    /* Where each clip is in a rising list of them, or `sorted_count` if it is not there. */
+    void (*rank_clips)(const uint32_t* sorted, uint32_t sorted_count, const uint32_t* clips, size_t count,
+                       uint32_t* ranks);
 
     void (*evaluate_singles)(const blwi_piece_block* block, float* values);
 
     /* A single row that gives the offset from an int32_t, which follows its terms. */
     void (*evaluate_ints)(const blwi_piece_block* block, int32_t* values);
-
-    /* The `quad`th four components of each entity. */
-    void (*evaluate_quads)(const blwi_piece_block* block, size_t quad, float* values);
-    void (*evaluate_rotations)(const blwi_piece_block* block, float* values);
 
     void (*evaluate_group)(const blwi_piece_block* block, float* const values[BLWI_GROUP_TRACKS]);
 
@@ -97,10 +107,33 @@ typedef struct blwi_curve_kernels {
     /* Copies `size` bytes for each of any count of entities. */
     void (*scatter)(const void* from, size_t from_stride, size_t size, size_t count, void* to, size_t to_stride);
 
+    /* The same, with entity i going to place indices[i]. */
+    void (*scatter_listed)(const void* from, size_t from_stride, size_t size, const uint32_t* indices, size_t count,
+                           void* to, size_t to_stride);
+
     /* Clamps to 0..1, with NaN as 0. */
     void (*unit_times)(const float* fractions, size_t count, uint32_t* times);
 } blwi_curve_kernels;
 
 BLWI_DECLARE_KERNELS(curve, AVX2)
+
+typedef struct blwi_curve_vector_kernels {
+    /* Gives output->floats components of each entity, from the `quad`th four on. */
+    void (*evaluate_vectors)(const blwi_piece_block* block, size_t quad, const blwi_quad_output* output);
+    void (*evaluate_rotations)(const blwi_piece_block* block, const blwi_quad_output* output);
+} blwi_curve_vector_kernels;
+
+BLWI_DECLARE_KERNELS(curve_vector, AVX512)
+
+/* These find and evaluate at once, in a run of up to `most_pieces`. With AVX-512, a count is a multiple of 16. */
+typedef struct blwi_curve_lookup_kernels {
+    size_t most_pieces;
+    void (*sample_floats)(const blwi_run_block* block, float* values);
+
+    /* For two to four components. NULL in a tier that cannot permute. */
+    void (*sample_quads)(const blwi_run_block* block, bool is_rotation, const blwi_quad_output* output);
+} blwi_curve_lookup_kernels;
+
+BLWI_DECLARE_KERNELS(curve_lookup, AVX512)
 
 #endif

@@ -135,6 +135,29 @@ WIDE_INLINE void wf_transpose(wf square[WIDE]) {
 }
 
 WIDE_INLINE void wq_to_columns(const wq rows[WIDE_ROWS], wf columns[4]) { wq_transpose(rows, columns); }
+WIDE_INLINE void wq_from_columns(const wf columns[4], wq rows[WIDE_ROWS]) { wq_transpose(columns, rows); }
+
+WIDE_INLINE void wq_load_two_rows(const float* const rows[WIDE_QUADS], wq two[2]) {
+    const wf low = wf_load(rows[0]);
+    two[0] = simde_mm256_insertf128_ps(low, simde_mm_loadu_ps(rows[1]), 1);
+    two[1] = simde_mm256_permute2f128_ps(low, wf_load(rows[1]), 0x31);
+}
+
+WIDE_INLINE wq wq_in_order(wq a) {
+#ifdef __GNUC__
+    __asm__ volatile("" : "+x"(a));
+#endif
+    return a;
+}
+
+WIDE_INLINE void wq_store_row(void* to, wq a, size_t row, size_t floats) {
+    const simde__m128 quad = row == 0 ? simde_mm256_castps256_ps128(a) : simde_mm256_extractf128_ps(a, 1);
+    memcpy(to, &quad, (floats == 3 ? 2 : floats) * sizeof(float));
+    if (floats == 3) {
+        const int32_t third = simde_mm_extract_ps(quad, 2);
+        memcpy((float*)to + 2, &third, sizeof third);
+    }
+}
 
 WIDE_INLINE void wf_spread(wf a, wq rows[WIDE_ROWS]) {
     rows[0] = WQ_SHUFFLE(a, 0, 0, 0, 0);
@@ -202,6 +225,10 @@ WIDE_INLINE wd wd_from_float(wf a) {
 WIDE_INLINE wi wi_mul(wi a, wi b) { return simde_mm256_mullo_epi32(a, b); }
 
 /* Permutes keep what follows in registers. through_memory.h says what it means. */
+#define WIDE_LOOKUP_ROWS 8
+#define WIDE_LOOKUP_STEP 4
+#define WIDE_LOOKUP_PERMUTES 1
+
 typedef struct wf_lookup {
     wf columns[4];
 } wf_lookup;

@@ -106,6 +106,23 @@ WIDE_INLINE wq wq_load_rows(const float* const rows[WIDE_QUADS]) {
 }
 WIDE_INLINE void wq_store_rows(float* const rows[WIDE_QUADS], wq a) { memcpy(rows[0], &a, sizeof a); }
 
+/* Row i of two[0] is the four floats at rows[i], and that of two[1] is the next four. */
+WIDE_INLINE void wq_load_two_rows(const float* const rows[WIDE_QUADS], wq two[2]) {
+    two[0] = wq_load_rows(rows);
+    two[1] = wq_load_rows(&(const float*){rows[0] + 4});
+}
+
+/* Its argument, computed here. Otherwise gcc pulls interleaved chains apart, and spills what it loaded for them. */
+WIDE_INLINE wq wq_in_order(wq a) { return a; }
+
+/* Stores the first `floats` of one row. Both are constants. */
+WIDE_INLINE void wq_store_row(void* to, wq a, size_t row, size_t floats) {
+    (void)row;
+    for (size_t k = 0; k < floats; k++) {
+        wf_store((float*)to + k, a.at[k]);
+    }
+}
+
 /* The rows lie one after another. */
 WIDE_INLINE wq wq_load(const float* from) { return wq_load_rows(&from); }
 WIDE_INLINE void wq_store(float* to, wq a) { wq_store_rows(&to, a); }
@@ -131,6 +148,9 @@ WIDE_INLINE wq wq_pick(wq a, int x, int y, int z, int w) { return wq_set(a.at[x]
 /* A row for each lane takes WIDE_ROWS wq: row r of rows[q] is lane q + r * WIDE_ROWS. Lane i of columns[k] becomes
  * float k of lane i's row. */
 WIDE_INLINE void wq_to_columns(const wq rows[WIDE_ROWS], wf columns[4]) { memcpy(columns, rows, sizeof(wq)); }
+WIDE_INLINE void wq_from_columns(const wf columns[4], wq rows[WIDE_ROWS]) {
+    rows[0] = wq_set(columns[0], columns[1], columns[2], columns[3]);
+}
 
 /* Fills each lane's row with its value. */
 WIDE_INLINE void wf_spread(wf a, wq rows[WIDE_ROWS]) { rows[0] = wq_set(a, a, a, a); }

@@ -3,8 +3,12 @@
 #ifndef BLWI_WIDE_THROUGH_MEMORY_H
 #define BLWI_WIDE_THROUGH_MEMORY_H
 
-/* A lookup is up to eight rows of four floats, of which each lane picks one by index. `size` is 4 or 8, a constant, and
- * bounds the indices; a lookup of 4 is faster. */
+/* A lookup is up to WIDE_LOOKUP_ROWS rows of four floats, of which each lane picks one by index. `size` is a constant:
+ * the count of rows, rounded up to a multiple of WIDE_LOOKUP_STEP. */
+#define WIDE_LOOKUP_ROWS 8
+#define WIDE_LOOKUP_STEP 4
+#define WIDE_LOOKUP_PERMUTES 0
+
 typedef struct wf_lookup {
     const float* first_row;
     size_t row_floats;

@@ -136,6 +136,23 @@ WIDE_INLINE void wf_store_rows(float* const rows[WIDE], const wf columns[4]) {
 WIDE_INLINE void wf_transpose(wf square[WIDE]) { wq_transpose(square, square); }
 
 WIDE_INLINE void wq_to_columns(const wq rows[WIDE_ROWS], wf columns[4]) { wq_transpose(rows, columns); }
+WIDE_INLINE void wq_from_columns(const wf columns[4], wq rows[WIDE_ROWS]) { wq_transpose(columns, rows); }
+
+WIDE_INLINE void wq_load_two_rows(const float* const rows[WIDE_QUADS], wq two[2]) {
+    two[0] = wf_load(rows[0]);
+    two[1] = wf_load(rows[0] + 4);
+}
+
+WIDE_INLINE wq wq_in_order(wq a) {
+#if defined(__GNUC__) && BLWI_X86_64
+    __asm__ volatile("" : "+x"(a));
+#endif
+    return a;
+}
+
+WIDE_INLINE void wq_store_row(void* to, wq a, size_t row, size_t floats) {
+    memcpy(to, &a + row, floats * sizeof(float));
+}
 
 WIDE_INLINE void wf_spread(wf a, wq rows[WIDE_ROWS]) {
     rows[0] = WQ_SHUFFLE(a, 0, 0, 0, 0);

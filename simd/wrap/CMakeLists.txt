@@ -1,1 +1,1 @@
-billow_add_kernels(avx2 wrap.c)
+billow_add_kernels(avx512 wrap.c)

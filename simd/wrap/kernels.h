@@ -23,6 +23,12 @@ static inline size_t blwi_block_count(size_t left) {
     return left < BLWI_BLOCK ? left : BLWI_BLOCK;
 }
 
+/* The same, but a long last block leaves what fills no whole vector of the widest tier to a block of its own. */
+static inline size_t blwi_whole_block_count(size_t left) {
+    const size_t count = blwi_block_count(left);
+    return count >= BLWI_BLOCK / 4 ? count - count % BLWI_WIDEST_LANES : count;
+}
+
 static inline size_t blwi_padded_count(size_t count) {
     return (count + BLWI_PADDED_LANES - 1) / BLWI_PADDED_LANES * BLWI_PADDED_LANES;
 }
@@ -57,7 +63,7 @@ typedef struct blwi_wrap_job {
     const uint32_t* clips; /* Indices into `lengths`. NULL means lengths[0] for all. */
     int wrap;
 
-    /* For wrap_any alone. Each array may be NULL. */
+    /* Not for wrap_short. Each array may be NULL. */
     const uint32_t* wraps;
     const float* speeds;
     const int64_t* offsets;
@@ -69,12 +75,19 @@ typedef struct blwi_wrap_kernels {
     /* For short clips at speed 1. False if an elapsed time was too far out for it, at about four years. */
     bool (*wrap_short)(const blwi_wrap_job* job, uint32_t* lane_times);
 
-    /* For every option. An entity that is too far out gets -1, and the result is then false. */
+    /* For every option. An entity that is as far out gets -1, and the result is then false. */
     bool (*wrap_any)(const blwi_wrap_job* job, int64_t* ticks);
+
+    /* The same, more slowly, for times within 2^62 ticks: 8,000 years. */
+    bool (*wrap_far)(const blwi_wrap_job* job, int64_t* ticks);
 
     /* From ticks under 2^48 to lane times, clamped to the clip. `lengths` and `clips` are as in a job. */
     void (*narrow)(const int64_t* ticks, const blwi_clip_length* lengths, const uint32_t* clips, size_t count,
                    uint32_t* lane_times);
+
+    /* Copies the fields of strided blw_playheads to an array each. */
+    void (*split_playheads)(const void* playheads, size_t stride, size_t count, int64_t* starts, int64_t* offsets,
+                            float* speeds);
 
     /* Copies clip ids, with every unknown one as `clip_count`. */
     void (*clamp_clips)(const uint32_t* given, uint32_t clip_count, size_t count, uint32_t* clips);
@@ -85,5 +98,10 @@ typedef struct blwi_wrap_kernels {
 } blwi_wrap_kernels;
 
 BLWI_DECLARE_KERNELS(wrap, AVX2)
+
+/* For an area that goes on to 16 lanes itself, and a count that is a multiple of BLWI_WIDEST_LANES. */
+static inline const blwi_wrap_kernels* blwi_widest_wrap_kernels_for(blwi_tier tier) {
+    return tier == BLWI_TIER_AVX512 ? &BLWI_AVX512_TABLE(wrap) : blwi_wrap_kernels_for(tier);
+}
 
 #endif

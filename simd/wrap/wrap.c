@@ -146,7 +146,71 @@ WIDE_INLINE wd wrap_each_in_its_mode(wd position, wd duration, wd inverse, wi wr
                      wrap_in_mode(position, duration, inverse, BLWI_WRAP_LOOP), unlooped);
 }
 
-static bool wrap_any(const blwi_wrap_job* job, int64_t* ticks) {
+/* A whole number as the sum of two doubles, of which `low` is under 2^32. */
+typedef struct split_time {
+    wd high, low;
+} split_time;
+
+/* `suspect` gets all its bits set in each lane that is not within +-2^62, where a difference may have wrapped round
+ * and a sum could saturate. NaN is among them, and becomes 0. */
+WIDE_INLINE wd keep_in_range(wd number, wd* suspect) {
+    const wd fits = wd_less(wd_abs(number), wd_set(0x1p62));
+    *suspect = wd_or(*suspect, wd_and_not(wd_set_bits(UINT64_MAX), fits));
+    return wd_and(number, fits);
+}
+
+WIDE_INLINE split_time split(wd ticks, wd* suspect) {
+    const wi exponent_of_2_to_84 = wi_set(0x45300000);
+    const wd biased_high = wd_join(wi_xor(wd_high(ticks), wi_set(INT32_MIN)), exponent_of_2_to_84);
+    const wd low = wd_sub(wrap_embed(wd_and(ticks, wd_set_bits(UINT32_MAX))), wd_set(0x1p52));
+    return (split_time){keep_in_range(wd_sub(biased_high, wd_set(0x1p84 + 0x1p63)), suspect), low};
+}
+
+/* As blwi_ticks_scale: speed 1 is exact, and any other product is rounded as a double and then to a tick. */
+WIDE_INLINE split_time scale_split(split_time time, wf speed, wd* suspect) {
+    const wd product = keep_in_range(wd_mul(wd_add(time.high, time.low), wd_from_float(speed)), suspect);
+    const wd size = wd_abs(product);
+    const wd no_fraction = wd_and(wd_set(0x1p52), wd_less(size, wd_set(0x1p52)));
+    const wd whole = wd_or(wd_sub(wd_add(size, no_fraction), no_fraction), wd_and(product, wd_set(-0.0)));
+    const wd is_exact = wd_mask(wf_equal(speed, wf_set(1.0f)));
+    return (split_time){wd_select(is_exact, time.high, whole), wd_and(time.low, is_exact)};
+}
+
+/* Takes whole cycles off a time, and leaves it within 2^50. The modulus is the period times a power of two, from 2^49
+ * up to 2^50, so the quotient has 14 bits, and its product with either half of the modulus is exact (Cody and Waite,
+ * "Software Manual for the Elementary Functions", 1980). */
+WIDE_INLINE wd reduce(split_time time, wd duration) {
+    const wd modulus = wd_or(wd_and(duration, wd_set_bits(2 * WRAP_BIAS - 1)), wd_set(0x1p49));
+    const wd upper = wd_and(modulus, wd_set_bits(UINT64_MAX << 26));
+    const wd quotient = wd_round(wd_div(time.high, modulus));
+    return wd_add(wd_sub(wd_sub(time.high, wd_mul(quotient, upper)), wd_mul(quotient, wd_sub(modulus, upper))),
+                  time.low);
+}
+
+/* A small time that wraps as the true one does. A clamped entity gets its own, which is inexact only far outside its
+ * clip. */
+WIDE_INLINE wd load_far_position(const blwi_wrap_job* job, size_t i, wd duration, wd* suspect) {
+    *suspect = wd_set_bits(0);
+    split_time time = split(load_biased(job->times + i, wd_set_bits((uint64_t)job->now), job->are_starts), suspect);
+    if (job->speeds != NULL) {
+        time = scale_split(time, wf_load(job->speeds + i), suspect);
+    }
+    wd reduced = reduce(time, duration);
+    if (job->offsets != NULL) {
+        const split_time offset = split(wd_load(job->offsets + i), suspect);
+        reduced = wd_add(reduced, reduce(offset, duration));
+        time = (split_time){wd_add(time.high, offset.high), wd_add(time.low, offset.low)};
+    }
+    const wd unreduced = wd_add(time.high, time.low);
+    if (job->wraps == NULL) {
+        return job->wrap == BLWI_WRAP_LOOP || job->wrap == BLWI_WRAP_PING_PONG ? reduced : unreduced;
+    }
+    const wi wraps = wi_load(job->wraps + i);
+    const wi repeats = wi_or(wi_equal(wraps, wi_set(BLWI_WRAP_LOOP)), wi_equal(wraps, wi_set(BLWI_WRAP_PING_PONG)));
+    return wd_select(wd_mask(repeats), reduced, unreduced);
+}
+
+WIDE_INLINE bool wrap_with_options(const blwi_wrap_job* job, bool is_far, int64_t* ticks) {
     const blwi_wrap_job in = *job;
     const bool stretched = in.duration > 0;
     const wd stretch = wd_set((double)in.duration);
@@ -161,7 +225,7 @@ static bool wrap_any(const blwi_wrap_job* job, int64_t* ticks) {
         const wd duration = stretched ? stretch : length;
         const wd inverse = stretched ? stretch_inverse : length_inverse;
         wd suspect;
-        const wd position = load_position(&in, i, &suspect);
+        const wd position = is_far ? load_far_position(&in, i, duration, &suspect) : load_position(&in, i, &suspect);
         wd time = in.wraps != NULL ? wrap_each_in_its_mode(position, duration, inverse, wi_load(in.wraps + i))
                                    : wrap_in_mode(position, duration, inverse, in.wrap);
         time = in.reverse ? wd_sub(duration, time) : time;
@@ -176,6 +240,14 @@ static bool wrap_any(const blwi_wrap_job* job, int64_t* ticks) {
     return all_fit;
 }
 
+static bool wrap_any(const blwi_wrap_job* job, int64_t* ticks) {
+    return wrap_with_options(job, false, ticks);
+}
+
+static bool wrap_far(const blwi_wrap_job* job, int64_t* ticks) {
+    return wrap_with_options(job, true, ticks);
+}
+
 static void narrow(const int64_t* ticks, const blwi_clip_length* lengths, const uint32_t* clips, size_t count,
                    uint32_t* lane_times) {
     wd length = wd_set(lengths->length);
@@ -188,6 +260,25 @@ static void narrow(const int64_t* ticks, const blwi_clip_length* lengths, const 
         /* The fraction is a multiple of 2^-18, so this rounds down. */
         const wd lowered = wd_sub(scaled, wd_set(0.5 - 0x1p-20));
         wi_store(lane_times + i, wd_low(wd_add(lowered, wd_set(WD_WHOLE))));
+    }
+}
+
+static void split_playheads(const void* playheads, size_t stride, size_t count, int64_t* starts, int64_t* offsets,
+                            float* speeds) {
+    for (size_t i = 0; i < count; i += WIDE) {
+        const void* rows[WIDE];
+        const void* tails[WIDE];
+        WIDE_UNROLL
+        for (size_t lane = 0; lane < WIDE; lane++) {
+            rows[lane] = (const char*)playheads + (i + lane) * stride;
+            tails[lane] = (const int64_t*)rows[lane] + 2;
+        }
+        wd start;
+        wd offset;
+        wd_load_pairs(rows, &start, &offset);
+        wd_store(starts + i, start);
+        wd_store(offsets + i, offset);
+        wi_store(speeds + i, wi_load_lanes(tails));
     }
 }
 
@@ -221,7 +312,9 @@ static void unpack(const uint64_t* samples, uint32_t clip_count, size_t count, u
 const blwi_wrap_kernels WIDE_NAME(blwi_wrap) = {
     .wrap_short = wrap_short,
     .wrap_any = wrap_any,
+    .wrap_far = wrap_far,
     .narrow = narrow,
+    .split_playheads = split_playheads,
     .clamp_clips = clamp_clips,
     .pack = pack,
     .unpack = unpack,

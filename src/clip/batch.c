@@ -31,24 +31,66 @@ blw_time blw_playhead_elapsed(blw_playhead playhead, blw_time now) {
 }
 
 blw_playhead blw_playhead_rebase(blw_playhead playhead, blw_time now, float speed) {
+    if (speed == playhead.speed) {
+        return playhead;
+    }
     return (blw_playhead){.started = now, .offset = blw_playhead_elapsed(playhead, now), .speed = speed};
 }
 
-#define INPUT(batch, field, type) \
-    { "batch." #field, (batch)->field, (batch)->field##_stride, sizeof(type), _Alignof(type), false }
+#define CHECK_INPUT(batch, field, type, error)                                                             \
+    ((batch)->field == NULL                                                                                \
+         ? BLW_OK                                                                                          \
+         : blwi_batch_check_array(batch,                                                                   \
+                                  (blwi_strided){"batch." #field, (batch)->field, (batch)->field##_stride, \
+                                                 sizeof(type), _Alignof(type), false},                     \
+                                  error))
 
 static blw_result check_arrays(const blw_batch* batch, blw_error* error) {
-    const blwi_strided arrays[] = {
-        INPUT(batch, started, blw_time),   INPUT(batch, elapsed, blw_time), INPUT(batch, playheads, blw_playhead),
-        INPUT(batch, samples, blw_sample), INPUT(batch, clips, blw_clip),   INPUT(batch, wraps, blw_wrap),
-        INPUT(batch, speeds, float),
+    BLWI_TRY(CHECK_INPUT(batch, started, blw_time, error));
+    BLWI_TRY(CHECK_INPUT(batch, elapsed, blw_time, error));
+    BLWI_TRY(CHECK_INPUT(batch, playheads, blw_playhead, error));
+    BLWI_TRY(CHECK_INPUT(batch, samples, blw_sample, error));
+    BLWI_TRY(CHECK_INPUT(batch, clips, blw_clip, error));
+    BLWI_TRY(CHECK_INPUT(batch, wraps, blw_wrap, error));
+    BLWI_TRY(CHECK_INPUT(batch, speeds, float, error));
+    return CHECK_INPUT(batch, before, blw_time, error);
+}
+
+/* Whether any is past `last`. The inner loop has a fixed length, so that compilers make vector code of it. */
+static bool has_index_past(const uint32_t* indices, size_t count, uint32_t last) {
+    enum {
+        STEP = 16
     };
-    for (size_t i = 0; i < sizeof arrays / sizeof arrays[0]; i++) {
-        if (arrays[i].data != NULL) {
-            BLWI_TRY(blwi_strided_check(arrays[i], batch->first, batch->count, error));
+    uint32_t past = 0;
+    size_t i = 0;
+    for (; i + STEP <= count; i += STEP) {
+        for (size_t lane = 0; lane < STEP; lane++) {
+            past |= indices[i + lane] > last;
         }
     }
-    return BLW_OK;
+    for (; i < count; i++) {
+        past |= indices[i] > last;
+    }
+    return past != 0;
+}
+
+blw_result blwi_indices_check(const char* owner, const uint32_t* indices, size_t first, size_t count,
+                              size_t entity_count, blw_error* error) {
+    if (indices == NULL || count == 0) {
+        return BLW_OK;
+    }
+    BLWI_REQUIRE(entity_count > 0, error, "%s.indices needs %s.entity_count, the length of the arrays", owner, owner);
+    const blwi_strided list = {"indices", indices, 0, sizeof *indices, _Alignof(uint32_t), false};
+    BLWI_TRY_IN(blwi_strided_check(list, first, count, error), error, "%s", owner);
+    if (entity_count - 1 >= UINT32_MAX || !has_index_past(indices + first, count, (uint32_t)(entity_count - 1))) {
+        return BLW_OK;
+    }
+    size_t place = first;
+    while (indices[place] < entity_count) {
+        place++;
+    }
+    return BLWI_FAIL(error, BLW_ERROR_ARGUMENT, "%s.indices[%zu] is %u, and %s.entity_count is %zu", owner, place,
+                     indices[place], owner, entity_count);
 }
 
 blw_result blwi_batch_check(const blw_batch* batch, uint32_t clip_count, blw_error* error) {
@@ -73,6 +115,9 @@ blw_result blwi_batch_check(const blw_batch* batch, uint32_t clip_count, blw_err
                  "batch.playheads carry their own speeds, so batch.speeds must be NULL");
     BLWI_REQUIRE(batch->duration >= 0 && batch->duration < BLWI_CLIP_LENGTH_LIMIT, error,
                  "batch.duration must not be negative, and must be under 2^48 ticks");
+    if (batch->indices != NULL) {
+        BLWI_TRY(blwi_indices_check("batch", batch->indices, batch->first, batch->count, batch->entity_count, error));
+    }
     return check_arrays(batch, error);
 }
 
@@ -97,7 +142,8 @@ static blw_time position_at(const blw_batch* batch, size_t entity, blw_time when
     return blwi_ticks_scale(elapsed, blwi_batch_speed(batch, entity));
 }
 
-blwi_entity_play blwi_batch_entity(const blwi_clip_set* set, const blw_batch* batch, size_t entity, blw_time since) {
+/* With no `earlier`. */
+static inline blwi_entity_play play_now(const blwi_clip_set* set, const blw_batch* batch, size_t entity) {
     BLWI_ASSERT(batch->samples == NULL);
     BLWI_ASSERT(batch->clips != NULL || batch->clip < set->count);
     const blw_clip given = batch->clips != NULL ? ELEMENT(batch, clips, blw_clip, entity) : batch->clip;
@@ -108,5 +154,45 @@ blwi_entity_play blwi_batch_entity(const blwi_clip_set* set, const blw_batch* ba
         .wrap = batch->wraps != NULL ? ELEMENT(batch, wraps, blw_wrap, entity) : batch->wrap,
         .reverse = batch->reverse,
     };
-    return (blwi_entity_play){clip, rule, position_at(batch, entity, batch->now), position_at(batch, entity, since)};
+    return (blwi_entity_play){.clip = clip, .rule = rule, .position = position_at(batch, entity, batch->now)};
+}
+
+blwi_entity_play blwi_batch_entity(const blwi_clip_set* set, const blw_batch* batch, size_t entity, blw_time since) {
+    blwi_entity_play play = play_now(set, batch, entity);
+    play.earlier = batch->before != NULL ? ELEMENT(batch, before, blw_time, entity) : position_at(batch, entity, since);
+    return play;
+}
+
+/* Whether an entity that is at `position` at the instant `when` has yet to start. A playhead with an offset may have
+ * been rebased, and so have run before its `started`: it is taken to have begun where it passed 0. */
+static bool is_waiting(const blw_batch* batch, size_t entity, blw_time when, blw_time position) {
+    if (batch->started != NULL) {
+        return when < ELEMENT(batch, started, blw_time, entity);
+    }
+    if (batch->elapsed != NULL) {
+        return batch->before == NULL &&
+               blwi_ticks_add(ELEMENT(batch, elapsed, blw_time, entity), blwi_ticks_subtract(when, batch->now)) < 0;
+    }
+    const blw_playhead playhead = ELEMENT(batch, playheads, blw_playhead, entity);
+    return when < playhead.started &&
+           (playhead.offset == 0 || (batch->before == NULL && (position < 0) != (playhead.offset < 0)));
+}
+
+blwi_entity_play blwi_batch_event_play(const blwi_clip_set* set, const blw_batch* batch, size_t entity,
+                                       blw_time since) {
+    blwi_entity_play play = blwi_batch_entity(set, batch, entity, since);
+    play.earlier = is_waiting(batch, entity, since, play.earlier) ? 0 : play.earlier;
+    play.position = is_waiting(batch, entity, batch->now, play.position) ? 0 : play.position;
+    return play;
+}
+
+blwi_clip_time blwi_batch_locate(const blwi_clip_set* set, const blw_batch* batch, size_t entity) {
+    if (batch->samples == NULL) {
+        const blwi_entity_play play = play_now(set, batch, entity);
+        return (blwi_clip_time){play.clip, blwi_wrap_position(play.rule, play.position).time};
+    }
+    const blw_sample sample = ELEMENT(batch, samples, blw_sample, entity);
+    const blw_clip clip = blw_sample_clip(sample) < set->count ? blw_sample_clip(sample) : set->count;
+    const blw_time length = (blw_time)set->lengths[clip].length;
+    return (blwi_clip_time){clip, blw_sample_time(sample) < length ? blw_sample_time(sample) : length};
 }

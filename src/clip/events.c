@@ -45,6 +45,15 @@ static blw_time distance_to_an_event(const blwi_clip_event* events, size_t count
     return behind < ahead ? behind : ahead;
 }
 
+/* At least how far an entity has come, in ticks of elapsed time. */
+static double distance_moved(const query* asked, size_t entity) {
+    if (asked->batch->before == NULL) {
+        return asked->interval * fabs((double)blwi_batch_speed(asked->batch, entity)) + ROUNDING_TICKS;
+    }
+    const blwi_entity_play play = blwi_batch_event_play(asked->clips, asked->batch, entity, asked->since);
+    return fabs((double)play.position - (double)play.earlier) + ROUNDING_TICKS;
+}
+
 /* In a frame most entities cross nothing. The vector wrap tells where each is now, and only those that could have come
  * there from an event take the exact iterator. */
 static void list_block(const query* asked, size_t first, size_t count, blw_event_list* list) {
@@ -52,20 +61,22 @@ static void list_block(const query* asked, size_t first, size_t count, blw_event
     _Alignas(64) blw_sample samples[BLWI_BLOCK];
     blwi_playheads_pack(asked->clips, batch, first, count, samples);
     for (size_t i = 0; i < count; i++) {
-        const blw_clip clip = blw_sample_clip(samples[i]);
-        const size_t event_count = clip != BLW_NONE ? asked->table.firsts[clip + 1] - asked->table.firsts[clip] : 0;
+        const blw_clip clip = (blw_clip)(samples[i] >> BLWI_SAMPLE_TIME_BITS);
+        const size_t event_count =
+            samples[i] != BLW_NO_SAMPLE ? asked->table.firsts[clip + 1] - asked->table.firsts[clip] : 0;
         if (event_count == 0) {
             continue;
         }
+        const size_t entity = blwi_batch_index(batch, first + i);
         const blwi_clip_event* events = asked->table.events + asked->table.firsts[clip];
+        const blw_time time = (blw_time)samples[i] & BLWI_CLIP_LENGTH_LIMIT;
         const double length = asked->clips->lengths[clip].length;
-        const double moved = asked->interval * fabs((double)blwi_batch_speed(batch, first + i)) + ROUNDING_TICKS;
+        const double moved = distance_moved(asked, entity);
         const double reach = batch->duration > 0 ? moved * length / (double)batch->duration + 1.0 : moved;
-        if (!((double)distance_to_an_event(events, event_count, (blw_time)length, blw_sample_time(samples[i])) >
-              reach)) {
-            const blwi_entity_play play = blwi_batch_entity(asked->clips, batch, first + i, asked->since);
+        if (!((double)distance_to_an_event(events, event_count, (blw_time)length, time) > reach)) {
+            const blwi_entity_play play = blwi_batch_event_play(asked->clips, batch, entity, asked->since);
             blwi_crossings_list(blwi_crossings_between(play.rule, events, event_count, play.earlier, play.position),
-                                first + i, clip, list);
+                                entity, clip, list);
         }
     }
 }

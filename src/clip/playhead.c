@@ -7,6 +7,7 @@
 #include <string.h>
 
 _Static_assert((int)BLW_LOOP == BLWI_WRAP_LOOP && (int)BLW_PING_PONG == BLWI_WRAP_PING_PONG, "the kernels' wrap modes");
+_Static_assert(offsetof(blw_playhead, offset) == 8 && offsetof(blw_playhead, speed) == 16, "the kernels' playheads");
 
 /* Packed copies of the inputs that the caller did not give packed. */
 typedef struct staging {
@@ -14,6 +15,7 @@ typedef struct staging {
     int64_t offsets[BLWI_BLOCK];
     float speeds[BLWI_BLOCK];
     uint32_t wraps[BLWI_BLOCK];
+    blw_wrap wrap_bytes[BLWI_BLOCK];
 } staging;
 
 typedef struct block {
@@ -22,6 +24,7 @@ typedef struct block {
     size_t first;
     size_t count;
     size_t padded;
+    const uint32_t* indices; /* The block's part of the batch's, or NULL. */
 } block;
 
 unsigned blwi_lane_shift(blw_time length) {
@@ -43,18 +46,32 @@ blwi_clip_length blwi_clip_length_of(blw_time length) {
                               .lane_scale = 1.0 / (double)(1U << shift)};
 }
 
+/* Copies the block's elements, and pads them with the first. */
+static inline void pack_elements(const block* at, const void* array, size_t step, size_t size, void* copy) {
+    const size_t count = at->count;
+    const uint32_t* indices = at->indices;
+    const char* first = (const char*)array + (indices != NULL ? indices[0] : at->first) * step;
+    memcpy(copy, first, size);
+    if (indices != NULL) {
+        for (size_t i = 1; i < count; i++) {
+            memcpy((char*)copy + i * size, (const char*)array + indices[i] * step, size);
+        }
+    } else {
+        for (size_t i = 1; i < count; i++) {
+            memcpy((char*)copy + i * size, first + i * step, size);
+        }
+    }
+    for (size_t i = count; i < at->padded; i++) {
+        memcpy((char*)copy + i * size, first, size);
+    }
+}
+
 /* The block's elements, packed and padded: in place if they are so already, and otherwise in `copy`. */
 static inline const void* packed(const block* at, const void* array, size_t step, size_t size, void* copy) {
-    const char* from = (const char*)array + at->first * step;
-    if (step == size && at->count == at->padded) {
-        return from;
+    if (step == size && at->count == at->padded && at->indices == NULL) {
+        return (const char*)array + at->first * step;
     }
-    for (size_t i = 0; i < at->count; i++) {
-        memcpy((char*)copy + i * size, from + i * step, size);
-    }
-    for (size_t i = at->count; i < at->padded; i++) {
-        memcpy((char*)copy + i * size, from, size);
-    }
+    pack_elements(at, array, step, size, copy);
     return copy;
 }
 
@@ -75,12 +92,32 @@ static blw_clip read_clips(const block* at, uint32_t* clips) {
     return BLW_NONE;
 }
 
-static const uint32_t* widened_wraps(const block* at, uint32_t* wraps) {
-    const size_t step = blwi_stride_bytes(at->batch->wraps_stride, sizeof(blw_wrap));
-    for (size_t i = 0; i < at->padded; i++) {
-        wraps[i] = i < at->count ? at->batch->wraps[(at->first + i) * step] : 0;
+static const uint32_t* widened_wraps(const block* at, staging* copies) {
+    const blw_wrap* wraps = PACKED(at, wraps, copies->wrap_bytes);
+    for (size_t i = 0; i < at->padded; i += BLWI_PADDED_LANES) {
+        blw_wrap lanes[BLWI_PADDED_LANES];
+        memcpy(lanes, wraps + i, sizeof lanes);
+        for (size_t lane = 0; lane < BLWI_PADDED_LANES; lane++) {
+            copies->wraps[i + lane] = lanes[lane];
+        }
     }
-    return wraps;
+    return copies->wraps;
+}
+
+static void read_playheads(const block* at, staging* copies, blwi_wrap_job* job) {
+    const blw_playhead* playheads = at->batch->playheads;
+    const size_t step = blwi_stride_bytes(at->batch->playheads_stride, sizeof *playheads);
+    if (at->indices == NULL && at->count == at->padded) {
+        at->set->kernels->split_playheads((const char*)playheads + at->first * step, step, at->count, copies->times,
+                                          copies->offsets, copies->speeds);
+    } else {
+        pack_elements(at, &playheads->started, step, sizeof(blw_time), copies->times);
+        pack_elements(at, &playheads->offset, step, sizeof(blw_time), copies->offsets);
+        pack_elements(at, &playheads->speed, step, sizeof(float), copies->speeds);
+    }
+    job->times = copies->times;
+    job->offsets = copies->offsets;
+    job->speeds = copies->speeds;
 }
 
 /* Field by field: copying a struct that was just built stalls the CPU for as long as a hundred samples take. */
@@ -92,14 +129,11 @@ static void fill_job(const block* at, blw_clip clip, const uint32_t* clips, stag
     job->lengths = at->set->lengths + (clip != BLW_NONE ? clip : 0);
     job->clips = clip != BLW_NONE ? NULL : clips;
     job->wrap = batch->wrap;
-    job->wraps = batch->wraps != NULL ? widened_wraps(at, copies->wraps) : NULL;
+    job->wraps = batch->wraps != NULL ? widened_wraps(at, copies) : NULL;
     job->duration = batch->duration;
     job->reverse = batch->reverse;
     if (batch->playheads != NULL) {
-        const size_t step = blwi_stride_bytes(batch->playheads_stride, sizeof(blw_playhead));
-        job->times = packed(at, &batch->playheads->started, step, sizeof(blw_time), copies->times);
-        job->offsets = packed(at, &batch->playheads->offset, step, sizeof(blw_time), copies->offsets);
-        job->speeds = packed(at, &batch->playheads->speed, step, sizeof(float), copies->speeds);
+        read_playheads(at, copies, job);
     } else {
         job->times = job->are_starts ? PACKED(at, started, copies->times) : PACKED(at, elapsed, copies->times);
         job->offsets = NULL;
@@ -113,18 +147,26 @@ static bool suits_wrap_short(const blwi_clip_set* set, const blwi_wrap_job* job)
            blwi_now_is_in_range(job->now);
 }
 
-/* Entities beyond the exact range of a double take the integer wrap. */
-static void wrap_exactly(const block* at, const blwi_wrap_job* job, int64_t* ticks) {
+/* A block's entities are mostly alike, so the first says whether the quicker kernels are worth a try. */
+static bool seems_far(const blwi_wrap_job* job) {
+    const uint64_t reach = UINT64_C(1) << 51;
+    return (uint64_t)job->times[0] - (uint64_t)job->now + reach >= 2 * reach ||
+           (job->offsets != NULL && (uint64_t)job->offsets[0] + reach >= 2 * reach);
+}
+
+/* Entities that are beyond every kernel take the integer wrap. */
+static void wrap_exactly(const block* at, const blwi_wrap_job* job, bool is_far, int64_t* ticks) {
+    const blwi_wrap_kernels* kernels = at->set->kernels;
     const bool has_run = blwi_now_is_in_range(job->now);
-    if (has_run && at->set->kernels->wrap_any(job, ticks)) {
+    if (has_run && ((!is_far && kernels->wrap_any(job, ticks)) || kernels->wrap_far(job, ticks))) {
         return;
     }
     for (size_t i = 0; i < at->padded; i++) {
         if (i >= at->count) {
             ticks[i] = 0;
         } else if (!has_run || ticks[i] < 0) {
-            const blwi_entity_play play = blwi_batch_entity(at->set, at->batch, at->first + i, at->batch->now);
-            ticks[i] = blwi_wrap_position(play.rule, play.position).time;
+            const size_t entity = blwi_batch_index(at->batch, at->first + i);
+            ticks[i] = blwi_batch_locate(at->set, at->batch, entity).time;
         }
     }
 }
@@ -132,7 +174,8 @@ static void wrap_exactly(const block* at, const blwi_wrap_job* job, int64_t* tic
 static block block_of(const blwi_clip_set* set, const blw_batch* batch, size_t first, size_t count) {
     BLWI_ASSERT(count >= 1 && count <= BLWI_BLOCK);
     BLWI_ASSERT(first >= batch->first && first - batch->first + count <= batch->count);
-    return (block){set, batch, first, count, blwi_padded_count(count)};
+    return (block){
+        set, batch, first, count, blwi_padded_count(count), batch->indices != NULL ? batch->indices + first : NULL};
 }
 
 void blwi_playheads_resolve(const blwi_clip_set* set, const blw_batch* batch, size_t first, size_t count,
@@ -151,8 +194,10 @@ void blwi_playheads_resolve(const blwi_clip_set* set, const blw_batch* batch, si
     playheads->mixed = playheads->clip == BLW_NONE;
     blwi_wrap_job job;
     fill_job(&at, playheads->clip, playheads->clips, &copies, &job);
-    if (!suits_wrap_short(set, &job) || !set->kernels->wrap_short(&job, playheads->times)) {
-        wrap_exactly(&at, &job, ticks);
+    const bool is_far = seems_far(&job);
+    const bool tries_short = !is_far && suits_wrap_short(set, &job);
+    if (!tries_short || !set->kernels->wrap_short(&job, playheads->times)) {
+        wrap_exactly(&at, &job, is_far || tries_short, ticks);
         set->kernels->narrow(ticks, job.lengths, job.clips, at.padded, playheads->times);
     }
 }
@@ -173,7 +218,7 @@ void blwi_playheads_pack(const blwi_clip_set* set, const blw_batch* batch, size_
         const blw_clip clip = read_clips(&at, clips);
         blwi_wrap_job job;
         fill_job(&at, clip, clips, &copies, &job);
-        wrap_exactly(&at, &job, ticks);
+        wrap_exactly(&at, &job, seems_far(&job), ticks);
         for (size_t i = 0; clip != BLW_NONE && i < at.padded; i++) {
             clips[i] = clip;
         }

@@ -3,6 +3,7 @@
 #define BLWI_CLIP_PLAYHEAD_H
 
 #include "clip/wrap.h"
+#include "core/stride.h"
 #include "simd/wrap/kernels.h"
 
 /* The lengths of a set of clips. */
@@ -26,18 +27,40 @@ typedef struct blwi_entity_play {
     blw_clip clip; /* The set's count if it is unknown. */
     blwi_wrap_rule rule;
     blw_time position; /* At batch->now. */
-    blw_time earlier;  /* At `since`. */
+    blw_time earlier;  /* At `since`, or as batch->before gives it. */
 } blwi_entity_play;
+
+typedef struct blwi_clip_time {
+    blw_clip clip; /* The set's count if it is unknown. */
+    blw_time time;
+} blwi_clip_time;
 
 /* How far a clip's times are shifted down to be lane times. 0 for a short clip. */
 unsigned blwi_lane_shift(blw_time length);
 
 blwi_clip_length blwi_clip_length_of(blw_time length);
 
+/* Checks places first to first + count - 1 of an index list, which may be NULL. `owner` is its struct, as "batch". */
+blw_result blwi_indices_check(const char* owner, const uint32_t* indices, size_t first, size_t count,
+                              size_t entity_count, blw_error* error);
+
 /* The calls below need a batch that has passed this. `batch` may be NULL here. */
 blw_result blwi_batch_check(const blw_batch* batch, uint32_t clip_count, blw_error* error);
 
-/* Entities first to first + count - 1 of the batch's arrays, with count from 1 to BLWI_BLOCK. */
+/* Checks an output that has an element for each of the batch's entities. */
+static inline blw_result blwi_batch_check_array(const blw_batch* batch, blwi_strided array, blw_error* error) {
+    if (batch->indices != NULL) {
+        return blwi_strided_check(array, 0, batch->count > 0 ? batch->entity_count : 0, error);
+    }
+    return blwi_strided_check(array, batch->first, batch->count, error);
+}
+
+/* The entity at a place in the batch's range. */
+static inline size_t blwi_batch_index(const blw_batch* batch, size_t place) {
+    return batch->indices != NULL ? batch->indices[place] : place;
+}
+
+/* The entities at places first to first + count - 1 of the batch's range, with count from 1 to BLWI_BLOCK. */
 void blwi_playheads_resolve(const blwi_clip_set* set, const blw_batch* batch, size_t first, size_t count,
                             blwi_playheads* playheads);
 
@@ -45,9 +68,16 @@ void blwi_playheads_resolve(const blwi_clip_set* set, const blw_batch* batch, si
 void blwi_playheads_pack(const blwi_clip_set* set, const blw_batch* batch, size_t first, size_t count,
                          blw_sample* samples);
 
+/* The calls below take an entity, as blwi_batch_index gives it. */
 float blwi_batch_speed(const blw_batch* batch, size_t entity);
 
 /* Not for a batch of samples, which have no position. */
 blwi_entity_play blwi_batch_entity(const blwi_clip_set* set, const blw_batch* batch, size_t entity, blw_time since);
+
+/* The same for an event query, in which an entity waits at its start until that comes. */
+blwi_entity_play blwi_batch_event_play(const blwi_clip_set* set, const blw_batch* batch, size_t entity, blw_time since);
+
+/* What the kernels give for one entity, in exact ticks. */
+blwi_clip_time blwi_batch_locate(const blwi_clip_set* set, const blw_batch* batch, size_t entity);
 
 #endif

@@ -54,7 +54,18 @@ static bool cpu_runs_avx2(void) {
            has_all(registers_that_the_system_saves(), XMM_AND_YMM) && has_all(read_leaf(7).ebx, BMI1 | AVX2 | BMI2);
 }
 
+/* For a CPU that runs AVX2. */
+static bool cpu_adds_avx512(void) {
+    const unsigned masks_and_zmm = 0xE0;
+    const unsigned f_dq_bw_and_vl = 1U << 16 | 1U << 17 | 1U << 30 | 1U << 31;
+    return has_all(registers_that_the_system_saves(), masks_and_zmm) && has_all(read_leaf(7).ebx, f_dq_bw_and_vl);
+}
+
 #else
+
+static bool cpu_adds_avx512(void) {
+    return false;
+}
 
 static bool cpu_runs_avx2(void) {
     return false;
@@ -76,17 +87,20 @@ static blw_backend baseline_backend(void) {
 }
 
 blw_backend blw_backend_best(void) {
-    return cpu_runs_avx2() ? BLW_BACKEND_AVX2 : baseline_backend();
+    if (!cpu_runs_avx2()) {
+        return baseline_backend();
+    }
+    return cpu_adds_avx512() ? BLW_BACKEND_AVX512 : BLW_BACKEND_AVX2;
 }
 
 bool blw_backend_is_available(blw_backend backend) {
-    if (backend == BLW_BACKEND_AVX2) {
-        return cpu_runs_avx2();
+    if (backend == BLW_BACKEND_AVX2 || backend == BLW_BACKEND_AVX512) {
+        return cpu_runs_avx2() && (backend == BLW_BACKEND_AVX2 || cpu_adds_avx512());
     }
     return backend == BLW_BACKEND_BEST || backend == BLW_BACKEND_SCALAR || backend == baseline_backend();
 }
 
 const char* blw_backend_name(blw_backend backend) {
-    static const char names[][8] = {"best", "scalar", "sse2", "avx2", "neon", "wasm128"};
+    static const char names[][8] = {"best", "scalar", "sse2", "avx2", "neon", "wasm128", "avx512"};
     return (size_t)backend < sizeof names / sizeof names[0] ? names[backend] : NULL;
 }

@@ -25,6 +25,8 @@ blw_result blwi_context_resolve(const blw_context* given, blw_context* resolved,
 blwi_tier blwi_context_tier(const blw_context* context) {
     /* There is no default, so that the compiler asks for a new backend's tier. */
     switch (context->backend) {
+    case BLW_BACKEND_AVX512:
+        return BLWI_TIER_AVX512;
     case BLW_BACKEND_AVX2:
         return BLWI_TIER_AVX2;
     case BLW_BACKEND_SSE2:

@@ -14,8 +14,10 @@ blw_result blwi_strided_check(blwi_strided array, size_t first, size_t count, bl
                  array.name, step, array.size);
     BLWI_REQUIRE((((uintptr_t)array.data | step) & (array.alignment - 1)) == 0, error,
                  "%s and its stride must be aligned to %zu bytes", array.name, array.alignment);
-    BLWI_REQUIRE(count <= SIZE_MAX - first && (step == 0 || first + count <= (size_t)PTRDIFF_MAX / step), error,
-                 "%s: %zu elements from %zu, at a stride of %zu bytes, do not fit in memory", array.name, count, first,
-                 step);
+    /* Small numbers need no division, which would cost a call for one entity more than its sampling. */
+    const bool is_small = (first | count | step) >> (sizeof(size_t) * 4 - 1) == 0;
+    BLWI_REQUIRE(count <= SIZE_MAX - first && (is_small || step == 0 || first + count <= (size_t)PTRDIFF_MAX / step),
+                 error, "%s: %zu elements from %zu, at a stride of %zu bytes, do not fit in memory", array.name, count,
+                 first, step);
     return BLW_OK;
 }

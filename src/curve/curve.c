@@ -1,12 +1,14 @@
 /* Batch easing: a curve is one run of pieces over the lane times 0 to 2^30. */
-#include "billow/curve.h"
+#include "curve/curve.h"
 
 #include "core/assert.h"
 #include "core/error.h"
 #include "core/stride.h"
 #include "curve/piece_table.h"
 #include "curve/piece_walk.h"
-#include "simd/wrap/kernels.h"
+#include "curve/sampling.h"
+
+#include <string.h>
 
 enum {
     UNIT = 1 << BLWI_UNIT_SHIFT
@@ -15,6 +17,7 @@ enum {
 struct blw_curve {
     blw_context context;
     blwi_piece_table table;
+    _Alignas(blwi_fit_piece) blwi_curve_fit fit; /* Its pieces follow the curve in its block. */
 };
 
 static blw_result add_piece(blwi_piece_draft* draft, const blwi_timed_piece* piece, blw_error* error) {
@@ -26,19 +29,39 @@ static blw_result add_piece(blwi_piece_draft* draft, const blwi_timed_piece* pie
     return BLW_OK;
 }
 
-static blw_result bake(const blw_easing* easing, blwi_fit_piece* fit, blwi_piece_draft* draft, blwi_piece_table* table,
-                       blw_error* error) {
-    blwi_piece_walk walk = {.pieces = fit, .to = UNIT, .first_value = blw_easing_evaluate(easing, 0.0)};
-    BLWI_TRY(blwi_fit_easing(easing, fit, BLWI_FIT_MAX_PIECES, &walk.count, error));
+static blw_result bake_table(blwi_curve_fit fit, const double ends[2], blwi_piece_draft* draft, blwi_piece_table* table,
+                             blw_error* error) {
+    blwi_piece_walk walk = {.pieces = fit.pieces, .count = fit.count, .to = UNIT, .first_value = ends[0]};
     blwi_draft_begin(draft, (BLWI_ROW_HEADER + BLWI_CURVED_TERMS) * sizeof(float), true, SIZE_MAX);
     for (blwi_timed_piece piece; blwi_piece_walk_next(&walk, &piece);) {
         BLWI_TRY(add_piece(draft, &piece, error));
     }
-    BLWI_TRY(add_piece(draft, &(blwi_timed_piece){.start = UNIT, .terms = {blw_easing_evaluate(easing, 1.0)}}, error));
+    BLWI_TRY(add_piece(draft, &(blwi_timed_piece){.start = UNIT, .terms = {ends[1]}}, error));
     blwi_piece_run run;
     BLWI_TRY(blwi_draft_close_run(draft, UNIT, &run, error));
     BLWI_TRY(blwi_draft_list_run(draft, run, error));
     return blwi_draft_pack(draft, table, error);
+}
+
+/* `ends` are the values at 0 and at 1. */
+static blw_result create_from_fit(const blw_context* context, const blwi_fit_piece* pieces, size_t count,
+                                  const double ends[2], blw_curve** curve, blw_error* error) {
+    const size_t bytes = count * sizeof *pieces;
+    blw_curve* made = blwi_allocate(context, 1, sizeof *made + bytes);
+    if (made == NULL) {
+        return BLWI_FAIL_MEMORY(error, "the curve");
+    }
+    made->context = *context;
+    made->fit = (blwi_curve_fit){memcpy(made + 1, pieces, bytes), count, blw_hash(0, pieces, bytes)};
+    blwi_piece_draft draft = {.context = context};
+    const blw_result result = bake_table(made->fit, ends, &draft, &made->table, error);
+    blwi_draft_free(&draft);
+    if (result != BLW_OK) {
+        blwi_release(context, made);
+        return result;
+    }
+    *curve = made;
+    return BLW_OK;
 }
 
 blw_result blw_curve_create(const blw_context* context, const blw_curve_desc* desc, blw_curve** curve,
@@ -49,20 +72,22 @@ blw_result blw_curve_create(const blw_context* context, const blw_curve_desc* de
     blw_context resolved;
     BLWI_TRY(blwi_context_resolve(context, &resolved, error));
 
-    blw_curve* made = blwi_allocate(&resolved, 1, sizeof *made);
-    blwi_fit_piece* fit = blwi_allocate(&resolved, BLWI_FIT_MAX_PIECES, sizeof *fit);
-    blwi_piece_draft draft = {.context = &resolved};
-    const blw_result result = made != NULL && fit != NULL ? bake(desc->easing, fit, &draft, &made->table, error)
-                                                          : BLWI_FAIL_MEMORY(error, "the curve");
-    blwi_draft_free(&draft);
-    blwi_release(&resolved, fit);
-    if (result != BLW_OK) {
-        blwi_release(&resolved, made);
-        return result;
+    blwi_fit_piece* pieces = blwi_allocate(&resolved, BLWI_FIT_MAX_PIECES, sizeof *pieces);
+    if (pieces == NULL) {
+        return BLWI_FAIL_MEMORY(error, "the curve");
     }
-    made->context = resolved;
-    *curve = made;
-    return BLW_OK;
+    size_t count = 0;
+    blw_result result = blwi_fit_easing(desc->easing, pieces, BLWI_FIT_MAX_PIECES, &count, error);
+    if (result == BLW_OK) {
+        const double ends[2] = {blw_easing_evaluate(desc->easing, 0.0), blw_easing_evaluate(desc->easing, 1.0)};
+        result = create_from_fit(&resolved, pieces, count, ends, curve, error);
+    }
+    blwi_release(&resolved, pieces);
+    return result;
+}
+
+blwi_curve_fit blwi_curve_fit_of(const blw_curve* curve) {
+    return curve->fit;
 }
 
 void blw_curve_destroy(blw_curve* curve) {
@@ -74,10 +99,11 @@ void blw_curve_destroy(blw_curve* curve) {
 
 static void evaluate_block(const blw_curve* curve, const blw_curve_batch* batch, size_t first, size_t count) {
     BLWI_ASSERT(count >= 1 && count <= BLWI_BLOCK);
-    const blwi_curve_kernels* kernels = blwi_curve_kernels_for(blwi_context_tier(&curve->context));
     const size_t input_step = blwi_stride_bytes(batch->input_stride, sizeof(float));
     const size_t output_step = blwi_stride_bytes(batch->output_stride, sizeof(float));
     const size_t padded = blwi_padded_count(count);
+    const blwi_sampling_kernels chosen = blwi_sampling_kernels_for(blwi_context_tier(&curve->context), padded);
+    const blwi_curve_kernels* kernels = chosen.curve;
     _Alignas(64) float staged[BLWI_BLOCK];
     _Alignas(64) uint32_t times[BLWI_BLOCK];
     _Alignas(64) uint32_t pieces[BLWI_BLOCK];
@@ -94,12 +120,7 @@ static void evaluate_block(const blw_curve* curve, const blw_curve_batch* batch,
 
     float* output = blwi_strided_at(batch->output, batch->output_stride, sizeof(float), first);
     float* values = output_step == sizeof(float) && count == padded ? output : staged;
-    if (curve->table.runs->piece_count <= BLWI_FEW_PIECES) {
-        kernels->sample_few(&curve->table, curve->table.runs, times, padded, values);
-    } else {
-        kernels->find_in_run(&curve->table, curve->table.runs, times, padded, pieces);
-        kernels->evaluate_singles(&(blwi_piece_block){&curve->table, pieces, times, padded}, values);
-    }
+    blwi_sample_floats(&chosen, &(blwi_run_block){&curve->table, curve->table.runs, times, padded}, pieces, values);
     if (values != output) {
         kernels->scatter(values, sizeof(float), sizeof(float), count, output, output_step);
     }
@@ -114,8 +135,9 @@ blw_result blw_curve_evaluate(const blw_curve* curve, const blw_curve_batch* bat
                                  sizeof(float),  _Alignof(float), true};
     BLWI_TRY(blwi_strided_check(input, batch->first, batch->count, error));
     BLWI_TRY(blwi_strided_check(output, batch->first, batch->count, error));
-    for (size_t done = 0; done < batch->count; done += BLWI_BLOCK) {
-        evaluate_block(curve, batch, batch->first + done, blwi_block_count(batch->count - done));
+    for (size_t done = 0, count = 0; done < batch->count; done += count) {
+        count = blwi_whole_block_count(batch->count - done);
+        evaluate_block(curve, batch, batch->first + done, count);
     }
     return BLW_OK;
 }

@@ -48,10 +48,13 @@ size_t blwi_draft_bytes(const blwi_piece_draft* draft) {
 }
 
 static blw_result check_room(const blwi_piece_draft* draft, uint64_t more_bytes, blw_error* error) {
-    if (blwi_draft_bytes(draft) + more_bytes > draft->max_bytes) {
-        return BLWI_FAIL(error, BLW_ERROR_LIMIT, "the baked size is past its limit (max_bytes, or 1 GiB a track)");
+    if (blwi_draft_bytes(draft) + more_bytes <= draft->max_bytes) {
+        return BLW_OK;
     }
-    return BLW_OK;
+    if (draft->max_bytes == TABLE_BYTES_LIMIT) {
+        return BLWI_FAIL(error, BLW_ERROR_LIMIT, "the baked size is past the limit of 1 GiB a track");
+    }
+    return BLWI_FAIL(error, BLW_ERROR_LIMIT, "the baked size is past its limit (" BLWI_MAX_BYTES_FIELDS ")");
 }
 
 blw_result blwi_draft_add_piece(blwi_piece_draft* draft, uint32_t start, void** row, blw_error* error) {

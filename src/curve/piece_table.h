@@ -5,6 +5,9 @@
 #include "core/array.h"
 #include "simd/curve/kernels.h"
 
+/* For messages: where a user raises a table's limit. */
+#define BLWI_MAX_BYTES_FIELDS "max_bytes, or limits.max_baked_bytes of an import"
+
 /* Set `context` and zero the rest. One draft can make many tables, and keeps its memory between them. */
 typedef struct blwi_piece_draft {
     const blw_context* context;

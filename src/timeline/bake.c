@@ -40,7 +40,8 @@ static int by_clip_and_time(const void* left, const void* right) {
 static blw_result count_bytes(baking* bake, size_t bytes, blw_error* error) {
     BLWI_ASSERT(bake->timeline->bytes <= bake->max_bytes);
     if (bytes > bake->max_bytes - bake->timeline->bytes) {
-        return BLWI_FAIL(error, BLW_ERROR_LIMIT, "the baked size is past its limit: max_bytes is %zu", bake->max_bytes);
+        return BLWI_FAIL(error, BLW_ERROR_LIMIT,
+                         "the baked size is past its limit of %zu bytes (" BLWI_MAX_BYTES_FIELDS ")", bake->max_bytes);
     }
     bake->timeline->bytes += bytes;
     return BLW_OK;
@@ -220,7 +221,7 @@ blw_result blw_timeline_bake(const blw_timeline_builder* builder, blw_timeline**
         return BLWI_FAIL_MEMORY(error, "the timeline");
     }
     bake.timeline->context = *context;
-    bake.timeline->kernels = blwi_curve_kernels_for(blwi_context_tier(context));
+    bake.timeline->tier = blwi_context_tier(context);
     const blw_result result = bake_all(&bake, error);
     blwi_draft_free(&bake.draft);
     blwi_release(context, bake.chains);

@@ -160,6 +160,23 @@ blw_clip blw_add_clip(blw_timeline_builder* builder, const char* name) {
     return (blw_clip)builder->clip_lengths.count - 1;
 }
 
+static blw_result lengthen_clip(blw_timeline_builder* builder, blw_clip clip, blw_time length, blw_error* error) {
+    BLWI_REQUIRE(clip < builder->clip_lengths.count, error, "blw_set_clip_length: there is no clip %u", clip);
+    BLWI_REQUIRE(length >= 0, error, "clip %u: its length is negative", clip);
+    if (length >= BLWI_CLIP_LENGTH_LIMIT) {
+        return BLWI_FAIL(error, BLW_ERROR_LIMIT, "clip %u is too long: its times must fit in 48 bits (180 days)", clip);
+    }
+    blw_time* stored = &builder->clip_lengths.items[clip];
+    *stored = length > *stored ? length : *stored;
+    return BLW_OK;
+}
+
+void blw_set_clip_length(blw_timeline_builder* builder, blw_clip clip, blw_time length) {
+    if (blwi_builder_is_ok(builder)) {
+        lengthen_clip(builder, clip, length, &builder->error);
+    }
+}
+
 static blw_result add_event(blw_timeline_builder* builder, blwi_planned_event planned, blw_error* error) {
     BLWI_REQUIRE(planned.clip < builder->clip_lengths.count, error, "event %u: there is no clip %u", planned.event.id,
                  planned.clip);

@@ -29,7 +29,7 @@ typedef struct blwi_track {
 
 struct blw_timeline {
     blw_context context;
-    const blwi_curve_kernels* kernels;
+    blwi_tier tier;
     size_t bytes;
 
     blwi_names track_names;

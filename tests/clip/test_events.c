@@ -44,7 +44,7 @@ TEST(loop_boundaries_reversals_and_ends_fire_once_in_order) {
     const blw_batch clamp = {0};
     assert_crosses(timeline, loop, 0, 10, "Am");
     assert_crosses(timeline, loop, 10, 11, "ZA");
-    assert_crosses(timeline, loop, -11, 1, "ZAmZA");
+    assert_crosses(timeline, loop, 9, 21, "ZAmZA");
     assert_crosses(timeline, loop, 4, 4, "");
     assert_crosses(timeline, ping_pong, 0, 31, "AmZmAmZ");
     assert_crosses(timeline, ping_pong, 16, 17, "m");
@@ -66,6 +66,61 @@ TEST(loop_boundaries_reversals_and_ends_fire_once_in_order) {
     blw_timeline_destroy(timeline);
 }
 
+TEST(nothing_fires_from_before_the_start) {
+    blw_timeline* timeline = with_events(10, "AmZ", (blw_time[]){0, 4, 10});
+    const float back = -1;
+    for (int wrap = BLW_LOOP; wrap <= BLW_CLAMP; wrap++) {
+        const blw_batch starts[] = {{.wrap = (blw_wrap)wrap},
+                                    {.wrap = (blw_wrap)wrap, .playheads = &(blw_playhead){.speed = 1}}};
+        for (size_t i = 0; i < COUNT_OF(starts); i++) {
+            assert_crosses(timeline, starts[i], -30, -5, "");
+            assert_crosses(timeline, starts[i], -30, 0, "");
+            assert_crosses(timeline, starts[i], -30, 5, "Am");
+        }
+        assert_crosses(timeline, (blw_batch){.wrap = (blw_wrap)wrap, .speeds = &back}, -30, 0, "");
+        blw_event_list list = {0};
+        const blw_batch batch = {.count = 2, .elapsed = (blw_time[]){-3, 5}, .wrap = (blw_wrap)wrap};
+        assert_int_equal(blw_timeline_events(timeline, &batch, -30, &list, NULL), BLW_OK);
+        assert_int_equal(list.dropped, 2);
+    }
+    /* A playhead that was rebased just now did run before. */
+    const blw_playhead rebased = blw_playhead_rebase(blw_playhead_start(0), 25, 2);
+    assert_crosses(timeline, (blw_batch){.wrap = BLW_LOOP, .playheads = &rebased}, 24, 25, "m");
+    blw_timeline_destroy(timeline);
+}
+
+TEST(rebasing_to_the_same_speed_changes_nothing) {
+    const blw_playhead first = {.started = 3, .offset = 5, .speed = 0.37f};
+    blw_playhead playhead = first;
+    for (blw_time now = 0; now < 1000; now++) {
+        playhead = blw_playhead_rebase(playhead, now, first.speed);
+    }
+    assert_true(playhead.started == first.started && playhead.offset == first.offset);
+}
+
+TEST(given_where_entities_were_each_crossing_is_listed_once) {
+    blw_timeline* timeline = with_events(SECOND, "e", (blw_time[]){SECOND / 3});
+    random_source random = {8};
+    blw_playhead playhead = blw_playhead_start(0);
+    blw_time phase = 0;
+    uint64_t fired[2] = {0};
+    for (blw_time now = SECOND / 60; now < 40 * SECOND; now += SECOND / 60) {
+        const blw_time before = phase;
+        phase = blw_playhead_elapsed(playhead, now);
+        playhead = blw_playhead_rebase(playhead, now, random_float(&random, 0, 9));
+        const blw_batch batches[] = {
+            {.now = now, .count = 1, .elapsed = &phase, .wrap = BLW_LOOP, .before = &before},
+            {.now = now, .count = 1, .playheads = &playhead, .wrap = BLW_LOOP, .before = &before}};
+        for (size_t i = 0; i < COUNT_OF(batches); i++) {
+            blw_event_list list = {0};
+            assert_int_equal(blw_timeline_events(timeline, &batches[i], now - SECOND / 60, &list, NULL), BLW_OK);
+            fired[i] += list.dropped;
+            assert_int_equal(fired[i], (phase + SECOND - SECOND / 3 - 1) / SECOND);
+        }
+    }
+    blw_timeline_destroy(timeline);
+}
+
 TEST(a_zero_length_clip_fires_once) {
     blw_timeline* timeline = with_events(0, "ab", (blw_time[]){0, 0});
     for (int wrap = BLW_OWN_WRAP; wrap <= BLW_CLAMP; wrap++) {
@@ -78,7 +133,7 @@ TEST(a_zero_length_clip_fires_once) {
 TEST(what_does_not_fit_is_counted_without_being_walked) {
     blw_timeline* timeline = with_events(SECOND, "e", (blw_time[]){SECOND / 2});
     assert_crosses(timeline, (blw_batch){.wrap = BLW_LOOP}, 0, blw_seconds(3.25), "eee");
-    const blw_time elapsed[] = {SECOND, SECOND, SECOND};
+    const blw_time elapsed[] = {0, 0, SECOND * 100000000001};
     const blw_clip clips[] = {0, 5, 0};
     blw_event events[2];
     blw_event_list list = {.events = events, .capacity = 2};
@@ -152,6 +207,9 @@ TEST(counted_passes_cross_what_the_playhead_touches) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(loop_boundaries_reversals_and_ends_fire_once_in_order),
+        cmocka_unit_test(nothing_fires_from_before_the_start),
+        cmocka_unit_test(rebasing_to_the_same_speed_changes_nothing),
+        cmocka_unit_test(given_where_entities_were_each_crossing_is_listed_once),
         cmocka_unit_test(a_zero_length_clip_fires_once),
         cmocka_unit_test(what_does_not_fit_is_counted_without_being_walked),
         cmocka_unit_test(slicing_time_anywhere_gives_the_same_list),

@@ -1,6 +1,6 @@
 /* Written by the build target rewrite_golden_hashes. */
 {"easings", UINT64_C(0xbfc7331a433ebe77)},
-{"tracks", UINT64_C(0xf56968a300c6d520)},
+{"tracks", UINT64_C(0x1f661c9cf0c1f09a)},
 {"poses", UINT64_C(0x3ebfb455d0eaca82)},
 {"cloth", UINT64_C(0x35329e1fa51adb31)},
 {"scheduler", UINT64_C(0x9fda39121d6cf30e)},

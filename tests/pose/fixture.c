@@ -130,7 +130,7 @@ rig rig_varied(const blw_context* context, uint64_t seed) {
 }
 
 void check_on_varied_rigs(void (*run)(harness_run* run)) {
-    rig rigs[BLW_BACKEND_WASM128 + 1] = {0};
+    rig rigs[BLW_BACKEND_AVX512 + 1] = {0};
     for (size_t i = 0; test_backend(i) != BLW_BACKEND_BEST; i++) {
         rigs[test_backend(i)] = rig_varied(&(blw_context){.backend = test_backend(i)}, 9);
     }
