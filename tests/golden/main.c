@@ -28,7 +28,7 @@ static const struct {
     void (*run)(trial* self);
 } scenarios[] = {
     {"easings", run_easings},     {"tracks", run_tracks}, {"poses", run_poses},       {"cloth", run_cloth},
-    {"scheduler", run_scheduler}, {"tweens", run_tweens}, {"playback", run_playback},
+    {"scheduler", run_scheduler}, {"tweens", run_tweens}, {"playback", run_playback}, {"skinning", run_skinning},
 };
 
 static void run_scene(trial* self, const scene_type* type) {

@@ -1,0 +1,2 @@
+target_sources(billow PRIVATE
+    check.c deform.c mesh.c)
