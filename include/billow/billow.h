@@ -24,6 +24,7 @@
 #include "billow/recipe.h"
 #include "billow/scheduler.h"
 #include "billow/sequence.h"
+#include "billow/sheet.h"
 #include "billow/skeleton.h"
 #include "billow/sprite.h"
 #include "billow/time.h"

@@ -20,6 +20,7 @@
 #include "billow/cloth_shape.h"
 #include "billow/mesh.h"
 #include "billow/pose_clips.h"
+#include "billow/sheet.h"
 #include "billow/sprite.h"
 #include "billow/timeline_builder.h"
 
@@ -141,41 +142,7 @@ typedef struct blw_image_info {
      * blw_asset_desc.images, or if it could not be read, which a warning then says. */
     const void* data;
     size_t size;
-
-    float scale; /* A sheet's: pixels in the image for each pixel of the original art. 1 if it gives none. */
 } blw_image_info;
-
-/* Where a sprite's picture is. Sizes and positions are in pixels, from the top left. */
-typedef struct blw_sheet_frame {
-    const char* name;  /* NULL if there is no such frame. */
-    const char* image; /* The picture's file name as the sheet gives it, unchecked. Empty if it gives none. */
-
-    /* The rectangle in the picture. The size is the upright sprite's: a rotated one lies in the picture turned 90
-     * degrees clockwise, where it is `height` wide and `width` high. */
-    int32_t x, y, width, height;
-    bool rotated;
-
-    /* Where that rectangle lies in the sprite as it was drawn, before its clear border was trimmed. */
-    bool trimmed;
-    int32_t trim_x, trim_y;
-    int32_t source_width, source_height;
-
-    blw_vec2 pivot;    /* As a fraction of the source size. (0, 0) if the sheet gives none. */
-    blw_time duration; /* Its own, or that of blw_asset_desc.frame_rate. */
-} blw_sheet_frame;
-
-/* A named rectangle on an Aseprite sprite, such as a hit box, as it is in one frame. Positions are in pixels. */
-typedef struct blw_sheet_slice {
-    const char* name; /* NULL if there is no such slice or frame. */
-    const char* text; /* The artist's user data. Empty if there is none. */
-
-    int32_t x, y, width, height; /* In the sprite as it was drawn. The size is 0 in a frame that lacks the slice. */
-
-    /* These are from the slice's own top left. The centre is the middle of a nine-slice, or of size 0. */
-    int32_t centre_x, centre_y, centre_width, centre_height;
-    int32_t pivot_x, pivot_y;
-    bool has_pivot;
-} blw_sheet_slice;
 
 /* The limits that zeros stand for. */
 BLW_IMPORT_API blw_import_limits blw_import_limits_defaults(void);
@@ -259,11 +226,8 @@ BLW_IMPORT_API blw_sheet_frame blw_asset_frame(const blw_asset* asset, uint32_t 
 /* The first frame with the name, or BLW_NONE. */
 BLW_IMPORT_API uint32_t blw_asset_find_frame(const blw_asset* asset, const char* name);
 
-BLW_IMPORT_API uint32_t blw_asset_slice_count(const blw_asset* asset);
-BLW_IMPORT_API blw_sheet_slice blw_asset_slice(const blw_asset* asset, uint32_t slice, uint32_t frame);
-
-/* The first slice with the name, or BLW_NONE. */
-BLW_IMPORT_API uint32_t blw_asset_find_slice(const blw_asset* asset, const char* name);
+/* The same frames, with the slices. It belongs to the asset. NULL for a glTF. */
+BLW_IMPORT_API const blw_sheet* blw_asset_sheet(const blw_asset* asset);
 
 #ifdef __cplusplus
 }

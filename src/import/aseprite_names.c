@@ -142,7 +142,7 @@ static blw_result list_names(name_parser* parser) {
 static blw_result parse_all(name_parser* parser) {
     blwi_aseprite* aseprite = parser->aseprite;
     blwi_load* load = aseprite->sheet->load;
-    const blwi_names* names = &aseprite->sheet->asset->frame_names;
+    const blwi_names* names = &aseprite->sheet->frame_names;
     const uint32_t count = (uint32_t)names->offsets.count;
     char* texts = blwi_load_scratch(load, names->text.count, 1);
     char* key = blwi_load_scratch(load, names->text.count + ID_BYTES, 1);

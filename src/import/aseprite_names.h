@@ -36,7 +36,7 @@ typedef struct blwi_aseprite_sprite {
 } blwi_aseprite_sprite;
 
 typedef struct blwi_aseprite {
-    blwi_sheet* sheet;
+    blwi_sheet_reader* sheet;
     blwi_tag* tags;
     uint32_t tag_count;
     blwi_cel* cels; /* One for each frame that the file lists. */

@@ -1,8 +1,6 @@
 /* Answering questions about what an asset's file held. */
 #include "import/asset.h"
 
-#include "core/assert.h"
-
 void blw_asset_destroy(blw_asset* asset) {
     if (asset == NULL) {
         return;
@@ -10,21 +8,17 @@ void blw_asset_destroy(blw_asset* asset) {
     const blw_context* context = &asset->context;
     blw_timeline_builder_destroy(asset->builder);
     blw_sprite_builder_destroy(asset->sprite_builder);
+    blw_sheet_destroy(asset->sheet);
     for (size_t i = 0; i < asset->skins.count; i++) {
         blwi_release(context, asset->skins.items[i].joints);
         blwi_release(context, asset->skins.items[i].inverse_binds);
     }
     BLWI_ARRAY_FREE(context, &asset->nodes);
     BLWI_ARRAY_FREE(context, &asset->skins);
-    BLWI_ARRAY_FREE(context, &asset->frames);
     blwi_names_free(context, &asset->node_names);
     blwi_names_free(context, &asset->skin_names);
-    blwi_names_free(context, &asset->frame_names);
     BLWI_ARRAY_FREE(context, &asset->images);
-    BLWI_ARRAY_FREE(context, &asset->slices);
     blwi_names_free(context, &asset->image_names);
-    blwi_names_free(context, &asset->slice_names);
-    blwi_names_free(context, &asset->slice_texts);
     blwi_names_free(context, &asset->warnings);
     blwi_blocks_free(context, &asset->blocks);
     blwi_release(context, asset);
@@ -121,49 +115,18 @@ const char* blw_asset_skin_name(const blw_asset* asset, uint32_t skin) {
     return blwi_names_get(&asset->skin_names, skin);
 }
 
+const blw_sheet* blw_asset_sheet(const blw_asset* asset) {
+    return asset->sheet;
+}
+
 uint32_t blw_asset_frame_count(const blw_asset* asset) {
-    return (uint32_t)asset->frames.count;
+    return asset->sheet != NULL ? blw_sheet_frame_count(asset->sheet) : 0;
 }
 
 blw_sheet_frame blw_asset_frame(const blw_asset* asset, uint32_t frame) {
-    if (frame >= asset->frames.count) {
-        return (blw_sheet_frame){0};
-    }
-    BLWI_ASSERT(asset->frames.items[frame].image < asset->images.count);
-    blw_sheet_frame found = asset->frames.items[frame].info;
-    found.name = blwi_names_get(&asset->frame_names, frame);
-    found.image = blwi_names_get(&asset->image_names, asset->frames.items[frame].image);
-    return found;
+    return asset->sheet != NULL ? blw_sheet_get_frame(asset->sheet, frame) : (blw_sheet_frame){0};
 }
 
 uint32_t blw_asset_find_frame(const blw_asset* asset, const char* name) {
-    return blwi_names_find(&asset->frame_names, name);
-}
-
-uint32_t blw_asset_slice_count(const blw_asset* asset) {
-    return (uint32_t)asset->slices.count;
-}
-
-blw_sheet_slice blw_asset_slice(const blw_asset* asset, uint32_t slice, uint32_t frame) {
-    if (slice >= asset->slices.count || frame >= asset->frames.count) {
-        return (blw_sheet_slice){0};
-    }
-    const blwi_slice_key* keys = asset->slices.items[slice].keys;
-    size_t begun = 0; /* The keys before this have begun by the frame. */
-    for (size_t end = asset->slices.items[slice].key_count; begun < end;) {
-        const size_t middle = begun + (end - begun) / 2;
-        if (keys[middle].number <= asset->frames.items[frame].number) {
-            begun = middle + 1;
-        } else {
-            end = middle;
-        }
-    }
-    blw_sheet_slice found = begun > 0 ? keys[begun - 1].info : (blw_sheet_slice){0};
-    found.name = blwi_names_get(&asset->slice_names, slice);
-    found.text = blwi_names_get(&asset->slice_texts, slice);
-    return found;
-}
-
-uint32_t blw_asset_find_slice(const blw_asset* asset, const char* name) {
-    return blwi_names_find(&asset->slice_names, name);
+    return asset->sheet != NULL ? blw_sheet_find_frame(asset->sheet, name) : BLW_NONE;
 }

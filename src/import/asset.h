@@ -46,28 +46,11 @@ typedef struct blwi_asset_skin {
     float* inverse_binds; /* 4x4, column by column. NULL if the file gives none, which means identities. */
 } blwi_asset_skin;
 
-typedef struct blwi_asset_frame {
-    blw_sheet_frame info; /* Its strings are NULL here, because the name tables move as they grow. */
-    uint32_t image;
-    uint32_t number; /* Its place in its own Aseprite sprite, which is what tags and slices count. */
-    bool has_own_duration;
-} blwi_asset_frame;
-
-typedef struct blwi_slice_key {
-    uint32_t number;      /* The first of the sprite's frames that it holds for. */
-    blw_sheet_slice info; /* Without its strings. */
-} blwi_slice_key;
-
-typedef struct blwi_asset_slice {
-    size_t key_count;
-    blwi_slice_key* keys; /* In order of number. */
-} blwi_asset_slice;
-
 struct blw_asset {
     blw_context context;
     blw_asset_kind kind;
     size_t max_baked_bytes;
-    blwi_blocks blocks; /* The arrays of meshes, images and slices. */
+    blwi_blocks blocks; /* The arrays of meshes and images. */
     blwi_names warnings;
     BLWI_ARRAY(blw_image_info) images; /* Without their names. */
     blwi_names image_names;
@@ -80,10 +63,7 @@ struct blw_asset {
     blwi_asset_mesh* meshes; /* NULL unless they were asked for. */
 
     blw_sprite_builder* sprite_builder;
-    BLWI_ARRAY(blwi_asset_frame) frames;
-    blwi_names frame_names;
-    BLWI_ARRAY(blwi_asset_slice) slices;
-    blwi_names slice_names, slice_texts;
+    blw_sheet* sheet;
 };
 
 #endif

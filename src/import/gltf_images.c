@@ -21,7 +21,7 @@ blw_result blwi_gltf_read_images(blwi_gltf* gltf) {
             const blw_result result = blwi_json_in_item(load, blwi_uri_file_name(load, uri, &name), "images", i, NULL);
             BLWI_TRY(blwi_load_tolerate(load, result, "its name ends there"));
         }
-        BLWI_TRY(blwi_image_add(load, gltf->asset, name, 1));
+        BLWI_TRY(blwi_image_add(load, gltf->asset, name));
     }
     return BLW_OK;
 }

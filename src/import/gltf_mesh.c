@@ -42,10 +42,13 @@ static blw_result read_morph_targets(const blwi_primitive_reader* reader) {
 static blw_result read_primitive(blwi_primitive_reader* reader) {
     blwi_load* load = reader->gltf->load;
     blw_mesh_desc* vertices = &reader->primitive->vertices;
+    if (json_is_object(reader->attributes) && json_object_size(reader->attributes) == 0) {
+        return BLW_OK; /* Nothing is lost. */
+    }
     if (blwi_json_get(reader->attributes, "POSITION") == NULL ||
         blwi_gltf_accessor_is_empty(reader->gltf, reader->attributes, "POSITION") ||
         blwi_gltf_accessor_is_empty(reader->gltf, reader->json, "indices")) {
-        return blwi_primitive_warn(reader, "it is empty, and is left out");
+        return blwi_primitive_warn(reader, "it has no positions or no indices, and is left out");
     }
     blwi_accessor positions;
     BLWI_TRY_IN(blwi_gltf_find_accessor(reader->gltf, reader->attributes, "POSITION", 3, &positions), load->error,

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-blw_result blwi_image_add(blwi_load* load, blw_asset* asset, const char* name, float scale) {
-    if (!BLWI_ARRAY_PUSH(load->context, &asset->images, (blw_image_info){.scale = scale}) ||
+blw_result blwi_image_add(blwi_load* load, blw_asset* asset, const char* name) {
+    if (!BLWI_ARRAY_PUSH(load->context, &asset->images, (blw_image_info){0}) ||
         !blwi_names_add(load->context, &asset->image_names, name)) {
         return BLWI_FAIL_MEMORY(load->error, "the images");
     }

@@ -5,7 +5,7 @@
 #include "import/asset.h"
 #include "import/buffer.h"
 
-blw_result blwi_image_add(blwi_load* load, blw_asset* asset, const char* name, float scale);
+blw_result blwi_image_add(blwi_load* load, blw_asset* asset, const char* name);
 
 /* Copies a file into the asset, as an image's. */
 blw_result blwi_image_keep(blwi_load* load, blw_asset* asset, uint32_t image, blwi_buffer file);

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static blw_result read_related_sheet(blwi_load* load, const json_t* entry, blw_asset* asset) {
+static blw_result read_related_sheet(blwi_sheet_reader* sheet, const json_t* entry) {
+    blwi_load* load = sheet->load;
     const char* name = json_string_value(entry);
     if (name == NULL) {
         return BLWI_MALFORMED(load, "related_multi_packs must hold file names");
@@ -14,23 +15,23 @@ static blw_result read_related_sheet(blwi_load* load, const json_t* entry, blw_a
     BLWI_TRY(blwi_source_neighbour(load, name, &file));
     blwi_json_document document;
     blw_result result = blwi_json_parse(load, file, &document);
-    result = result != BLW_OK ? result : blwi_sheet_read_frames(load, &document, asset);
+    result = result != BLW_OK ? result : blwi_sheet_read_frames(sheet, &document);
     json_decref(document.root);
     BLWI_TRY_IN(result, load->error, "\"%.*s\"", BLWI_SHOWN(name));
     return BLW_OK;
 }
 
 /* At the first frame that this sheet lacks, all related ones are read, so that indices follow their order alone. */
-static blw_result find_frame(blwi_sheet* sheet, const char* name, uint32_t* frame) {
+static blw_result find_frame(blwi_sheet_reader* sheet, const char* name, uint32_t* frame) {
     blwi_load* load = sheet->load;
     const json_t* related = json_object_get(sheet->meta, "related_multi_packs");
-    const bool lacking = blw_asset_find_frame(sheet->asset, name) == BLW_NONE;
+    const bool lacking = blwi_names_find(&sheet->frame_names, name) == BLW_NONE;
     while (lacking && sheet->related_read < json_array_size(related)) {
         const json_t* entry = json_array_get(related, sheet->related_read++);
-        BLWI_TRY_IN(read_related_sheet(load, entry, sheet->asset), load->error,
+        BLWI_TRY_IN(read_related_sheet(sheet, entry), load->error,
                     "frame \"%.*s\" needs another sheet of the multi-pack", BLWI_SHOWN(name));
     }
-    *frame = blw_asset_find_frame(sheet->asset, name);
+    *frame = blwi_names_find(&sheet->frame_names, name);
     if (*frame == BLW_NONE) {
         return BLWI_MALFORMED(load, "frame \"%.*s\" is not in this sheet%s", BLWI_SHOWN(name),
                               sheet->related_read > 0 ? " or in the others of its multi-pack"
@@ -39,7 +40,7 @@ static blw_result find_frame(blwi_sheet* sheet, const char* name, uint32_t* fram
     return BLW_OK;
 }
 
-static blw_result read_animation(blwi_sheet* sheet, const char* name, const json_t* frames) {
+static blw_result read_animation(blwi_sheet_reader* sheet, const char* name, const json_t* frames) {
     if (!json_is_array(frames)) {
         return BLWI_MALFORMED(sheet->load, "it must be an array of frame names");
     }
@@ -63,7 +64,7 @@ static int compare_names(const void* a, const void* b) {
 }
 
 /* In order of name, so that a tool which reorders the file's keys does not renumber the clips. */
-blw_result blwi_sheet_read_animations(blwi_sheet* sheet, json_t* animations) {
+blw_result blwi_sheet_read_animations(blwi_sheet_reader* sheet, json_t* animations) {
     blwi_load* load = sheet->load;
     const char** names = blwi_load_scratch(load, json_object_size(animations), sizeof *names);
     if (names == NULL) {

@@ -4,15 +4,15 @@
 #include <inttypes.h>
 #include <string.h>
 
-blw_result blwi_sheet_append_frame(blwi_sheet* sheet, uint32_t frame) {
+blw_result blwi_sheet_append_frame(blwi_sheet_reader* sheet, uint32_t frame) {
     blwi_load* load = sheet->load;
-    BLWI_ASSERT(frame < sheet->asset->frames.count);
-    const size_t name_length = strlen(blwi_names_get(&sheet->asset->frame_names, frame));
+    BLWI_ASSERT(frame < sheet->frames.count);
+    const size_t name_length = strlen(blwi_names_get(&sheet->frame_names, frame));
     BLWI_TRY(blwi_load_count(load, &load->numbers, 1 + name_length / sizeof(uint32_t)));
     return BLWI_ARRAY_PUSH(load->context, &sheet->ids, frame) ? BLW_OK : BLWI_FAIL_MEMORY(load->error, "a clip");
 }
 
-blw_result blwi_sheet_append_range(blwi_sheet* sheet, uint32_t from, uint32_t to) {
+blw_result blwi_sheet_append_range(blwi_sheet_reader* sheet, uint32_t from, uint32_t to) {
     BLWI_ASSERT(from <= to);
     for (uint32_t frame = from; frame <= to; frame++) {
         BLWI_TRY(blwi_sheet_append_frame(sheet, frame));
@@ -21,7 +21,7 @@ blw_result blwi_sheet_append_range(blwi_sheet* sheet, uint32_t from, uint32_t to
 }
 
 /* Adds the appended frames as a clip. A rate is passed on as a rate, since rounding each frame to ticks would drift. */
-blw_result blwi_sheet_finish_clip(blwi_sheet* sheet, blw_sprite_clip_desc clip) {
+blw_result blwi_sheet_finish_clip(blwi_sheet_reader* sheet, blw_sprite_clip_desc clip) {
     blwi_load* load = sheet->load;
     const blw_asset* asset = sheet->asset;
     if (!BLWI_ARRAY_RESERVE(load->context, &sheet->names, sheet->ids.count) ||
@@ -31,8 +31,8 @@ blw_result blwi_sheet_finish_clip(blwi_sheet* sheet, blw_sprite_clip_desc clip) 
     BLWI_ASSERT(sheet->ids.count > 0);
     bool timed = false;
     for (size_t i = 0; i < sheet->ids.count; i++) {
-        const blwi_asset_frame* frame = &asset->frames.items[sheet->ids.items[i]];
-        sheet->names.items[i] = blwi_names_get(&asset->frame_names, sheet->ids.items[i]);
+        const blwi_listed_frame* frame = &sheet->frames.items[sheet->ids.items[i]];
+        sheet->names.items[i] = blwi_names_get(&sheet->frame_names, sheet->ids.items[i]);
         sheet->durations.items[i] = frame->info.duration;
         timed = timed || frame->has_own_duration;
     }
@@ -52,7 +52,7 @@ blw_result blwi_sheet_finish_clip(blwi_sheet* sheet, blw_sprite_clip_desc clip) 
     return blwi_load_builder_result(load, blw_sprite_builder_check(asset->sprite_builder, load->error));
 }
 
-blw_result blwi_sheet_finish_extra_clip(blwi_sheet* sheet, blw_sprite_clip_desc clip) {
+blw_result blwi_sheet_finish_extra_clip(blwi_sheet_reader* sheet, blw_sprite_clip_desc clip) {
     blwi_load* load = sheet->load;
     if (sheet->clip_count >= BLW_SPRITE_MAX_CLIPS) {
         return BLWI_FAIL(load->error, BLW_ERROR_LIMIT, "the asset is past BLW_SPRITE_MAX_CLIPS");
@@ -62,7 +62,7 @@ blw_result blwi_sheet_finish_extra_clip(blwi_sheet* sheet, blw_sprite_clip_desc 
     return blwi_sheet_finish_clip(sheet, clip);
 }
 
-blw_result blwi_sheet_end_extra_clips(blwi_sheet* sheet, blw_result result) {
+blw_result blwi_sheet_end_extra_clips(blwi_sheet_reader* sheet, blw_result result) {
     if (result != BLW_ERROR_LIMIT || blw_sprite_builder_check(sheet->asset->sprite_builder, NULL) != BLW_OK) {
         return result;
     }

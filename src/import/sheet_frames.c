@@ -115,16 +115,18 @@ static blw_result read_frame(blwi_load* load, const json_t* json, blw_sheet_fram
 }
 
 /* `name` is NULL in an array, where the frame gives its own. The frame is in the latest image. */
-static blw_result add_frame(blwi_load* load, size_t index, const char* name, const json_t* json, blw_asset* asset) {
+static blw_result add_frame(blwi_sheet_reader* sheet, size_t index, const char* name, const json_t* json) {
+    blwi_load* load = sheet->load;
+    const blw_asset* asset = sheet->asset;
     if (name == NULL) {
         name = "";
         const blw_result named = blwi_json_string(load, json, "filename", BLWI_OPTIONAL, &name);
         BLWI_TRY(blwi_json_in_item(load, named, "frames", index, NULL));
     }
-    BLWI_ASSERT(asset->images.count > 0 && asset->frame_names.offsets.count == asset->frames.count);
-    blwi_asset_frame frame = {.image = (uint32_t)asset->images.count - 1,
-                              .number = (uint32_t)asset->frames.count,
-                              .has_own_duration = blwi_json_get(json, "duration") != NULL};
+    BLWI_ASSERT(asset->images.count > 0 && sheet->frame_names.offsets.count == sheet->frames.count);
+    blwi_listed_frame frame = {.image = (uint32_t)asset->images.count - 1,
+                               .info = {.scale = sheet->scale, .number = (uint32_t)sheet->frames.count},
+                               .has_own_duration = blwi_json_get(json, "duration") != NULL};
     bool is_rounded = false;
     BLWI_TRY_IN(read_frame(load, json, &frame.info, &is_rounded), load->error, "frames[%zu] \"%.*s\"", index,
                 BLWI_SHOWN(name));
@@ -132,12 +134,12 @@ static blw_result add_frame(blwi_load* load, size_t index, const char* name, con
         BLWI_TRY(
             blwi_load_warn(load, "frames[%zu] \"%.*s\": its trim is rounded to whole pixels", index, BLWI_SHOWN(name)));
     }
-    if (blwi_names_find(&asset->frame_names, name) != BLW_NONE) {
+    if (blwi_names_find(&sheet->frame_names, name) != BLW_NONE) {
         BLWI_TRY(blwi_load_warn(load, "frames[%zu] \"%.*s\": an earlier frame has its name, so only its index finds it",
                                 index, BLWI_SHOWN(name)));
     }
-    if (!BLWI_ARRAY_PUSH(load->context, &asset->frames, frame) ||
-        !blwi_names_add(load->context, &asset->frame_names, name)) {
+    if (!BLWI_ARRAY_PUSH(load->context, &sheet->frames, frame) ||
+        !blwi_names_add(load->context, &sheet->frame_names, name)) {
         return BLWI_FAIL_MEMORY(load->error, "the frames");
     }
     return BLW_OK;
@@ -173,23 +175,23 @@ static blw_result read_scale(blwi_load* load, const json_t* meta, float* scale) 
     return is_sound ? BLW_OK : blwi_load_warn(load, "scale is not a number from 1e-6 to 1e6, so it is read as 1");
 }
 
-static blw_result read_image(blwi_load* load, json_t* frames, const json_t* meta, blw_asset* asset) {
+static blw_result read_image(blwi_sheet_reader* sheet, json_t* frames, const json_t* meta) {
+    blwi_load* load = sheet->load;
     const char* image = "";
     BLWI_TRY(blwi_json_string(load, meta, "image", BLWI_OPTIONAL, &image));
     if (!json_is_object(frames) && !json_is_array(frames)) {
         return BLWI_MALFORMED(load, "frames must be an object or an array");
     }
     BLWI_TRY(blwi_load_count(load, &load->frames, json_object_size(frames) + json_array_size(frames)));
-    float scale = 1;
-    BLWI_TRY(read_scale(load, meta, &scale));
-    BLWI_TRY(blwi_image_add(load, asset, image, scale));
+    BLWI_TRY(read_scale(load, meta, &sheet->scale));
+    BLWI_TRY(blwi_image_add(load, sheet->asset, image));
     for (size_t i = 0; i < json_array_size(frames); i++) {
-        BLWI_TRY(add_frame(load, i, NULL, json_array_get(frames, i), asset));
+        BLWI_TRY(add_frame(sheet, i, NULL, json_array_get(frames, i)));
     }
     /* Jansson keeps an object's keys in the file's order, which here is the frames' index. */
     size_t index = 0;
     for (void* entry = json_object_iter(frames); entry != NULL; entry = json_object_iter_next(frames, entry)) {
-        BLWI_TRY(add_frame(load, index++, json_object_iter_key(entry), json_object_iter_value(entry), asset));
+        BLWI_TRY(add_frame(sheet, index++, json_object_iter_key(entry), json_object_iter_value(entry)));
     }
     return BLW_OK;
 }
@@ -199,17 +201,18 @@ bool blwi_sheet_has_frames(const json_t* root) {
     return blwi_json_get(root, "frames") != NULL || blwi_json_get(first_image, "frames") != NULL;
 }
 
-blw_result blwi_sheet_read_frames(blwi_load* load, const blwi_json_document* document, blw_asset* asset) {
+blw_result blwi_sheet_read_frames(blwi_sheet_reader* sheet, const blwi_json_document* document) {
+    blwi_load* load = sheet->load;
     const json_t* root = document->root;
     if (blwi_json_get(root, "frames") != NULL || !blwi_sheet_has_frames(root)) {
         BLWI_TRY(blwi_json_check_unique_keys(load, document, "frames", 1));
-        return read_image(load, blwi_json_get(root, "frames"), blwi_json_get(root, "meta"), asset);
+        return read_image(sheet, blwi_json_get(root, "frames"), blwi_json_get(root, "meta"));
     }
     BLWI_TRY(blwi_json_check_unique_keys(load, document, "frames", 3));
     const json_t* images = json_object_get(root, "textures");
     for (size_t i = 0; i < json_array_size(images); i++) {
         const json_t* image = json_array_get(images, i);
-        const blw_result result = read_image(load, blwi_json_get(image, "frames"), image, asset);
+        const blw_result result = read_image(sheet, blwi_json_get(image, "frames"), image);
         BLWI_TRY(blwi_json_in_item(load, result, "textures", i, NULL));
     }
     return BLW_OK;

@@ -50,7 +50,7 @@ static int compare_frames(const void* left, const void* right) {
     return order != 0 ? order : (a->frame > b->frame) - (a->frame < b->frame);
 }
 
-static blw_result add_run(blwi_sheet* sheet, const numbered_frame* run, size_t count) {
+static blw_result add_run(blwi_sheet_reader* sheet, const numbered_frame* run, size_t count) {
     const char* name = run->stem[0] != '\0' ? run->stem : "numbered";
     bool repeats_a_number = false;
     for (size_t i = 0; i < count; i++) {
@@ -64,7 +64,7 @@ static blw_result add_run(blwi_sheet* sheet, const numbered_frame* run, size_t c
     return blwi_sheet_finish_extra_clip(sheet, (blw_sprite_clip_desc){.name = name});
 }
 
-static blw_result add_runs(blwi_sheet* sheet, const numbered_frame* frames, size_t count) {
+static blw_result add_runs(blwi_sheet_reader* sheet, const numbered_frame* frames, size_t count) {
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && strcmp(frames[end].stem, frames[first].stem) == 0) {
             end++;
@@ -74,8 +74,8 @@ static blw_result add_runs(blwi_sheet* sheet, const numbered_frame* frames, size
     return BLW_OK;
 }
 
-blw_result blwi_sheet_add_runs(blwi_sheet* sheet) {
-    const blwi_names* names = &sheet->asset->frame_names;
+blw_result blwi_sheet_add_runs(blwi_sheet_reader* sheet) {
+    const blwi_names* names = &sheet->frame_names;
     numbered_frame* frames = blwi_load_scratch(sheet->load, names->offsets.count, sizeof *frames);
     char* stems = blwi_load_scratch(sheet->load, names->text.count, 1);
     if (frames == NULL || stems == NULL) {

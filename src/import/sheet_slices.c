@@ -12,62 +12,61 @@ static blw_result read_rectangle(blwi_load* load, const json_t* key, const char*
     return BLW_OK;
 }
 
-static blw_result read_key(blwi_load* load, const json_t* json, const blwi_slice_key* before, blwi_slice_key* key) {
-    blw_sheet_slice* info = &key->info;
+static blw_result read_key(blwi_load* load, const json_t* json, const blw_sheet_slice* before, blw_sheet_slice* key) {
     json_t* pivot = NULL;
-    BLWI_TRY(blwi_json_index(load, blwi_json_get(json, "frame"), "frame", "possible frames", INT32_MAX, &key->number));
-    if (before != NULL && key->number < before->number) {
+    BLWI_TRY(
+        blwi_json_index(load, blwi_json_get(json, "frame"), "frame", "possible frames", INT32_MAX, &key->first_number));
+    if (before != NULL && key->first_number < before->first_number) {
         return BLWI_MALFORMED(load, "its frame is earlier than that of the key before");
     }
-    BLWI_TRY(read_rectangle(load, json, "bounds", BLWI_REQUIRED, &info->x, &info->y, &info->width, &info->height));
-    BLWI_TRY(read_rectangle(load, json, "center", BLWI_OPTIONAL, &info->centre_x, &info->centre_y, &info->centre_width,
-                            &info->centre_height));
+    BLWI_TRY(read_rectangle(load, json, "bounds", BLWI_REQUIRED, &key->x, &key->y, &key->width, &key->height));
+    BLWI_TRY(read_rectangle(load, json, "center", BLWI_OPTIONAL, &key->centre_x, &key->centre_y, &key->centre_width,
+                            &key->centre_height));
     BLWI_TRY(blwi_json_field(load, json, "pivot", JSON_OBJECT, BLWI_OPTIONAL, &pivot));
-    info->has_pivot = pivot != NULL;
-    if (info->has_pivot) {
-        BLWI_TRY_IN(blwi_sheet_read_corner(load, pivot, INT32_MIN, &info->pivot_x, &info->pivot_y), load->error,
-                    "pivot");
+    key->has_pivot = pivot != NULL;
+    if (key->has_pivot) {
+        BLWI_TRY_IN(blwi_sheet_read_corner(load, pivot, INT32_MIN, &key->pivot_x, &key->pivot_y), load->error, "pivot");
     }
     return BLW_OK;
 }
 
-static blw_result read_keys(blwi_sheet* sheet, const json_t* json, blwi_asset_slice* slice) {
-    blwi_load* load = sheet->load;
-    json_t* keys = NULL;
-    BLWI_TRY(blwi_json_list(load, json, "keys", BLWI_OPTIONAL, &keys));
-    slice->keys = blwi_load_allocate(load, &sheet->asset->blocks, json_array_size(keys), sizeof *slice->keys);
-    if (slice->keys == NULL) {
+static blw_result read_keys(blwi_load* load, const json_t* json, blw_sheet_slice_desc* slice) {
+    json_t* list = NULL;
+    BLWI_TRY(blwi_json_list(load, json, "keys", BLWI_OPTIONAL, &list));
+    blw_sheet_slice* keys = blwi_load_scratch(load, json_array_size(list), sizeof *keys);
+    if (keys == NULL) {
         return BLW_ERROR_MEMORY;
     }
-    for (size_t i = 0; i < json_array_size(keys); i++) {
-        const blw_result result =
-            read_key(load, json_array_get(keys, i), i > 0 ? &slice->keys[i - 1] : NULL, &slice->keys[i]);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const blw_result result = read_key(load, json_array_get(list, i), i > 0 ? &keys[i - 1] : NULL, &keys[i]);
         BLWI_TRY(blwi_json_in_item(load, result, "keys", i, NULL));
     }
-    slice->key_count = json_array_size(keys);
+    slice->keys = keys;
+    slice->key_count = (uint32_t)json_array_size(list);
     return BLW_OK;
 }
 
-blw_result blwi_sheet_read_slices(blwi_sheet* sheet) {
+blw_result blwi_sheet_read_slices(blwi_sheet_reader* sheet, blw_sheet_desc* desc) {
     blwi_load* load = sheet->load;
-    blw_asset* asset = sheet->asset;
-    json_t* slices = NULL;
-    const blw_result listed = blwi_json_list(load, sheet->meta, "slices", BLWI_OPTIONAL, &slices);
+    json_t* list = NULL;
+    const blw_result listed = blwi_json_list(load, sheet->meta, "slices", BLWI_OPTIONAL, &list);
     if (listed != BLW_OK) {
         return blwi_load_tolerate(load, listed, "the slices are left out");
     }
-    for (size_t i = 0; i < json_array_size(slices); i++) {
-        const json_t* json = json_array_get(slices, i);
-        if (!BLWI_ARRAY_PUSH(load->context, &asset->slices, (blwi_asset_slice){0}) ||
-            !blwi_names_add(load->context, &asset->slice_names, json_string_value(json_object_get(json, "name"))) ||
-            !blwi_names_add(load->context, &asset->slice_texts, json_string_value(json_object_get(json, "data")))) {
-            return BLWI_FAIL_MEMORY(load->error, "the slices");
-        }
-        const blw_result result =
-            blwi_json_in_item(load, read_keys(sheet, json, &asset->slices.items[i]), "slices", i, json);
+    blw_sheet_slice_desc* slices = blwi_load_scratch(load, json_array_size(list), sizeof *slices);
+    if (slices == NULL) {
+        return BLW_ERROR_MEMORY;
+    }
+    desc->slices = slices;
+    desc->slice_count = (uint32_t)json_array_size(list);
+    for (size_t i = 0; i < desc->slice_count; i++) {
+        const json_t* json = json_array_get(list, i);
+        slices[i].name = json_string_value(json_object_get(json, "name"));
+        slices[i].text = json_string_value(json_object_get(json, "data"));
+        const blw_result result = blwi_json_in_item(load, read_keys(load, json, &slices[i]), "slices", i, json);
         BLWI_TRY(blwi_load_tolerate(load, result, "the slice is in no frame"));
     }
-    if (asset->slices.count > 0 && sheet->has_several_sprites) {
+    if (desc->slice_count > 0 && sheet->has_several_sprites) {
         return blwi_load_warn(
             load, "the sheet has several sprites and does not say whose each slice is, so every sprite has all");
     }

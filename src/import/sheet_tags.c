@@ -51,13 +51,13 @@ static blw_result read_range(blwi_load* load, const json_t* json, size_t frame_c
 }
 
 /* A tag may reach past the sheet's frames, but no sprite has more than Aseprite's format can count. */
-static blw_result read_tag(const blwi_sheet* sheet, const json_t* json, blwi_tag* tag) {
+static blw_result read_tag(const blwi_sheet_reader* sheet, const json_t* json, blwi_tag* tag) {
     blwi_load* load = sheet->load;
     const bool is_possible = blwi_json_is_whole(json_object_get(json, "from"), 0, UINT16_MAX) &&
                              blwi_json_is_whole(json_object_get(json, "to"), 0, UINT16_MAX);
     tag->clip.name = "";
     BLWI_TRY(blwi_json_string(load, json, "name", BLWI_OPTIONAL, &tag->clip.name));
-    BLWI_TRY(read_range(load, json, is_possible ? UINT16_MAX + 1U : sheet->asset->frames.count, tag));
+    BLWI_TRY(read_range(load, json, is_possible ? UINT16_MAX + 1U : sheet->frames.count, tag));
     if (tag->from > tag->to) {
         return BLWI_MALFORMED(load, "from is %" PRIu32 ", which is after its to of %" PRIu32, tag->from, tag->to);
     }
@@ -94,19 +94,21 @@ static const blwi_cel* find_on_layer(const blwi_aseprite* aseprite, const blwi_c
 /* A layer that is empty in a frame must show nothing for that frame's time, to stay in step with the others. */
 static blw_result find_blank(blwi_aseprite* aseprite, const blwi_cel* like, uint32_t* frame) {
     blwi_load* load = aseprite->sheet->load;
-    blw_asset* asset = aseprite->sheet->asset;
+    blwi_sheet_reader* sheet = aseprite->sheet;
     uint32_t* known = &aseprite->blanks[like->frame];
     if (*known == 0) {
-        blwi_asset_frame blank = asset->frames.items[like->frame];
+        blwi_listed_frame blank = sheet->frames.items[like->frame];
         blank.info = (blw_sheet_frame){.trimmed = true,
                                        .source_width = blank.info.source_width,
                                        .source_height = blank.info.source_height,
-                                       .duration = blank.info.duration};
-        if (!BLWI_ARRAY_PUSH(load->context, &asset->frames, blank) ||
-            !blwi_names_add(load->context, &asset->frame_names, "")) {
+                                       .duration = blank.info.duration,
+                                       .scale = blank.info.scale,
+                                       .number = blank.info.number};
+        if (!BLWI_ARRAY_PUSH(load->context, &sheet->frames, blank) ||
+            !blwi_names_add(load->context, &sheet->frame_names, "")) {
             return BLWI_FAIL_MEMORY(load->error, "the frames");
         }
-        *known = (uint32_t)asset->frames.count - 1;
+        *known = (uint32_t)sheet->frames.count - 1;
     }
     *frame = *known;
     return BLW_OK;
@@ -137,15 +139,15 @@ static bool has_frames(const blwi_aseprite* aseprite, const blwi_tag* tag) {
 }
 
 /* For a sheet whose names do not say otherwise. */
-static blw_result add_by_index(blwi_sheet* sheet, const json_t* json, blwi_tag* tag) {
-    BLWI_TRY(read_range(sheet->load, json, sheet->asset->frames.count, tag));
+static blw_result add_by_index(blwi_sheet_reader* sheet, const json_t* json, blwi_tag* tag) {
+    BLWI_TRY(read_range(sheet->load, json, sheet->frames.count, tag));
     BLWI_TRY(blwi_sheet_append_range(sheet, tag->from, tag->to));
     return blwi_sheet_finish_clip(sheet, tag->clip);
 }
 
 /* Where every tag fits the sheet, programs may count on clip i being tag i, so one with no frames keeps its place. */
 static blw_result add_by_name(blwi_aseprite* aseprite, uint32_t index, const json_t* json, bool all_fit) {
-    blwi_sheet* sheet = aseprite->sheet;
+    blwi_sheet_reader* sheet = aseprite->sheet;
     blwi_tag* tag = &aseprite->tags[index];
     if (!has_frames(aseprite, tag)) {
         BLWI_TRY(warn_of_tag(aseprite, index,
@@ -196,7 +198,7 @@ static blw_result add_layer_clips(blwi_aseprite* aseprite) {
 /* Leaves cel_count at 0 if the names are of no help. Otherwise the cels are sorted, and the frames have their numbers.
  */
 static blw_result find_cels(blwi_aseprite* aseprite) {
-    blwi_sheet* sheet = aseprite->sheet;
+    blwi_sheet_reader* sheet = aseprite->sheet;
     BLWI_TRY(blwi_aseprite_parse_names(aseprite));
     BLWI_TRY(aseprite->cel_count > 0 ? blwi_aseprite_match_tags(aseprite) : BLW_OK);
     qsort(aseprite->cels, aseprite->cel_count, sizeof *aseprite->cels, compare_cels);
@@ -206,7 +208,7 @@ static blw_result find_cels(blwi_aseprite* aseprite) {
     }
     aseprite->cel_count = is_of_use ? aseprite->cel_count : 0;
     for (uint32_t i = 0; i < aseprite->cel_count; i++) {
-        sheet->asset->frames.items[aseprite->cels[i].frame].number = aseprite->cels[i].number;
+        sheet->frames.items[aseprite->cels[i].frame].info.number = aseprite->cels[i].number;
     }
     sheet->has_several_sprites = aseprite->cel_count > 0 && aseprite->sprite_count > 1;
     aseprite->blanks = blwi_load_scratch(sheet->load, aseprite->cel_count, sizeof *aseprite->blanks);
@@ -214,12 +216,12 @@ static blw_result find_cels(blwi_aseprite* aseprite) {
 }
 
 static blw_result read_tags(blwi_aseprite* aseprite, const json_t* tags) {
-    blwi_sheet* sheet = aseprite->sheet;
+    blwi_sheet_reader* sheet = aseprite->sheet;
     bool all_fit = true;
     for (uint32_t i = 0; i < aseprite->tag_count; i++) {
         const json_t* json = json_array_get(tags, i);
         BLWI_TRY(blwi_json_in_item(sheet->load, read_tag(sheet, json, &aseprite->tags[i]), "frameTags", i, json));
-        all_fit = all_fit && aseprite->tags[i].to < sheet->asset->frames.count;
+        all_fit = all_fit && aseprite->tags[i].to < sheet->frames.count;
     }
     BLWI_TRY(find_cels(aseprite));
     for (uint32_t i = 0; i < aseprite->tag_count; i++) {
@@ -231,7 +233,7 @@ static blw_result read_tags(blwi_aseprite* aseprite, const json_t* tags) {
     return BLW_OK;
 }
 
-blw_result blwi_sheet_read_clips(blwi_sheet* sheet, const json_t* tags, json_t* animations) {
+blw_result blwi_sheet_read_clips(blwi_sheet_reader* sheet, const json_t* tags, json_t* animations) {
     blwi_aseprite aseprite = {.sheet = sheet, .tag_count = (uint32_t)json_array_size(tags)};
     aseprite.tags = blwi_load_scratch(sheet->load, aseprite.tag_count, sizeof *aseprite.tags);
     blw_result result = aseprite.tags != NULL ? read_tags(&aseprite, tags) : BLW_ERROR_MEMORY;

@@ -44,7 +44,7 @@ blw_asset* import_input(const uint8_t* data, size_t size) {
     }
     for (uint32_t i = 0; asset != NULL && i < blw_asset_image_count(asset); i++) {
         const blw_image_info image = blw_asset_image(asset, i);
-        CHECK(image.name != NULL && image.scale > 0 && (image.data != NULL || image.size == 0));
+        CHECK(image.name != NULL && (image.data != NULL || image.size == 0));
     }
     return asset;
 }

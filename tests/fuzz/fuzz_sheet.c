@@ -15,8 +15,8 @@ static void check_frames(const blw_asset* asset) {
         CHECK(frame.name != NULL && frame.image != NULL);
         CHECK(frame.duration > 0 && frame.width >= 0 && frame.height >= 0);
         CHECK(frame.name[0] == '\0' || blw_asset_find_frame(asset, frame.name) <= i);
-        for (uint32_t slice = 0; slice < blw_asset_slice_count(asset) && slice < SLICES; slice++) {
-            const blw_sheet_slice found = blw_asset_slice(asset, slice, i);
+        for (uint32_t slice = 0; slice < blw_sheet_slice_count(blw_asset_sheet(asset)) && slice < SLICES; slice++) {
+            const blw_sheet_slice found = blw_sheet_get_slice(blw_asset_sheet(asset), slice, i);
             CHECK(found.name != NULL && found.text != NULL && found.width >= 0 && found.height >= 0);
         }
     }

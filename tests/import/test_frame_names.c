@@ -165,19 +165,20 @@ static const char slices[] =
 
 TEST(a_slice_follows_the_sprites_frames) {
     blw_asset* asset = import_asset(sheet_of("c 0.ase|c 2.ase|c 3.ase", slices));
-    const blw_sheet_slice hit = blw_asset_slice(asset, 0, 1);
+    const blw_sheet_slice hit = blw_sheet_get_slice(blw_asset_sheet(asset), 0, 1);
     assert_warns(asset, "slices[1] \"bad\": keys[0]: bounds is missing");
-    assert_int_equal(blw_asset_slice_count(asset), 2);
-    assert_int_equal(blw_asset_find_slice(asset, "bad"), 1);
+    assert_int_equal(blw_sheet_slice_count(blw_asset_sheet(asset)), 2);
+    assert_int_equal(blw_sheet_find_slice(blw_asset_sheet(asset), "bad"), 1);
     assert_string_equal(hit.text, "10 damage");
     assert_true(hit.x == -1 && hit.y == 2 && hit.width == 3 && hit.height == 4);
     assert_true(hit.has_pivot && hit.pivot_x == 5 && hit.pivot_y == 6 && hit.centre_x == 1 && hit.centre_height == 2);
-    assert_string_equal(blw_asset_slice(asset, 0, 0).name, "hit");
-    assert_int_equal(blw_asset_slice(asset, 0, 0).width, 0);
-    assert_true(blw_asset_slice(asset, 0, 2).x == 7 && !blw_asset_slice(asset, 0, 2).has_pivot);
-    assert_null(blw_asset_slice(asset, 0, 3).name);
-    assert_null(blw_asset_slice(asset, 2, 0).name);
-    assert_true(blw_asset_image(asset, 0).scale == 0.25F);
+    assert_string_equal(blw_sheet_get_slice(blw_asset_sheet(asset), 0, 0).name, "hit");
+    assert_int_equal(blw_sheet_get_slice(blw_asset_sheet(asset), 0, 0).width, 0);
+    assert_true(blw_sheet_get_slice(blw_asset_sheet(asset), 0, 2).x == 7 &&
+                !blw_sheet_get_slice(blw_asset_sheet(asset), 0, 2).has_pivot);
+    assert_null(blw_sheet_get_slice(blw_asset_sheet(asset), 0, 3).name);
+    assert_null(blw_sheet_get_slice(blw_asset_sheet(asset), 2, 0).name);
+    assert_true(blw_asset_frame(asset, 0).scale == 0.25F);
     blw_asset_destroy(asset);
 }
 
@@ -193,11 +194,11 @@ TEST(a_sheets_image_is_read_when_asked_for) {
     const blw_asset_desc desc = {.reader = read_picture, .images = true};
     blw_asset* asset = import_with(sheet_of("a", "'image':'my%20cat.png','scale':2"), desc);
     const blw_image_info image = blw_asset_image(asset, blw_asset_find_image(asset, blw_asset_frame(asset, 0).image));
-    assert_true(image.size == 6 && image.scale == 2);
+    assert_true(image.size == 6 && blw_asset_frame(asset, 0).scale == 2);
     assert_memory_equal(image.data, "pixels", 6);
     blw_asset_destroy(asset);
     asset = import_with(sheet_of("a", "'image':'dog.png'"), desc);
-    assert_true(blw_asset_image(asset, 0).data == NULL && blw_asset_image(asset, 0).scale == 1);
+    assert_true(blw_asset_image(asset, 0).data == NULL && blw_asset_frame(asset, 0).scale == 1);
     assert_warns(asset, "\"dog.png\"|left out");
     blw_asset_destroy(asset);
 }

@@ -230,7 +230,7 @@ TEST(what_a_mesh_can_do_without_is_a_warning) {
         {"'material':0", "'material':1", "material is 1"},
         {"'texCoord':1", "'texCoord':0", "needs TEXCOORD_0"},
         {"'COLOR_0':6", "'COLOR_0':5", "COLOR_0|no vertex colours"},
-        {"'primitives':[", "'primitives':[{'attributes':{}},", "primitives[0]: it is empty"},
+        {"'primitives':[", "'primitives':[{'attributes':{'NORMAL':1}},", "primitives[0]: it has no positions"},
         {"'primitives':[",
          "'primitives':[{'attributes':{'POSITION':8},'extensions':{'KHR_draco_mesh_compression':{}}},", "Draco"},
         {"'skin':0", "'skin':0,'extensions':{'EXT_mesh_gpu_instancing':{}}", "instancing"},
