@@ -42,6 +42,14 @@ static void decode_element(const decoder* job, const uint8_t* bytes, size_t elem
     }
 }
 
+/* Packed floats are most of what is read. */
+static void copy_words(const uint8_t* bytes, size_t count, unsigned char* output) {
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t bits = blwi_little_endian(bytes + i * WORD, WORD);
+        memcpy(output + i * WORD, &bits, WORD);
+    }
+}
+
 static blw_result decode_dense(const decoder* job) {
     const blwi_accessor* accessor = job->accessor;
     if (!blwi_buffer_exists(accessor->elements.bytes)) {
@@ -51,6 +59,11 @@ static blw_result decode_dense(const decoder* job) {
     BLWI_ASSERT(accessor->elements.stride >= (size_t)accessor->width * accessor->component.size);
     const uint8_t* bytes = NULL;
     BLWI_TRY(blwi_buffer_fetch(job->load, accessor->elements.bytes, &job->load->fetched[0], &bytes));
+    if (job->keeps_bits && accessor->elements.stride == (size_t)accessor->width * WORD &&
+        accessor->component.size == WORD) {
+        copy_words(bytes, (size_t)blwi_accessor_numbers(accessor), job->output);
+        return BLW_OK;
+    }
     for (size_t i = 0; i < accessor->count; i++) {
         decode_element(job, bytes + i * accessor->elements.stride, i);
     }

@@ -21,6 +21,7 @@ typedef struct animation_plan {
     blwi_gltf* gltf;
     planned_channel* channels; /* Of all animations, in file order. */
     size_t channel_count;
+    bool has_pointers;
     track_use (*node_uses)[BLWI_PROPERTY_COUNT];
     track_use* track_uses; /* By track, while the keys are added. */
 } animation_plan;
@@ -58,6 +59,7 @@ static blw_result plan_channel(animation_plan* plan, const clip_source* source, 
     const json_t* json = json_array_get(source->channels, index);
     planned_channel* channel = &plan->channels[plan->channel_count++];
     if (blwi_gltf_channel_pointer(json) != NULL) {
+        plan->has_pointers = true;
         return BLW_OK;
     }
     BLWI_TRY(blwi_gltf_channel_target(plan->gltf, json, &channel->target));
@@ -186,7 +188,7 @@ static blw_result add_pointer_channel(animation_plan* plan, clip_source* source,
 /* The extension is optional to a reader, so a fault in one of its channels costs only that channel. */
 static blw_result add_pointer_channels(animation_plan* plan, clip_source* source) {
     blwi_load* load = plan->gltf->load;
-    for (size_t i = 0; i < json_array_size(source->channels); i++) {
+    for (size_t i = 0; plan->has_pointers && i < json_array_size(source->channels); i++) {
         if (blwi_gltf_channel_pointer(json_array_get(source->channels, i)) != NULL) {
             blw_result result = blwi_json_in_item(load, add_pointer_channel(plan, source, i), "channels", i, NULL);
             result = blwi_json_in_item(load, result, "animations", source->clip, source->animation);

@@ -97,13 +97,15 @@ static blw_result check_opening(blwi_load* load, blwi_bytes text) {
 
 /* Every value but the top one follows a comma, or is the first in its array or object. */
 static blw_result check_size(blwi_load* load, blwi_bytes text) {
+    static const bool is_structural[UINT8_MAX + 1] = {
+        ['{'] = true, ['}'] = true, ['['] = true, [']'] = true, [','] = true, ['"'] = true};
     const size_t room = load->json_values.limit - load->json_values.used;
     size_t values = 1;
     size_t depth = 0;
     bool just_opened = false;
     for (size_t at = 0; at < text.size && values <= room; at++) {
         const uint8_t letter = text.data[at];
-        if (is_space(letter)) {
+        if (just_opened ? is_space(letter) : !is_structural[letter]) {
             continue;
         }
         const bool closes = letter == '}' || letter == ']';
