@@ -72,6 +72,9 @@ static void check_primitive(const blw_asset* asset, uint32_t node, uint32_t inde
     for (size_t i = 0; i < primitive.vertices.vertex_count * primitive.vertices.influence_count; i++) {
         CHECK(primitive.vertices.weights[i] >= 0 && primitive.vertices.weights[i] <= 1);
     }
+    blw_mesh* mesh = NULL;
+    CHECK(blw_mesh_create(NULL, &primitive.vertices, &mesh, NULL) == BLW_OK);
+    blw_mesh_destroy(mesh);
     blw_cloth_shape* shape = NULL;
     blw_error error = {0};
     passed(blw_asset_create_cloth_shape(asset, node, index, NULL, &shape, &error), &error);
