@@ -168,5 +168,5 @@ status demo_command(const options* given) {
     if (strpbrk(name, "./") == NULL && access(name, F_OK) != 0) {
         return BAD_INPUT("no scene or file is named \"%s\"; billow --help lists the scenes", name);
     }
-    return with_file(given, play_file);
+    return with_file(given, given->output != NULL ? FILE_MESHES_AND_IMAGES : FILE_ANIMATION, play_file);
 }

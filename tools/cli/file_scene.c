@@ -1,5 +1,7 @@
 #include "cli/file_scene.h"
 
+#include "cli/mesh_view.h"
+#include "cli/model.h"
 #include "cli/node_view.h"
 #include "cli/sheet_view.h"
 #include "cli/text.h"
@@ -13,6 +15,13 @@ enum {
     DEFAULT_ENTITIES = 10000,
     DEFAULT_CHARACTERS = 1000,
     DEFAULT_BYTES = 256 << 20 /* Unless a number of entities is asked for, the outputs stay within this. */
+};
+
+/* In pixels. */
+enum {
+    CELL_GAP = 4,
+    LABEL_HEIGHT = 14,
+    CAPTION_HEIGHT = 24
 };
 
 static const uint32_t cell_colours[] = {0x5CADFF, 0x4DD9CC, 0x8CDB66, 0xFAD154, 0xFF9452, 0xFF6B80, 0xC792F5};
@@ -90,7 +99,9 @@ static void destroy(void* scene) {
     for (size_t i = 0; i < self->skin_count; i++) {
         blw_skin_destroy((blw_skin*)self->skins[i].skin);
     }
-    node_view_destroy(self->view);
+    mesh_view_destroy(self->meshes);
+    node_view_destroy(self->nodes);
+    images_free(&self->decoded);
     free(self->skins);
     free(self->tracks);
     free(self->values);
@@ -99,21 +110,39 @@ static void destroy(void* scene) {
     free(self);
 }
 
+/* The fewer the entities, the larger their cells. */
+static void lay_out_cells(file_scene* self) {
+    self->cell_count = self->batch.count < MAX_CELLS ? self->batch.count : MAX_CELLS;
+    const int rows = self->cell_count > 3 ? 2 : 1;
+    const int columns = ((int)self->cell_count + rows - 1) / rows;
+    self->cell_columns = (size_t)columns;
+    self->cell_width = (CANVAS_WIDTH - CELL_GAP) / columns - CELL_GAP;
+    self->cell_height = (CANVAS_HEIGHT - CAPTION_HEIGHT) / rows - CELL_GAP - LABEL_HEIGHT;
+}
+
+static status create_view(file_scene* self) {
+    lay_out_cells(self);
+    TRY(images_decode(self->file, &self->decoded));
+    if (file_has_meshes(self->file)) {
+        return mesh_view_create(self, &self->meshes);
+    }
+    return self->file->sprites == NULL ? node_view_create(self, &self->nodes) : STATUS_OK;
+}
+
 static status prepare(file_scene* self, loaded_file* file, size_t entities, bool recorded) {
     if (file_clip_count(file) == 0) {
         return BAD_INPUT("%s has no clip to play", file->path);
     }
-    if (file->sprites != NULL) {
-        self->bytes_per_entity = sizeof(uint32_t);
-        return add_entities(self, entities);
-    }
-    const bool draws_nodes = recorded && blw_asset_node_count(file->asset) > 0;
-    if (draws_nodes || blw_asset_skin_count(file->asset) > 0) {
+    if ((recorded && blw_asset_node_count(file->asset) > 0) || blw_asset_skin_count(file->asset) > 0) {
         TRY(file_bake_poses(file));
     }
-    TRY(list_outputs(self));
+    if (file->sprites != NULL) {
+        self->bytes_per_entity = sizeof(uint32_t);
+    } else {
+        TRY(list_outputs(self));
+    }
     TRY(add_entities(self, entities));
-    return draws_nodes ? node_view_create(self, &self->view) : STATUS_OK;
+    return recorded ? create_view(self) : STATUS_OK;
 }
 
 status file_scene_create(loaded_file* file, size_t entities, bool recorded, file_scene** scene) {
@@ -152,28 +181,37 @@ static uint64_t hash(const void* scene) {
     return blw_hash(0, self->values, self->batch.count * self->bytes_per_entity);
 }
 
+static void draw_cell(const file_scene* self, size_t cell, canvas* target) {
+    const int left = CELL_GAP + (int)(cell % self->cell_columns) * (self->cell_width + CELL_GAP);
+    const int top = CELL_GAP + (int)(cell / self->cell_columns) * (self->cell_height + CELL_GAP + LABEL_HEIGHT);
+    const blw_vec2 corner = {(float)left, (float)top};
+    const blw_vec2 end = {(float)(left + self->cell_width), (float)(top + self->cell_height)};
+    target->polygon(target, (blw_vec2[]){corner, {end.x, corner.y}, end, {corner.x, end.y}}, 4, CELL_COLOUR);
+
+    const blw_clip clip = self->clips[cell];
+    const uint32_t colour = cell_colours[clip % (sizeof cell_colours / sizeof cell_colours[0])];
+    if (self->meshes != NULL) {
+        mesh_view_draw(self->meshes, cell, target, corner);
+    } else if (self->nodes != NULL) {
+        node_view_draw(self->nodes, cell, target, corner, colour);
+    } else {
+        sheet_view_draw(self, cell, target, corner, colour);
+    }
+
+    char name[30];
+    text_printable(file_clip_at(self->file, clip).name, name, sizeof name);
+    if (name[0] == '\0') {
+        snprintf(name, sizeof name, "#%u", clip);
+    }
+    target->text(target, (blw_vec2){corner.x + 2, end.y + LABEL_HEIGHT - 3}, 9, name, 0xA9B3C4);
+}
+
 static void draw(void* scene, canvas* target) {
     const file_scene* self = scene;
-    size_t cell = 0;
-    for (; cell < CELLS && cell < self->batch.count; cell++) {
-        const size_t row = cell / CELL_COLUMNS;
-        const blw_vec2 corner = {(float)(cell % CELL_COLUMNS * CELL_WIDTH), (float)(row * CELL_HEIGHT + 4)};
-        const blw_clip clip = self->clips[cell];
-        const uint32_t colour = cell_colours[clip % (sizeof cell_colours / sizeof cell_colours[0])];
-        if (self->view != NULL) {
-            node_view_draw(self->view, cell, target, corner, colour);
-        } else {
-            sheet_view_draw(self->file->asset, ((const uint32_t*)self->values)[cell], target, corner, colour);
-        }
-
-        char name[24];
-        text_printable(file_clip_at(self->file, clip).name, name, sizeof name);
-        if (name[0] == '\0') {
-            snprintf(name, sizeof name, "#%u", clip);
-        }
-        target->text(target, (blw_vec2){corner.x + 12, corner.y + CELL_HEIGHT - 4}, 9, name, 0xA9B3C4);
+    for (size_t cell = 0; cell < self->cell_count; cell++) {
+        draw_cell(self, cell, target);
     }
-    scene_draw_caption(target, cell, self->batch.count, "entities");
+    scene_draw_caption(target, self->cell_count, self->batch.count, "entities");
 }
 
 const scene_type file_scene_type = {

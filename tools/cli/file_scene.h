@@ -2,17 +2,13 @@
 #ifndef CLI_FILE_SCENE_H
 #define CLI_FILE_SCENE_H
 
-#include "cli/loaded_file.h"
+#include "cli/images.h"
 #include "scenes/scene.h"
 
 /* The picture is a grid, with one of the first entities in each cell. */
 enum {
-    CELL_COLUMNS = 5,
-    CELL_ROWS = 3,
-    CELLS = CELL_COLUMNS * CELL_ROWS,
-    CELL_WIDTH = CANVAS_WIDTH / CELL_COLUMNS,
-    CELL_HEIGHT = 110,
-    CELL_LABEL_HEIGHT = 16
+    MAX_CELLS = 8,
+    CELL_COLOUR = 0x323B4B
 };
 
 typedef struct file_scene {
@@ -29,8 +25,19 @@ typedef struct file_scene {
     blw_matrix_output* skins;
     size_t skin_count;
 
-    struct node_view* view; /* NULL unless a glTF is recorded. */
+    /* The rest is zero unless the scene is recorded. A glTF has one of the two views. */
+    size_t cell_count, cell_columns;
+    int cell_width, cell_height; /* In pixels, without the label. */
+    images decoded;
+    struct mesh_view* meshes;
+    struct node_view* nodes;
 } file_scene;
+
+/* A batch of one of a glTF's entities. */
+static inline blw_batch file_scene_entity(const file_scene* scene, size_t entity, blw_time now) {
+    return (blw_batch){
+        .now = now, .count = 1, .started = &scene->started[entity], .clip = scene->clips[entity], .wrap = BLW_LOOP};
+}
 
 /* It has no `create`, as it needs the file. */
 extern const scene_type file_scene_type;

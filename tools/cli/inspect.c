@@ -4,6 +4,7 @@
 #include "cli/text.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static void end_row(const char* name) {
     char shown[1024];
@@ -23,16 +24,31 @@ static void print_clips(const loaded_file* file) {
     }
 }
 
+static const char* type_name(blw_value_type type, const char* array) {
+    switch (type) {
+    case BLW_TYPE_FLOAT:
+        return "float";
+    case BLW_TYPE_VEC2:
+        return "vec2";
+    case BLW_TYPE_VEC3:
+        return "vec3";
+    case BLW_TYPE_VEC4:
+        return "vec4";
+    case BLW_TYPE_QUAT:
+        return "quat";
+    default:
+        return array;
+    }
+}
+
 static void print_tracks(const loaded_file* file) {
     printf("\ntracks %u\n", file_track_count(file));
     for (blw_track track = 0; track < file_track_count(file); track++) {
         const file_track info = file_track_at(file, track);
         char type[32];
         snprintf(type, sizeof type, "float[%zu]", info.width);
-        printf("  %-24s %-9s", info.name,
-               info.type == BLW_TYPE_QUAT   ? "quat"
-               : info.type == BLW_TYPE_VEC3 ? "vec3"
-                                            : type);
+        char name[1024];
+        printf("  %-24s %-9s", text_printable(info.name, name, sizeof name), type_name(info.type, type));
         end_row(info.node_name);
     }
 }
@@ -55,6 +71,37 @@ static status print_skin(const loaded_file* file, uint32_t index) {
     return STATUS_OK;
 }
 
+static void print_mesh(const blw_asset* asset, uint32_t node) {
+    const blw_node_info info = blw_asset_node_info(asset, node);
+    size_t vertices = 0;
+    size_t triangles = 0;
+    for (uint32_t i = 0; i < info.primitive_count; i++) {
+        const blw_primitive primitive = blw_asset_primitive(asset, node, i);
+        vertices += primitive.vertices.vertex_count;
+        triangles += primitive.mode == BLW_PRIMITIVE_TRIANGLES ? primitive.index_count / 3 : 0;
+    }
+    char skin[32];
+    snprintf(skin, sizeof skin, "skin #%u", info.skin);
+    printf("  node %-5u primitives %-3u vertices %-7zu triangles %-7zu morph targets %-3u %-8s", node,
+           info.primitive_count, vertices, triangles, info.morph_weight_count, info.skin != BLW_NONE ? skin : "rigid");
+    end_row(info.name);
+}
+
+static void print_meshes(const blw_asset* asset) {
+    uint32_t count = 0;
+    for (uint32_t node = 0; node < blw_asset_node_count(asset); node++) {
+        count += blw_asset_node_info(asset, node).primitive_count > 0;
+    }
+    if (count > 0) {
+        printf("\nmeshes %u\n", count);
+    }
+    for (uint32_t node = 0; node < blw_asset_node_count(asset); node++) {
+        if (blw_asset_node_info(asset, node).primitive_count > 0) {
+            print_mesh(asset, node);
+        }
+    }
+}
+
 static status inspect_gltf(loaded_file* file) {
     const uint32_t skins = blw_asset_skin_count(file->asset);
     if (skins > 0) {
@@ -70,6 +117,7 @@ static status inspect_gltf(loaded_file* file) {
     for (uint32_t i = 0; i < skins; i++) {
         TRY(print_skin(file, i));
     }
+    print_meshes(file->asset);
     return STATUS_OK;
 }
 
@@ -90,6 +138,44 @@ static void print_sprite_clips(const blw_sprites* sprites) {
     }
 }
 
+/* An image's frames are consecutive. */
+static bool begins_image(const blw_sheet* sheet, uint32_t frame) {
+    const char* image = blw_sheet_get_frame(sheet, frame).image;
+    return image[0] != '\0' && (frame == 0 || strcmp(blw_sheet_get_frame(sheet, frame - 1).image, image) != 0);
+}
+
+static void print_images(const blw_sheet* sheet) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < blw_sheet_frame_count(sheet); i++) {
+        count += begins_image(sheet, i);
+    }
+    if (count > 0) {
+        printf("\nimages %u\n", count);
+    }
+    for (uint32_t i = 0; i < blw_sheet_frame_count(sheet); i++) {
+        if (begins_image(sheet, i)) {
+            printf("  scale %-6g", blw_sheet_get_frame(sheet, i).scale);
+            end_row(blw_sheet_get_frame(sheet, i).image);
+        }
+    }
+}
+
+/* Each is shown as it is in the first frame. */
+static void print_slices(const blw_sheet* sheet) {
+    if (blw_sheet_slice_count(sheet) > 0) {
+        printf("\nslices %u\n", blw_sheet_slice_count(sheet));
+    }
+    for (uint32_t i = 0; i < blw_sheet_slice_count(sheet); i++) {
+        const blw_sheet_slice slice = blw_sheet_get_slice(sheet, i, 0);
+        char place[64];
+        char pivot[48];
+        snprintf(place, sizeof place, "%dx%d at %d,%d", slice.width, slice.height, slice.x, slice.y);
+        snprintf(pivot, sizeof pivot, "pivot %d,%d", slice.pivot_x, slice.pivot_y);
+        printf("  %-20s %-14s", slice.width > 0 ? place : "not in frame 0", slice.has_pivot ? pivot : "");
+        end_row(slice.name != NULL ? slice.name : "");
+    }
+}
+
 static status inspect_sheet(const loaded_file* file) {
     printf("kind %s sheet\n", blw_asset_get_kind(file->asset) == BLW_ASSET_ASEPRITE ? "Aseprite" : "TexturePacker");
     printf("baked %zu bytes\n", blw_sprites_bytes(file->sprites));
@@ -103,6 +189,8 @@ static status inspect_sheet(const loaded_file* file) {
         printf("  %-5u %9.4f s  %-30s", i, blw_to_seconds(frame.duration), place);
         end_row(frame.name);
     }
+    print_images(blw_asset_sheet(file->asset));
+    print_slices(blw_asset_sheet(file->asset));
     return STATUS_OK;
 }
 
@@ -112,5 +200,5 @@ static status inspect_file(loaded_file* file, const options* given) {
 }
 
 status inspect_command(const options* given) {
-    return with_file(given, inspect_file);
+    return with_file(given, FILE_READABLE_MESHES, inspect_file);
 }

@@ -1,5 +1,7 @@
 #include "cli/loaded_file.h"
 
+#include "core/utf8.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,11 +10,26 @@ status file_status(const loaded_file* file, blw_result result, const blw_error* 
     return result == BLW_OK ? STATUS_OK : BAD_INPUT("%s: %s", file->path, error->message);
 }
 
-static blw_result load(loaded_file* file, blw_error* error) {
-    const blw_result result =
-        blw_asset_create(&file->context, &(blw_asset_desc){.path = file->path}, &file->asset, error);
+static blw_result import(loaded_file* file, file_contents contents, blw_error* error) {
+    const blw_asset_desc desc = {
+        .path = file->path, .meshes = contents != FILE_ANIMATION, .images = contents == FILE_MESHES_AND_IMAGES};
+    blw_result result = blw_asset_create(&file->context, &desc, &file->asset, error);
+    if (result != BLW_OK && contents != FILE_ANIMATION && contents != FILE_MESHES) {
+        result = blw_asset_create(&file->context, &(blw_asset_desc){.path = file->path}, &file->asset, error);
+        if (result == BLW_OK) {
+            FILE_WARN(file, "its meshes and images are left out: %s", error->message);
+        }
+    }
+    return result;
+}
+
+static blw_result load(loaded_file* file, file_contents contents, blw_error* error) {
+    const blw_result result = import(file, contents, error);
     if (result != BLW_OK) {
         return result;
+    }
+    for (uint32_t i = 0; i < blw_asset_warning_count(file->asset); i++) {
+        FILE_WARN(file, "%s", blw_asset_warning(file->asset, i));
     }
     if (blw_asset_get_kind(file->asset) != BLW_ASSET_GLTF) {
         return blw_sprites_bake(blw_asset_sprite_builder(file->asset), &file->sprites, error);
@@ -20,10 +37,10 @@ static blw_result load(loaded_file* file, blw_error* error) {
     return blw_timeline_bake(blw_asset_timeline_builder(file->asset), &file->timeline, error);
 }
 
-status with_file(const options* given, status (*use)(loaded_file* file, const options* given)) {
+status with_file(const options* given, file_contents contents, status (*use)(loaded_file* file, const options* given)) {
     loaded_file file = {.path = given->subject, .context = given->context};
     blw_error error;
-    status result = file_status(&file, load(&file, &error), &error);
+    status result = file_status(&file, load(&file, contents, &error), &error);
     if (result == STATUS_OK) {
         result = use(&file, given);
     }
@@ -68,7 +85,7 @@ static status no_such_clip(const loaded_file* file, const char* text) {
     for (blw_clip clip = 0; clip < count && clip < MAX_LISTED; clip++) {
         const char* name = file_clip_at(file, clip).name;
         used += (size_t)snprintf(list + used, sizeof list - used, "%s#%u%s%.*s", clip > 0 ? ", " : "", clip,
-                                 name[0] != '\0' ? " " : "", MAX_NAME, name);
+                                 name[0] != '\0' ? " " : "", (int)blwi_utf8_cut(name, strlen(name), MAX_NAME), name);
     }
     return BAD_INPUT("%s has no clip \"%s\"; it has %s%s", file->path, text, list,
                      count > MAX_LISTED ? " and more, which billow inspect lists" : "");
@@ -92,13 +109,21 @@ uint32_t file_track_count(const loaded_file* file) {
     return file->sprites != NULL ? 1 : blw_timeline_track_count(file->timeline);
 }
 
+static const char* node_name_of(const loaded_file* file, const char* pointer) {
+    const size_t prefix = strlen("/nodes/");
+    if (strncmp(pointer, "/nodes/", prefix) != 0 || strspn(pointer + prefix, "0123456789") == 0) {
+        return "";
+    }
+    const unsigned long long node = strtoull(pointer + prefix, NULL, 10);
+    return node < blw_asset_node_count(file->asset) ? blw_asset_node_info(file->asset, (uint32_t)node).name : "";
+}
+
 file_track file_track_at(const loaded_file* file, blw_track track) {
     if (file->sprites != NULL) {
         return (file_track){"frame", "", BLW_TYPE_DISCRETE, 1};
     }
     const blw_track_info info = blw_timeline_track_info(file->timeline, track);
-    const uint32_t node = (uint32_t)strtoul(info.name + strlen("/nodes/"), NULL, 10);
-    return (file_track){info.name, blw_asset_node_info(file->asset, node).name, info.type, info.size / sizeof(float)};
+    return (file_track){info.name, node_name_of(file, info.name), info.type, info.size / sizeof(float)};
 }
 
 bool file_is_keyed(const loaded_file* file, blw_clip clip, blw_track track) {

@@ -29,14 +29,25 @@ typedef struct file_clip {
 } file_clip;
 
 typedef struct file_track {
-    const char* name;
+    const char* name;      /* A glTF's is a JSON pointer, which may hold any text. */
     const char* node_name; /* May be empty. */
     blw_value_type type;
     size_t width; /* The numbers in a value. */
 } file_track;
 
-/* Loads the file that the command line names, for the length of one call. */
-status with_file(const options* given, status (*use)(loaded_file* file, const options* given));
+/* What to read besides the animation. */
+typedef enum file_contents {
+    FILE_ANIMATION,
+    FILE_MESHES,           /* It is an error if they cannot be read. */
+    FILE_READABLE_MESHES,  /* If they cannot be read, that is a warning, and the file has none. */
+    FILE_MESHES_AND_IMAGES /* The same, with images. */
+} file_contents;
+
+/* `format` is a literal. */
+#define FILE_WARN(file, format, ...) report_line("%s: warning: " format, (file)->path, __VA_ARGS__)
+
+/* Loads the file that the command line names, for the length of one call, and prints the importer's warnings. */
+status with_file(const options* given, file_contents contents, status (*use)(loaded_file* file, const options* given));
 
 /* As status_of, with the file's path before the message. */
 status file_status(const loaded_file* file, blw_result result, const blw_error* error);

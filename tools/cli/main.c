@@ -16,36 +16,39 @@ typedef struct command {
 
 static const command commands[] = {
     {"inspect", "a file", 0, 0, inspect_command},
-    {"sample", "a file", OPTION_CLIP | OPTION_AT, OPTION_WRAP | OPTION_WORLD, sample_command},
+    {"sample", "a file", OPTION_CLIP | OPTION_AT, OPTION_WRAP | OPTION_WORLD | OPTION_BOUNDS, sample_command},
     {"ease", "an easing", OPTION_AT, 0, ease_command},
     {"plot", "an easing or a file", OPTION_OUTPUT, OPTION_CLIP, plot_command},
     {"demo", NULL, 0, OPTION_ENTITIES | OPTION_FRAMES | OPTION_OUTPUT, demo_command},
 };
 
 static void print_help(void) {
-    puts("Usage: billow COMMAND [OPTIONS]\n"
-         "\n"
-         "  billow inspect FILE\n"
-         "      Lists a file's clips, tracks and joints, and its baked size.\n"
-         "  billow sample FILE --clip C --at T,T,... [--wrap clamp|loop|pingpong] [--world]\n"
-         "      Prints a clip's values at those seconds, as CSV. --world gives each node's world matrix.\n"
-         "  billow ease EASING --at X,X,...\n"
-         "      Prints an easing's values, as CSV.\n"
-         "  billow plot EASING -o OUT\n"
-         "  billow plot FILE --clip C -o OUT\n"
-         "      Draws an easing or a clip. OUT ends in .svg or .png.\n"
-         "  billow demo [SCENE|FILE] [--entities N] [--frames N] [-o OUT.gif]\n"
-         "      Animates a batch, and prints the backend, the cost per frame and a hash.\n"
-         "\n"
-         "FILE is glTF, GLB, or an Aseprite or TexturePacker sheet. C is a clip's name, or '#N' for its index.\n"
-         "EASING is a name or CSS, as bounce-out or 'cubic-bezier(0.3, 0, 0.2, 1)'.\n"
-         "\n"
-         "Options for every command:\n"
-         "  --backend NAME   best, scalar, sse2, avx2, neon or wasm128; all give the same bits\n"
-         "  --help           prints this\n"
-         "  --version        prints the version\n"
-         "\n"
-         "Scenes (the default is timelines):");
+    char names[128];
+    printf("Usage: billow COMMAND [OPTIONS]\n"
+           "\n"
+           "  billow inspect FILE\n"
+           "      Lists a file's clips, tracks, joints and meshes, and its baked size.\n"
+           "  billow sample FILE --clip C --at T,T,... [--wrap clamp|loop|pingpong] [--world] [--bounds]\n"
+           "      Prints a clip's values at those seconds, as CSV. --world gives each node's world matrix,\n"
+           "      and --bounds the box round each node's mesh.\n"
+           "  billow ease EASING --at X,X,...\n"
+           "      Prints an easing's values, as CSV.\n"
+           "  billow plot EASING -o OUT\n"
+           "  billow plot FILE --clip C -o OUT\n"
+           "      Draws an easing or a clip. OUT ends in .svg or .png.\n"
+           "  billow demo [SCENE|FILE] [--entities N] [--frames N] [-o OUT.gif]\n"
+           "      Animates a batch, and prints the backend, the cost per frame and a hash.\n"
+           "\n"
+           "FILE is glTF, GLB, or an Aseprite or TexturePacker sheet. C is a clip's name, or '#N' for its index.\n"
+           "EASING is a name or CSS, as bounce-out or 'cubic-bezier(0.3, 0, 0.2, 1)'.\n"
+           "\n"
+           "Options for every command:\n"
+           "  --backend NAME   %s; all give the same bits\n"
+           "  --help           prints this\n"
+           "  --version        prints the version\n"
+           "\n"
+           "Scenes (the default is timelines):\n",
+           backend_names(names, sizeof names));
     for (size_t i = 0; scene_at(i) != NULL; i++) {
         printf("  %-12s%s\n", scene_at(i)->name, scene_at(i)->summary);
     }

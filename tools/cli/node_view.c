@@ -45,9 +45,9 @@ static blw_vec2 point_of(const node_view* view, uint32_t node, unsigned corner) 
 
 static blw_result pose_entity(node_view* view, size_t entity, blw_time now, blw_error* error) {
     const file_scene* scene = view->scene;
-    const blw_batch batch = {
-        .now = now, .count = 1, .started = &scene->started[entity], .clip = scene->clips[entity], .wrap = BLW_LOOP};
-    return file_animate(scene->file, &batch, &(blw_matrix_output){.data = view->matrices}, 1, error);
+    const blw_batch batch = file_scene_entity(scene, entity, now);
+    return view->nodes > 0 ? file_animate(scene->file, &batch, &(blw_matrix_output){.data = view->matrices}, 1, error)
+                           : BLW_OK;
 }
 
 static void choose_styles(node_view* view) {
@@ -82,15 +82,15 @@ status node_view_create(const file_scene* scene, node_view** view) {
     const uint32_t nodes = blw_asset_node_count(scene->file->asset);
     *self = (node_view){scene,
                         nodes,
-                        calloc(nodes, sizeof *self->styles),
-                        calloc(nodes, MATRIX_FLOATS * sizeof(float)),
+                        calloc((size_t)nodes + 1, sizeof *self->styles),
+                        calloc((size_t)nodes + 1, MATRIX_FLOATS * sizeof(float)),
                         {INFINITY, INFINITY},
                         {-INFINITY, -INFINITY}};
     if (self->styles == NULL || self->matrices == NULL) {
         return OUT_OF_MEMORY();
     }
     choose_styles(self);
-    for (size_t entity = 0; entity < CELLS && entity < scene->batch.count; entity++) {
+    for (size_t entity = 0; entity < scene->cell_count; entity++) {
         const blw_time length = file_clip_at(scene->file, scene->clips[entity]).length;
         for (blw_time i = 0; i < FRAMING_TIMES; i++) {
             blw_error error;
@@ -110,7 +110,7 @@ void node_view_destroy(node_view* view) {
 }
 
 static blw_vec2 in_cell(const node_view* view, blw_vec2 corner, uint32_t node, unsigned box_corner) {
-    const blw_vec2 room = {CELL_WIDTH, CELL_HEIGHT - CELL_LABEL_HEIGHT};
+    const blw_vec2 room = {(float)view->scene->cell_width, (float)view->scene->cell_height};
     const float least = 1e-20F;
     const float scale = fminf((room.x - 2 * PADDING) / fmaxf(view->high.x - view->low.x, least),
                               (room.y - 2 * PADDING) / fmaxf(view->high.y - view->low.y, least));
@@ -149,7 +149,7 @@ static void draw_weights(const file_scene* scene, size_t entity, canvas* target,
         const file_track info = file_track_at(scene->file, scene->tracks[i].track);
         const float* weights = (const float*)scene->tracks[i].data + entity * info.width;
         for (size_t k = 0; info.type == BLW_TYPE_FLOAT_ARRAY && k < info.width && bars < MAX_BARS; k++) {
-            const blw_vec2 foot = {corner.x + 14 + 7 * (float)bars++, corner.y + CELL_HEIGHT - CELL_LABEL_HEIGHT - 4};
+            const blw_vec2 foot = {corner.x + 14 + 7 * (float)bars++, corner.y + (float)scene->cell_height - 4};
             target->line(target, foot, (blw_vec2){foot.x, foot.y - full_height * weights[k]}, 4, colour);
         }
     }

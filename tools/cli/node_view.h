@@ -1,4 +1,5 @@
-/* Draws a glTF's entities with no mesh: skins as bones, other moving nodes as boxes, and morph weights as bars. */
+/* Draws the entities of a glTF that has no mesh: skins as bones, other moving nodes as boxes, and morph weights as
+ * bars. */
 #ifndef CLI_NODE_VIEW_H
 #define CLI_NODE_VIEW_H
 

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,6 +21,7 @@ static const option_rule rules[] = {
     {"--backend", OPTION_BACKEND, true}, {"--clip", OPTION_CLIP, true},     {"--at", OPTION_AT, true},
     {"--wrap", OPTION_WRAP, true},       {"--world", OPTION_WORLD, false},  {"-o", OPTION_OUTPUT, true},
     {"--output", OPTION_OUTPUT, true},   {"--frames", OPTION_FRAMES, true}, {"--entities", OPTION_ENTITIES, true},
+    {"--bounds", OPTION_BOUNDS, false},
 };
 
 enum {
@@ -73,13 +75,23 @@ static status parse_wrap(const char* text, blw_wrap* wrap) {
     return BAD_USAGE("--wrap takes clamp, loop or pingpong, not \"%s\"", text);
 }
 
+const char* backend_names(char* buffer, size_t size) {
+    size_t used = 0;
+    for (blw_backend backend = BLW_BACKEND_BEST; blw_backend_name(backend) != NULL && used < size; backend++) {
+        const char* joiner = blw_backend_name(backend + 1) != NULL ? ", " : " or ";
+        used += (size_t)snprintf(buffer + used, size - used, "%s%s", used > 0 ? joiner : "", blw_backend_name(backend));
+    }
+    return buffer;
+}
+
 static status parse_backend(const char* text, blw_backend* backend) {
     for (*backend = BLW_BACKEND_BEST; blw_backend_name(*backend) != NULL; ++*backend) {
         if (strcmp(blw_backend_name(*backend), text) == 0) {
             return STATUS_OK;
         }
     }
-    return BAD_USAGE("--backend takes best, scalar, sse2, avx2, neon or wasm128, not \"%s\"", text);
+    char names[128];
+    return BAD_USAGE("--backend takes %s, not \"%s\"", backend_names(names, sizeof names), text);
 }
 
 static status set_value(const option_rule* rule, const char* value, options* parsed) {

@@ -16,7 +16,8 @@ typedef enum option {
     OPTION_WORLD = 1 << 6,
     OPTION_OUTPUT = 1 << 7,
     OPTION_ENTITIES = 1 << 8,
-    OPTION_FRAMES = 1 << 9
+    OPTION_FRAMES = 1 << 9,
+    OPTION_BOUNDS = 1 << 10
 } option;
 
 /* What was not given is zero. */
@@ -44,6 +45,9 @@ status options_parse(int count, char** arguments, options* parsed);
 
 /* Fails unless the options are among `allowed` and include all of `required`. */
 status options_check(const options* parsed, unsigned allowed, unsigned required);
+
+/* Writes "best, scalar, ... or" and the last backend's name. Returns the buffer. */
+const char* backend_names(char* buffer, size_t size);
 
 /* Takes the first number off a list with commas. False at the list's end, where `*list` is NULL, and at anything
  * but a finite decimal number. */

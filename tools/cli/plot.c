@@ -42,7 +42,7 @@ static void label_panel(file_track track, chart_panel* panel) {
     panel->line_count = track.width < CHART_MAX_LINES ? track.width : CHART_MAX_LINES;
     panel->whole_numbers = track.type == BLW_TYPE_DISCRETE;
     panel->y_label = panel->whole_numbers ? "index in the sheet" : "value";
-    if (!panel->whole_numbers) {
+    if (!panel->whole_numbers && track.type != BLW_TYPE_FLOAT) {
         panel->line_names = track.type == BLW_TYPE_FLOAT_ARRAY ? "01234567" : "xyzw";
     }
     char note[48] = "";
@@ -111,5 +111,5 @@ status plot_command(const options* given) {
     if (!chart_can_write(given->output)) {
         return BAD_USAGE("plot writes SVG or PNG, so the name after -o must end in .svg or .png");
     }
-    return given->clip != NULL ? with_file(given, plot_file) : plot_easing(given);
+    return given->clip != NULL ? with_file(given, FILE_ANIMATION, plot_file) : plot_easing(given);
 }

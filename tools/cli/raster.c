@@ -8,7 +8,6 @@
 #include <stdlib.h>
 
 enum {
-    SCALE = 2,
     FAR_AWAY = 8000 /* Pixels. Cairo's fixed-point coordinates overflow not far beyond. */
 };
 
@@ -89,14 +88,31 @@ static void draw_text(canvas* self, blw_vec2 at, float size, const char* text, u
     }
 }
 
+void raster_draw_image(canvas* target, cairo_surface_t* image, const cairo_matrix_t* to_image, blw_vec2 corner,
+                       blw_vec2 size) {
+    if (!is_drawable(corner, size.x) || !is_drawable(corner, size.y)) {
+        return;
+    }
+    cairo_t* cairo = begin_shape(target, 0, CAIRO_ANTIALIAS_NONE);
+    cairo_save(cairo);
+    cairo_translate(cairo, corner.x, corner.y);
+    cairo_set_source_surface(cairo, image, 0, 0);
+    cairo_pattern_set_matrix(cairo_get_source(cairo), to_image);
+    const bool shrinks = hypot(to_image->xx, to_image->yx) > RASTER_SCALE;
+    cairo_pattern_set_filter(cairo_get_source(cairo), shrinks ? CAIRO_FILTER_GOOD : CAIRO_FILTER_NEAREST);
+    cairo_rectangle(cairo, 0, 0, size.x, size.y);
+    cairo_fill(cairo);
+    cairo_restore(cairo);
+}
+
 raster* raster_create(void) {
     raster* picture = malloc(sizeof *picture);
     if (picture == NULL) {
         return NULL;
     }
     picture->base = (canvas){draw_line, draw_dot, draw_polygon, draw_text};
-    picture->cairo = create_cairo(CANVAS_WIDTH * SCALE, CANVAS_HEIGHT * SCALE);
-    cairo_scale(picture->cairo, SCALE, SCALE);
+    picture->cairo = create_cairo(CANVAS_WIDTH * RASTER_SCALE, CANVAS_HEIGHT * RASTER_SCALE);
+    cairo_scale(picture->cairo, RASTER_SCALE, RASTER_SCALE);
     cairo_set_line_cap(picture->cairo, CAIRO_LINE_CAP_ROUND);
     return picture;
 }
@@ -134,7 +150,7 @@ bool raster_read(raster* picture, uint32_t* colours) {
     const size_t row = (size_t)cairo_image_surface_get_stride(surface) / sizeof *pixels;
     for (size_t y = 0; y < CANVAS_HEIGHT; y++) {
         for (size_t x = 0; x < CANVAS_WIDTH; x++) {
-            const uint32_t* upper = pixels + (y * row + x) * SCALE;
+            const uint32_t* upper = pixels + (y * row + x) * RASTER_SCALE;
             colours[y * CANVAS_WIDTH + x] = average_of_four(upper, upper + row);
         }
     }

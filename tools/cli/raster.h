@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 enum {
+    RASTER_SCALE = 2, /* Drawing is this many times as fine as the picture. */
     RASTER_PIXELS = CANVAS_WIDTH * CANVAS_HEIGHT
 };
 
@@ -19,6 +20,11 @@ void raster_destroy(raster* picture);
 
 /* Starts a frame. */
 canvas* raster_begin(raster* picture);
+
+/* Fills a rectangle of a raster's canvas from an image. The matrix takes points from the rectangle's top left to the
+ * image's pixels. An image that is enlarged keeps its pixels square. */
+void raster_draw_image(canvas* target, cairo_surface_t* image, const cairo_matrix_t* to_image, blw_vec2 corner,
+                       blw_vec2 size);
 
 /* Writes RASTER_PIXELS colours, row by row. False if cairo failed at any time. */
 bool raster_read(raster* picture, uint32_t* colours);
