@@ -1,6 +1,6 @@
 /* From animators or start times to frame ids, a block at a time.
  *
- * These kernels serve the usual case in 32-bit lanes, and list every other entity as a miss, for exact scalar code.
+ * These kernels serve the usual case, and list every other entity as a miss, for exact scalar code.
  * Both compute the same integers, so it does not matter which served an entity. */
 #ifndef BLWI_SIMD_SPRITE_KERNELS_H
 #define BLWI_SIMD_SPRITE_KERNELS_H
@@ -54,8 +54,8 @@ typedef struct blwi_locate_row {
 
 /* The same for a cycle of any length. */
 typedef struct blwi_long_row {
-    double period;
     double inverse;
+    double period;
     double latest; /* The last position of a counted clip, whose first is 0. Infinite for an endless one. */
     uint64_t grid; /* The bits of the double 2^-shift, with the first cell in the low 32. */
 } blwi_long_row;
@@ -100,6 +100,10 @@ typedef struct blwi_sprite_kernels {
 
     /* Writes the frames of all but the misses. */
     void (*show)(const blwi_sprite_cell* cells, blwi_sprite_block* block, void* frames, size_t stride);
+
+    /* `advance` in 64-bit lanes, for those that meet neither end of their clip. The others get the last variant. */
+    void (*advance_long)(const blwi_advance_job* job, const blwi_long_row* rows, size_t count, int64_t* positions,
+                         uint32_t* variants);
 
     /* `locate` and `show` in 64-bit lanes, for a block with many long cycles. `rows` stand in for the job's. */
     void (*show_long)(const blwi_locate_job* job, const blwi_long_row* rows, const blwi_sprite_cell* cells,

@@ -124,12 +124,7 @@ static void tick_fully(const tick_state* tick, size_t entity) {
     }
 }
 
-/* The usual move, which changes nothing but the position: it meets neither end of the clip. */
-static inline bool stays_inside(const blw_animator* animator, blwi_cycle cycle, uint64_t from, uint64_t to) {
-    const uint64_t length = (uint64_t)blwi_cycle_length(cycle);
-    return from < length && to - 1 < length - 1 && !animator->finished;
-}
-
+/* Serves by itself the usual move, which meets neither end of the clip, and so changes nothing but the position. */
 static inline void tick_one(const tick_state* tick, size_t entity) {
     const blw_sprites* sprites = tick->sprites;
     blw_animator* animator = animator_at(tick, entity);
@@ -142,7 +137,8 @@ static inline void tick_one(const tick_state* tick, size_t entity) {
     const blwi_sprite_variant* variant = &sprites->variants[animator->clip];
     const uint64_t from = (uint64_t)animator->position;
     const uint64_t to = from + (uint64_t)move_of(tick, animator);
-    if (!stays_inside(animator, variant->cycle, from, to)) {
+    const uint64_t length = (uint64_t)blwi_cycle_length(variant->cycle);
+    if (from >= length || to - 1 >= length - 1 || animator->finished) {
         tick_fully(tick, entity);
         return;
     }
@@ -166,30 +162,15 @@ static bool has_long_cycles(const tick_state* tick, size_t first, size_t count) 
     return long_count >= BLWI_PROBED_MISSES;
 }
 
-/* Moves the usual animators by scalar code, and has the kernel find their frames. */
-static void tick_long_block(const tick_state* tick, size_t first, size_t count) {
+static void tick_long_block(const tick_state* tick, blwi_advance_job* advancing, size_t first, size_t count) {
     const blw_sprites* sprites = tick->sprites;
-    const blwi_sprite_variant* all = sprites->variants;
     const uint32_t unserved = sprites->clip_count;
-    const size_t stride = tick->animators_step;
-    const blw_time step = tick->desc.step;
     _Alignas(64) int64_t positions[BLWI_BLOCK];
-    uint32_t variants[BLWI_BLOCK];
+    _Alignas(64) uint32_t variants[BLWI_BLOCK];
     blwi_sprite_block block;
     block.count = blwi_whole_lanes(count);
-    char* next = (char*)animator_at(tick, first);
-    for (size_t i = 0; i < block.count; i++, next += stride) {
-        blw_animator* animator = (void*)next;
-        const uint32_t variant = animator->clip < unserved ? animator->clip : unserved;
-        const uint64_t from = (uint64_t)animator->position;
-        const uint64_t to = from + (uint64_t)(animator->playing ? blwi_ticks_scale(step, animator->speed) : 0);
-        positions[i] = (blw_time)to;
-        variants[i] = unserved;
-        if (stays_inside(animator, all[variant].cycle, from, to)) {
-            animator->position = (blw_time)to;
-            variants[i] = variant;
-        }
-    }
+    advancing->animators = animator_at(tick, first);
+    sprites->kernels->advance_long(advancing, sprites->long_rows, block.count, positions, variants);
     const blwi_locate_job job = {.rows = sprites->locate_rows,
                                  .last_variant = unserved,
                                  .variants = variants,
@@ -277,7 +258,7 @@ blw_result blw_sprites_tick(const blw_sprites* sprites, const blw_sprite_tick_de
         const size_t count = blwi_block_count(tick.desc.count - done);
         const bool is_long = has_long_cycles(&tick, first, count);
         if (is_long && !tick.lists_events) {
-            tick_long_block(&tick, first, count);
+            tick_long_block(&tick, &job, first, count);
         } else if (!is_long && count >= BLWI_PADDED_LANES) {
             tick_block(&tick, &job, first, count);
         } else {

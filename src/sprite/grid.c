@@ -147,8 +147,8 @@ static blwi_long_row long_row_of(const blwi_sprite_variant* variant) {
     const blwi_cycle cycle = variant->cycle;
     const bool is_served = cycle.period >= BLWI_SPRITE_SHORTEST;
     const double scale = 1.0 / (double)(INT64_C(1) << (is_served ? variant->shift : WIDEST_SHIFT));
-    const double period = is_served ? (double)cycle.period : BLWI_SPRITE_SHORTEST;
-    blwi_long_row row = {period, 1.0 / period, cycle.end != 0 ? (double)(cycle.end - 1) : INFINITY, 0};
+    const double period = cycle.period > 0 ? (double)cycle.period : 1;
+    blwi_long_row row = {1.0 / period, period, cycle.end != 0 ? (double)(cycle.end - 1) : INFINITY, 0};
     memcpy(&row.grid, &scale, sizeof scale);
     row.grid |= is_served ? variant->first_cell : 0;
     return row;
