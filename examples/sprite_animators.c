@@ -17,7 +17,7 @@ static goblin goblins[COUNT];
 
 static void run_again(size_t entity, void* run) {
     printf("goblin %zu has finished its attack\n", entity);
-    blw_animator_play(&goblins[entity].animator, *(const blw_clip*)run, false);
+    blw_animator_switch(&goblins[entity].animator, *(const blw_clip*)run);
 }
 
 int main(void) {
@@ -50,7 +50,9 @@ int main(void) {
                                        .frames_stride = sizeof goblins[0],
                                        .events = &footsteps,
                                        .on_finished = run_again,
-                                       .user = &run};
+                                       .user = &run,
+                                       .carry_overshoot = true,
+                                       .events_on_show = true};
     for (int step = 1; step <= 36 && result == BLW_OK; step++) {
         result = blw_sprites_tick(sprites, &tick, &error);
         if (step % 6 == 0) {

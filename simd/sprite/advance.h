@@ -145,6 +145,7 @@ static void advance(const blwi_advance_job* job, blwi_sprite_block* block) {
     }
 }
 
+/* The last variant is one tick long, so nothing stays inside it. */
 static void advance_long(const blwi_advance_job* job, const blwi_long_row* rows, size_t count, int64_t* positions,
                          uint32_t* variants) {
     const blwi_advance_job in = *job;
@@ -176,12 +177,15 @@ static void advance_long(const blwi_advance_job* job, const blwi_long_row* rows,
         const wi variant = wi_shift_right(wi_load(offsets + i), LOCATE_ROW_SHIFT);
         const wd stays_inside = wd_and(wd_less(wd_max(wd_from_integer(from), wd_from_integer(to)), length),
                                        wd_less(wd_set(0), wd_from_integer(to)));
-        const wi is_served = wi_and(wd_low(stays_inside), wi_greater(last_variant, variant));
-        wd_store(positions + i, wd_select(wd_mask(is_served), to, from));
-        wi_store(variants + i, wi_select(is_served, variant, last_variant));
+        wd_store(positions + i, wd_select(stays_inside, to, from));
+        wi_store(variants + i, wi_select(wd_low(stays_inside), variant, last_variant));
     }
-    for (size_t i = 0; i < count; i++) {
-        memcpy((char*)in.animators + i * in.stride, &positions[i], sizeof *positions);
+    for (size_t i = 0; i < count; i += WIDE) {
+        char* animators = (char*)in.animators + i * in.stride;
+        WIDE_UNROLL
+        for (size_t lane = 0; lane < WIDE; lane++) {
+            memcpy(animators + lane * in.stride, &positions[i + lane], sizeof *positions);
+        }
     }
 }
 
