@@ -114,6 +114,11 @@ typedef struct blw_sprite_tick_desc {
      * endless one that comes round exactly to its start has the position of its length. Set it in every tick or none.
      */
     bool events_on_show;
+
+    /* To tick some of the animators, list them here, each at most once and in any order, as for a blw_batch. The range
+     * is then a part of this list, and events and callbacks come in its order. */
+    const uint32_t* indices;
+    size_t entity_count;
 } blw_sprite_tick_desc;
 
 /* An animation with its own frames. Set `clip` and zero the rest. The clip's arrays are kept, not copied. It needs no

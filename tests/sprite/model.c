@@ -120,3 +120,17 @@ blw_time model_position(const model* self, random_source* random, blw_clip clip)
     return cycles * unrolled.length + (place < unrolled.count ? unrolled.starts[place] : unrolled.length) +
            random_between(random, -1, 1);
 }
+
+size_t model_list(random_source* random, bool is_partial, uint32_t count, uint32_t* indices, bool* is_listed) {
+    uint32_t listed = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        is_listed[i] = !is_partial || random_below(random, 4) != 0;
+        if (is_listed[i]) {
+            const uint32_t place = is_partial ? random_below(random, listed + 1) : listed;
+            indices[listed] = i;
+            indices[listed++] = indices[place];
+            indices[place] = i;
+        }
+    }
+    return listed;
+}

@@ -58,6 +58,9 @@ uint32_t model_id(const model* self, blw_clip clip, blw_wrap wrap, blw_time posi
 /* Often on or beside a change of frame, and sometimes very far off. */
 blw_time model_position(const model* self, random_source* random, blw_clip clip);
 
+/* Lists all of `count` entities in order, or else most of them, shuffled. Gives how many. */
+size_t model_list(random_source* random, bool is_partial, uint32_t count, uint32_t* indices, bool* is_listed);
+
 /* Bakes the builder, which must succeed, and destroys it. */
 blw_sprites* bake_sprites(blw_sprite_builder* builder);
 

@@ -136,6 +136,10 @@ TEST(a_bad_tick_changes_nothing) {
     assert_fails(blw_sprites_tick(all.sprites, &desc, &error), error, BLW_ERROR_ARGUMENT, "frames is NULL");
     desc.frames = all.frames;
     assert_fails(blw_sprites_tick(all.sprites, &desc, &error), error, BLW_ERROR_ARGUMENT, "list.events");
+    desc.indices = &(uint32_t){GROUP};
+    desc.entity_count = GROUP;
+    assert_fails(blw_sprites_tick(all.sprites, &desc, &error), error, BLW_ERROR_ARGUMENT, "desc.indices[0] is 9");
+    desc.indices = NULL;
     desc.animators_stride = BLW_SAME;
     assert_fails(blw_sprites_tick(all.sprites, &desc, &error), error, BLW_ERROR_ARGUMENT, "animators");
     assert_int_equal(all.animators[0].position, 0);

@@ -50,13 +50,18 @@ static size_t check_tick(const model* clips, random_source* random, blw_time ste
     blw_event_list crowd = {.events = crowd_events, .capacity = MOST_EVENTS};
     blw_sprite_tick_desc desc = {
         .step = step, .count = CROWD, .animators = together, .frames = frames, .events = &crowd};
+    uint32_t indices[CROWD];
+    bool is_listed[CROWD];
+    desc.indices = random_below(random, 2) == 0 ? indices : NULL;
+    desc.entity_count = CROWD;
+    desc.count = model_list(random, desc.indices != NULL, CROWD, indices, is_listed);
     desc.events_on_show = random_below(random, 2) == 0;
     assert_int_equal(blw_sprites_tick(clips->sprites, &desc, NULL), BLW_OK);
     const size_t listed = crowd.count;
-    for (size_t i = 0; i < CROWD; i++) {
+    for (size_t i = 0; i < desc.count; i++) {
         blw_event_list own = room_for(MOST_EVENTS - (listed - crowd.count));
         const blw_sprite_tick_desc one = {
-            step, i, 1, alone, .frames = own_frames, .events = &own, .events_on_show = desc.events_on_show};
+            step, indices[i], 1, alone, .frames = own_frames, .events = &own, .events_on_show = desc.events_on_show};
         assert_int_equal(blw_sprites_tick(clips->sprites, &one, NULL), BLW_OK);
         take_next(&crowd, &own);
     }
@@ -72,9 +77,11 @@ static size_t check_batch(const model* clips, random_source* random, blw_time st
     blw_wrap wraps[CROWD];
     float own_speeds[CROWD];
     blw_playhead playheads[CROWD];
+    blw_time before[CROWD];
     for (size_t i = 0; i < CROWD; i++) {
         ids[i] = random_below(random, clips->count + 1);
         started[i] = -position_for(clips, random, ids[i], step);
+        before[i] = -started[i] + random_between(random, -step, step);
         wraps[i] = (blw_wrap)random_below(random, 5);
         own_speeds[i] = speeds[random_below(random, COUNT_OF(speeds) - (i % 100 != 0 ? 3U : 0U))];
         playheads[i] = (blw_playhead){started[i], random_between(random, 0, 2), own_speeds[i]};
@@ -87,10 +94,20 @@ static size_t check_batch(const model* clips, random_source* random, blw_time st
     batch.wraps = random_below(random, 4) == 0 ? wraps : NULL;
     batch.reverse = random_below(random, 4) == 0;
     batch.duration = random_below(random, 4) == 0 ? random_between(random, MS(100), MS(2000)) : 0;
+    batch.before = random_below(random, 4) == 0 ? before : NULL;
+    uint32_t indices[CROWD];
+    bool is_listed[CROWD];
+    batch.indices = random_below(random, 2) == 0 ? indices : NULL;
+    batch.entity_count = CROWD;
+    batch.count = model_list(random, batch.indices != NULL, CROWD, indices, is_listed);
     blw_event_list crowd = {.events = crowd_events, .capacity = MOST_EVENTS};
     assert_int_equal(blw_sprites_events(clips->sprites, &batch, -step, &crowd, NULL), BLW_OK);
     const size_t listed = crowd.count;
-    for (batch.count = 1; batch.first < CROWD; batch.first++) {
+    const size_t count = batch.count;
+    batch.count = 1;
+    batch.indices = NULL;
+    for (size_t i = 0; i < count; i++) {
+        batch.first = indices[i];
         blw_event_list own = room_for(MOST_EVENTS - (listed - crowd.count));
         assert_int_equal(blw_sprites_events(clips->sprites, &batch, -step, &own, NULL), BLW_OK);
         take_next(&crowd, &own);

@@ -137,11 +137,16 @@ static void check_batches(const model* clips, random_source* random) {
     }
     for (int round = 0; round < 20; round++) {
         blw_batch batch = random_batch(clips, random, entities, sizeof(entity));
-        batch.count = CROWD;
+        uint32_t indices[CROWD];
+        bool is_listed[CROWD];
+        const bool has_list = round % 3 == 0;
+        batch.indices = has_list ? indices : NULL;
+        batch.entity_count = CROWD;
+        batch.count = model_list(random, has_list, CROWD, indices, is_listed);
         memset(frames, UNTOUCHED & 0xFF, sizeof frames);
         assert_int_equal(blw_sprites_sample(clips->sprites, &batch, frames, 0, NULL), BLW_OK);
         for (size_t i = 0; i < CROWD; i++) {
-            assert_int_equal(frames[i], expected_id(clips, &batch, &entities[i]));
+            assert_int_equal(frames[i], is_listed[i] ? expected_id(clips, &batch, &entities[i]) : UNTOUCHED);
         }
     }
 }
@@ -253,8 +258,10 @@ TEST(a_batch_lists_each_entry_into_a_frame_however_time_is_sliced) {
             const blw_time since = batch.now;
             batch.now += random_between(&random, 0, random_below(&random, 4) == 0 ? 60 : 3);
             assert_int_equal(blw_sprites_events(clips.sprites, &batch, since, &list, NULL), BLW_OK);
-            assert_crossed(&unrolled, (batch.reverse ? unrolled.length - 1 : 0) + direction * since, direction,
-                           batch.now - since, &list);
+            /* Nothing fires before the start. */
+            const blw_time from = since > started ? since : started;
+            assert_crossed(&unrolled, (batch.reverse ? unrolled.length - 1 : 0) + direction * from, direction,
+                           batch.now > from ? batch.now - from : 0, &list);
         }
     }
     blw_sprites_destroy(clips.sprites);
