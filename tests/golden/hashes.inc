@@ -7,6 +7,8 @@
 {"tweens", UINT64_C(0x1c3440c4dc2ea2f7)},
 {"playback", UINT64_C(0xf6cfc185f162b536)},
 {"skinning", UINT64_C(0x439768bd5c7c770d)},
+{"sprite_events", UINT64_C(0x378352a0f17ac73a)},
+{"playback_control", UINT64_C(0xaf1847c0f192263e)},
 {"flags", UINT64_C(0x434306f3982c94b7)},
 {"showcase", UINT64_C(0x395b262ac9c473f7)},
 {"springs", UINT64_C(0x32db0ed69d8a820b)},

@@ -27,8 +27,16 @@ static const struct {
     const char* name;
     void (*run)(trial* self);
 } scenarios[] = {
-    {"easings", run_easings},     {"tracks", run_tracks}, {"poses", run_poses},       {"cloth", run_cloth},
-    {"scheduler", run_scheduler}, {"tweens", run_tweens}, {"playback", run_playback}, {"skinning", run_skinning},
+    {"easings", run_easings},
+    {"tracks", run_tracks},
+    {"poses", run_poses},
+    {"cloth", run_cloth},
+    {"scheduler", run_scheduler},
+    {"tweens", run_tweens},
+    {"playback", run_playback},
+    {"skinning", run_skinning},
+    {"sprite_events", run_sprite_events},
+    {"playback_control", run_playback_control},
 };
 
 static void run_scene(trial* self, const scene_type* type) {
