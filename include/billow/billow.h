@@ -2,6 +2,7 @@
 #ifndef BILLOW_BILLOW_H
 #define BILLOW_BILLOW_H
 
+#include "billow/baked.h"
 #include "billow/base.h"
 #include "billow/batch.h"
 #include "billow/body.h"

@@ -12,6 +12,7 @@
 #ifndef BILLOW_CURVE_H
 #define BILLOW_CURVE_H
 
+#include "billow/baked.h"
 #include "billow/ease.h"
 
 #ifdef __cplusplus
@@ -37,6 +38,11 @@ typedef struct blw_curve_batch {
 BLW_API blw_result blw_curve_create(const blw_context* context, const blw_curve_desc* desc, blw_curve** curve,
                                     blw_error* error);
 BLW_API void blw_curve_destroy(blw_curve* curve);
+
+/* To and from a baked file, as baked.h describes. Its kind there is "curve". */
+BLW_API blw_baked_item blw_curve_item(const char* name, const blw_curve* curve);
+BLW_API blw_result blw_curve_load(const blw_context* context, const blw_baked* file, const char* name,
+                                  blw_curve** curve, blw_error* error);
 
 /* Eases elements first to first + count - 1. Allocates nothing. */
 BLW_API blw_result blw_curve_evaluate(const blw_curve* curve, const blw_curve_batch* batch, blw_error* error);

@@ -11,6 +11,7 @@
 #ifndef BILLOW_TIMELINE_H
 #define BILLOW_TIMELINE_H
 
+#include "billow/baked.h"
 #include "billow/batch.h"
 
 #ifdef __cplusplus
@@ -54,6 +55,11 @@ typedef struct blw_output {
 } blw_output;
 
 BLW_API void blw_timeline_destroy(blw_timeline* timeline);
+
+/* To and from a baked file, as baked.h describes. Its kind there is "timeline". */
+BLW_API blw_baked_item blw_timeline_item(const char* name, const blw_timeline* timeline);
+BLW_API blw_result blw_timeline_load(const blw_context* context, const blw_baked* file, const char* name,
+                                     blw_timeline** timeline, blw_error* error);
 
 /* Writes each output's track for every entity of the batch. Ask for all tracks in one call: they share the work. */
 BLW_API blw_result blw_timeline_sample(const blw_timeline* timeline, const blw_batch* batch, const blw_output* outputs,

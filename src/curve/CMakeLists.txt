@@ -1,2 +1,2 @@
 target_sources(billow PRIVATE
-    curve.c piece_table.c piece_walk.c)
+    curve.c piece_table.c piece_walk.c store.c)

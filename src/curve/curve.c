@@ -14,12 +14,6 @@ enum {
     UNIT = 1 << BLWI_UNIT_SHIFT
 };
 
-struct blw_curve {
-    blw_context context;
-    blwi_piece_table table;
-    _Alignas(blwi_fit_piece) blwi_curve_fit fit; /* Its pieces follow the curve in its block. */
-};
-
 static blw_result add_piece(blwi_piece_draft* draft, const blwi_timed_piece* piece, blw_error* error) {
     void* row = NULL;
     BLWI_TRY(blwi_draft_add_piece(draft, piece->start, &row, error));
@@ -29,8 +23,8 @@ static blw_result add_piece(blwi_piece_draft* draft, const blwi_timed_piece* pie
     return BLW_OK;
 }
 
-static blw_result bake_table(blwi_curve_fit fit, const double ends[2], blwi_piece_draft* draft, blwi_piece_table* table,
-                             blw_error* error) {
+static blw_result draft_table(blwi_curve_fit fit, const double ends[2], blwi_piece_draft* draft,
+                              blwi_piece_table* table, blw_error* error) {
     blwi_piece_walk walk = {.pieces = fit.pieces, .count = fit.count, .to = UNIT, .first_value = ends[0]};
     blwi_draft_begin(draft, (BLWI_ROW_HEADER + BLWI_CURVED_TERMS) * sizeof(float), true, SIZE_MAX);
     for (blwi_timed_piece piece; blwi_piece_walk_next(&walk, &piece);) {
@@ -43,25 +37,23 @@ static blw_result bake_table(blwi_curve_fit fit, const double ends[2], blwi_piec
     return blwi_draft_pack(draft, table, error);
 }
 
-/* `ends` are the values at 0 and at 1. */
-static blw_result create_from_fit(const blw_context* context, const blwi_fit_piece* pieces, size_t count,
-                                  const double ends[2], blw_curve** curve, blw_error* error) {
-    const size_t bytes = count * sizeof *pieces;
-    blw_curve* made = blwi_allocate(context, 1, sizeof *made + bytes);
-    if (made == NULL) {
-        return BLWI_FAIL_MEMORY(error, "the curve");
-    }
-    made->context = *context;
-    made->fit = (blwi_curve_fit){memcpy(made + 1, pieces, bytes), count, blw_hash(0, pieces, bytes)};
-    blwi_piece_draft draft = {.context = context};
-    const blw_result result = bake_table(made->fit, ends, &draft, &made->table, error);
+blw_result blwi_curve_bake_table(blw_curve* curve, blw_error* error) {
+    blwi_piece_draft draft = {.context = &curve->context};
+    const blw_result result = draft_table(curve->fit, curve->ends, &draft, &curve->table, error);
     blwi_draft_free(&draft);
-    if (result != BLW_OK) {
-        blwi_release(context, made);
-        return result;
+    return result;
+}
+
+blw_curve* blwi_curve_allocate(const blw_context* context, const void* pieces, size_t count, const double ends[2]) {
+    BLWI_ASSERT(count >= 1 && count <= BLWI_FIT_MAX_PIECES);
+    const size_t bytes = count * sizeof(blwi_fit_piece);
+    blw_curve* curve = blwi_allocate(context, 1, sizeof *curve + bytes);
+    if (curve != NULL) {
+        *curve = (blw_curve){.context = *context,
+                             .ends = {ends[0], ends[1]},
+                             .fit = {memcpy(curve + 1, pieces, bytes), count, blw_hash(0, pieces, bytes)}};
     }
-    *curve = made;
-    return BLW_OK;
+    return curve;
 }
 
 blw_result blw_curve_create(const blw_context* context, const blw_curve_desc* desc, blw_curve** curve,
@@ -80,7 +72,12 @@ blw_result blw_curve_create(const blw_context* context, const blw_curve_desc* de
     blw_result result = blwi_fit_easing(desc->easing, pieces, BLWI_FIT_MAX_PIECES, &count, error);
     if (result == BLW_OK) {
         const double ends[2] = {blw_easing_evaluate(desc->easing, 0.0), blw_easing_evaluate(desc->easing, 1.0)};
-        result = create_from_fit(&resolved, pieces, count, ends, curve, error);
+        *curve = blwi_curve_allocate(&resolved, pieces, count, ends);
+        result = *curve != NULL ? blwi_curve_bake_table(*curve, error) : BLWI_FAIL_MEMORY(error, "the curve");
+    }
+    if (result != BLW_OK) {
+        blw_curve_destroy(*curve);
+        *curve = NULL;
     }
     blwi_release(&resolved, pieces);
     return result;

@@ -72,6 +72,21 @@ blw_result blwi_draft_add_piece(blwi_piece_draft* draft, uint32_t start, void** 
     return BLW_OK;
 }
 
+blw_result blwi_draft_add_pieces(blwi_piece_draft* draft, const void* starts, const void* rows, size_t count,
+                                 blw_error* error) {
+    BLWI_ASSERT(count > 0);
+    BLWI_TRY(check_room(draft, (uint64_t)count * (draft->row_size + sizeof(uint32_t)), error));
+    if (!BLWI_ARRAY_RESERVE(draft->context, &draft->rows, count * draft->row_size) ||
+        !BLWI_ARRAY_RESERVE(draft->context, &draft->starts, count)) {
+        return BLWI_FAIL_MEMORY(error, "the baked pieces");
+    }
+    memcpy(draft->rows.items + draft->rows.count, rows, count * draft->row_size);
+    memcpy(draft->starts.items + draft->starts.count, starts, count * sizeof(uint32_t));
+    draft->rows.count += count * draft->row_size;
+    draft->starts.count += count;
+    return BLW_OK;
+}
+
 void blwi_draft_drop_repeat(blwi_piece_draft* draft) {
     if (draft->starts.count - draft->run_begin < 2) {
         return;

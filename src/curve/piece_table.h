@@ -28,6 +28,10 @@ void blwi_draft_begin(blwi_piece_draft* draft, size_t row_size, bool curved, siz
  * before; one with the same start replaces it. */
 blw_result blwi_draft_add_piece(blwi_piece_draft* draft, uint32_t start, void** row, blw_error* error);
 
+/* Adds ready pieces to the open run. Neither array need be aligned. */
+blw_result blwi_draft_add_pieces(blwi_piece_draft* draft, const void* starts, const void* rows, size_t count,
+                                 blw_error* error);
+
 /* Drops the last piece if its row equals the one before, as that of a flat piece with the same value does. */
 void blwi_draft_drop_repeat(blwi_piece_draft* draft);
 

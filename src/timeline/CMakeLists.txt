@@ -1,2 +1,2 @@
 target_sources(billow PRIVATE
-    bake.c bake_groups.c bake_keys.c block.c builder.c chain.c sample.c timeline.c value.c)
+    assembly.c bake.c bake_groups.c bake_keys.c block.c builder.c chain.c sample.c store.c timeline.c value.c)

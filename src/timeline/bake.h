@@ -2,12 +2,7 @@
 #ifndef BLWI_TIMELINE_BAKE_H
 #define BLWI_TIMELINE_BAKE_H
 
-#include "curve/piece_table.h"
-#include "timeline/builder.h"
-#include "timeline/timeline.h"
-
-/* The bytes in one piece of a track. */
-size_t blwi_row_size(const blwi_track_plan* track, bool curved);
+#include "timeline/assembly.h"
 
 /* Whether any of the chain's segments needs more than a straight piece. */
 bool blwi_chain_is_curved(const blw_chain* chain);

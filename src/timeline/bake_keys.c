@@ -40,17 +40,6 @@ static size_t components_of(const blwi_track_plan* track) {
     return track->size / sizeof(float);
 }
 
-size_t blwi_row_size(const blwi_track_plan* track, bool curved) {
-    const size_t terms = curved ? BLWI_CURVED_TERMS : BLWI_STRAIGHT_TERMS;
-    if (track->type == BLW_TYPE_DISCRETE) {
-        return track->size;
-    }
-    if (is_single(track)) {
-        return (BLWI_ROW_HEADER + terms + (track->type == BLW_TYPE_INT)) * sizeof(float);
-    }
-    return (1 + (components_of(track) + BLWI_QUAD - 1) / BLWI_QUAD * terms) * BLWI_QUAD * sizeof(float);
-}
-
 bool blwi_chain_is_curved(const blw_chain* chain) {
     for (size_t i = 1; i < chain->keys.count; i++) {
         if (chain->keys.items[i].easing.curved || chain->keys.items[i].interpolation == BLW_INTERPOLATE_HERMITE) {

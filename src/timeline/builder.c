@@ -3,11 +3,6 @@
 
 #include <string.h>
 
-enum {
-    MOST_CLIPS = 65536,
-    LARGEST_VALUE = 65536
-};
-
 blw_timeline_builder* blw_timeline_builder_create(const blw_context* context) {
     blw_error error = {0};
     blw_context resolved = {0};
@@ -58,27 +53,10 @@ blw_result blw_timeline_builder_check(const blw_timeline_builder* builder, blw_e
     return blwi_builder_check(builder != NULL ? &builder->error : NULL, error);
 }
 
-static blw_result size_of_value(const blw_track_desc* desc, size_t* size, blw_error* error) {
-    static const size_t fixed_sizes[] = {
-        [BLW_TYPE_FLOAT] = sizeof(float),   [BLW_TYPE_VEC2] = sizeof(blw_vec2),
-        [BLW_TYPE_VEC3] = sizeof(blw_vec3), [BLW_TYPE_VEC4] = sizeof(blw_vec4),
-        [BLW_TYPE_FLOAT_ARRAY] = 0,         [BLW_TYPE_QUAT] = sizeof(blw_quat),
-        [BLW_TYPE_INT] = sizeof(int32_t),   [BLW_TYPE_DISCRETE] = 0,
-    };
-    BLWI_REQUIRE((size_t)desc->type <= BLW_TYPE_DISCRETE, error, "%d is no type", (int)desc->type);
-    *size = fixed_sizes[desc->type] != 0 ? fixed_sizes[desc->type] : desc->size;
-    BLWI_REQUIRE(desc->size == 0 || desc->size == *size, error, "size is %zu, and a value of this type has %zu bytes",
-                 desc->size, *size);
-    BLWI_REQUIRE(*size >= 1 && *size <= LARGEST_VALUE, error, "size is %zu, and must be from 1 to 65,536 bytes", *size);
-    BLWI_REQUIRE(desc->type != BLW_TYPE_FLOAT_ARRAY || *size % sizeof(float) == 0, error,
-                 "size is %zu bytes, which is no whole number of floats", *size);
-    return BLW_OK;
-}
-
 static blw_result add_named_track(blw_timeline_builder* builder, const blw_track_desc* desc, blw_error* error) {
     BLWI_REQUIRE(blwi_names_find(&builder->track_names, desc->name) == BLW_NONE, error, "the name is a duplicate");
     blwi_track_plan track = {.type = desc->type, .default_value = builder->defaults.count};
-    BLWI_TRY(size_of_value(desc, &track.size, error));
+    BLWI_TRY(blwi_value_size(desc, &track.size, error));
     const size_t room = (track.size + sizeof(float) - 1) / sizeof(float) * sizeof(float);
     if (!BLWI_ARRAY_RESERVE(&builder->context, &builder->defaults, room)) {
         return BLWI_FAIL_MEMORY(error, "the track");
@@ -137,7 +115,7 @@ blw_track blw_add_int_track(blw_timeline_builder* builder, const char* name, int
 }
 
 static blw_result add_clip(blw_timeline_builder* builder, const char* name, blw_error* error) {
-    if (builder->clip_lengths.count == MOST_CLIPS) {
+    if (builder->clip_lengths.count == BLWI_MOST_CLIPS) {
         return BLWI_FAIL(error, BLW_ERROR_LIMIT, "a timeline has at most 65,536 clips");
     }
     BLWI_REQUIRE(builder->options.repeated_clip_names || blwi_names_find(&builder->clip_names, name) == BLW_NONE, error,

@@ -8,6 +8,10 @@
 #include "core/names.h"
 #include "ease/fit.h"
 
+enum {
+    BLWI_MOST_CLIPS = 65536
+};
+
 /* An easing, as a stretch of the builder's fitted pieces. A count of 0 is linear. */
 typedef struct blwi_fit_ref {
     uint32_t first;
@@ -67,6 +71,9 @@ struct blw_timeline_builder {
 static inline bool blwi_builder_is_ok(const blw_timeline_builder* builder) {
     return builder != NULL && builder->error.code == BLW_OK;
 }
+
+/* Checks a track's type and size, and gives the bytes in one value. */
+blw_result blwi_value_size(const blw_track_desc* desc, size_t* size, blw_error* error);
 
 /* Checks a value of the track's type, and writes the form in which it is stored. */
 blw_result blwi_store_value(const blwi_track_plan* track, const void* value, void* stored, blw_error* error);

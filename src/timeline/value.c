@@ -6,11 +6,29 @@
 #include <string.h>
 
 enum {
-    INT_KEY_LIMIT = 1 << 24
+    INT_KEY_LIMIT = 1 << 24,
+    LARGEST_VALUE = 65536
 };
 
 /* So that differences cannot overflow. */
 static const float LARGEST = 1e30f;
+
+blw_result blwi_value_size(const blw_track_desc* desc, size_t* size, blw_error* error) {
+    static const size_t fixed_sizes[] = {
+        [BLW_TYPE_FLOAT] = sizeof(float),   [BLW_TYPE_VEC2] = sizeof(blw_vec2),
+        [BLW_TYPE_VEC3] = sizeof(blw_vec3), [BLW_TYPE_VEC4] = sizeof(blw_vec4),
+        [BLW_TYPE_FLOAT_ARRAY] = 0,         [BLW_TYPE_QUAT] = sizeof(blw_quat),
+        [BLW_TYPE_INT] = sizeof(int32_t),   [BLW_TYPE_DISCRETE] = 0,
+    };
+    BLWI_REQUIRE((size_t)desc->type <= BLW_TYPE_DISCRETE, error, "%d is no type", (int)desc->type);
+    *size = fixed_sizes[desc->type] != 0 ? fixed_sizes[desc->type] : desc->size;
+    BLWI_REQUIRE(desc->size == 0 || desc->size == *size, error, "size is %zu, and a value of this type has %zu bytes",
+                 desc->size, *size);
+    BLWI_REQUIRE(*size >= 1 && *size <= LARGEST_VALUE, error, "size is %zu, and must be from 1 to 65,536 bytes", *size);
+    BLWI_REQUIRE(desc->type != BLW_TYPE_FLOAT_ARRAY || *size % sizeof(float) == 0, error,
+                 "size is %zu bytes, which is no whole number of floats", *size);
+    return BLW_OK;
+}
 
 blw_result blwi_store_floats(const void* values, size_t count, float* stored, blw_error* error) {
     memcpy(stored, values, count * sizeof *stored);

@@ -22,6 +22,7 @@ function(billow_add_fuzzer name)
     endif()
 endfunction()
 
+billow_add_fuzzer(baked)
 billow_add_fuzzer(easing)
 billow_add_fuzzer(timeline)
 if(TARGET billow_import)

@@ -1,0 +1,44 @@
+#include "baked/writer.h"
+
+#include <string.h>
+
+void blwi_write_array(blwi_writer* writer, const void* elements, size_t count, size_t size) {
+    void* room = blwi_write_room(writer, count, size);
+    if (room != NULL && count > 0) {
+        memcpy(room, elements, count * size);
+    }
+}
+
+void blwi_write_text(blwi_writer* writer, const char* text) {
+    text = text != NULL ? text : "";
+    const size_t length = strlen(text);
+    blwi_write_u32(writer, (uint32_t)length);
+    blwi_write_array(writer, text, length + 1, 1);
+}
+
+void blwi_write_names(blwi_writer* writer, const blwi_names* names) {
+    blwi_write_u32(writer, (uint32_t)names->offsets.count);
+    for (size_t i = 0; i < names->offsets.count; i++) {
+        blwi_write_text(writer, blwi_names_get(names, i));
+    }
+}
+
+void blwi_write_u32(blwi_writer* writer, uint32_t value) {
+    blwi_write_array(writer, &value, 1, sizeof value);
+}
+
+void blwi_write_u64(blwi_writer* writer, uint64_t value) {
+    blwi_write_array(writer, &value, 1, sizeof value);
+}
+
+void blwi_write_i64(blwi_writer* writer, int64_t value) {
+    blwi_write_array(writer, &value, 1, sizeof value);
+}
+
+void blwi_write_f32(blwi_writer* writer, float value) {
+    blwi_write_array(writer, &value, 1, sizeof value);
+}
+
+void blwi_write_f64(blwi_writer* writer, double value) {
+    blwi_write_array(writer, &value, 1, sizeof value);
+}

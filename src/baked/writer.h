@@ -1,0 +1,33 @@
+/* Writing a section. Its owner has one function that writes each field in turn, which runs twice: to measure, and then
+ * into the file. Nothing is aligned or padded, so all platforms write alike. */
+#ifndef BLWI_BAKED_WRITER_H
+#define BLWI_BAKED_WRITER_H
+
+#include "core/layout.h"
+#include "core/names.h"
+
+typedef struct blwi_writer {
+    blwi_layout layout;
+} blwi_writer;
+
+/* Room for the caller to fill wholly, at any alignment. NULL while measuring, so that filling can be skipped. */
+static inline void* blwi_write_room(blwi_writer* writer, size_t count, size_t size) {
+    return blwi_layout_take_aligned(&writer->layout, count, size, 1);
+}
+
+/* An element has fields of fixed width and no padding: no pointer, size_t, bool or enum. The count is not written. */
+void blwi_write_array(blwi_writer* writer, const void* elements, size_t count, size_t size);
+
+/* With its length. NULL is the empty text. */
+void blwi_write_text(blwi_writer* writer, const char* text);
+
+/* With their count. */
+void blwi_write_names(blwi_writer* writer, const blwi_names* names);
+
+void blwi_write_u32(blwi_writer* writer, uint32_t value);
+void blwi_write_u64(blwi_writer* writer, uint64_t value);
+void blwi_write_i64(blwi_writer* writer, int64_t value);
+void blwi_write_f32(blwi_writer* writer, float value);
+void blwi_write_f64(blwi_writer* writer, double value);
+
+#endif
