@@ -12,7 +12,6 @@
 #define BLWI_WIDE_H
 
 #include "simd/denormal.h"
-#include "simd/expansion.h"
 #include "simd/sanitizer.h"
 #include "simd/tier.h"
 

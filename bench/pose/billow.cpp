@@ -20,7 +20,10 @@ public:
         blw_skeleton* skeleton = nullptr;
         require(blw_skeleton_create(&context, &skeleton_desc, &skeleton, &error), error);
         skeleton_.reset(skeleton);
-        const blw_pose_clips_desc clips_desc = {skeleton, rig.timeline.get(), rig.tracks.data(), 0};
+        blw_pose_clips_desc clips_desc = {};
+        clips_desc.skeleton = skeleton;
+        clips_desc.timeline = rig.timeline.get();
+        clips_desc.tracks = rig.tracks.data();
         blw_pose_clips* clips = nullptr;
         require(blw_pose_clips_create(&context, &clips_desc, &clips, &error), error);
         clips_.reset(clips);
@@ -91,10 +94,7 @@ public:
 
     void iterate() override {
         const blw_layer layers[] = {layer(0), layer(1)};
-        const blw_crowd crowd = next_frame(layers);
-        const blw_matrix_output output = skinned();
-        blw_error error;
-        require(blw_crowd_animate(&crowd, &output, 1, &error), error);
+        animate(layers, skinned());
     }
 
     double items() const override { return static_cast<double>(members_.size() * blw_skin_joint_count(skin_.get())); }
@@ -102,6 +102,9 @@ public:
     std::map<std::string, double> counters() override { return character_.counters(); }
 
 protected:
+    const Character& character() const { return character_; }
+    size_t count() const { return members_.size(); }
+
     static constexpr size_t most_layers = 5;
 
     blw_layer layer(size_t index) const {
@@ -126,6 +129,12 @@ protected:
         crowd.scratch = scratch_.data();
         crowd.scratch_size = scratch_.size();
         return crowd;
+    }
+
+    void animate(std::span<const blw_layer> layers, const blw_matrix_output& output) {
+        const blw_crowd crowd = next_frame(layers);
+        blw_error error;
+        require(blw_crowd_animate(&crowd, &output, 1, &error), error);
     }
 
     blw_matrix_output skinned() {
@@ -186,6 +195,160 @@ private:
     blw_joint socket_;
 };
 
+// Two blended layers, an override of half the joints, and an additive layer.
+class FourLayers final : public Crowd {
+public:
+    FourLayers(const blw_context& context, const Rig& rig, size_t count)
+        : Crowd(context, rig, count), mask_(rig.parents.size()) {
+        std::fill_n(mask_.begin(), mask_.size() / 2, 1.0f);
+    }
+
+    void iterate() override {
+        blw_layer layers[] = {layer(0), layer(1), layer(0), layer(1)};
+        std::swap(layers[2].batch.started, layers[3].batch.started);
+        layers[2].mode = BLW_LAYER_OVERRIDE;
+        layers[2].mask = mask_.data();
+        layers[3].mode = BLW_LAYER_ADD;
+        animate(layers, skinned());
+    }
+
+private:
+    std::vector<float> mask_;
+};
+
+// A tenth of the characters are in a crossfade, and the others are past theirs.
+class Crossfade final : public Crowd {
+public:
+    Crossfade(const blw_context& context, const Rig& rig, size_t count) : Crowd(context, rig, count) {
+        for (size_t i = 0; i < count; i++) {
+            fades_.push_back({0, i % 10 == 0 ? 2 * epoch() : step, 0, 1});
+        }
+    }
+
+    void iterate() override {
+        blw_layer layers[] = {layer(0), layer(1)};
+        layers[1].mode = BLW_LAYER_OVERRIDE;
+        layers[1].weights = nullptr;
+        layers[1].fades = fades_.data();
+        animate(layers, skinned());
+    }
+
+private:
+    std::vector<blw_fade> fades_;
+};
+
+// One joint's matrix, near the root.
+class Socket final : public Crowd {
+public:
+    using Crowd::Crowd;
+
+    void iterate() override {
+        const blw_layer layers[] = {layer(0), layer(1)};
+        const blw_joint joint = 3;
+        blw_matrix_output output = skinned();
+        output.skin = nullptr;
+        output.joints = &joint;
+        output.joint_count = 1;
+        animate(layers, output);
+    }
+};
+
+// Each character's pose on a clip of its own.
+class Poses : public Crowd {
+public:
+    Poses(const blw_context& context, const Rig& rig, size_t count)
+        : Crowd(context, rig, count), joints_(rig.skin_joints),
+          groups_(blw_skeleton_pose_size(character().skeleton()) / sizeof(blw_joint_group)), poses_(count * groups_) {}
+
+    void iterate() override {
+        blw_batch batch = layer(0).batch;
+        batch.now = next_frame({}).now;
+        batch.count = count();
+        blw_error error;
+        require(blw_pose_clips_sample(character().clips(), &batch, poses(), 0, &error), error);
+    }
+
+    std::vector<float> result() override {
+        std::vector<float> values;
+        for (size_t i = 0; i < count(); i++) {
+            for (const blw_joint joint : joints_) {
+                append_transform(values, blw_pose_get(&poses_[i * groups_].joints, joint));
+            }
+        }
+        return values;
+    }
+
+protected:
+    blw_joint_group* poses() { return &poses_[0].joints; }
+
+private:
+    std::vector<blw_joint> joints_;
+    size_t groups_;
+    std::vector<AlignedGroup> poses_;
+};
+
+// The stages one by one, as for a ragdoll: a masked blend into poses, and then matrices from those.
+class Stages final : public Poses {
+public:
+    Stages(const blw_context& context, const Rig& rig, size_t count)
+        : Poses(context, rig, count), mask_(rig.parents.size(), 1.0f) {
+        mask_.back() = 0;
+    }
+
+    void iterate() override {
+        blw_layer layers[] = {layer(0), layer(1)};
+        layers[0].mask = layers[1].mask = mask_.data();
+        const blw_crowd crowd = next_frame(layers);
+        blw_error error;
+        require(blw_crowd_blend(&crowd, poses(), 0, &error), error);
+        blw_layer posed = {};
+        posed.poses = poses();
+        animate({&posed, 1}, skinned());
+    }
+
+private:
+    std::vector<float> mask_;
+};
+
+// An item is a character in one layer.
+class RootMotion final : public Crowd {
+public:
+    RootMotion(const blw_context& context, const Rig& rig, size_t count, blw_joint root)
+        : Crowd(context, rig, count), root_(root), motions_(count) {}
+
+    void iterate() override {
+        blw_layer layers[] = {layer(0), layer(1)};
+        layers[1].mode = BLW_LAYER_OVERRIDE;
+        blw_crowd crowd = next_frame(layers);
+        crowd.root = root_;
+        crowd.root_axes = BLW_ROOT_MOVE_X | BLW_ROOT_MOVE_Z | BLW_ROOT_TURN_Y;
+        blw_error error;
+        require(blw_crowd_root_motion(&crowd, crowd.now - step, motions_.data(), 0, &error), error);
+    }
+
+    double items() const override { return 2.0 * static_cast<double>(count()); }
+
+    std::vector<float> result() override {
+        std::vector<float> values;
+        for (const blw_transform& motion : motions_) {
+            append_transform(values, motion);
+        }
+        return values;
+    }
+
+private:
+    blw_joint root_;
+    std::vector<blw_transform> motions_;
+};
+
+// A rig is made only if one of its benchmarks runs.
+template <typename Workload, typename... Options>
+void add_workload(const std::string& name, const std::function<const Rig&()>& rig, Options... options) {
+    add_billow("pose/" + name, {characters}, [=](const blw_context& context, size_t count) {
+        return std::make_unique<Workload>(context, rig(), count, options...);
+    });
+}
+
 void add_entries() {
     for (const bool seeks : {false, true}) {
         add_billow(seeks ? "pose/seek64" : "pose/sample64", {characters},
@@ -193,14 +356,21 @@ void add_entries() {
                        return std::make_unique<Sampling>(context, count, seeks);
                    });
     }
-    add_billow("pose/layers", {characters}, [](const blw_context& context, size_t count) {
-        return std::make_unique<Layers>(context, dense_rig(), count);
-    });
+    add_workload<Layers>("layers", dense_rig);
+    add_workload<Crowd>("mixed", mixed_rig);
+    add_workload<Poses>("mixed_sample", mixed_rig);
+    add_workload<FourLayers>("mixed_layers", mixed_rig);
+    add_workload<Crossfade>("crossfade", mixed_rig);
+    add_workload<Socket>("socket", mixed_rig);
+    add_workload<Stages>("stages", mixed_rig);
+    add_workload<RootMotion>("root_motion", mixed_rig, blw_joint{1});
+    add_workload<RootMotion>("still_root", mixed_rig, blw_joint{0});
     const std::string path = option("knight");
     if (!path.empty()) {
-        add_billow("pose/crowd", {characters}, [path](const blw_context& context, size_t count) {
-            return std::make_unique<Crowd>(context, imported_rig(path), count);
-        });
+        const auto knight = [path]() -> const Rig& { return imported_rig(path); };
+        add_workload<Crowd>("crowd", knight);
+        add_workload<FourLayers>("crowd_layers", knight);
+        add_workload<Poses>("knight", knight);
     }
 }
 

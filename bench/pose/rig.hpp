@@ -43,6 +43,10 @@ struct Rig {
 // 64 skinned joints, with every channel keyed at 30 Hz for 2 s.
 const Rig& dense_rig();
 
+// Shaped like a game's character: 41 joints and 32 clips, each of which moves some rotations and a few translations.
+// Joint 0 is still, and its child, joint 1, moves in every clip.
+const Rig& mixed_rig();
+
 // The skinned character of a glTF file keyed at 30 Hz, with all its clips.
 const Rig& imported_rig(const std::string& path);
 

@@ -9,7 +9,7 @@
  * A crowd is only a description: it has no state, and no call here allocates. blw_crowd_animate runs every stage while
  * a few characters are in cache. To step in between, for IK or a ragdoll, call the stages yourself:
  * blw_pose_clips_sample, blw_crowd_blend, blw_crowd_animate on a layer of poses, and blw_skin_apply. The bits are the
- * same either way. Matrices are computed eight characters at a time, so give ranges of at least that many. */
+ * same either way. Eight characters are computed at a time, so give ranges of at least that many. */
 #ifndef BILLOW_CROWD_H
 #define BILLOW_CROWD_H
 

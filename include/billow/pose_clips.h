@@ -34,12 +34,37 @@ typedef struct blw_pose_clips_desc {
     const blw_joint_tracks* tracks;
 
     size_t max_bytes; /* Baking fails before it takes more than this for the clips. 0 is the most, 2 GiB. */
+
+    /* Not in use yet: leave them 0. */
+    float tolerance;
+    float shell;
+
+    /* The clips to bake, in any order. NULL is all. The others keep their ids and lengths, and give the rest pose. */
+    const blw_clip* subset;
+    size_t subset_count;
+
+    /* For more keys than should be in memory at once. `timeline` then gives only the tracks and the clips' lengths.
+     * This is called once for each clip to bake, in rising order. It sets `*keys` to a timeline whose clip 0 is that
+     * clip, at the same length and on tracks of the same names, or leaves it NULL for the keys in `timeline`. They
+     * must last until the next call, or the end of baking. A failure ends the bake, with its result and its error. */
+    blw_result (*load_clip)(blw_clip clip, const blw_timeline** keys, void* user, blw_error* error);
+    void* user;
 } blw_pose_clips_desc;
+
+typedef struct blw_pose_clip_info {
+    size_t bytes; /* 0 for a clip that is unknown, or was not in the subset. */
+    float error;  /* The largest at any key, measured as `tolerance` is. 0 if no tolerance was set. */
+} blw_pose_clip_info;
 
 /* The clips need neither the skeleton nor the timeline afterwards. */
 BLW_API blw_result blw_pose_clips_create(const blw_context* context, const blw_pose_clips_desc* desc,
                                          blw_pose_clips** clips, blw_error* error);
 BLW_API void blw_pose_clips_destroy(blw_pose_clips* clips);
+
+/* Makes the clips suit a skeleton with the same names and parents and another rest pose, in place of their own. What a
+ * clip does not key, or only holds at its old rest value, then has the new one. All else stays as it was baked, so this
+ * is for small changes, and is no retargeting. No other call may use the clips meanwhile. */
+BLW_API blw_result blw_pose_clips_rebind(blw_pose_clips* clips, const blw_skeleton* skeleton, blw_error* error);
 
 /* Writes a pose for every character of the batch. It needs no scratch and does not allocate. */
 BLW_API blw_result blw_pose_clips_sample(const blw_pose_clips* clips, const blw_batch* batch, blw_joint_group* poses,
@@ -50,6 +75,8 @@ BLW_API blw_time blw_pose_clips_length(const blw_pose_clips* clips, blw_clip cli
 
 /* The memory that the baked clips hold. */
 BLW_API size_t blw_pose_clips_bytes(const blw_pose_clips* clips);
+
+BLW_API blw_pose_clip_info blw_pose_clips_info(const blw_pose_clips* clips, blw_clip clip);
 
 #ifdef __cplusplus
 }

@@ -1,193 +1,249 @@
-/* Mixes one character's layers. A joint gets the same bits whether or not other joints are masked. */
+/* Mixes layers into a lane pose. A character's joint gets the same bits whatever the other joints and lanes weigh. */
+#include "simd/pose/characters.h"
 #include "simd/pose/kernels.h"
 #include "simd/pose/rotation.h"
 
-/* WIDE joints of a group. */
-typedef struct joints {
-    wf plane[BLWI_GROUP_PLANES];
-} joints;
+/* Repeats a statement for each of a joint's ten planes. */
+#define FOR_EACH_PLANE(part, c)                                \
+    WIDE_UNROLL                                                \
+    for (size_t part = 0; (part) < BLWI_JOINT_PARTS; (part)++) \
+        WIDE_UNROLL                                            \
+    for (size_t c = 0; (c) < blwi_part_components(part); (c)++)
 
-/* Where they are. */
-typedef struct joint_offsets {
-    size_t in_pose;
-    size_t in_mask;
-} joint_offsets;
-
-WIDE_INLINE joint_offsets offsets_of(size_t group, size_t first) {
-    return (joint_offsets){group * BLWI_GROUP_FLOATS + first, group * BLWI_GROUP_JOINTS + first};
+static void gather(const float* const* given, const blwi_joint_set* joints, float* pose) {
+    const float* poses[WIDE];
+    memcpy((void*)poses, (const void*)given, sizeof poses);
+    const blwi_joint_set set = *joints;
+    for (size_t joint = 0; joint < set.group_count * BLWI_GROUP_JOINTS; joint += QUAD) {
+        if (set.bits != NULL && (set.bits[joint / BLWI_GROUP_JOINTS] >> joint % BLWI_GROUP_JOINTS) % (1 << QUAD) == 0) {
+            continue;
+        }
+        FOR_EACH_PLANE(part, c) {
+            wf columns[QUAD];
+            load_quad(poses, blwi_pose_offset(joint, part) + c * BLWI_GROUP_JOINTS, columns);
+            WIDE_UNROLL
+            for (size_t k = 0; k < QUAD; k++) {
+                wf_store(pose + (joint + k) * JOINT_FLOATS + plane_of(part, c), columns[k]);
+            }
+        }
+    }
 }
 
-WIDE_INLINE bool is_rotation(size_t plane) {
-    return plane >= BLWI_ROTATION_PLANE && plane < BLWI_SCALE_PLANE;
+static void scatter(const float* pose, size_t group_count, float* const* given) {
+    float* poses[WIDE];
+    memcpy((void*)poses, (const void*)given, sizeof poses);
+    for (size_t group = 0; group < group_count; group++) {
+        for (size_t joint = group * BLWI_GROUP_JOINTS; joint < (group + 1) * BLWI_GROUP_JOINTS; joint += WIDE) {
+            FOR_EACH_PLANE(part, c) {
+                wf square[WIDE];
+                WIDE_UNROLL
+                for (size_t k = 0; k < WIDE; k++) {
+                    square[k] = wf_load(pose + (joint + k) * JOINT_FLOATS + plane_of(part, c));
+                }
+                wf_transpose(square);
+                WIDE_UNROLL
+                for (size_t lane = 0; lane < WIDE; lane++) {
+                    wf_store(poses[lane] + blwi_pose_offset(joint, part) + c * BLWI_GROUP_JOINTS, square[lane]);
+                }
+            }
+        }
+    }
 }
 
-WIDE_INLINE wf load_plane(const float* pose, joint_offsets at, size_t plane) {
-    return wf_load(pose + at.in_pose + plane * BLWI_GROUP_JOINTS);
-}
-
-WIDE_INLINE void load_rotation(const float* pose, joint_offsets at, wf rotation[4]) {
+WIDE_INLINE void load_rotation(const float* joint, wf rotation[4]) {
     WIDE_UNROLL
     for (size_t c = 0; c < 4; c++) {
-        rotation[c] = load_plane(pose, at, BLWI_ROTATION_PLANE + c);
+        rotation[c] = wf_load(joint + plane_of(BLWI_ROTATION, c));
     }
 }
 
-WIDE_INLINE void store(float* pose, joint_offsets at, const joints* mixed) {
-    WIDE_UNROLL
-    for (size_t p = 0; p < BLWI_GROUP_PLANES; p++) {
-        wf_store(pose + at.in_pose + p * BLWI_GROUP_JOINTS, mixed->plane[p]);
-    }
+WIDE_INLINE wf weight_of(blwi_layer_weights weights, size_t joint) {
+    const wf weight = wf_load(weights.lanes);
+    return weights.mask != NULL ? wf_mul(weight, wf_set(weights.mask[joint])) : weight;
 }
 
-/* Takes the pose's joints where the mask is set. */
-WIDE_INLINE void replace(joints* mixed, wi mask, const float* pose, joint_offsets at) {
-    WIDE_UNROLL
-    for (size_t p = 0; p < BLWI_GROUP_PLANES; p++) {
-        mixed->plane[p] = wf_select(mask, load_plane(pose, at, p), mixed->plane[p]);
-    }
+/* The result is kept * pose + taken * layer. */
+typedef struct shares {
+    wf kept;
+    wf taken;
+    wi normalises;
+} shares;
+
+/* If `has_zeros`, a share of 0 leaves its term out. Negative zero adds to every number without changing its bits. */
+WIDE_INLINE wf kept_term(wf value, shares by, bool has_zeros) {
+    const wf term = wf_mul(value, by.kept);
+    return has_zeros ? wf_select(wf_greater(by.kept, wf_zero()), term, wf_set(-0.0f)) : term;
 }
 
-WIDE_INLINE wf weight_of(const blwi_pose_layer* layer, joint_offsets at) {
-    const wf weight = wf_set(layer->weight);
-    return layer->mask != NULL ? wf_mul(weight, wf_load(layer->mask + at.in_mask)) : weight;
+WIDE_INLINE wf with_taken_term(wf sum, wf value, wf signed_share, shares by, bool has_zeros) {
+    const wf more = wf_mul_add(value, signed_share, sum);
+    return has_zeros ? wf_select(wf_greater(by.taken, wf_zero()), more, sum) : more;
 }
 
-WIDE_INLINE void begin_sum(joints* sum, const float* pose, joint_offsets at, wf share) {
-    WIDE_UNROLL
-    for (size_t p = 0; p < BLWI_GROUP_PLANES; p++) {
-        sum->plane[p] = wf_mul(load_plane(pose, at, p), share);
-    }
-}
-
-/* A rotation joins the sum with the sign that is nearer to it. If `is_masked`, a share of 0 changes no bit. */
-WIDE_INLINE void add_to_sum(joints* sum, const float* pose, joint_offsets at, wf share, bool is_masked) {
+/* The layer's rotation joins the sum with the sign that is nearer to it. */
+WIDE_INLINE void mix_joint(const float* layer, shares by, bool has_zeros, bool may_normalise, float* joint) {
+    wf sum[4];
     wf rotation[4];
-    load_rotation(pose, at, rotation);
-    const wi is_opposite = wf_less(rotation_dot(sum->plane + BLWI_ROTATION_PLANE, rotation), wf_zero());
-    const wf signed_share = wf_flip_sign(share, wi_and(is_opposite, wi_set(INT32_MIN)));
-    const wi counts = wf_greater(share, wf_zero());
+    load_rotation(joint, sum);
+    load_rotation(layer, rotation);
     WIDE_UNROLL
-    for (size_t p = 0; p < BLWI_GROUP_PLANES; p++) {
-        const wf more = wf_mul_add(load_plane(pose, at, p), is_rotation(p) ? signed_share : share, sum->plane[p]);
-        sum->plane[p] = is_masked ? wf_select(counts, more, sum->plane[p]) : more;
+    for (size_t c = 0; c < 4; c++) {
+        sum[c] = kept_term(sum[c], by, has_zeros);
+    }
+    const wi is_opposite = wf_less(rotation_dot(sum, rotation), wf_zero());
+    const wf signed_share = wf_flip_sign(by.taken, wi_and(is_opposite, wi_set(INT32_MIN)));
+    WIDE_UNROLL
+    for (size_t c = 0; c < 4; c++) {
+        sum[c] = with_taken_term(sum[c], rotation[c], signed_share, by, has_zeros);
+    }
+    WIDE_UNROLL
+    for (size_t i = 0; i < 6; i++) {
+        const size_t plane = plane_of(i < 3 ? BLWI_TRANSLATION : BLWI_SCALE, i % 3);
+        const wf kept = kept_term(wf_load(joint + plane), by, has_zeros);
+        wf_store(joint + plane, with_taken_term(kept, wf_load(layer + plane), by.taken, by, has_zeros));
+    }
+    wf factor = wf_set(1.0f);
+    if (may_normalise) {
+        const wf inverse_length = rotation_inverse_length(sum);
+        factor = has_zeros ? wf_select(by.normalises, inverse_length, factor) : inverse_length;
+    }
+    WIDE_UNROLL
+    for (size_t c = 0; c < 4; c++) {
+        wf_store(joint + plane_of(BLWI_ROTATION, c), may_normalise ? wf_mul(sum[c], factor) : sum[c]);
     }
 }
 
-WIDE_INLINE void end_sum(joints* sum) {
-    rotation_normalise(sum->plane + BLWI_ROTATION_PLANE, sum->plane + BLWI_ROTATION_PLANE);
-}
-
-/* In a loop of its own, where the square roots of several groups overlap. */
-WIDE_INLINE void normalise_rotations(blwi_groups groups, float* pose) {
-    for (size_t group = 0; group < groups.count; group++) {
-        for (size_t first = 0; first < BLWI_GROUP_JOINTS && blwi_group_is_wanted(groups, group); first += WIDE) {
-            const joint_offsets at = offsets_of(group, first);
-            wf rotation[4];
-            load_rotation(pose, at, rotation);
-            rotation_normalise(rotation, rotation);
-            WIDE_UNROLL
-            for (size_t c = 0; c < 4; c++) {
-                wf_store(pose + at.in_pose + (BLWI_ROTATION_PLANE + c) * BLWI_GROUP_JOINTS, rotation[c]);
-            }
-        }
+WIDE_INLINE void mix_joints_as(const float* layer, shares by, bool has_zeros, bool may_normalise, blwi_joint_set joints,
+                               float* pose) {
+    for (size_t i = 0; i < joints.count; i++) {
+        const size_t at = (size_t)joints.joints[i] * JOINT_FLOATS;
+        mix_joint(layer + at, by, has_zeros, may_normalise, pose + at);
     }
 }
 
-static void average(const blwi_pose_layer* layers, size_t count, blwi_groups groups, float* pose) {
-    float total = 0.0f;
-    for (size_t i = 0; i < count; i++) {
-        total += layers[i].weight;
+/* With the same shares for every joint. */
+static void mix_joints(const float* layer, const shares* by, const blwi_joint_set* joints, float* pose) {
+    const bool has_both = wi_all(wi_and(wf_greater(by->kept, wf_zero()), wf_greater(by->taken, wf_zero())));
+    if (has_both && wi_all(by->normalises)) {
+        mix_joints_as(layer, *by, false, true, *joints, pose);
+    } else if (has_both && !wi_any(by->normalises)) {
+        mix_joints_as(layer, *by, false, false, *joints, pose);
+    } else {
+        mix_joints_as(layer, *by, true, true, *joints, pose);
     }
-    float shares[BLWI_MAX_POSE_LAYERS];
-    shares[0] = layers[0].weight / total;
-    for (size_t i = 1; i < count; i++) {
-        shares[i] = layers[i].weight / total;
-    }
-    for (size_t group = 0; group < groups.count; group++) {
-        for (size_t first = 0; first < BLWI_GROUP_JOINTS && blwi_group_is_wanted(groups, group); first += WIDE) {
-            const joint_offsets at = offsets_of(group, first);
-            joints sum;
-            begin_sum(&sum, layers[0].pose, at, wf_set(shares[0]));
-            for (size_t i = 1; i < count; i++) {
-                add_to_sum(&sum, layers[i].pose, at, wf_set(shares[i]), false);
-            }
-            store(pose, at, &sum);
-        }
-    }
-    normalise_rotations(groups, pose);
 }
 
-WIDE_INLINE void average_masked_joints(const blwi_pose_layer* layers, size_t count, const float* base, joint_offsets at,
-                                       joints* sum) {
+/* Of one joint, over the layers of an average. */
+typedef struct total_weight {
+    wf divisor;  /* The sum, or 1 where that is 0. */
+    wi is_mixed; /* Whether two or more weigh it. One alone keeps its bits. */
+} total_weight;
+
+WIDE_INLINE total_weight total_of(const blwi_layer_weights* layers, size_t count, size_t joint) {
     wf total = wf_zero();
     wi layers_weighing = wi_set(0);
     for (size_t i = 0; i < count; i++) {
-        const wf weight = weight_of(&layers[i], at);
+        const wf weight = weight_of(layers[i], joint);
         total = wf_add(total, weight);
         layers_weighing = wi_sub(layers_weighing, wf_greater(weight, wf_zero()));
     }
-    const wi is_unweighed = wi_equal(layers_weighing, wi_set(0));
-    total = wf_select(is_unweighed, wf_set(1.0f), total);
+    return (total_weight){wf_select(wi_equal(layers_weighing, wi_set(0)), wf_set(1.0f), total),
+                          wi_greater(layers_weighing, wi_set(1))};
+}
 
-    /* Negative zero is the one number that adds to every other without changing its bits. */
-    WIDE_UNROLL
-    for (size_t p = 0; p < BLWI_GROUP_PLANES; p++) {
-        sum->plane[p] = wf_set(-0.0f);
+WIDE_INLINE shares shares_in_average(const blwi_layer_weights* layers, size_t count, size_t index, size_t joint,
+                                     total_weight total) {
+    return (shares){index == 1 ? wf_div(weight_of(layers[0], joint), total.divisor) : wf_set(1.0f),
+                    wf_div(weight_of(layers[index], joint), total.divisor),
+                    wi_and(total.is_mixed, wi_mask(index == count - 1))};
+}
+
+/* The first step leaves each joint's total in its two free planes, for the later ones. */
+WIDE_INLINE void average_masked(const blwi_layer_weights* layers, size_t count, size_t index, const float* layer,
+                                blwi_joint_set joints, float* pose) {
+    for (size_t i = 0; i < joints.count; i++) {
+        const size_t joint = joints.joints[i];
+        float* planes = pose + joint * JOINT_FLOATS;
+        if (index == 1) {
+            const total_weight total = total_of(layers, count, joint);
+            wf_store(planes + plane_of(BLWI_TRANSLATION, 3), total.divisor);
+            wi_store(planes + plane_of(BLWI_SCALE, 3), total.is_mixed);
+        }
+        const total_weight total = {wf_load(planes + plane_of(BLWI_TRANSLATION, 3)),
+                                    wi_load(planes + plane_of(BLWI_SCALE, 3))};
+        const shares by = shares_in_average(layers, count, index, joint, total);
+        mix_joint(layer + joint * JOINT_FLOATS, by, true, index == count - 1, planes);
     }
+}
+
+static void average(const blwi_layer_weights* layers, size_t count, size_t index, const float* layer,
+                    const blwi_joint_set* joints, float* pose) {
     for (size_t i = 0; i < count; i++) {
-        add_to_sum(sum, layers[i].pose, at, wf_div(weight_of(&layers[i], at), total), true);
+        if (layers[i].mask != NULL) {
+            average_masked(layers, count, index, layer, *joints, pose);
+            return;
+        }
     }
-
-    wf unit[4];
-    rotation_normalise(sum->plane + BLWI_ROTATION_PLANE, unit);
-    const wi is_mixed = wi_greater(layers_weighing, wi_set(1));
-    WIDE_UNROLL
-    for (size_t c = 0; c < 4; c++) {
-        sum->plane[BLWI_ROTATION_PLANE + c] = wf_select(is_mixed, unit[c], sum->plane[BLWI_ROTATION_PLANE + c]);
-    }
-    replace(sum, is_unweighed, base, at);
+    const shares by = shares_in_average(layers, count, index, 0, total_of(layers, count, 0));
+    mix_joints(layer, &by, joints, pose);
 }
 
-static void average_masked(const blwi_pose_layer* layers, size_t count, const float* base, blwi_groups groups,
-                           float* pose) {
-    for (size_t group = 0; group < groups.count; group++) {
-        for (size_t first = 0; first < BLWI_GROUP_JOINTS && blwi_group_is_wanted(groups, group); first += WIDE) {
-            const joint_offsets at = offsets_of(group, first);
-            joints sum;
-            average_masked_joints(layers, count, base, at, &sum);
-            store(pose, at, &sum);
+/* One component of a pose in the API's layout, for every lane. */
+WIDE_INLINE wf value_for_all(const float* pose, size_t joint, size_t part, size_t component) {
+    return wf_set(pose[blwi_pose_offset(joint, part) + component * BLWI_GROUP_JOINTS]);
+}
+
+static void rest_unweighed(const blwi_layer_weights* layers, size_t count, const float* rest,
+                           const blwi_joint_set* joints, float* pose) {
+    const blwi_joint_set set = *joints;
+    for (size_t i = 0; i < set.count; i++) {
+        const size_t joint = set.joints[i];
+        wi is_weighed = wi_set(0);
+        for (size_t layer = 0; layer < count; layer++) {
+            is_weighed = wi_or(is_weighed, wf_greater(weight_of(layers[layer], joint), wf_zero()));
+        }
+        if (wi_all(is_weighed)) {
+            continue;
+        }
+        FOR_EACH_PLANE(part, c) {
+            float* plane = pose + joint * JOINT_FLOATS + plane_of(part, c);
+            const wf at_rest = value_for_all(rest, joint, part, c);
+            wf_store(plane, count > 0 ? wf_select(is_weighed, wf_load(plane), at_rest) : at_rest);
         }
     }
 }
 
-static void override(const blwi_pose_layer* layer, const float* base, blwi_groups groups, float* pose) {
-    const blwi_pose_layer over = *layer;
-    const bool mixes_every_joint = over.mask == NULL && over.weight < 1.0f;
-    for (size_t group = 0; group < groups.count; group++) {
-        for (size_t first = 0; first < BLWI_GROUP_JOINTS && blwi_group_is_wanted(groups, group); first += WIDE) {
-            const joint_offsets at = offsets_of(group, first);
-            const wf share = wf_min(weight_of(&over, at), wf_set(1.0f));
-            joints sum;
-            begin_sum(&sum, base, at, wf_sub(wf_set(1.0f), share));
-            add_to_sum(&sum, over.pose, at, share, false);
-            end_sum(&sum);
-            if (!mixes_every_joint) {
-                replace(&sum, wf_equal(share, wf_zero()), base, at);
-                replace(&sum, wf_equal(share, wf_set(1.0f)), over.pose, at);
-            }
-            store(pose, at, &sum);
-        }
+WIDE_INLINE shares shares_in_override(wf weight) {
+    const wf one = wf_set(1.0f);
+    const wf taken = wf_min(weight, one);
+    return (shares){wf_sub(one, taken), taken, wi_and(wf_greater(taken, wf_zero()), wf_less(taken, one))};
+}
+
+static void override(blwi_layer_weights weights, const float* layer, const blwi_joint_set* joints, float* pose) {
+    if (weights.mask == NULL) {
+        const shares by = shares_in_override(wf_load(weights.lanes));
+        mix_joints(layer, &by, joints, pose);
+        return;
+    }
+    const blwi_joint_set set = *joints;
+    for (size_t i = 0; i < set.count; i++) {
+        const size_t joint = set.joints[i];
+        const size_t at = joint * JOINT_FLOATS;
+        mix_joint(layer + at, shares_in_override(weight_of(weights, joint)), true, true, pose + at);
     }
 }
 
 /* From the reference to the layer, the short way, blended from the identity by the weight. Not unit length. */
-WIDE_INLINE void weighted_difference(const float* layer, const float* reference, joint_offsets at, wf weight,
+WIDE_INLINE void weighted_difference(const float* layer, const float* reference, size_t joint, wf weight,
                                      wf difference[4]) {
     wf back[4];
-    wf to[4];
-    load_rotation(reference, at, back);
-    load_rotation(layer, at, to);
+    WIDE_UNROLL
+    for (size_t c = 0; c < 4; c++) {
+        back[c] = value_for_all(reference, joint, BLWI_ROTATION, c);
+    }
     back[3] = wf_negate(back[3]);
+    wf to[4];
+    load_rotation(layer, to);
     rotation_multiply(back, to, difference);
     const wf signed_weight = wf_flip_sign(weight, wf_sign_bit(difference[3]));
     WIDE_UNROLL
@@ -197,46 +253,59 @@ WIDE_INLINE void weighted_difference(const float* layer, const float* reference,
     difference[3] = wf_add(difference[3], wf_sub(wf_set(1.0f), weight));
 }
 
-WIDE_INLINE void add_joints(const float* layer, const float* reference, const float* base, joint_offsets at, wf weight,
-                            joints* sum) {
-    wf difference[4];
-    wf rotation[4];
-    weighted_difference(layer, reference, at, weight, difference);
-    load_rotation(base, at, rotation);
-    rotation_multiply(rotation, difference, sum->plane + BLWI_ROTATION_PLANE);
-    end_sum(sum);
+WIDE_INLINE void store_where(wi mask, bool is_all, float* plane, wf value) {
+    wf_store(plane, is_all ? value : wf_select(mask, value, wf_load(plane)));
+}
+
+WIDE_INLINE void add_joint(const float* layer, const float* reference, size_t joint, wf weight, bool weighs_all,
+                           float* planes) {
+    const wi is_weighed = wf_greater(weight, wf_zero());
     const wf one = wf_set(1.0f);
+    wf difference[4];
+    wf base[4];
+    wf rotation[4];
+    weighted_difference(layer, reference, joint, weight, difference);
+    load_rotation(planes, base);
+    rotation_multiply(base, difference, rotation);
+    rotation_normalise(rotation, rotation);
+    WIDE_UNROLL
+    for (size_t c = 0; c < 4; c++) {
+        store_where(is_weighed, weighs_all, planes + plane_of(BLWI_ROTATION, c), rotation[c]);
+    }
     WIDE_UNROLL
     for (size_t c = 0; c < 3; c++) {
-        const size_t t = BLWI_TRANSLATION_PLANE + c;
-        const wf shift = wf_sub(load_plane(layer, at, t), load_plane(reference, at, t));
-        sum->plane[t] = wf_mul_add(shift, weight, load_plane(base, at, t));
+        const size_t t = plane_of(BLWI_TRANSLATION, c);
+        const wf shift = wf_sub(wf_load(layer + t), value_for_all(reference, joint, BLWI_TRANSLATION, c));
+        store_where(is_weighed, weighs_all, planes + t, wf_mul_add(shift, weight, wf_load(planes + t)));
 
         /* A reference with no size gives no ratio, and leaves the scale alone. */
-        const size_t s = BLWI_SCALE_PLANE + c;
-        const wf size = load_plane(reference, at, s);
+        const size_t s = plane_of(BLWI_SCALE, c);
+        const wf size = value_for_all(reference, joint, BLWI_SCALE, c);
         const wi has_size = wf_greater(wf_abs(size), wf_set(0x1p-60f));
-        const wf growth = wf_div(wf_sub(load_plane(layer, at, s), size), wf_select(has_size, size, one));
-        sum->plane[s] = wf_mul(load_plane(base, at, s), wf_mul_add(wf_keep(has_size, growth), weight, one));
+        const wf growth = wf_div(wf_sub(wf_load(layer + s), size), wf_select(has_size, size, one));
+        const wf factor = wf_mul_add(wf_keep(has_size, growth), weight, one);
+        store_where(is_weighed, weighs_all, planes + s, wf_mul(wf_load(planes + s), factor));
     }
 }
 
-static void add(const blwi_pose_layer* layer, const float* reference, const float* base, blwi_groups groups,
+static void add(blwi_layer_weights weights, const float* layer, const float* reference, const blwi_joint_set* joints,
                 float* pose) {
-    const blwi_pose_layer added = *layer;
-    for (size_t group = 0; group < groups.count; group++) {
-        for (size_t first = 0; first < BLWI_GROUP_JOINTS && blwi_group_is_wanted(groups, group); first += WIDE) {
-            const joint_offsets at = offsets_of(group, first);
-            const wf weight = weight_of(&added, at);
-            joints sum;
-            add_joints(added.pose, reference, base, at, weight, &sum);
-            if (added.mask != NULL) {
-                replace(&sum, wf_equal(weight, wf_zero()), base, at);
-            }
-            store(pose, at, &sum);
+    const blwi_joint_set set = *joints;
+    for (size_t i = 0; i < set.count; i++) {
+        const size_t joint = set.joints[i];
+        const size_t at = joint * JOINT_FLOATS;
+        const wf weight = weight_of(weights, joint);
+        if (wi_any(wf_equal(weight, wf_zero()))) {
+            add_joint(layer + at, reference, joint, weight, false, pose + at);
+        } else {
+            add_joint(layer + at, reference, joint, weight, true, pose + at);
         }
     }
 }
 
-const blwi_pose_blend_kernels WIDE_NAME(blwi_pose_blend) = {
-    .average = average, .average_masked = average_masked, .override = override, .add = add};
+const blwi_pose_blend_kernels WIDE_NAME(blwi_pose_blend) = {.gather = gather,
+                                                            .scatter = scatter,
+                                                            .average = average,
+                                                            .rest_unweighed = rest_unweighed,
+                                                            .override = override,
+                                                            .add = add};

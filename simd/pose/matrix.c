@@ -1,62 +1,17 @@
 /* From local transforms to model-space and skinning matrices, with a character in each lane. */
+#include "simd/pose/characters.h"
 #include "simd/pose/kernels.h"
-#include "simd/wide.h"
-
-enum {
-    NODE_FLOATS = BLWI_3X4_FLOATS * WIDE,
-    QUAD = 4,
-    QUAD_BITS = (1 << QUAD) - 1
-};
 
 /* The top three rows. */
 typedef struct matrix {
     wf at[3][4];
 } matrix;
 
-/* Lane i of columns[k] is float offset + k of character i. */
-WIDE_INLINE void load_quad(const float* const* characters, size_t offset, wf columns[QUAD]) {
-    const float* rows[WIDE];
-    WIDE_UNROLL
-    for (size_t lane = 0; lane < WIDE; lane++) {
-        rows[lane] = characters[lane] + offset;
-    }
-    wf_load_rows(rows, columns);
-}
-
-WIDE_INLINE void store_quad(float* const* characters, size_t offset, const wf columns[QUAD]) {
-    float* rows[WIDE];
-    WIDE_UNROLL
-    for (size_t lane = 0; lane < WIDE; lane++) {
-        rows[lane] = characters[lane] + offset;
-    }
-    wf_store_rows(rows, columns);
-}
-
-static void gather(const float* const* given, blwi_groups groups, float* nodes) {
-    const float* poses[WIDE];
-    memcpy((void*)poses, (const void*)given, sizeof poses);
-    for (size_t joint = 0; joint < groups.count * BLWI_GROUP_JOINTS; joint += QUAD) {
-        const size_t group = joint / BLWI_GROUP_JOINTS;
-        const size_t first = joint % BLWI_GROUP_JOINTS;
-        if (groups.wanted != NULL && (groups.wanted[group] >> first & QUAD_BITS) == 0) {
-            continue;
-        }
-        for (size_t plane = 0; plane < BLWI_GROUP_PLANES; plane++) {
-            wf columns[QUAD];
-            load_quad(poses, group * BLWI_GROUP_FLOATS + plane * BLWI_GROUP_JOINTS + first, columns);
-            WIDE_UNROLL
-            for (size_t k = 0; k < QUAD; k++) {
-                wf_store(nodes + (joint + k) * NODE_FLOATS + plane * WIDE, columns[k]);
-            }
-        }
-    }
-}
-
 WIDE_INLINE matrix matrix_of_transform(const float* planes) {
-    const wf3 translation = wf3_load(planes + (size_t)BLWI_TRANSLATION_PLANE * WIDE, WIDE);
-    const wf3 axis = wf3_load(planes + (size_t)BLWI_ROTATION_PLANE * WIDE, WIDE);
-    const wf w = wf_load(planes + (size_t)(BLWI_ROTATION_PLANE + 3) * WIDE);
-    const wf3 scale = wf3_load(planes + (size_t)BLWI_SCALE_PLANE * WIDE, WIDE);
+    const wf3 translation = wf3_load(planes + plane_of(BLWI_TRANSLATION, 0), WIDE);
+    const wf3 axis = wf3_load(planes + plane_of(BLWI_ROTATION, 0), WIDE);
+    const wf w = wf_load(planes + plane_of(BLWI_ROTATION, 3));
+    const wf3 scale = wf3_load(planes + plane_of(BLWI_SCALE, 0), WIDE);
 
     /* Each product is doubled. */
     const wf3 twice = wf3_add(axis, axis);
@@ -108,30 +63,36 @@ WIDE_INLINE void multiply_row(wf row[4], const matrix* by) {
 }
 
 static void load_placements(const float* const* placements, float* node) {
-    float planes[BLWI_GROUP_PLANES][WIDE];
-    for (size_t plane = 0; plane < BLWI_GROUP_PLANES; plane++) {
-        for (size_t lane = 0; lane < WIDE; lane++) {
-            planes[plane][lane] = placements[lane][plane];
-        }
-    }
-    const matrix placed = matrix_of_transform((const float*)planes);
+    wf translation[QUAD];
+    wf rotation[QUAD];
+    wf scale[QUAD]; /* From one float early, so as not to read past the end. */
+    load_quad(placements, BLWI_TRANSLATION_PLANE, translation);
+    load_quad(placements, BLWI_ROTATION_PLANE, rotation);
+    load_quad(placements, BLWI_SCALE_PLANE - 1, scale);
+    store_row(node, BLWI_TRANSLATION, translation);
+    store_row(node, BLWI_ROTATION, rotation);
+    wf3_store(node + plane_of(BLWI_SCALE, 0), WIDE, (wf3){scale[1], scale[2], scale[3]});
+    const matrix placed = matrix_of_transform(node);
     store_node(node, &placed);
 }
 
-static void compose(const blwi_joint_parent* links, size_t count, const float* const* placements, float* nodes) {
-    float placement[NODE_FLOATS];
+static void compose(const blwi_joint_set* joints, const uint32_t* parents, const float* const* placements,
+                    float* nodes) {
+    float placement[JOINT_FLOATS];
     if (placements != NULL) {
         load_placements(placements, placement);
     }
-    for (size_t i = 0; i < count; i++) {
-        const blwi_joint_parent link = links[i];
-        float* node = nodes + (size_t)link.joint * NODE_FLOATS;
+    const blwi_joint_set set = *joints;
+    for (size_t i = 0; i < set.count; i++) {
+        const size_t joint = set.joints[i];
+        const size_t above = parents[joint];
+        float* node = nodes + joint * JOINT_FLOATS;
         const matrix local = matrix_of_transform(node);
-        if (link.parent == UINT32_MAX && placements == NULL) {
+        if (above == UINT32_MAX && placements == NULL) {
             store_node(node, &local);
             continue;
         }
-        const float* parent = link.parent == UINT32_MAX ? placement : nodes + (size_t)link.parent * NODE_FLOATS;
+        const float* parent = above == UINT32_MAX ? placement : nodes + above * JOINT_FLOATS;
         WIDE_UNROLL
         for (size_t row = 0; row < 3; row++) {
             wf elements[4];
@@ -188,7 +149,7 @@ WIDE_INLINE void write_as(const float* nodes, blwi_palette palette, bool has_bin
     float* outputs[WIDE];
     memcpy((void*)outputs, (const void*)given, sizeof outputs);
     for (size_t i = 0; i < palette.count; i++) {
-        const float* node = nodes + (palette.joints != NULL ? palette.joints[i] : i) * NODE_FLOATS;
+        const float* node = nodes + (palette.joints != NULL ? palette.joints[i] : i) * JOINT_FLOATS;
         const float* bind = has_binds ? palette.binds + i * BLWI_3X4_FLOATS : NULL;
         write_matrix(node, bind, is_4x4, outputs, i * palette.format.step);
     }
@@ -223,7 +184,7 @@ WIDE_INLINE void read_node(const float* const* inputs, size_t offset, bool is_4x
 static void rewrite(const float* const* inputs, blwi_matrix_format format, const blwi_palette* palette,
                     float* const* outputs) {
     for (size_t i = 0; i < palette->count; i++) {
-        float node[NODE_FLOATS];
+        float node[JOINT_FLOATS];
         read_node(inputs, palette->joints[i] * format.step, format.is_4x4, node);
         const float* bind = palette->binds + i * BLWI_3X4_FLOATS;
         write_matrix(node, bind, palette->format.is_4x4, outputs, i * palette->format.step);
@@ -231,4 +192,4 @@ static void rewrite(const float* const* inputs, blwi_matrix_format format, const
 }
 
 const blwi_pose_matrix_kernels WIDE_NAME(blwi_pose_matrix) = {
-    .lanes = WIDE, .gather = gather, .compose = compose, .write = write_nodes, .rewrite = rewrite};
+    .lanes = WIDE, .compose = compose, .write = write_nodes, .rewrite = rewrite};

@@ -8,10 +8,14 @@ WIDE_INLINE wf rotation_dot(const wf a[4], const wf b[4]) {
     return wf_add(wf_mul_add(a[0], b[0], wf_mul(a[1], b[1])), wf_mul_add(a[2], b[2], wf_mul(a[3], b[3])));
 }
 
+/* Finite also for zero. */
+WIDE_INLINE wf rotation_inverse_length(const wf rotation[4]) {
+    return wf_div(wf_set(1.0f), wf_sqrt(wf_max(rotation_dot(rotation, rotation), wf_set(0x1p-100f))));
+}
+
 /* Zero stays zero. */
 WIDE_INLINE void rotation_normalise(const wf rotation[4], wf unit[4]) {
-    const wf squared = wf_max(rotation_dot(rotation, rotation), wf_set(0x1p-100f));
-    const wf inverse = wf_div(wf_set(1.0f), wf_sqrt(squared));
+    const wf inverse = rotation_inverse_length(rotation);
     WIDE_UNROLL
     for (size_t c = 0; c < 4; c++) {
         unit[c] = wf_mul(rotation[c], inverse);

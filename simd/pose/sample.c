@@ -1,199 +1,351 @@
-/* Samples one character's clip: what does not move, and over that each run of packs. */
-#include "simd/pose/kernels.h"
-#include "simd/pose/rotation.h"
-#include "simd/wide.h"
+/* Samples clips. Characters differ in how many packs they have, and a loop over each one's would be mispredicted. So
+ * the packs of several characters are first listed as jobs, without a branch, and then each form's list is one loop. */
+#include "simd/pose/characters.h"
+#include "simd/pose/interpolate.h"
+#include "simd/pose/sampling.h"
 
-/* A time on one set of key times. Neighbouring runs mostly share it. */
-typedef struct key_position {
-    uint32_t key_times;
-    size_t frame;
-    wf fraction;
-    wf slerp_linear;
-    wf slerp_quadratic;
-} key_position;
+enum {
+    QUEUED_RUNS = 16,
+    CACHE_LINE = 64,
+    PREFETCHED_LINES = 14,
+    LEAST_PREFETCHED_FRAME = 128, /* In bytes. */
+    JOB_PACK = sizeof(blwi_channel_pack) << 16,
+};
 
-/* Some groups of a pose, from `first` on. */
-typedef struct target {
-    float* joints;
-    size_t first;
-    blwi_groups groups;
-} target;
+/* One character's run. */
+typedef struct queued_run {
+    key_position at;
+    const blwi_channel_pack* packs;
+    float* pose; /* In a lane pose, the character's row of the first channel. */
+} queued_run;
 
-/* WIDE channels of a pack, at a frame and the next. Their components lie `step` floats apart. */
-typedef struct key_pair {
-    const float* from;
-    const float* to;
-    size_t step;
-} key_pair;
+/* A job is two offsets in bytes: its run's in `runs`, and in the upper half its pack's in the run. */
+typedef struct job_queue {
+    queued_run runs[QUEUED_RUNS];
+    uint32_t jobs[BLWI_PACK_FORMS][QUEUED_RUNS * BLWI_RUN_PACKS];
+    size_t job_counts[BLWI_PACK_FORMS];
+    size_t run_count;
+} job_queue;
 
-/* The last frame that is not after the time. */
-WIDE_INLINE size_t find_frame(const uint32_t* times, const uint32_t* cell, uint32_t time) {
-    size_t frame = cell[0];
-    frame += times[frame + 1] <= time;
-    if (WIDE_RARELY(times[frame + 1] <= time)) {
-        for (size_t last = cell[1]; frame < last;) {
-            const size_t middle = (frame + last + 1) / 2;
-            if (times[middle] <= time) {
-                frame = middle;
-            } else {
-                last = middle - 1;
-            }
+WIDE_INLINE const queued_run* run_of_job(const job_queue* queue, size_t job) {
+    return (const void*)((const unsigned char*)queue->runs + (job & UINT16_MAX));
+}
+
+WIDE_INLINE const blwi_channel_pack* pack_of_job(const job_queue* queue, size_t job) {
+    return (const void*)((const unsigned char*)run_of_job(queue, job)->packs + (job >> 16));
+}
+
+WIDE_INLINE void empty_queue(job_queue* queue) {
+    memset(queue->job_counts, 0, sizeof queue->job_counts);
+    queue->run_count = 0;
+}
+
+/* A crowd's clips outgrow the caches, and each character reads another stretch of them. The count is fixed, which
+ * spares a branch, and is about two frames of a common character. */
+WIDE_INLINE void prefetch_frames(const void* from, size_t frame_bytes) {
+    if (frame_bytes >= LEAST_PREFETCHED_FRAME) {
+        WIDE_UNROLL
+        for (size_t line = 0; line < PREFETCHED_LINES; line++) {
+            /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the clip, where no pointer may. */
+            wide_prefetch((const void*)((uintptr_t)from + line * CACHE_LINE));
         }
     }
-    return frame;
 }
 
-WIDE_INLINE key_position locate(const blwi_pose_tables* tables, uint32_t index, uint32_t clip_time) {
-    const blwi_key_times* key_times = &tables->key_times[index];
-    const uint32_t* times = tables->time_table + key_times->times;
-    const uint32_t time = clip_time < key_times->last_time ? clip_time : key_times->last_time;
-    const size_t frame = find_frame(times, tables->time_table + key_times->cells + (time >> key_times->shift), time);
-    const float fraction = (float)(int32_t)(time - times[frame]) / (float)(int32_t)(times[frame + 1] - times[frame]);
-    const blwi_slerp_terms terms = blwi_slerp_terms_at(fraction);
-    return (key_position){index, frame, wf_set(fraction), wf_set(terms.linear), wf_set(terms.quadratic)};
-}
-
-WIDE_INLINE void lerp(key_pair keys, const key_position* at, wf value[3]) {
+/* Writes as many jobs as a run can have, and keeps those that it has. */
+WIDE_INLINE void queue_run(job_queue* queue, uint32_t forms, const blwi_pose_clip* clip, const blwi_run* run,
+                           uint32_t time, float* pose) {
+    static const uint32_t steps[BLWI_RUN_PACKS] = {0 * JOB_PACK, 1 * JOB_PACK, 2 * JOB_PACK, 3 * JOB_PACK,
+                                                   4 * JOB_PACK, 5 * JOB_PACK, 6 * JOB_PACK, 7 * JOB_PACK};
+    size_t job = queue->run_count * sizeof(queued_run);
+    queued_run* queued = &queue->runs[queue->run_count++];
+    locate(clip, run, time, &queued->at);
+    queued->packs = blwi_clip_at(clip, run->packs);
+    queued->pose = pose;
+    prefetch_frames(queued->at.from, run->frame_values * sizeof(float));
     WIDE_UNROLL
-    for (size_t c = 0; c < 3; c++) {
-        const wf from = wf_load(keys.from + c * keys.step);
-        value[c] = wf_mul_add(wf_sub(wf_load(keys.to + c * keys.step), from), at->fraction, from);
+    for (size_t form = 0; form < BLWI_PACK_FORMS; form++) {
+        if ((forms >> form & 1) != 0) {
+            const size_t count = run->pack_counts[form];
+            const size_t listed = queue->job_counts[form];
+            for (size_t i = 0; i < BLWI_RUN_PACKS; i += WIDE) {
+                wi_store(queue->jobs[form] + listed + i, wi_add(wi_set((int32_t)job), wi_load(steps + i)));
+            }
+            queue->job_counts[form] = listed + count;
+            job += count * JOB_PACK;
+        }
     }
 }
 
-WIDE_INLINE void slerp(key_pair keys, const key_position* at, wf value[4]) {
-    const wf one = wf_set(1.0f);
-    wf from[4];
-    wf change[4];
-    WIDE_UNROLL
-    for (size_t c = 0; c < 4; c++) {
-        from[c] = wf_load(keys.from + c * keys.step);
-        change[c] = wf_sub(wf_load(keys.to + c * keys.step), from[c]);
-    }
-    /* Baking keeps the chord under 1; the bound is for the lanes that are dropped. */
-    const wf chord = wf_min(rotation_dot(change, change), one);
-    const wf along = wf_mul_add(wf_mul_add(at->slerp_quadratic, chord, at->slerp_linear), chord, at->fraction);
-    const wf squared_length = wf_sub(one, wf_mul(wf_mul(along, chord), wf_sub(one, along)));
-    const wf inverse_length = wf_div(one, wf_sqrt(squared_length));
-    WIDE_UNROLL
-    for (size_t c = 0; c < 4; c++) {
-        value[c] = wf_mul(wf_mul_add(change[c], along, from[c]), inverse_length);
-    }
+WIDE_INLINE float* channel_at(float* lane_pose, size_t target) {
+    return (void*)((unsigned char*)lane_pose + target * WIDE);
 }
 
-WIDE_INLINE void curved(key_pair keys, size_t components, const key_position* at, wf* value) {
-    const size_t row = components * keys.step;
-    const wf remaining = wf_sub(wf_set(1.0f), at->fraction);
+/* Until a lane pose is transposed, each channel has a row of four floats for each character. */
+WIDE_INLINE size_t row_of_lane(size_t lane) {
+    return (lane % WIDE_ROWS * WIDE_QUADS + lane / WIDE_ROWS) * 4;
+}
+
+WIDE_INLINE void store_in_lane_pose(const uint32_t* targets, const wf value[4], float* pose) {
+    float* rows[WIDE];
+    WIDE_UNROLL
+    for (size_t lane = 0; lane < WIDE; lane++) {
+        rows[lane] = channel_at(pose, targets[lane]);
+    }
+    wf_store_rows(rows, value);
+}
+
+/* Gives the group's joints the lanes that are named for them. A vector is a whole plane here. */
+WIDE_INLINE void merge_into_group(uint32_t lanes_of_joints, const wf* value, size_t components, float* planes) {
+    static const uint32_t shifts[BLWI_GROUP_JOINTS] = {0, 4, 8, 12, 16, 20, 24, 28};
+    const wi lanes = wi_shift_right_each(wi_set((int32_t)lanes_of_joints), wi_load(shifts));
+    const wi keeps = wi_is_negative(wi_shift_left(lanes, 28));
     WIDE_UNROLL
     for (size_t c = 0; c < components; c++) {
-        const float* key = keys.from + c * keys.step;
-        const wf from = wf_load(key);
-        const wf bend = wf_mul_add(wf_load(key + 2 * row), at->fraction, wf_load(key + row));
-        const wf slope = wf_mul_add(bend, remaining, wf_sub(wf_load(keys.to + c * keys.step), from));
-        value[c] = wf_mul_add(slope, at->fraction, from);
+        float* plane = planes + c * BLWI_GROUP_JOINTS;
+        wf_store(plane, wf_select(keeps, wf_load(plane), wf_pick_lanes(value[c], lanes)));
     }
 }
 
-WIDE_INLINE void evaluate(blwi_run_form form, key_pair keys, const key_position* at, wf value[4]) {
-    if (form == BLWI_LINEAR_VECTORS) {
-        lerp(keys, at, value);
-    } else if (form == BLWI_LINEAR_ROTATIONS) {
-        slerp(keys, at, value);
-    } else {
-        curved(keys, blwi_run_components(form), at, value);
+WIDE_INLINE void store_in_pose(const blwi_channel_pack* pack, size_t first, const wf* value, size_t components,
+                               const uint32_t* offsets, float* pose) {
+    if (pack->spread == BLWI_PACK_IS_GROUP) {
+        float* planes = pose + offsets[pack->targets[0] / BLWI_CHANNEL_BYTES] + first;
+        WIDE_UNROLL
+        for (size_t c = 0; c < components; c++) {
+            wf_store(planes + c * BLWI_GROUP_JOINTS, value[c]);
+        }
+        return;
     }
-    if (form == BLWI_CURVED_ROTATIONS) {
-        rotation_normalise(value, value);
+    if ((int)WIDE == BLWI_GROUP_JOINTS && pack->spread == BLWI_PACK_IN_TWO_GROUPS) {
+        WIDE_UNROLL
+        for (size_t end = 0; end < 2; end++) {
+            const size_t offset = offsets[pack->targets[end * (pack->channel_count - 1U)] / BLWI_CHANNEL_BYTES];
+            merge_into_group(pack->lanes_of_joints[end], value, components, pose + offset - offset % BLWI_GROUP_JOINTS);
+        }
+        return;
+    }
+    float lanes[4][WIDE];
+    WIDE_UNROLL
+    for (size_t c = 0; c < components; c++) {
+        wf_store(lanes[c], value[c]);
+    }
+    const size_t left = pack->channel_count - first;
+    for (size_t lane = 0; lane < WIDE && lane < left; lane++) {
+        float* x = pose + offsets[pack->targets[first + lane] / BLWI_CHANNEL_BYTES];
+        WIDE_UNROLL
+        for (size_t c = 0; c < components; c++) {
+            x[c * BLWI_GROUP_JOINTS] = lanes[c][lane];
+        }
     }
 }
 
-WIDE_INLINE void sample_pack(blwi_run_form form, bool is_full, const blwi_channel_pack* pack, key_pair keys,
-                             const key_position* at, float* planes) {
-    for (size_t first = 0; first < BLWI_GROUP_JOINTS && (first == 0 || first < keys.step); first += WIDE) {
-        wf value[4];
-        evaluate(form, (key_pair){keys.from + first, keys.to + first, keys.step}, at, value);
-        if (is_full) {
-            WIDE_UNROLL
-            for (size_t c = 0; c < blwi_run_components(form); c++) {
-                wf_store(planes + c * BLWI_GROUP_JOINTS + first, value[c]);
+WIDE_INLINE bool has_lanes_from(const blwi_channel_pack* pack, size_t first) {
+    return first < BLWI_PACK_CHANNELS && (first == 0 || first < pack->channel_count);
+}
+
+/* NOLINTBEGIN(clang-analyzer-core.*): the analyser does not see that queue_run wrote every job that it counted. */
+WIDE_INLINE void run_jobs_into_poses(blwi_pack_form form, const uint32_t* offsets, const job_queue* queue) {
+    const size_t count = queue->job_counts[form];
+    for (size_t i = 0; i < count; i++) {
+        const queued_run* run = run_of_job(queue, queue->jobs[form][i]);
+        const blwi_channel_pack* pack = pack_of_job(queue, queue->jobs[form][i]);
+        for (size_t first = 0; has_lanes_from(pack, first); first += WIDE) {
+            wf value[4];
+            interpolate(form, pack, first, &run->at, value);
+            store_in_pose(pack, first, value, blwi_form_components(form), offsets, run->pose);
+        }
+    }
+}
+
+/* A rotation ends with a root and a division. It is stored one step late, so that the stores do not wait in the CPU's
+ * queue. The zeros that are stored first are overwritten. */
+WIDE_INLINE void run_jobs_into_lanes(blwi_pack_form form, const job_queue* queue) {
+    const size_t count = queue->job_counts[form];
+    const bool is_late = blwi_form_is_rotation(form) && !blwi_form_is_constant(form);
+    if (count == 0) {
+        return;
+    }
+    wf held[4] = {wf_zero(), wf_zero(), wf_zero(), wf_zero()};
+    const uint32_t* targets = pack_of_job(queue, queue->jobs[form][0])->targets;
+    float* pose = run_of_job(queue, queue->jobs[form][0])->pose;
+    for (size_t i = 0; i < count; i++) {
+        const queued_run* run = run_of_job(queue, queue->jobs[form][i]);
+        const blwi_channel_pack* pack = pack_of_job(queue, queue->jobs[form][i]);
+        for (size_t first = 0; has_lanes_from(pack, first); first += WIDE) {
+            wf value[4];
+            interpolate(form, pack, first, &run->at, value);
+            if (is_late) {
+                store_in_lane_pose(targets, held, pose);
             }
-        } else {
-            wf_store_expanded(planes, value, blwi_run_components(form), &pack->expansion, first, keys.step);
-        }
-    }
-}
-
-WIDE_INLINE void sample_run_as(blwi_run_form form, bool is_full, const blwi_pose_tables* tables, blwi_run run,
-                               const key_position* at, target pose) {
-    const float* keys = tables->keys + run.keys + at->frame * run.frame_floats;
-    const blwi_channel_pack* pack = tables->packs + run.first_pack;
-    for (const blwi_channel_pack* end = pack + run.pack_count; pack < end; pack++) {
-        const size_t channels = is_full ? BLWI_GROUP_JOINTS : pack->channel_count;
-        const size_t group = pack->group - pose.first;
-        if (group < pose.groups.count && blwi_group_is_wanted(pose.groups, group)) {
-            sample_pack(form, is_full, pack, (key_pair){keys, keys + run.frame_floats, channels}, at,
-                        pose.joints + group * BLWI_GROUP_FLOATS + pack->offset);
-        }
-        keys += blwi_run_channel_floats(form) * channels;
-    }
-}
-
-WIDE_INLINE void sample_run(const blwi_pose_tables* tables, blwi_run run, const key_position* at, target pose) {
-    if (run.form == BLWI_LINEAR_VECTORS && run.is_full) {
-        sample_run_as(BLWI_LINEAR_VECTORS, true, tables, run, at, pose);
-    } else if (run.form == BLWI_LINEAR_VECTORS) {
-        sample_run_as(BLWI_LINEAR_VECTORS, false, tables, run, at, pose);
-    } else if (run.form == BLWI_LINEAR_ROTATIONS && run.is_full) {
-        sample_run_as(BLWI_LINEAR_ROTATIONS, true, tables, run, at, pose);
-    } else if (run.form == BLWI_LINEAR_ROTATIONS) {
-        sample_run_as(BLWI_LINEAR_ROTATIONS, false, tables, run, at, pose);
-    } else if (run.form == BLWI_CURVED_VECTORS) {
-        sample_run_as(BLWI_CURVED_VECTORS, false, tables, run, at, pose);
-    } else {
-        sample_run_as(BLWI_CURVED_ROTATIONS, false, tables, run, at, pose);
-    }
-}
-
-WIDE_INLINE void copy_bases(const float* keys, const blwi_base* next, target pose) {
-    while (next->group < pose.first) {
-        next++;
-    }
-    for (size_t group = 0; group < pose.groups.count; group++) {
-        /* Neighbouring characters differ in which groups rest, so this is arithmetic and not a branch. */
-        const size_t is_listed = next->group == pose.first + group;
-        const size_t rest = (pose.first + group) * BLWI_GROUP_FLOATS;
-        const size_t base = rest + is_listed * (next->keys - rest);
-        next += is_listed;
-        if (base != BLWI_NO_BASE && blwi_group_is_wanted(pose.groups, group)) {
             WIDE_UNROLL
-            for (size_t i = 0; i < BLWI_GROUP_FLOATS; i += WIDE) {
-                wf_store(pose.joints + group * BLWI_GROUP_FLOATS + i, wf_load(keys + base + i));
+            for (size_t c = 0; c < 4; c++) {
+                held[c] = value[c];
+            }
+            targets = pack->targets + first;
+            pose = run->pose;
+            if (!is_late) {
+                store_in_lane_pose(targets, held, pose);
             }
         }
     }
-}
-
-WIDE_INLINE void sample_clip(const blwi_pose_tables* tables, uint32_t index, uint32_t time, target pose) {
-    const blwi_pose_clip clip = tables->clips[index];
-    const blwi_run* runs = tables->runs + clip.first_run;
-
-    /* Finding the frame is a chain of loads, which the copying hides. */
-    key_position at = clip.run_count > 0 ? locate(tables, runs[0].key_times, time) : (key_position){0};
-    copy_bases(tables->keys, tables->bases + clip.first_base, pose);
-    for (size_t i = 0; i < clip.run_count; i++) {
-        if (runs[i].key_times != at.key_times) {
-            at = locate(tables, runs[i].key_times, time);
-        }
-        sample_run(tables, runs[i], &at, pose);
+    if (is_late) {
+        store_in_lane_pose(targets, held, pose);
     }
 }
 
-static void sample(const blwi_pose_tables* tables, uint32_t clip, uint32_t time, blwi_groups groups, float* pose) {
-    sample_clip(tables, clip, time, (target){pose, 0, groups});
+static void flush_to_poses(const blwi_pose_tables* tables, job_queue* queue) {
+#define RUN_JOBS(form) run_jobs_into_poses(form, tables->pose_offsets, queue)
+    FOR_EACH_FORM(RUN_JOBS);
+#undef RUN_JOBS
+    empty_queue(queue);
 }
 
-static void sample_group(const blwi_pose_tables* tables, uint32_t clip, uint32_t time, uint32_t group, float* joints) {
-    sample_clip(tables, clip, time, (target){joints, group, {NULL, 1}});
+static void sample_poses(const blwi_pose_tables* tables, const uint32_t* clips, const uint32_t* times,
+                         float* const* poses, size_t count) {
+    const float* rest = tables->rest_pose;
+    const size_t floats = (size_t)tables->group_count * BLWI_GROUP_FLOATS;
+    job_queue queue;
+    empty_queue(&queue);
+    for (size_t i = 0; i < count; i++) {
+        const blwi_pose_clip* clip = tables->clips[clips[i]];
+        if (clip->channel_count < blwi_spare_channel(tables->group_count)) {
+            memcpy(poses[i], rest, floats * sizeof(float));
+        }
+        for (size_t run = 0; run < clip->run_count; run++) {
+            queue_run(&queue, tables->forms, clip, blwi_clip_runs(clip) + run, times[i], poses[i]);
+            if (queue.run_count == QUEUED_RUNS / 2) {
+                flush_to_poses(tables, &queue);
+            }
+        }
+    }
+    flush_to_poses(tables, &queue);
 }
 
-const blwi_pose_sample_kernels WIDE_NAME(blwi_pose_sample) = {.sample = sample, .sample_group = sample_group};
+WIDE_INLINE void drop_needless_jobs(const blwi_joint_set* joints, job_queue* queue) {
+    for (size_t form = 0; form < BLWI_PACK_FORMS; form++) {
+        size_t kept = 0;
+        for (size_t i = 0; i < queue->job_counts[form]; i++) {
+            const uint32_t job = queue->jobs[form][i];
+            const blwi_channel_pack* pack = pack_of_job(queue, job);
+            bool is_needed = false;
+            for (size_t lane = 0; lane < BLWI_PACK_CHANNELS; lane++) {
+                is_needed |= blwi_joint_set_has(joints, pack->targets[lane] / (BLWI_CHANNEL_BYTES * BLWI_JOINT_PARTS));
+            }
+            queue->jobs[form][kept] = job;
+            kept += is_needed;
+        }
+        queue->job_counts[form] = kept;
+    }
+}
+
+/* NOLINTEND(clang-analyzer-core.*) */
+
+static void flush_to_lanes(const blwi_joint_set* joints, job_queue* queue) {
+    /* Checking whether a pack is needed costs a good part of sampling it, so it pays only for a few joints. */
+    if (joints->bits != NULL && joints->count < joints->group_count) {
+        drop_needless_jobs(joints, queue);
+    }
+#define RUN_JOBS(form) run_jobs_into_lanes(form, queue)
+    FOR_EACH_FORM(RUN_JOBS);
+#undef RUN_JOBS
+    empty_queue(queue);
+}
+
+WIDE_INLINE const float* rest_value(const float* rest_values, size_t target) {
+    return (const void*)((const unsigned char*)rest_values + target);
+}
+
+/* Gives the rest value to every row of each channel that clips use. */
+WIDE_INLINE void fill_rows(const float* rest_values, blwi_sampling_plan plan, float* lane_pose) {
+    for (size_t i = 0; i < plan.used_count; i++) {
+        const float* sources[WIDE_QUADS];
+        for (size_t quad = 0; quad < WIDE_QUADS; quad++) {
+            sources[quad] = rest_value(rest_values, plan.used[i]);
+        }
+        const wq value = wq_load_rows(sources);
+        float* rows = channel_at(lane_pose, plan.used[i]);
+        WIDE_UNROLL
+        for (size_t row = 0; row < WIDE_ROWS; row++) {
+            wq_store(rows + row * WIDE_QUADS * 4, value);
+        }
+    }
+}
+
+/* Turns each used channel's rows into planes. */
+WIDE_INLINE void transpose_rows(blwi_sampling_plan plan, float* lane_pose) {
+    for (size_t i = 0; WIDE > 1 && i < plan.used_count; i++) {
+        float* planes = channel_at(lane_pose, plan.used[i]);
+        wq rows[WIDE_ROWS];
+        WIDE_UNROLL
+        for (size_t row = 0; row < WIDE_ROWS; row++) {
+            rows[row] = wq_load(planes + row * WIDE_QUADS * 4);
+        }
+        wf columns[QUAD];
+        wq_to_columns(rows, columns);
+        store_planes(planes, columns);
+    }
+}
+
+/* The same for `count` characters, of which the spare lanes repeat the last. */
+WIDE_INLINE void transpose_some_rows(blwi_sampling_plan plan, size_t count, float* lane_pose) {
+    const float* rows[WIDE];
+    for (size_t lane = 0; lane < WIDE; lane++) {
+        rows[lane] = lane_pose + row_of_lane(lane < count ? lane : count - 1);
+    }
+    for (size_t i = 0; i < plan.used_count; i++) {
+        wf columns[QUAD];
+        load_quad(rows, (size_t)plan.used[i] / sizeof(float) * WIDE, columns);
+        store_planes(channel_at(lane_pose, plan.used[i]), columns);
+    }
+}
+
+WIDE_INLINE void fill_resting(const float* rest_values, blwi_sampling_plan plan, float* lane_pose) {
+    for (size_t i = 0; i < plan.resting_count; i++) {
+        const float* value = rest_value(rest_values, plan.resting[i]);
+        float* planes = channel_at(lane_pose, plan.resting[i]);
+        WIDE_UNROLL
+        for (size_t c = 0; c < QUAD; c++) {
+            wf_store(planes + c * WIDE, wf_set(value[c]));
+        }
+    }
+}
+
+static void sample_lanes(const blwi_pose_tables* tables, const uint32_t* clips, const uint32_t* times, size_t count,
+                         const blwi_sampling_plan* plan, float* lane_pose) {
+    bool leaves_gaps = false;
+    for (size_t lane = 0; lane < count; lane++) {
+        leaves_gaps |= tables->clips[clips[lane]]->channel_count < tables->used_channels;
+    }
+    job_queue queue;
+    empty_queue(&queue);
+    for (size_t lane = 0, run = 0; lane < count;) {
+        while (lane < count && queue.run_count < QUEUED_RUNS) {
+            const blwi_pose_clip* clip = tables->clips[clips[lane]];
+            for (; run < clip->run_count && queue.run_count < QUEUED_RUNS; run++) {
+                queue_run(&queue, tables->forms, clip, blwi_clip_runs(clip) + run, times[lane],
+                          lane_pose + row_of_lane(lane));
+            }
+            if (run == clip->run_count) {
+                lane++;
+                run = 0;
+            }
+        }
+
+        /* Filling here gives the first keys time to arrive. */
+        if (leaves_gaps) {
+            fill_rows(tables->rest_values, *plan, lane_pose);
+            leaves_gaps = false;
+        }
+        flush_to_lanes(&plan->joints, &queue);
+    }
+    if (count < WIDE) {
+        transpose_some_rows(*plan, count, lane_pose);
+    } else {
+        transpose_rows(*plan, lane_pose);
+    }
+    fill_resting(tables->rest_values, *plan, lane_pose);
+}
+
+const blwi_pose_sample_kernels WIDE_NAME(blwi_pose_sample) = {.sample_poses = sample_poses,
+                                                              .sample_lanes = sample_lanes};

@@ -217,6 +217,12 @@ WIDE_INLINE wd wd_join(wi low, wi high) {
     return (wd){{wh_of(simde_mm256_unpacklo_epi32(low, high)), wh_of(simde_mm256_unpackhi_epi32(low, high))}};
 }
 
+WIDE_INLINE wd wd_sqrt(wd a) { return (wd){{simde_mm256_sqrt_pd(a.half[0]), simde_mm256_sqrt_pd(a.half[1])}}; }
+
+WIDE_INLINE wf wf_from_double(wd a) {
+    return simde_mm256_set_m128(simde_mm256_cvtpd_ps(a.half[1]), simde_mm256_cvtpd_ps(a.half[0]));
+}
+
 WIDE_INLINE wd wd_from_float(wf a) {
     return (wd){
         {simde_mm256_cvtps_pd(simde_mm256_castps256_ps128(a)), simde_mm256_cvtps_pd(simde_mm256_extractf128_ps(a, 1))}};
@@ -252,18 +258,6 @@ WIDE_INLINE void wf_lookup_pick(const wf_lookup* lookup, size_t size, wi index, 
     }
 }
 
-WIDE_INLINE void wf_store_expanded(float* planes, const wf* values, size_t plane_count, const blwi_expansion* map,
-                                   size_t first, size_t count) {
-    (void)first;
-    (void)count;
-    int64_t bytes;
-    memcpy(&bytes, map->source_of_slot, sizeof bytes);
-    const wi sources = simde_mm256_cvtepi8_epi32(simde_mm_cvtsi64_si128(bytes));
-    WIDE_UNROLL
-    for (size_t p = 0; p < plane_count; p++) {
-        float* plane = planes + p * BLWI_EXPANSION_SLOTS;
-        wf_store(plane, wf_select(sources, wf_load(plane), simde_mm256_permutevar8x32_ps(values[p], sources)));
-    }
-}
+WIDE_INLINE wf wf_pick_lanes(wf a, wi lanes) { return simde_mm256_permutevar8x32_ps(a, lanes); }
 
 #endif

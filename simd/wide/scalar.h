@@ -205,6 +205,10 @@ WIDE_INLINE wi wd_high(wd a) { return (uint32_t)(a.half[0] >> 32); }
 WIDE_INLINE wd wd_join(wi low, wi high) { return (wd){{(uint64_t)high << 32 | low}}; }
 WIDE_INLINE wd wd_from_float(wf a) { return (wd){{wh_of(a)}}; }
 
+/* For numbers within a float's range. */
+WIDE_INLINE wf wf_from_double(wd a) { return (float)wh_number(a.half[0]); }
+WIDE_INLINE wd wd_sqrt(wd a) { return (wd){{wh_of(sqrt(wh_number(a.half[0])))}}; }
+
 #include "simd/wide/through_memory.h"
 
 #endif

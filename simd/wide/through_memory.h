@@ -32,21 +32,17 @@ WIDE_INLINE void wf_lookup_pick(const wf_lookup* lookup, size_t size, wi index, 
     wf_load_rows(rows, columns);
 }
 
-/* Stores the packed values `first` onwards, of `count`, at their slots in each plane. Other slots keep their bits. */
-WIDE_INLINE void wf_store_expanded(float* planes, const wf* values, size_t plane_count, const blwi_expansion* map,
-                                   size_t first, size_t count) {
-    float lanes[4][WIDE];
-    WIDE_UNROLL
-    for (size_t p = 0; p < plane_count; p++) {
-        wf_store(lanes[p], values[p]);
+/* Each lane takes the lane of `a` that it names, modulo WIDE. */
+WIDE_INLINE wf wf_pick_lanes(wf a, wi lanes) {
+    float values[WIDE];
+    uint32_t indices[WIDE];
+    wf_store(values, a);
+    wi_store(indices, lanes);
+    const void* sources[WIDE];
+    for (size_t lane = 0; lane < WIDE; lane++) {
+        sources[lane] = &values[indices[lane] % WIDE];
     }
-    for (size_t lane = 0; lane < WIDE && first + lane < count; lane++) {
-        float* slot = planes + map->slot_of_source[first + lane];
-        WIDE_UNROLL
-        for (size_t p = 0; p < plane_count; p++) {
-            slot[p * BLWI_EXPANSION_SLOTS] = lanes[p][lane];
-        }
-    }
+    return wf_from_bits(wi_load_lanes(sources));
 }
 
 #endif

@@ -203,6 +203,12 @@ WIDE_INLINE wd wd_join(wi low, wi high) {
     return (wd){{wh_of(simde_mm_unpacklo_epi32(low, high)), wh_of(simde_mm_unpackhi_epi32(low, high))}};
 }
 
+WIDE_INLINE wd wd_sqrt(wd a) { return (wd){{simde_mm_sqrt_pd(a.half[0]), simde_mm_sqrt_pd(a.half[1])}}; }
+
+WIDE_INLINE wf wf_from_double(wd a) {
+    return simde_mm_movelh_ps(simde_mm_cvtpd_ps(a.half[0]), simde_mm_cvtpd_ps(a.half[1]));
+}
+
 WIDE_INLINE wd wd_from_float(wf a) { return (wd){{simde_mm_cvtps_pd(a), simde_mm_cvtps_pd(simde_mm_movehl_ps(a, a))}}; }
 
 WIDE_INLINE wi wi_mul(wi a, wi b) {

@@ -1,5 +1,4 @@
 /* The calls that write a crowd's poses and matrices. */
-#include "core/assert.h"
 #include "core/error.h"
 #include "pose/clips.h"
 #include "pose/layers.h"
@@ -79,7 +78,7 @@ static blw_result check_output(const blw_matrix_output* output, uint32_t skeleto
 static blw_result check_crowd_output(const blw_crowd* crowd, const blw_matrix_output* output, blw_error* error) {
     const blw_skeleton* skeleton = crowd->skeleton;
     const blw_skin* skin = output->skin;
-    BLWI_REQUIRE(skin == NULL || (skin->skeleton_identity == skeleton->identity &&
+    BLWI_REQUIRE(skin == NULL || (blwi_skeleton_is(skeleton, skin->skeleton_identity) &&
                                   skin->skeleton_joint_count == skeleton->joint_count),
                  error, "skin was made for another skeleton");
     return check_output(output, skeleton->joint_count, crowd->first, crowd->count, error);
@@ -109,82 +108,46 @@ static blw_result check_outputs(const blw_crowd* crowd, const blw_matrix_output*
     return crowd->placements != NULL ? check_placements(crowd, error) : BLW_OK;
 }
 
-/* The joints to evaluate, parents first. */
-typedef struct chains {
-    const blwi_joint_parent* links;
-    size_t count;
-} chains;
-
-static bool is_wanted(const uint8_t* wanted, blw_joint joint) {
-    return (wanted[joint / BLWI_GROUP_JOINTS] >> joint % BLWI_GROUP_JOINTS & 1) != 0;
-}
-
-/* Narrows the mixer to the outputs' joints and their ancestors. */
-static chains choose_joints(blwi_mixer* mixer, const blw_matrix_output* outputs, size_t output_count) {
-    const blw_skeleton* skeleton = mixer->crowd->skeleton;
-    uint8_t* wanted = mixer->scratch.wanted;
-    memset(wanted, 0, skeleton->group_count);
+/* The outputs' joints and their ancestors. */
+static blwi_joint_set needed_joints(const blw_skeleton* skeleton, const blw_matrix_output* outputs, size_t output_count,
+                                    blwi_joint_list list) {
+    memset(list.bits, 0, (size_t)skeleton->group_count + 1);
+    blwi_joint_set set = {list.joints, 0, list.bits, skeleton->group_count};
     for (size_t i = 0; i < output_count; i++) {
         const blwi_palette palette = palette_of(&outputs[i], array_of(&outputs[i], skeleton->joint_count));
         if (palette.joints == NULL) {
-            return (chains){skeleton->links, skeleton->joint_count};
+            return (blwi_joint_set){skeleton->order, skeleton->joint_count, NULL, skeleton->group_count};
         }
         for (size_t k = 0; k < palette.count; k++) {
-            for (blw_joint up = palette.joints[k]; up != BLW_NONE && !is_wanted(wanted, up);
+            for (blw_joint up = palette.joints[k]; up != BLW_NONE && !blwi_joint_set_has(&set, up);
                  up = skeleton->parents[up]) {
-                wanted[up / BLWI_GROUP_JOINTS] |= (uint8_t)(1U << up % BLWI_GROUP_JOINTS);
+                blwi_joint_bits_add(list.bits, up);
             }
         }
     }
-    size_t count = 0;
     for (size_t i = 0; i < skeleton->joint_count; i++) {
-        if (is_wanted(wanted, skeleton->links[i].joint)) {
-            mixer->scratch.links[count++] = skeleton->links[i];
+        if (blwi_joint_set_has(&set, skeleton->order[i])) {
+            list.joints[set.count++] = skeleton->order[i];
         }
     }
-    mixer->groups.wanted = wanted;
-    return (chains){mixer->scratch.links, count};
+    return set;
 }
 
-/* The characters that one call of the matrix kernels serves. */
-typedef struct lane_group {
-    const blwi_pose_matrix_kernels* kernels;
-    size_t first;
-    size_t count;
-} lane_group;
-
-static lane_group lane_group_at(const blwi_pose_matrix_kernels* kernels, size_t first, size_t left) {
-    BLWI_ASSERT(left > 0 && kernels->lanes <= BLWI_CROWD_LANES);
-    return (lane_group){kernels, first, left < kernels->lanes ? left : kernels->lanes};
-}
-
-/* Spare lanes repeat the last character. */
-static size_t character_in(lane_group lanes, size_t lane) {
-    return lanes.first + (lane < lanes.count ? lane : lanes.count - 1);
-}
-
-static void point_at_characters(lane_group lanes, float* data, size_t step, float* targets[BLWI_CROWD_LANES]) {
+/* `step` is in floats. */
+static void point_at_characters(blwi_lane_group group, float* data, size_t step, float* targets[BLWI_CROWD_LANES]) {
     for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
-        targets[lane] = data + character_in(lanes, lane) * step;
+        targets[lane] = data + blwi_lane_character(group, lane) * step;
     }
 }
 
-static void compose_lanes(blwi_mixer* mixer, lane_group lanes, chains joints) {
+static void compose(const blwi_mixer* mixer, const blwi_pose_matrix_kernels* kernels, blwi_lane_group group) {
     const blw_crowd* crowd = mixer->crowd;
-    const float* poses[BLWI_CROWD_LANES];
     const float* placements[BLWI_CROWD_LANES];
-    const float* pose = NULL;
-    for (size_t lane = 0; lane < lanes.kernels->lanes; lane++) {
-        if (lane < lanes.count) {
-            pose = blwi_mixer_pose(mixer, lanes.first + lane, mixer->scratch.poses + lane * mixer->pose_floats);
-        }
-        poses[lane] = pose;
-        placements[lane] =
-            crowd->placements != NULL ? (const float*)placement_of(crowd, character_in(lanes, lane)) : NULL;
+    for (size_t lane = 0; crowd->placements != NULL && lane < BLWI_CROWD_LANES; lane++) {
+        placements[lane] = (const float*)placement_of(crowd, blwi_lane_character(group, lane));
     }
-    lanes.kernels->gather(poses, mixer->groups, mixer->scratch.nodes);
-    lanes.kernels->compose(joints.links, joints.count, crowd->placements != NULL ? placements : NULL,
-                           mixer->scratch.nodes);
+    kernels->compose(&mixer->joints, crowd->skeleton->parents, crowd->placements != NULL ? placements : NULL,
+                     mixer->scratch.pose);
 }
 
 blw_result blw_crowd_animate(const blw_crowd* crowd, const blw_matrix_output* outputs, size_t output_count,
@@ -194,16 +157,17 @@ blw_result blw_crowd_animate(const blw_crowd* crowd, const blw_matrix_output* ou
     BLWI_TRY(check_outputs(crowd, outputs, output_count, error));
     const blw_skeleton* skeleton = crowd->skeleton;
     const blwi_pose_matrix_kernels* kernels = blwi_pose_matrix_kernels_for(blwi_context_tier(&skeleton->context));
-    const chains joints = choose_joints(&mixer, outputs, output_count);
-    for (size_t done = 0; output_count > 0 && done < crowd->count; done += kernels->lanes) {
-        const lane_group lanes = lane_group_at(kernels, crowd->first + done, crowd->count - done);
-        compose_lanes(&mixer, lanes, joints);
+    blwi_mixer_choose_joints(&mixer, needed_joints(skeleton, outputs, output_count, mixer.scratch.lists));
+    for (size_t done = 0; output_count > 0 && done < crowd->count; done += mixer.lanes) {
+        const blwi_lane_group group = blwi_lane_group_at(crowd->first + done, crowd->count - done, mixer.lanes);
+        blwi_mixer_mix(&mixer, group);
+        compose(&mixer, kernels, group);
         for (size_t i = 0; i < output_count; i++) {
             const matrix_array array = array_of(&outputs[i], skeleton->joint_count);
             const blwi_palette palette = palette_of(&outputs[i], array);
             float* targets[BLWI_CROWD_LANES];
-            point_at_characters(lanes, outputs[i].data, character_step(array), targets);
-            kernels->write(mixer.scratch.nodes, &palette, targets);
+            point_at_characters(group, outputs[i].data, character_step(array), targets);
+            kernels->write(mixer.scratch.pose, &palette, targets);
         }
     }
     return BLW_OK;
@@ -212,20 +176,17 @@ blw_result blw_crowd_animate(const blw_crowd* crowd, const blw_matrix_output* ou
 blw_result blw_crowd_blend(const blw_crowd* crowd, blw_joint_group* poses, size_t poses_stride, blw_error* error) {
     blwi_mixer mixer;
     BLWI_TRY(blwi_mixer_begin(crowd, &mixer, error));
-    BLWI_TRY(
-        blwi_poses_check(poses, poses_stride, crowd->skeleton->group_count, true, crowd->first, crowd->count, error));
-    bool may_overlap = false;
-    for (size_t i = 0; i < crowd->layer_count; i++) {
-        may_overlap |= crowd->layers[i].poses != NULL;
-    }
-    const size_t size = blw_skeleton_pose_size(crowd->skeleton);
-    const size_t step = blwi_stride_bytes(poses_stride, size) / sizeof(float);
-    for (size_t i = crowd->first; i - crowd->first < crowd->count; i++) {
-        float* target = (float*)poses + i * step;
-        const float* pose = blwi_mixer_pose(&mixer, i, may_overlap ? mixer.scratch.poses : target);
-        if (pose != target) {
-            memcpy(target, pose, size);
-        }
+    const blw_skeleton* skeleton = crowd->skeleton;
+    const size_t groups = skeleton->group_count;
+    BLWI_TRY(blwi_poses_check(poses, poses_stride, skeleton->group_count, true, crowd->first, crowd->count, error));
+    blwi_mixer_choose_joints(&mixer, (blwi_joint_set){skeleton->order, groups * BLWI_GROUP_JOINTS, NULL, groups});
+    const size_t step = blwi_stride_bytes(poses_stride, blw_skeleton_pose_size(skeleton)) / sizeof(float);
+    for (size_t done = 0; done < crowd->count; done += mixer.lanes) {
+        const blwi_lane_group group = blwi_lane_group_at(crowd->first + done, crowd->count - done, mixer.lanes);
+        blwi_mixer_mix(&mixer, group);
+        float* targets[BLWI_CROWD_LANES];
+        point_at_characters(group, (float*)poses, step, targets);
+        mixer.blending->scatter(mixer.scratch.pose, groups, targets);
     }
     return BLW_OK;
 }
@@ -245,13 +206,13 @@ blw_result blw_skin_apply(const blw_matrix_input* joints, const blw_matrix_outpu
     const blwi_palette palette = palette_of(output, to);
     const blwi_pose_matrix_kernels* kernels = blwi_pose_matrix_kernels_for(blwi_context_tier(&skin->context));
     for (size_t done = 0; done < count; done += kernels->lanes) {
-        const lane_group lanes = lane_group_at(kernels, first + done, count - done);
+        const blwi_lane_group group = blwi_lane_group_at(first + done, count - done, kernels->lanes);
         const float* sources[BLWI_CROWD_LANES];
         for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
-            sources[lane] = joints->data + character_in(lanes, lane) * character_step(from);
+            sources[lane] = joints->data + blwi_lane_character(group, lane) * character_step(from);
         }
         float* targets[BLWI_CROWD_LANES];
-        point_at_characters(lanes, output->data, character_step(to), targets);
+        point_at_characters(group, output->data, character_step(to), targets);
         kernels->rewrite(sources, format_of(from), &palette, targets);
     }
     return BLW_OK;

@@ -7,8 +7,6 @@
 
 #include <float.h>
 
-_Static_assert((int)BLW_CROWD_MAX_LAYERS == BLWI_MAX_POSE_LAYERS, "the blend kernels have room for every layer");
-
 float blw_fade_weight(blw_fade fade, blw_time now) {
     const blw_time elapsed = blwi_ticks_subtract(now, fade.started);
     if (elapsed < 0) {
@@ -24,11 +22,30 @@ blw_fade blw_fade_towards(blw_fade fade, blw_time now, float to, blw_time durati
     return (blw_fade){now, duration, blw_fade_weight(fade, now), to};
 }
 
+void blwi_layer_weigh(const blw_layer* layer, blwi_lane_group group, blw_time now, float weights[BLWI_CROWD_LANES]) {
+    for (size_t lane = 0; lane < group.count; lane++) {
+        float weight = 1.0f;
+        if (layer->weights != NULL) {
+            weight = *(const float*)blwi_strided_at(layer->weights, layer->weights_stride, sizeof(float),
+                                                    group.first + lane);
+        }
+        if (layer->fades != NULL) {
+            const blw_fade* fade = blwi_strided_at(layer->fades, layer->fades_stride, sizeof *fade, group.first + lane);
+            weight *= blw_fade_weight(*fade, now);
+        }
+        weights[lane] = blwi_weight_bound(weight);
+    }
+    for (size_t lane = group.count; lane < BLWI_CROWD_LANES; lane++) {
+        weights[lane] = weights[lane - 1];
+    }
+}
+
 blw_batch blwi_layer_batch(const blw_crowd* crowd, const blw_layer* layer) {
     blw_batch batch = layer->batch;
     batch.now = crowd->now;
     batch.first = crowd->first;
     batch.count = crowd->count;
+    batch.indices = NULL;
     return batch;
 }
 
@@ -77,9 +94,13 @@ static blw_result check_source(const blw_crowd* crowd, const blw_layer* layer, b
         return blwi_poses_check(layer->poses, layer->poses_stride, skeleton->group_count, false, crowd->first,
                                 crowd->count, error);
     }
-    BLWI_REQUIRE(layer->clips->skeleton_identity == skeleton->identity &&
-                     layer->clips->group_count == skeleton->group_count,
+    const blwi_skeleton_identity baked_for = layer->clips->skeleton;
+    BLWI_REQUIRE(baked_for.joints == skeleton->identity.joints &&
+                     layer->clips->tables.group_count == skeleton->group_count,
                  error, "clips were baked for another skeleton");
+    BLWI_REQUIRE(
+        baked_for.rest == skeleton->identity.rest, error,
+        "clips were baked for another skeleton, which differs only in its rest pose: see blw_pose_clips_rebind");
     const blw_batch batch = blwi_layer_batch(crowd, layer);
     return blwi_batch_check(&batch, layer->clips->lengths.count, error);
 }

@@ -3,7 +3,9 @@
 #define BLWI_POSE_LAYERS_H
 
 #include "billow/crowd.h"
+#include "core/assert.h"
 #include "core/stride.h"
+#include "simd/pose/lane_pose.h"
 
 /* Weights stay in this range, or are 0, so that no share of a total is denormal. */
 #define BLWI_MIN_WEIGHT 1e-6f
@@ -19,17 +21,23 @@ static inline float blwi_weight_bound(float weight) {
     return weight < BLWI_MIN_WEIGHT ? 0.0f : weight < BLWI_MAX_WEIGHT ? weight : BLWI_MAX_WEIGHT;
 }
 
-/* A character's weight in a layer, before the mask. */
-static inline float blwi_layer_weight(const blw_layer* layer, size_t character, blw_time now) {
-    float weight = 1.0f;
-    if (layer->weights != NULL) {
-        weight = *(const float*)blwi_strided_at(layer->weights, layer->weights_stride, sizeof(float), character);
-    }
-    if (layer->fades != NULL) {
-        const blw_fade* fade = blwi_strided_at(layer->fades, layer->fades_stride, sizeof *fade, character);
-        weight *= blw_fade_weight(*fade, now);
-    }
-    return blwi_weight_bound(weight);
+/* The characters that one call of a kernel serves. */
+typedef struct blwi_lane_group {
+    size_t first;
+    size_t count;
+} blwi_lane_group;
+
+static inline blwi_lane_group blwi_lane_group_at(size_t first, size_t left, size_t lanes) {
+    BLWI_ASSERT(left > 0 && lanes <= BLWI_CROWD_LANES);
+    return (blwi_lane_group){first, left < lanes ? left : lanes};
 }
+
+/* Spare lanes repeat the last character. */
+static inline size_t blwi_lane_character(blwi_lane_group group, size_t lane) {
+    return group.first + (lane < group.count ? lane : group.count - 1);
+}
+
+/* Each lane's weight in a layer, before the mask. */
+void blwi_layer_weigh(const blw_layer* layer, blwi_lane_group group, blw_time now, float weights[BLWI_CROWD_LANES]);
 
 #endif

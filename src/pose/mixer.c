@@ -3,20 +3,21 @@
 #include "core/error.h"
 #include "core/layout.h"
 #include "pose/clips.h"
-#include "pose/layers.h"
 #include "pose/skeleton.h"
+
+#include <string.h>
 
 static blwi_scratch lay_out(const blw_skeleton* skeleton, uint64_t layer_count, blwi_layout* layout) {
     const uint64_t groups = skeleton->group_count;
+    const size_t pose_floats = blwi_lane_pose_floats(skeleton->group_count);
     blwi_scratch scratch;
-    scratch.playheads = blwi_layout_take(layout, layer_count, sizeof(blwi_playheads));
+    scratch.layers = blwi_layout_take(layout, layer_count, sizeof(blwi_layer_state));
     scratch.masks = blwi_layout_take(layout, layer_count * groups * BLWI_GROUP_JOINTS, sizeof(float));
-    scratch.layer_poses = blwi_layout_take(layout, layer_count * groups, sizeof(blw_joint_group));
-    scratch.poses = blwi_layout_take(layout, BLWI_CROWD_LANES * groups, sizeof(blw_joint_group));
-    scratch.nodes =
-        blwi_layout_take(layout, BLWI_CROWD_LANES * groups * BLWI_GROUP_JOINTS * BLWI_3X4_FLOATS, sizeof(float));
-    scratch.links = blwi_layout_take(layout, skeleton->joint_count, sizeof(blwi_joint_parent));
-    scratch.wanted = blwi_layout_take(layout, groups, 1);
+    scratch.plans = blwi_layout_take(layout, layer_count * groups * BLWI_GROUP_CHANNELS, sizeof(uint32_t));
+    scratch.lists.joints = blwi_layout_take(layout, (layer_count + 1) * skeleton->joint_count, sizeof(uint32_t));
+    scratch.lists.bits = blwi_layout_take(layout, (layer_count + 1) * (groups + 1), 1);
+    scratch.pose = blwi_layout_take(layout, pose_floats, sizeof(float));
+    scratch.layer_pose = blwi_layout_take(layout, pose_floats, sizeof(float));
     return scratch;
 }
 
@@ -24,21 +25,6 @@ size_t blw_crowd_scratch_size(const blw_skeleton* skeleton, size_t layer_count) 
     blwi_layout measure = {NULL, BLWI_ALIGNMENT - 1};
     lay_out(skeleton, layer_count < BLW_CROWD_MAX_LAYERS ? layer_count : BLW_CROWD_MAX_LAYERS, &measure);
     return blwi_layout_size(&measure);
-}
-
-static float* mask_of(const blwi_mixer* mixer, size_t layer) {
-    return mixer->scratch.masks + layer * mixer->groups.count * BLWI_GROUP_JOINTS;
-}
-
-static void copy_masks(const blwi_mixer* mixer) {
-    const blw_crowd* crowd = mixer->crowd;
-    for (size_t i = 0; i < crowd->layer_count; i++) {
-        const float* given = crowd->layers[i].mask;
-        float* mask = mask_of(mixer, i);
-        for (size_t joint = 0; given != NULL && joint < mixer->groups.count * BLWI_GROUP_JOINTS; joint++) {
-            mask[joint] = joint < crowd->skeleton->joint_count ? blwi_weight_bound(given[joint]) : 0.0f;
-        }
-    }
 }
 
 blw_result blwi_mixer_begin(const blw_crowd* crowd, blwi_mixer* mixer, blw_error* error) {
@@ -52,14 +38,56 @@ blw_result blwi_mixer_begin(const blw_crowd* crowd, blwi_mixer* mixer, blw_error
     }
     const blwi_tier tier = blwi_context_tier(&skeleton->context);
     blwi_layout buffer = {(unsigned char*)crowd->scratch + (0 - (uintptr_t)crowd->scratch) % BLWI_ALIGNMENT, 0};
-    *mixer = (blwi_mixer){.crowd = crowd,
-                          .sampling = blwi_pose_sample_kernels_for(tier),
-                          .blending = blwi_pose_blend_kernels_for(tier),
-                          .scratch = lay_out(skeleton, crowd->layer_count, &buffer),
-                          .groups = {NULL, skeleton->group_count},
-                          .pose_floats = (size_t)skeleton->group_count * BLWI_GROUP_FLOATS};
-    copy_masks(mixer);
+    mixer->crowd = crowd;
+    mixer->sampling = blwi_pose_sample_kernels_for(tier);
+    mixer->blending = blwi_pose_blend_kernels_for(tier);
+    mixer->lanes = blwi_pose_matrix_kernels_for(tier)->lanes;
+    mixer->scratch = lay_out(skeleton, crowd->layer_count, &buffer);
+    mixer->last_loaded = SIZE_MAX;
+    mixer->block_first = 0;
+    mixer->block_count = 0;
     return crowd->root_axes != 0 ? blwi_root_prepare(crowd, &mixer->root, error) : BLW_OK;
+}
+
+static const float* bounded_mask(const blwi_mixer* mixer, size_t layer) {
+    const blw_skeleton* skeleton = mixer->crowd->skeleton;
+    const size_t padded = (size_t)skeleton->group_count * BLWI_GROUP_JOINTS;
+    const float* given = mixer->crowd->layers[layer].mask;
+    float* mask = mixer->scratch.masks + layer * padded;
+    for (size_t joint = 0; joint < padded; joint++) {
+        mask[joint] = joint < skeleton->joint_count ? blwi_weight_bound(given[joint]) : 0.0f;
+    }
+    return mask;
+}
+
+/* The mixer's joints, without those that a mask leaves alone. */
+static blwi_joint_set unmasked_joints(const blwi_mixer* mixer, size_t layer, const float* mask) {
+    const blwi_joint_set all = mixer->joints;
+    uint32_t* joints = mixer->scratch.lists.joints + (layer + 1) * mixer->crowd->skeleton->joint_count;
+    uint8_t* bits = memset(mixer->scratch.lists.bits + (layer + 1) * (all.group_count + 1), 0, all.group_count + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        if (mask[all.joints[i]] > 0.0f) {
+            joints[count++] = all.joints[i];
+            blwi_joint_bits_add(bits, all.joints[i]);
+        }
+    }
+    return (blwi_joint_set){joints, count, bits, all.group_count};
+}
+
+void blwi_mixer_choose_joints(blwi_mixer* mixer, blwi_joint_set joints) {
+    mixer->joints = joints;
+    for (size_t i = 0; i < mixer->crowd->layer_count; i++) {
+        const blw_layer* layer = &mixer->crowd->layers[i];
+        blwi_layer_state* state = &mixer->scratch.layers[i];
+        state->mask = layer->mask != NULL ? bounded_mask(mixer, i) : NULL;
+        const bool skips_joints = state->mask != NULL && layer->mode != BLW_LAYER_BLEND;
+        state->joints = skips_joints ? unmasked_joints(mixer, i, state->mask) : joints;
+        if (layer->clips != NULL) {
+            uint32_t* targets = mixer->scratch.plans + i * joints.group_count * BLWI_GROUP_CHANNELS;
+            state->plan = blwi_pose_clips_plan(layer->clips, state->joints, targets);
+        }
+    }
 }
 
 static void resolve_block(blwi_mixer* mixer, size_t first) {
@@ -73,104 +101,167 @@ static void resolve_block(blwi_mixer* mixer, size_t first) {
         if (layer->clips != NULL) {
             const blw_batch batch = blwi_layer_batch(crowd, layer);
             blwi_playheads_resolve(&layer->clips->lengths, &batch, first, mixer->block_count,
-                                   &mixer->scratch.playheads[i]);
+                                   &mixer->scratch.layers[i].playheads);
         }
     }
 }
 
-static void take_out_root_motion(const blwi_root* root, const blwi_pose_tables* tables, uint32_t clip, float* pose) {
-    blw_joint_group* groups = (blw_joint_group*)pose;
-    const blw_transform start = blwi_root_sample(root, tables, clip, 0);
-    blw_pose_set(groups, root->joint, blwi_root_in_place(root, start, blw_pose_get(groups, root->joint)));
+static void remove_root_motion(blwi_mixer* mixer, const blwi_pose_tables* tables, const uint32_t* clips, float* pose) {
+    blwi_root* root = &mixer->root;
+    blwi_joint_keys keys[BLWI_CROWD_LANES];
+    bool moves = false;
+    for (size_t lane = 0; lane < mixer->lanes; lane++) {
+        keys[lane] = *blwi_root_keys(root, tables, clips[lane]);
+        moves |= blwi_joint_moves(&keys[lane]);
+    }
+    if (moves) {
+        root->kernels->remove_motion(&root->space, keys, pose + (size_t)root->joint * BLWI_JOINT_PLANES * mixer->lanes);
+    }
 }
 
-/* Sampled into `buffer`, unless the layer has poses of its own. */
-static const float* layer_pose(const blwi_mixer* mixer, size_t index, size_t character, float* buffer) {
+static void sample_clips(blwi_mixer* mixer, size_t index, blwi_lane_group group, float* pose) {
     const blw_crowd* crowd = mixer->crowd;
     const blw_layer* layer = &crowd->layers[index];
-    if (layer->clips == NULL) {
-        return blwi_strided_at(layer->poses, layer->poses_stride, mixer->pose_floats * sizeof(float), character);
+    const blwi_layer_state* state = &mixer->scratch.layers[index];
+    const blwi_pose_tables* tables = &layer->clips->tables;
+    const size_t first = group.first - mixer->block_first;
+    BLWI_ASSERT(first + group.count <= mixer->block_count);
+    uint32_t clips[BLWI_CROWD_LANES];
+    for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
+        const uint32_t clip =
+            blwi_playheads_clip(&state->playheads, blwi_lane_character(group, lane) - mixer->block_first);
+        clips[lane] = state->weights[lane] > 0.0f ? clip : layer->clips->lengths.count;
     }
-    const blwi_playheads* playheads = &mixer->scratch.playheads[index];
-    const size_t at = character - mixer->block_first;
-    BLWI_ASSERT(at < mixer->block_count);
-    const uint32_t clip = blwi_playheads_clip(playheads, at);
-    BLWI_ASSERT(clip <= layer->clips->lengths.count);
-    mixer->sampling->sample(&layer->clips->tables, clip, playheads->times[at], mixer->groups, buffer);
-    if (crowd->root_axes != 0 && layer->mode != BLW_LAYER_ADD &&
-        blwi_group_is_wanted(mixer->groups, crowd->root / BLWI_GROUP_JOINTS)) {
-        take_out_root_motion(&mixer->root, &layer->clips->tables, clip, buffer);
+
+    /* Mixing only reads a layer's pose, so the channels that rest are still there if no other layer has come between.
+     */
+    blwi_sampling_plan plan = state->plan;
+    plan.resting_count = pose == mixer->scratch.layer_pose && mixer->last_loaded == index ? 0 : plan.resting_count;
+    mixer->sampling->sample_lanes(tables, clips, state->playheads.times + first, group.count, &plan, pose);
+    if (crowd->root_axes != 0 && layer->mode != BLW_LAYER_ADD && blwi_root_may_move(crowd->root, tables) &&
+        blwi_joint_set_has(&state->joints, crowd->root)) {
+        remove_root_motion(mixer, tables, clips, pose);
     }
-    return buffer;
 }
 
-static blwi_pose_layer weighted_layer(const blwi_mixer* mixer, size_t index, size_t character, float weight,
-                                      float* buffer) {
-    BLWI_ASSERT(weight >= BLWI_MIN_WEIGHT && weight <= BLWI_MAX_WEIGHT);
-    const float* mask = mixer->crowd->layers[index].mask != NULL ? mask_of(mixer, index) : NULL;
-    return (blwi_pose_layer){layer_pose(mixer, index, character, buffer), mask, weight};
+static void gather_poses(const blwi_mixer* mixer, size_t index, blwi_lane_group group, float* pose) {
+    const blw_layer* layer = &mixer->crowd->layers[index];
+    const size_t size = mixer->joints.group_count * sizeof(blw_joint_group);
+    const float* poses[BLWI_CROWD_LANES];
+    for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
+        poses[lane] = blwi_strided_at(layer->poses, layer->poses_stride, size, blwi_lane_character(group, lane));
+    }
+    mixer->blending->gather(poses, &mixer->scratch.layers[index].joints, pose);
 }
 
-/* The first layer is sampled straight into `buffer`, and blended in place. */
-static const float* average(const blwi_mixer* mixer, size_t character, const float* weights, float* buffer) {
+/* Writes the layer's own lane pose, and gives it back. */
+static const float* load_layer(blwi_mixer* mixer, size_t index, blwi_lane_group group, float* pose) {
+    if (mixer->crowd->layers[index].clips != NULL) {
+        sample_clips(mixer, index, group, pose);
+    } else {
+        gather_poses(mixer, index, group, pose);
+    }
+    mixer->last_loaded = pose == mixer->scratch.layer_pose ? index : mixer->last_loaded;
+    return pose;
+}
+
+/* Sets of lanes are bits. */
+enum {
+    ALL_LANES = (1 << BLWI_CROWD_LANES) - 1
+};
+
+static unsigned lanes_from(const blwi_layer_state* state, float least_weight) {
+    unsigned lanes = 0;
+    for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
+        lanes |= (unsigned)(state->weights[lane] >= least_weight) << lane;
+    }
+    return lanes;
+}
+
+/* Gives the lanes that the layer weighs. */
+static unsigned weigh(const blwi_mixer* mixer, size_t index, blwi_lane_group group, unsigned hidden) {
+    blwi_layer_state* state = &mixer->scratch.layers[index];
+    if (hidden == ALL_LANES) {
+        return 0;
+    }
+    blwi_layer_weigh(&mixer->crowd->layers[index], group, mixer->crowd->now, state->weights);
+    for (size_t lane = 0; hidden != 0 && lane < BLWI_CROWD_LANES; lane++) {
+        state->weights[lane] = (hidden >> lane & 1) != 0 ? 0.0f : state->weights[lane];
+    }
+    return lanes_from(state, BLWI_MIN_WEIGHT);
+}
+
+/* Averages the blend layers. Lanes that an override hides are left with any finite pose. */
+static void average(blwi_mixer* mixer, blwi_lane_group group, unsigned hidden) {
     const blw_crowd* crowd = mixer->crowd;
-    const float* rest = (const float*)crowd->skeleton->rest;
-    blwi_pose_layer layers[BLW_CROWD_MAX_LAYERS];
+    const blwi_scratch scratch = mixer->scratch;
+    blwi_layer_weights weights[BLW_CROWD_MAX_LAYERS];
+    uint8_t layers[BLW_CROWD_MAX_LAYERS];
     size_t count = 0;
-    bool is_masked = false;
+    unsigned covered = hidden;
     for (size_t i = 0; i < crowd->layer_count; i++) {
-        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the caller weighs every layer. */
-        if (crowd->layers[i].mode == BLW_LAYER_BLEND && weights[i] > 0.0f) {
-            float* own = count == 0 ? buffer : mixer->scratch.layer_poses + (count - 1) * mixer->pose_floats;
-            layers[count] = weighted_layer(mixer, i, character, weights[i], own);
-            is_masked |= layers[count++].mask != NULL;
+        const unsigned weighed = crowd->layers[i].mode == BLW_LAYER_BLEND ? weigh(mixer, i, group, hidden) : 0;
+        if (weighed != 0) {
+            weights[count] = (blwi_layer_weights){scratch.layers[i].weights, scratch.layers[i].mask};
+            layers[count++] = (uint8_t)i;
+            covered |= scratch.layers[i].mask == NULL ? weighed : 0;
         }
     }
-    if (is_masked) {
-        mixer->blending->average_masked(layers, count, rest, mixer->groups, buffer);
-    } else if (count > 1) {
-        mixer->blending->average(layers, count, mixer->groups, buffer);
-    } else {
-        return count == 1 ? layers[0].pose : rest;
+    for (size_t i = 0; i < count; i++) {
+        const float* layer = load_layer(mixer, layers[i], group, i == 0 ? scratch.pose : scratch.layer_pose);
+        if (i > 0) {
+            mixer->blending->average(weights, count, i, layer, &mixer->joints, scratch.pose);
+        }
     }
-    return buffer;
+    if (covered != ALL_LANES || count == 0) {
+        const float* rest = (const float*)crowd->skeleton->rest;
+        mixer->blending->rest_unweighed(weights, count, rest, &mixer->joints, scratch.pose);
+    }
 }
 
-static void apply(const blwi_mixer* mixer, size_t index, size_t character, float weight, const float* base,
-                  float* buffer) {
+static void apply(blwi_mixer* mixer, size_t index, blwi_lane_group group) {
     const blw_layer* given = &mixer->crowd->layers[index];
-    const blwi_pose_layer layer = weighted_layer(mixer, index, character, weight, mixer->scratch.layer_poses);
+    const blwi_layer_state* state = &mixer->scratch.layers[index];
+    const blwi_layer_weights weights = {state->weights, state->mask};
+    const float* layer = load_layer(mixer, index, group, mixer->scratch.layer_pose);
     if (given->mode == BLW_LAYER_OVERRIDE) {
-        mixer->blending->override(&layer, base, mixer->groups, buffer);
+        mixer->blending->override(weights, layer, &state->joints, mixer->scratch.pose);
     } else {
         const blw_joint_group* reference = given->reference != NULL ? given->reference : mixer->crowd->skeleton->rest;
-        mixer->blending->add(&layer, (const float*)reference, base, mixer->groups, buffer);
+        mixer->blending->add(weights, layer, (const float*)reference, &state->joints, mixer->scratch.pose);
     }
 }
 
-const float* blwi_mixer_pose(blwi_mixer* mixer, size_t character, float* buffer) {
+void blwi_mixer_mix(blwi_mixer* mixer, blwi_lane_group group) {
     const blw_crowd* crowd = mixer->crowd;
-    if (character - mixer->block_first >= mixer->block_count) {
-        resolve_block(mixer, character);
+    if (group.first - mixer->block_first >= mixer->block_count) {
+        resolve_block(mixer, group.first);
     }
 
     /* An override of the whole pose hides the blend layers, and all others before it. */
-    float weights[BLW_CROWD_MAX_LAYERS];
-    size_t hidden_until = 0;
-    for (size_t i = 0; i < crowd->layer_count; i++) {
+    uint8_t to_apply[BLW_CROWD_MAX_LAYERS];
+    size_t count = 0;
+    unsigned hidden = 0;
+    bool starts_with_override = false;
+    for (size_t i = crowd->layer_count; i-- > 0;) {
         const blw_layer* layer = &crowd->layers[i];
-        weights[i] = blwi_layer_weight(layer, character, crowd->now);
-        if (layer->mode == BLW_LAYER_OVERRIDE && layer->mask == NULL && weights[i] >= 1.0f) {
-            hidden_until = i + 1;
+        if (layer->mode == BLW_LAYER_BLEND || weigh(mixer, i, group, hidden) == 0) {
+            continue;
+        }
+        to_apply[count++] = (uint8_t)i;
+        if (layer->mode == BLW_LAYER_OVERRIDE && layer->mask == NULL) {
+            hidden |= lanes_from(&mixer->scratch.layers[i], 1.0f);
+            starts_with_override = hidden == ALL_LANES;
         }
     }
-    const float* pose = hidden_until > 0 ? layer_pose(mixer, hidden_until - 1, character, buffer)
-                                         : average(mixer, character, weights, buffer);
-    for (size_t i = hidden_until; i < crowd->layer_count; i++) {
-        if (crowd->layers[i].mode != BLW_LAYER_BLEND && weights[i] > 0.0f) {
-            apply(mixer, i, character, weights[i], pose, buffer);
-            pose = buffer;
-        }
+
+    /* Each lane that such a first layer does not replace is replaced by a later one. */
+    if (starts_with_override) {
+        load_layer(mixer, to_apply[--count], group, mixer->scratch.pose);
+    } else {
+        average(mixer, group, hidden);
     }
-    return pose;
+    while (count > 0) {
+        apply(mixer, to_apply[--count], group);
+    }
 }

@@ -1,38 +1,56 @@
-/* Turns a crowd's layers into one character's pose after another, in the caller's scratch. */
+/* Turns a crowd's layers into one lane pose after another, in the caller's scratch. */
 #ifndef BLWI_POSE_MIXER_H
 #define BLWI_POSE_MIXER_H
 
 #include "clip/playhead.h"
+#include "pose/layers.h"
 #include "pose/root.h"
+
+/* A joint set's memory. */
+typedef struct blwi_joint_list {
+    uint32_t* joints;
+    uint8_t* bits;
+} blwi_joint_list;
+
+/* What a call keeps for one layer. */
+typedef struct blwi_layer_state {
+    blwi_playheads playheads;
+    float weights[BLWI_CROWD_LANES]; /* Of the lane group in hand, and 0 where the layer is hidden. */
+    const float* mask;               /* Bounded and padded, or NULL. */
+    blwi_joint_set joints;           /* Those that the layer must give. */
+    blwi_sampling_plan plan;         /* For a layer of clips. */
+} blwi_layer_state;
 
 /* The parts of a crowd's scratch. */
 typedef struct blwi_scratch {
-    blwi_playheads* playheads; /* One for each layer, as are the masks and the layers' poses. */
+    blwi_layer_state* layers;
     float* masks;
-    float* layer_poses;
-    float* poses; /* BLWI_CROWD_LANES of them. */
-    float* nodes;
-    blwi_joint_parent* links;
-    uint8_t* wanted;
+    uint32_t* plans;
+    blwi_joint_list lists; /* One for the outputs, and then one for each layer. */
+    float* pose;           /* A lane pose: the result. */
+    float* layer_pose;     /* Another, for the layer in hand. */
 } blwi_scratch;
 
 typedef struct blwi_mixer {
     const blw_crowd* crowd;
     const blwi_pose_sample_kernels* sampling;
     const blwi_pose_blend_kernels* blending;
+    size_t lanes;
     blwi_scratch scratch;
-    blwi_groups groups; /* All of them, unless the caller narrows it before the first pose. */
-    size_t pose_floats;
-    blwi_root root;
+    blwi_joint_set joints;
+    size_t last_loaded; /* The layer that scratch.layer_pose holds, or SIZE_MAX. */
     size_t block_first; /* The characters that the playheads hold. */
     size_t block_count;
+    blwi_root root; /* Prepared only if the crowd has root axes. */
 } blwi_mixer;
 
 /* Checks the crowd and its scratch. */
 blw_result blwi_mixer_begin(const blw_crowd* crowd, blwi_mixer* mixer, blw_error* error);
 
-/* Characters are taken in rising order. The pose is in `buffer`, unless it is the rest pose or a layer's own as it
- * stands. `buffer` must not be a layer's pose. */
-const float* blwi_mixer_pose(blwi_mixer* mixer, size_t character, float* buffer);
+/* Call it once, before mixing. The set may lie in the first of the scratch's lists. */
+void blwi_mixer_choose_joints(blwi_mixer* mixer, blwi_joint_set joints);
+
+/* Leaves the characters' blended pose in scratch.pose. Groups are taken in rising order. */
+void blwi_mixer_mix(blwi_mixer* mixer, blwi_lane_group group);
 
 #endif

@@ -1,38 +1,42 @@
-/* Splitting a root joint's movement into the character's motion and what stays in the pose. */
+/* A crowd's root joint: the space that it moves in, and its keys in each clip. */
 #ifndef BLWI_POSE_ROOT_H
 #define BLWI_POSE_ROOT_H
 
 #include "billow/crowd.h"
-#include "core/dvector.h"
 #include "simd/pose/kernels.h"
 
-/* By its columns. */
-typedef struct blwi_basis {
-    blwi_dvec3 axes[3];
-} blwi_basis;
+enum {
+    BLWI_CACHED_CLIPS = 128
+};
 
 typedef struct blwi_root {
-    const blwi_pose_sample_kernels* kernels;
+    const blwi_pose_joint_kernels* sampling;
+    const blwi_pose_root_kernels* kernels;
     blw_joint joint;
-    uint32_t axes;
+    blwi_root_space space;
 
-    /* The space of the joint's parent, at rest. */
-    blwi_basis to_model;
-    blwi_basis from_model;
-    blwi_dvec3 origin;
-    double handedness; /* -1 if it is mirrored. */
+    /* What has been found of the joint in this call, by clip id modulo the size. */
+    bool is_cached[BLWI_CACHED_CLIPS];
+    blwi_joint_keys cache[BLWI_CACHED_CLIPS];
 } blwi_root;
 
 /* For a checked crowd with root axes. Fails if the root's ancestors have no size. */
 blw_result blwi_root_prepare(const blw_crowd* crowd, blwi_root* root, blw_error* error);
 
-/* The joint's local transform at a lane time. */
-blw_transform blwi_root_sample(const blwi_root* root, const blwi_pose_tables* tables, uint32_t clip, uint32_t time);
+/* False if no clip of the set moves the joint. */
+static inline bool blwi_root_may_move(blw_joint joint, const blwi_pose_tables* tables) {
+    const uint8_t* uses = tables->uses + (size_t)joint * BLWI_JOINT_PARTS;
+    return uses[BLWI_TRANSLATION] == BLWI_CHANNEL_MOVES || uses[BLWI_ROTATION] == BLWI_CHANNEL_MOVES;
+}
 
-/* The joint without the motion since `start`, which is its transform at the clip's start. */
-blw_transform blwi_root_in_place(const blwi_root* root, blw_transform start, blw_transform present);
-
-/* That motion, in model space: applied to the joint in place, it gives the present one. */
-blwi_rigid blwi_root_motion(const blwi_root* root, blw_transform start, blw_transform present);
+/* Lasts until the next call. */
+static inline const blwi_joint_keys* blwi_root_keys(blwi_root* root, const blwi_pose_tables* tables, uint32_t clip) {
+    const size_t slot = clip % BLWI_CACHED_CLIPS;
+    if (!root->is_cached[slot] || root->cache[slot].clip != tables->clips[clip]) {
+        root->sampling->find_joint(tables, clip, root->joint, &root->cache[slot]);
+        root->is_cached[slot] = true;
+    }
+    return &root->cache[slot];
+}
 
 #endif

@@ -1,92 +1,139 @@
 /* A crowd's root motion over an interval: each layer's, with its whole loops, mixed by weight. */
+#include "core/dvector.h"
 #include "core/error.h"
 #include "core/ticks.h"
 #include "pose/clips.h"
 #include "pose/layers.h"
 #include "pose/root.h"
 
-typedef struct query {
+#include <string.h>
+
+typedef struct root_query {
     const blw_crowd* crowd;
-    blwi_root root;
     blw_time since;
-} query;
+    size_t lanes;
+    blwi_root root;
+} root_query;
 
-static blwi_rigid repeat(blwi_rigid motion, int64_t times) {
-    blwi_rigid doubled = times < 0 ? blwi_rigid_invert(motion) : motion;
-    blwi_rigid total = BLWI_RIGID_IDENTITY;
-    for (uint64_t left = times < 0 ? 0 - (uint64_t)times : (uint64_t)times; left > 0; left /= 2) {
-        total = left % 2 != 0 ? blwi_rigid_multiply(total, doubled) : total;
-        doubled = blwi_rigid_multiply(doubled, doubled);
+static bool has_part(const blw_layer* layer) {
+    return layer->clips != NULL && layer->mode != BLW_LAYER_ADD;
+}
+
+/* Most intervals lie in one forward pass of a loop, which spares a division. */
+static blwi_wrapped wrap_earlier(const blwi_entity_play* play, blwi_wrapped present) {
+    const blw_time back = blwi_ticks_subtract(play->position, play->earlier);
+    if (play->rule.wrap != BLW_LOOP || play->rule.duration != 0 || present.backwards || back < 0 ||
+        back > present.into) {
+        return blwi_wrap_position(play->rule, play->earlier);
     }
-    return total;
+    return (blwi_wrapped){.pass = present.pass, .into = present.into - back, .time = present.time - back};
 }
 
-/* From the clip's start to a time in it. */
-static blwi_rigid motion_until(const query* asked, const blw_pose_clips* clips, const blwi_entity_play* play,
-                               blw_transform start, blw_time time) {
-    const uint32_t lane_time = (uint32_t)(time >> blwi_lane_shift(play->rule.length));
-    return blwi_root_motion(&asked->root, start, blwi_root_sample(&asked->root, &clips->tables, play->clip, lane_time));
-}
-
-/* Back to the start of the earlier pass, on by the whole loops, and then into the present pass. */
-static blwi_rigid layer_motion(const query* asked, const blw_layer* layer, size_t character) {
-    const blw_pose_clips* clips = layer->clips;
-    const blw_batch batch = blwi_layer_batch(asked->crowd, layer);
-    const blwi_entity_play play = blwi_batch_entity(&clips->lengths, &batch, character, asked->since);
-    const blwi_wrapped from = blwi_wrap_position(play.rule, play.earlier);
-    const blwi_wrapped to = blwi_wrap_position(play.rule, play.position);
-    const blw_transform start = blwi_root_sample(&asked->root, &clips->tables, play.clip, 0);
-
-    blwi_rigid motion = blwi_rigid_invert(motion_until(asked, clips, &play, start, from.time));
-    if (play.rule.wrap == BLW_LOOP && from.pass != to.pass) {
-        const int64_t loops =
-            to.backwards ? blwi_ticks_subtract(from.pass, to.pass) : blwi_ticks_subtract(to.pass, from.pass);
-        const blwi_rigid loop = motion_until(asked, clips, &play, start, play.rule.length);
-        motion = blwi_rigid_multiply(motion, repeat(loop, loops));
+/* Gives the loops. */
+static int64_t find_times(const blwi_entity_play* play, size_t lane, blwi_joint_sample* samples) {
+    const blwi_wrapped to = blwi_wrap_position(play->rule, play->position);
+    const blwi_wrapped from = wrap_earlier(play, to);
+    const unsigned shift = blwi_lane_shift(play->rule.length);
+    samples[BLWI_INTERVAL_FROM].times[lane] = (uint32_t)(from.time >> shift);
+    samples[BLWI_INTERVAL_TO].times[lane] = (uint32_t)(to.time >> shift);
+    samples[BLWI_INTERVAL_CLIP_END].times[lane] = (uint32_t)(play->rule.length >> shift);
+    if (play->rule.wrap != BLW_LOOP) {
+        return 0;
     }
-    return blwi_rigid_multiply(motion, motion_until(asked, clips, &play, start, to.time));
+    return to.backwards ? blwi_ticks_subtract(from.pass, to.pass) : blwi_ticks_subtract(to.pass, from.pass);
 }
 
-/* sum + motion * weight, with the rotation taken the short way. It is not normalised. */
-static blwi_rigid add_weighted(blwi_rigid sum, blwi_rigid motion, double weight) {
-    const double signed_weight = blwi_dquat_dot(sum.rotation, motion.rotation) < 0.0 ? -weight : weight;
-    return (blwi_rigid){blwi_dvec3_add(sum.translation, motion.translation, weight),
-                        {blwi_dvec3_add(sum.rotation.axis, motion.rotation.axis, signed_weight),
-                         sum.rotation.w + motion.rotation.w * signed_weight}};
-}
-
-/* 0 for a layer of another mode, or of poses. */
-static double root_weight(const query* asked, const blw_layer* layer, blw_layer_mode mode, size_t character) {
-    if (layer->mode != mode || layer->clips == NULL) {
-        return 0.0;
+/* A lane that the layer does not weigh gets the unknown clip. False if the root is still in every lane. */
+static bool find_keys(root_query* query, const blw_layer* layer, blwi_lane_group group, const double* weights,
+                      blwi_joint_keys* keys) {
+    const blw_batch* batch = &layer->batch;
+    const uint32_t unknown = layer->clips->lengths.count;
+    bool moves = false;
+    for (size_t lane = 0; lane < query->lanes; lane++) {
+        const size_t character = blwi_lane_character(group, lane);
+        const blw_clip clip =
+            batch->clips != NULL
+                ? *(const blw_clip*)blwi_strided_at(batch->clips, batch->clips_stride, sizeof(blw_clip), character)
+                : batch->clip;
+        keys[lane] = *blwi_root_keys(&query->root, &layer->clips->tables,
+                                     weights[lane] > 0.0 && clip < unknown ? clip : unknown);
+        moves |= blwi_joint_moves(&keys[lane]);
     }
-    const float mask = layer->mask != NULL ? blwi_weight_bound(layer->mask[asked->root.joint]) : 1.0f;
-    return (double)blwi_layer_weight(layer, character, asked->crowd->now) * mask;
+    return moves;
 }
 
-static blwi_rigid character_motion(const query* asked, size_t character) {
-    const blw_crowd* crowd = asked->crowd;
-    const blwi_rigid zero = {.rotation.w = 0.0};
-    blwi_rigid sum = zero;
-    double total = 0.0;
-    for (size_t i = 0; i < crowd->layer_count; i++) {
-        const double weight = root_weight(asked, &crowd->layers[i], BLW_LAYER_BLEND, character);
-        if (weight > 0.0) {
-            sum = add_weighted(sum, layer_motion(asked, &crowd->layers[i], character), weight);
-            total += weight;
+/* Gives `interval` back, or NULL if the root is still in every lane. */
+static const blwi_root_interval* sample_interval(root_query* query, const blw_layer* layer, blwi_lane_group group,
+                                                 const double* weights, blwi_root_interval* interval) {
+    if (!blwi_root_may_move(query->root.joint, &layer->clips->tables) ||
+        !find_keys(query, layer, group, weights, interval->keys)) {
+        return NULL;
+    }
+    const blw_batch batch = blwi_layer_batch(query->crowd, layer);
+    for (size_t i = 0; i < BLWI_JOINT_SAMPLES; i++) {
+        memset(interval->samples[i].times, 0, sizeof interval->samples[i].times);
+    }
+    interval->has_loops = false;
+    for (size_t lane = 0; lane < query->lanes; lane++) {
+        interval->loops[lane] = 0;
+        if (lane < group.count && blwi_joint_moves(&interval->keys[lane])) {
+            const blwi_entity_play play =
+                blwi_batch_entity(&layer->clips->lengths, &batch, group.first + lane, query->since);
+            interval->loops[lane] = find_times(&play, lane, interval->samples);
+            interval->has_loops |= interval->loops[lane] != 0;
         }
     }
-    blwi_rigid motion = {blwi_dvec3_scale(sum.translation, total > 0.0 ? 1.0 / total : 0.0),
-                         blwi_dquat_normalise(sum.rotation)};
-    for (size_t i = 0; i < crowd->layer_count; i++) {
-        const double share = fmin(root_weight(asked, &crowd->layers[i], BLW_LAYER_OVERRIDE, character), 1.0);
-        if (share > 0.0) {
-            const blwi_rigid over = layer_motion(asked, &crowd->layers[i], character);
-            motion = add_weighted(add_weighted(zero, motion, 1.0 - share), over, share);
-            motion.rotation = blwi_dquat_normalise(motion.rotation);
+    query->root.sampling->sample_joint(interval->keys, interval->samples,
+                                       interval->has_loops ? BLWI_JOINT_SAMPLES : BLWI_INTERVAL_CLIP_END);
+    return interval;
+}
+
+/* The root joint's. False if all are 0. */
+static bool weigh(const root_query* query, const blw_layer* layer, blwi_lane_group group, double* weights) {
+    float given[BLWI_CROWD_LANES];
+    blwi_layer_weigh(layer, group, query->crowd->now, given);
+    const float mask = layer->mask != NULL ? blwi_weight_bound(layer->mask[query->root.joint]) : 1.0f;
+    bool weighs = false;
+    for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
+        weights[lane] = (double)given[lane] * mask;
+        weighs |= weights[lane] > 0.0;
+    }
+    return weighs;
+}
+
+static void mix_layers(root_query* query, blw_layer_mode mode, blwi_lane_group group, blwi_lane_motions* motions) {
+    const blwi_pose_root_kernels* kernels = query->root.kernels;
+    for (size_t i = 0; i < query->crowd->layer_count; i++) {
+        const blw_layer* layer = &query->crowd->layers[i];
+        double weights[BLWI_CROWD_LANES];
+        if (layer->mode == mode && has_part(layer) && weigh(query, layer, group, weights)) {
+            blwi_root_interval interval;
+            (mode == BLW_LAYER_BLEND ? kernels->add_to_sum : kernels->override)(
+                &query->root.space, sample_interval(query, layer, group, weights, &interval), weights, motions);
         }
     }
-    return motion;
+}
+
+static void find_motions(root_query* query, blwi_lane_group group, blwi_joint_value* values) {
+    blwi_lane_motions motions = {0};
+    mix_layers(query, BLW_LAYER_BLEND, group, &motions);
+    query->root.kernels->end_sum(&motions);
+    mix_layers(query, BLW_LAYER_OVERRIDE, group, &motions);
+    query->root.kernels->narrow(&motions, values);
+}
+
+static bool may_move(const blw_crowd* crowd) {
+    bool may = false;
+    for (size_t i = 0; i < crowd->layer_count; i++) {
+        may |= has_part(&crowd->layers[i]) && blwi_root_may_move(crowd->root, &crowd->layers[i].clips->tables);
+    }
+    return may;
+}
+
+static blw_transform transform_of(const blwi_joint_value* value) {
+    const float* t = value->parts[BLWI_TRANSLATION];
+    const float* r = value->parts[BLWI_ROTATION];
+    return (blw_transform){{t[0], t[1], t[2]}, {r[0], r[1], r[2], r[3]}, {1.0f, 1.0f, 1.0f}};
 }
 
 static blw_result check_query(const blw_crowd* crowd, blw_error* error) {
@@ -94,8 +141,7 @@ static blw_result check_query(const blw_crowd* crowd, blw_error* error) {
     BLWI_REQUIRE(crowd->root_axes != 0, error, "root_axes is 0, so there is no root motion to give");
     for (size_t i = 0; i < crowd->layer_count; i++) {
         const blw_layer* layer = &crowd->layers[i];
-        const bool has_part = layer->clips != NULL && layer->mode != BLW_LAYER_ADD;
-        BLWI_REQUIRE(!has_part || layer->batch.samples == NULL, error,
+        BLWI_REQUIRE(!has_part(layer) || layer->batch.samples == NULL, error,
                      "layers[%zu]: root motion needs unwrapped times, which samples are not", i);
     }
     return BLW_OK;
@@ -106,12 +152,25 @@ blw_result blw_crowd_root_motion(const blw_crowd* crowd, blw_time since, blw_tra
     BLWI_TRY(check_query(crowd, error));
     const blwi_strided array = {"motions", motions, motions_stride, sizeof *motions, _Alignof(blw_transform), true};
     BLWI_TRY(blwi_strided_check(array, crowd->first, crowd->count, error));
-    query asked = {.crowd = crowd, .since = since};
-    BLWI_TRY(blwi_root_prepare(crowd, &asked.root, error));
-    for (size_t i = crowd->first; i - crowd->first < crowd->count; i++) {
-        const blwi_rigid motion = character_motion(&asked, i);
-        *(blw_transform*)blwi_strided_at(motions, motions_stride, sizeof *motions, i) = (blw_transform){
-            blwi_dvec3_narrow(motion.translation), blwi_dquat_narrow(motion.rotation), {1.0f, 1.0f, 1.0f}};
+    root_query query;
+    query.crowd = crowd;
+    query.since = since;
+    query.lanes = blwi_pose_matrix_kernels_for(blwi_context_tier(&crowd->skeleton->context))->lanes;
+    BLWI_TRY(blwi_root_prepare(crowd, &query.root, error));
+    const bool is_still = !may_move(crowd);
+    blwi_joint_value values[BLWI_CROWD_LANES];
+    for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
+        values[lane] = (blwi_joint_value){.parts[BLWI_ROTATION][3] = 1.0f};
+    }
+    for (size_t done = 0; done < crowd->count; done += query.lanes) {
+        const blwi_lane_group group = blwi_lane_group_at(crowd->first + done, crowd->count - done, query.lanes);
+        if (!is_still) {
+            find_motions(&query, group, values);
+        }
+        for (size_t lane = 0; lane < group.count; lane++) {
+            blw_transform* motion = blwi_strided_at(motions, motions_stride, sizeof *motions, group.first + lane);
+            *motion = transform_of(&values[lane]);
+        }
     }
     return BLW_OK;
 }

@@ -56,26 +56,26 @@ static blw_result check_desc(const blw_skeleton_desc* desc, blw_error* error) {
 typedef enum visit {
     UNSEEN,
     CLIMBED,
-    LINKED
+    ORDERED
 } visit;
 
-/* Climbs from each joint to one that is linked already, and links the path from the top down. */
-static blw_result link_joints(blw_skeleton* skeleton, uint8_t* visits, blw_error* error) {
+/* Climbs from each joint to one that is ordered already, and lists the path from the top down. */
+static blw_result order_joints(blw_skeleton* skeleton, uint8_t* visits, blw_error* error) {
     const blw_joint* parents = skeleton->parents;
-    size_t linked = 0;
+    size_t ordered = 0;
     for (blw_joint start = 0; start < skeleton->joint_count; start++) {
-        for (blw_joint joint = start; joint != BLW_NONE && visits[joint] != LINKED; joint = parents[joint]) {
+        for (blw_joint joint = start; joint != BLW_NONE && visits[joint] != ORDERED; joint = parents[joint]) {
             BLWI_REQUIRE(visits[joint] == UNSEEN, error, "parents has a cycle: joint %u is its own ancestor", joint);
             visits[joint] = CLIMBED;
-            linked++;
+            ordered++;
         }
-        size_t at = linked;
-        for (blw_joint joint = start; joint != BLW_NONE && visits[joint] != LINKED; joint = parents[joint]) {
-            visits[joint] = LINKED;
-            skeleton->links[--at] = (blwi_joint_parent){joint, parents[joint]};
+        size_t at = ordered;
+        for (blw_joint joint = start; joint != BLW_NONE && visits[joint] != ORDERED; joint = parents[joint]) {
+            visits[joint] = ORDERED;
+            skeleton->order[--at] = joint;
         }
     }
-    BLWI_ASSERT(linked == skeleton->joint_count);
+    BLWI_ASSERT(ordered == skeleton->joint_count);
     return BLW_OK;
 }
 
@@ -98,10 +98,10 @@ static blw_transform normalised(blw_transform given) {
                            blwi_dvec3_narrow(blwi_dvec3_of(given.scale))};
 }
 
-static uint64_t identity_of(const blw_skeleton* skeleton) {
-    uint64_t hash = blw_hash(0, skeleton->parents, skeleton->joint_count * sizeof(blw_joint));
-    hash = blw_hash(hash, skeleton->rest, blw_skeleton_pose_size(skeleton));
-    return blw_hash(hash, skeleton->names.text.items, skeleton->names.text.count);
+static blwi_skeleton_identity identity_of(const blw_skeleton* skeleton) {
+    const uint64_t parents = blw_hash(0, skeleton->parents, skeleton->joint_count * sizeof(blw_joint));
+    return (blwi_skeleton_identity){blw_hash(parents, skeleton->names.text.items, skeleton->names.text.count),
+                                    blw_hash(0, skeleton->rest, blw_skeleton_pose_size(skeleton))};
 }
 
 static blw_result fill(blw_skeleton* skeleton, const blw_skeleton_desc* desc, blw_error* error) {
@@ -110,15 +110,16 @@ static blw_result fill(blw_skeleton* skeleton, const blw_skeleton_desc* desc, bl
     skeleton->group_count = (desc->joint_count + BLW_GROUP_JOINTS - 1) / BLW_GROUP_JOINTS;
     skeleton->parents = blwi_allocate(context, desc->joint_count, sizeof(blw_joint));
     skeleton->child_links = blwi_allocate(context, desc->joint_count, sizeof(blwi_child_links));
-    skeleton->links = blwi_allocate(context, desc->joint_count, sizeof(blwi_joint_parent));
+    skeleton->order = blwi_allocate(context, skeleton->group_count, sizeof(blw_joint[BLW_GROUP_JOINTS]));
     skeleton->rest = blwi_allocate(context, skeleton->group_count, sizeof(blw_joint_group));
-    if (skeleton->parents == NULL || skeleton->child_links == NULL || skeleton->links == NULL ||
+    if (skeleton->parents == NULL || skeleton->child_links == NULL || skeleton->order == NULL ||
         skeleton->rest == NULL) {
         return BLWI_FAIL_MEMORY(error, "a skeleton");
     }
     memcpy(skeleton->parents, desc->parents, desc->joint_count * sizeof(blw_joint));
     link_children(skeleton);
     for (blw_joint joint = 0; joint < skeleton->group_count * BLW_GROUP_JOINTS; joint++) {
+        skeleton->order[joint] = joint;
         const bool is_given = joint < desc->joint_count && desc->rest != NULL;
         blw_pose_set(skeleton->rest, joint, is_given ? normalised(desc->rest[joint]) : identity);
     }
@@ -133,7 +134,7 @@ static blw_result fill(blw_skeleton* skeleton, const blw_skeleton_desc* desc, bl
     if (visits == NULL) {
         return BLWI_FAIL_MEMORY(error, "a skeleton");
     }
-    const blw_result result = link_joints(skeleton, visits, error);
+    const blw_result result = order_joints(skeleton, visits, error);
     blwi_release(context, visits);
     return result;
 }
@@ -166,7 +167,7 @@ void blw_skeleton_destroy(blw_skeleton* skeleton) {
     blwi_names_free(&skeleton->context, &skeleton->names);
     blwi_release(&skeleton->context, skeleton->parents);
     blwi_release(&skeleton->context, skeleton->child_links);
-    blwi_release(&skeleton->context, skeleton->links);
+    blwi_release(&skeleton->context, skeleton->order);
     blwi_release(&skeleton->context, skeleton->rest);
     blwi_release(&skeleton->context, skeleton);
 }
@@ -219,6 +220,14 @@ blw_result blw_skeleton_mask_branch(const blw_skeleton* skeleton, blw_joint join
         at = next_in_branch(skeleton, joint, at);
     } while (at != BLW_NONE);
     return BLW_OK;
+}
+
+void blwi_pose_read_channel(const blw_joint_group* pose, size_t channel, float value[4]) {
+    const size_t part = channel % BLWI_JOINT_PARTS;
+    const float* x = (const float*)pose + blwi_pose_offset(channel / BLWI_JOINT_PARTS, part);
+    for (size_t c = 0; c < 4; c++) {
+        value[c] = c < blwi_part_components(part) ? x[c * BLWI_GROUP_JOINTS] : 0.0f;
+    }
 }
 
 blw_transform blw_pose_get(const blw_joint_group* pose, blw_joint joint) {

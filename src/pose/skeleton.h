@@ -12,26 +12,39 @@ typedef struct blwi_child_links {
     blw_joint next_sibling;
 } blwi_child_links;
 
+/* Hashes, by which clips and skins know their skeleton. */
+typedef struct blwi_skeleton_identity {
+    uint64_t joints; /* Of the names and parents. */
+    uint64_t rest;
+} blwi_skeleton_identity;
+
 struct blw_skeleton {
     blw_context context;
-    uint64_t identity; /* Of the names, parents and rest pose. */
+    blwi_skeleton_identity identity;
     uint32_t joint_count;
     uint32_t group_count;
     blwi_names names;
     blw_joint* parents;
     blwi_child_links* child_links;
-    blwi_joint_parent* links; /* Every joint, parents first. */
-    blw_joint_group* rest;    /* Padded with identities. */
+    blw_joint* order;      /* Every joint, parents first, and then those that pad the last group. */
+    blw_joint_group* rest; /* Padded with identities. */
 };
 
 struct blw_skin {
     blw_context context;
-    uint64_t skeleton_identity;
+    blwi_skeleton_identity skeleton_identity;
     uint32_t skeleton_joint_count;
     uint32_t joint_count;
     blw_joint* joints;
     float* inverse_binds;
 };
+
+static inline bool blwi_skeleton_is(const blw_skeleton* skeleton, blwi_skeleton_identity identity) {
+    return skeleton->identity.joints == identity.joints && skeleton->identity.rest == identity.rest;
+}
+
+/* A vector's w is 0. */
+void blwi_pose_read_channel(const blw_joint_group* pose, size_t channel, float value[4]);
 
 /* Whether every value is within +-1e30, and so not NaN. */
 bool blwi_are_in_range(const float* values, size_t count);

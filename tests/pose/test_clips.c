@@ -335,7 +335,7 @@ TEST(baking_keeps_to_max_bytes_and_survives_every_failed_allocation) {
     }
     rig_bake(&character, NULL);
     const size_t bytes = blw_pose_clips_bytes(character.clips);
-    blw_pose_clips_desc desc = {character.skeleton, character.timeline, NULL, bytes};
+    blw_pose_clips_desc desc = {character.skeleton, character.timeline, .max_bytes = bytes};
     assert_survives_every_failed_allocation(build_clips, &desc);
     for (desc.max_bytes = 1; desc.max_bytes < bytes; desc.max_bytes += 61) {
         blw_error error;

@@ -3,7 +3,7 @@
 #define BLWI_POSE_BAKE_CHANNELS_H
 
 #include "core/array.h"
-#include "simd/pose/kernels.h"
+#include "simd/pose/clip_format.h"
 #include "timeline/inspect.h"
 
 enum {

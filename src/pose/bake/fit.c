@@ -1,4 +1,4 @@
-/* Linear frames go at every corner, so that packs that are keyed alike share their key times. Curved ones run through
+/* Linear frames go at every corner, so that groups that are keyed alike share their key times. Curved ones run through
  * as many corners as they can. Either kind is halved until probing finds it close enough, and the smaller result is
  * kept. Time is whole ticks, so a jump is simply two frames one tick apart. */
 #include "pose/bake/fit.h"
@@ -11,7 +11,6 @@
 
 enum {
     MAX_ROW = 4 * BLWI_GROUP_JOINTS,
-    CURVE_ROWS = 3,
     SHORTEST_CURVE = 4 /* In ticks: one with less has no room for its two nodes. */
 };
 
@@ -172,7 +171,7 @@ static blw_result close_piece(fitter* fit) {
         return BLW_ERROR_LIMIT;
     }
     if (!BLWI_ARRAY_PUSH(fit->context, &frames->times, fit->open.from.time) ||
-        !BLWI_ARRAY_RESERVE(fit->context, &frames->keys, (size_t)CURVE_ROWS * MAX_ROW)) {
+        !BLWI_ARRAY_RESERVE(fit->context, &frames->keys, (size_t)BLWI_CURVE_ROWS * MAX_ROW)) {
         return BLW_ERROR_MEMORY;
     }
     append_row(fit, fit->open.from.values);
@@ -256,7 +255,7 @@ bool blwi_fit_space_offer_grid(const blw_context* context, const blwi_channels* 
     return true;
 }
 
-/* Tracks that were keyed on one grid lose the keys inside their holds. Putting those back lets their packs share
+/* Tracks that were keyed on one grid lose the keys inside their holds. Putting those back lets their groups share
  * key times and a run, which is faster, and is worth up to twice the memory. */
 static const blwi_times* linear_corners(const blwi_fit_space* space) {
     const blwi_times* own = &space->corners;
@@ -275,13 +274,13 @@ blw_result blwi_frames_fit(const blw_context* context, const blwi_channels* chan
     const size_t max_rows = max_floats / (channels->components * channels->count);
     blw_result curved = BLW_ERROR_LIMIT;
     if (blwi_channels_may_curve(channels)) {
-        fitter fit = {context, channels, &space->corners, max_rows / CURVE_ROWS, .frames = &space->curved};
+        fitter fit = {context, channels, &space->corners, max_rows / BLWI_CURVE_ROWS, .frames = &space->curved};
         curved = fit_frames(&fit, true);
     }
     if (curved == BLW_ERROR_MEMORY) {
         return curved;
     }
-    const size_t rows_to_beat = curved == BLW_OK ? space->curved.times.count * CURVE_ROWS : max_rows;
+    const size_t rows_to_beat = curved == BLW_OK ? space->curved.times.count * BLWI_CURVE_ROWS : max_rows;
     fitter fit = {context, channels, linear_corners(space), rows_to_beat, .frames = &space->linear};
     const blw_result linear = fit_frames(&fit, false);
     *frames = linear == BLW_OK ? &space->linear : &space->curved;

@@ -13,12 +13,12 @@ typedef struct blwi_frames {
 /* Memory that serves one fit after another. It starts zeroed. */
 typedef struct blwi_fit_space {
     blwi_times corners;
-    blwi_times grid; /* The most corners that any of the clip's packs has. Empty it for each clip. */
+    blwi_times grid; /* The most corners that any of the clip's groups has. Empty it for each clip. */
     blwi_frames linear;
     blwi_frames curved;
 } blwi_fit_space;
 
-/* Call it for all of a clip's packs before fitting any. False if memory ran out. */
+/* Call it for all of a clip's groups before fitting any. False if memory ran out. */
 bool blwi_fit_space_offer_grid(const blw_context* context, const blwi_channels* channels, blwi_fit_space* space);
 
 /* Points `frames` into the space. Fails with BLW_ERROR_LIMIT if they need more than `max_floats` of keys, or with
