@@ -51,6 +51,7 @@ static blw_result allocate_arrays(const blw_sprite_builder* builder, blw_sprites
 static void set_variant(blw_sprites* sprites, blw_clip clip, blw_wrap wrap, blwi_cycle cycle) {
     const uint32_t variant = blwi_sprites_variant(sprites, clip, wrap);
     sprites->variants[variant].cycle = cycle;
+    sprites->has_long_variant |= (cycle.period | cycle.end) > BLWI_SPRITE_LONGEST;
     sprites->lengths[variant] = blwi_clip_length_of(blwi_cycle_length(cycle));
 }
 

@@ -13,11 +13,10 @@ enum {
     BLWI_SPRITE_WRAPS = BLW_CLAMP + 1
 };
 
-/* Of a block, one entity in this many is looked at beforehand. If several of those would be misses, the block
- * takes another path. All paths give the same frames. */
+/* Of a block, one entity in this many is looked at to choose between the kernels for short and for long cycles. Either
+ * choice gives the same frames. */
 enum {
-    BLWI_PROBE_SPACING = 37,
-    BLWI_PROBED_MISSES = 2
+    BLWI_PROBE_SPACING = 37
 };
 
 /* Every clip is laid out as a round trip, whatever its direction: one pass is the beginning of that. */
@@ -76,6 +75,7 @@ struct blw_sprites {
     const blwi_wrap_kernels* wrap_kernels;
     uint32_t clip_count;
     bool has_counted_clip;
+    bool has_long_variant; /* One lasts longer than 32-bit lanes serve. */
     blwi_sprite_store store;
     blwi_sprite_cell* cells;
     blwi_sprite_event_cell* event_cells; /* NULL if no clip has an event. */

@@ -20,19 +20,22 @@ typedef enum block_path {
     SCALAR
 } block_path;
 
-static block_path choose_path(const blwi_staged_block* staged) {
-    const blwi_locate_job* job = &staged->job;
+static bool is_far(const blwi_locate_job* job, size_t index) {
     const uint64_t reach = UINT64_C(1) << 51;
-    size_t far_count = 0;
-    size_t long_count = 0;
-    for (size_t i = 0; i < staged->count; i += BLWI_PROBE_SPACING) {
-        far_count += (uint64_t)job->now - (uint64_t)job->times[i] + reach >= 2 * reach;
-        long_count += staged->sprites->variants[blwi_staged_variant(staged, i)].cycle.period > BLWI_SPRITE_LONGEST;
-    }
-    if (far_count >= BLWI_PROBED_MISSES || staged->count < BLWI_PADDED_LANES) {
+    return (uint64_t)job->now - (uint64_t)job->times[index] + reach >= 2 * reach;
+}
+
+static block_path choose_path(const blwi_staged_block* staged) {
+    const blw_sprites* sprites = staged->sprites;
+    if (staged->count < BLWI_PADDED_LANES || (is_far(&staged->job, 0) && is_far(&staged->job, staged->count - 1))) {
         return SCALAR;
     }
-    return long_count > 0 ? LONG_CYCLES : SHORT_CYCLES;
+    for (size_t i = 0; sprites->has_long_variant && i < staged->count; i += BLWI_PROBE_SPACING) {
+        if (sprites->variants[blwi_staged_variant(staged, i)].cycle.period > BLWI_SPRITE_LONGEST) {
+            return LONG_CYCLES;
+        }
+    }
+    return SHORT_CYCLES;
 }
 
 static void sample_block(const blwi_staged_block* staged, char* frames, size_t step) {

@@ -57,12 +57,13 @@ static void close_arrays(const blwi_tick* tick, const block_arrays* arrays) {
 static bool has_long_cycles(const blwi_tick* tick, size_t first, size_t count) {
     const blw_sprites* sprites = tick->sprites;
     size_t long_count = 0;
-    for (size_t i = 0; i < count; i += BLWI_PROBE_SPACING) {
+    for (size_t i = 0; sprites->has_long_variant && i < count; i += BLWI_PROBE_SPACING) {
         const blw_animator* animator = blwi_animator_at(tick, entity_at(tick, first + i));
         const uint32_t variant = blwi_sprites_variant(sprites, animator->clip, BLW_OWN_WRAP);
         long_count += (sprites->variants[variant].cycle.period | animator->position) > BLWI_SPRITE_LONGEST;
     }
-    return long_count >= BLWI_PROBED_MISSES;
+    /* A few cost less as misses. */
+    return long_count > 1;
 }
 
 static void tick_long_block(const blwi_tick* tick, const blwi_advance_job* advancing, const block_arrays* arrays) {
