@@ -15,6 +15,7 @@
 #ifndef BILLOW_SPRITE_H
 #define BILLOW_SPRITE_H
 
+#include "billow/baked.h"
 #include "billow/batch.h"
 
 #ifdef __cplusplus
@@ -151,6 +152,12 @@ BLW_API void blw_add_sprite_event(blw_sprite_builder* builder, blw_clip clip, ui
 /* Makes a registry in the builder's context. The builder is unchanged, and the registry does not need it. */
 BLW_API blw_result blw_sprites_bake(const blw_sprite_builder* builder, blw_sprites** sprites, blw_error* error);
 BLW_API void blw_sprites_destroy(blw_sprites* sprites);
+
+/* A registry in a baked file (baked.h), with its names and events. Where its frames lie in an image is a blw_sheet's to
+ * say, which is stored beside it. */
+BLW_API blw_baked_item blw_sprites_item(const char* name, const blw_sprites* sprites);
+BLW_API blw_result blw_sprites_load(const blw_context* context, const blw_baked* file, const char* name,
+                                    blw_sprites** sprites, blw_error* error);
 
 BLW_API uint32_t blw_sprites_clip_count(const blw_sprites* sprites);
 

@@ -20,6 +20,12 @@ enum {
     BLWI_BATCHED_VALUE = 256 /* Bytes. Values up to this size are sampled in batches, and larger ones in place. */
 };
 
+/* The bits of a binding's retiming. */
+enum {
+    BLWI_ADJUSTED = 1, /* A speed, a seek or a pause. */
+    BLWI_REMAPPED = 2  /* A duration or reverse. */
+};
+
 typedef struct blwi_binding {
     blw_time started; /* The scheduler's time at which the playback's position is its offset. */
     blw_time due;     /* Before this time the playback has no event and does not end. Its first binding alone says. */
@@ -30,9 +36,9 @@ typedef struct blwi_binding {
     uint16_t clip;
     uint16_t size; /* 0 if the value is not batched. */
     blw_wrap wrap;
-    bool writes;     /* Not in a hole, in the stand-in for no binding, or once the resolver has given NULL. */
-    bool is_retimed; /* Its clip time depends on the playback's record, and not on `started` and `wrap` alone. */
-    bool is_new;     /* Added since the last step, as all those after it are. */
+    bool writes;      /* Not in a hole, in the stand-in for no binding, or once the resolver has given NULL. */
+    uint8_t retiming; /* What its clip time takes from the playback's record, beyond `started` and `wrap`. */
+    bool is_new;      /* Added since the last step, as all those after it are. */
 } blwi_binding;
 
 /* Its position is offset + (now - started) * speed. Until `started`, and while paused, it is the offset. */

@@ -31,11 +31,11 @@ blw_time blwi_playback_end_time(const blw_playback_pool* pool, const blwi_playba
 void blwi_playback_set_start(blw_playback_pool* pool, blwi_playback* playback, blw_time started) {
     BLWI_ASSERT(playback->binding_count > 0 && playback->offset >= 0);
     blwi_binding* bindings = &pool->bindings[playback->first_binding];
-    const bool is_retimed =
-        playback->rule.duration != 0 || playback->rule.reverse || blwi_playback_is_adjusted(playback);
+    const int retiming = (blwi_playback_is_adjusted(playback) ? BLWI_ADJUSTED : 0) |
+                         (playback->rule.duration != 0 || playback->rule.reverse ? BLWI_REMAPPED : 0);
     for (uint32_t i = 0; i < playback->binding_count; i++) {
         bindings[i].started = started;
-        bindings[i].is_retimed = is_retimed;
+        bindings[i].retiming = (uint8_t)retiming;
     }
     playback->has_start = true;
     bindings->due = playback->on_event != NULL ? INT64_MIN : blwi_playback_end_time(pool, playback);

@@ -121,13 +121,15 @@ static bool list_stretch(blw_playback_pool* pool, blwi_binding* bindings, size_t
         }
         blw_time elapsed = blwi_binding_elapsed(binding, now);
         blw_wrap wrap = binding->wrap;
-        if (binding->is_retimed) {
+        if (binding->retiming != 0) {
             const blwi_playback* playback = &pool->playbacks[binding->playback];
             if (last - binding > RECORDS_AHEAD && binding[RECORDS_AHEAD].writes) {
                 BLWI_PREFETCH(&pool->playbacks[binding[RECORDS_AHEAD].playback].offset);
             }
-            elapsed = blwi_playback_position_after(playback, elapsed);
-            if (playback->rule.duration != 0 || playback->rule.reverse) {
+            if ((binding->retiming & BLWI_ADJUSTED) != 0) {
+                elapsed = blwi_playback_position_after(playback, elapsed);
+            }
+            if ((binding->retiming & BLWI_REMAPPED) != 0) {
                 elapsed = blwi_wrap_position(playback->rule, elapsed).time;
                 wrap = BLW_CLAMP;
             }

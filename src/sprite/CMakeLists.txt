@@ -1,2 +1,3 @@
 target_sources(billow PRIVATE
-    animator.c bake.c builder.c cycle.c events.c flipbook.c grid.c query.c registry.c sample.c staging.c tick.c)
+    animator.c bake.c builder.c cycle.c events.c flipbook.c grid.c query.c registry.c sample.c staging.c
+    store.c tick.c)

@@ -6,9 +6,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* So that frames, steps and events can be counted in 32 bits. */
-#define MOST_ITEMS (UINT32_C(1) << 30)
-
 blw_sprite_builder* blw_sprite_builder_create(const blw_context* context) {
     blw_sprite_builder blank = {0};
     if (blwi_context_resolve(context, &blank.context, &blank.error) != BLW_OK) {
@@ -55,7 +52,7 @@ static blw_result check_clip(const blw_sprite_builder* builder, const blw_sprite
     BLWI_REQUIRE(desc->durations != NULL || desc->rate > 0, error, "rate must be more than 0, or give durations");
     BLWI_TRY(blwi_cycle_measure(desc, &lengths, error));
     const blwi_sprite_store* store = &builder->store;
-    if (store->clips.count == BLW_SPRITE_MAX_CLIPS || store->starts.count > MOST_ITEMS) {
+    if (store->clips.count == BLW_SPRITE_MAX_CLIPS || store->starts.count > BLWI_SPRITE_MAX_ITEMS) {
         return BLWI_FAIL(error, BLW_ERROR_LIMIT, "a registry holds at most 65,535 clips, with 2^29 frames in all");
     }
     const uint64_t more = (uint64_t)desc->frame_count * sizeof(blwi_stored_frame) +
@@ -123,7 +120,7 @@ blw_clip blw_add_sprite_clip(blw_sprite_builder* builder, const blw_sprite_clip_
 }
 
 static blw_result add_step_event(blw_sprite_builder* builder, blw_clip clip, uint32_t step, uint32_t id) {
-    if (builder->events.count >= MOST_ITEMS) {
+    if (builder->events.count >= BLWI_SPRITE_MAX_ITEMS) {
         return BLWI_FAIL(&builder->error, BLW_ERROR_LIMIT, "a registry holds at most 2^29 events");
     }
     const blwi_step_event event = {builder->store.clips.items[clip].first_start + step, (uint32_t)builder->events.count,

@@ -8,6 +8,9 @@
 #include "simd/sprite/kernels.h"
 #include "sprite/cycle.h"
 
+/* So that frames, steps and events can be counted in 32 bits. */
+#define BLWI_SPRITE_MAX_ITEMS (UINT32_C(1) << 30)
+
 /* Each clip can be played in this many wraps, from BLW_OWN_WRAP to BLW_CLAMP. */
 enum {
     BLWI_SPRITE_WRAPS = BLW_CLAMP + 1

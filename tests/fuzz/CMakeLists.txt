@@ -24,6 +24,7 @@ endfunction()
 
 billow_add_fuzzer(baked)
 billow_add_fuzzer(easing)
+billow_add_fuzzer(sprites)
 billow_add_fuzzer(timeline)
 if(TARGET billow_import)
     foreach(name gltf sheet)
