@@ -20,7 +20,7 @@ typedef struct character_kind {
 static bool load(const char* path, character_kind* kind, blw_error* error) {
     blw_asset* asset = NULL;
     const bool loaded =
-        blw_asset_create(NULL, &(blw_asset_desc){.path = path}, &asset, error) == BLW_OK &&
+        blw_asset_create(NULL, &(blw_asset_desc){.path = path, .clip_by_clip = true}, &asset, error) == BLW_OK &&
         blw_timeline_bake(blw_asset_timeline_builder(asset), &kind->timeline, error) == BLW_OK &&
         blw_asset_create_skeleton(asset, &kind->skeleton, error) == BLW_OK &&
         blw_asset_create_skin(asset, 0, kind->skeleton, &kind->skin, error) == BLW_OK &&

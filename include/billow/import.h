@@ -60,6 +60,10 @@ typedef struct blw_import_limits {
     size_t max_baked_bytes; /* Of each thing that is baked from the asset. 128 MiB. */
 
     size_t max_mesh_numbers; /* In all vertices, indices and morph targets, counted as max_numbers are. 2^26. */
+
+    /* With blw_asset_desc.clip_by_clip, the numbers in all the joints' keys. max_numbers then bounds those of each
+     * clip, and the rest of the file's. 2^27. */
+    size_t max_joint_numbers;
 } blw_import_limits;
 
 /* Supplies a file that the asset refers to: a glTF buffer, an image, or another sheet of a multi-pack. `uri` is as the
@@ -82,6 +86,11 @@ typedef struct blw_asset_desc {
 
     bool meshes; /* Reads a glTF's meshes too, for blw_asset_primitive. */
     bool images; /* Reads the files of a sheet's images, or of the meshes' base colour, for blw_asset_image. */
+
+    /* For a character. The keys of nodes' translations, rotations and scales stay in the file, and are read one clip
+     * at a time when pose clips are made. The timeline has the same tracks, clips and lengths, without those keys, so
+     * it is small. The files, `data` and whatever the reader gave must then stay as they are while the asset lives. */
+    bool clip_by_clip;
 } blw_asset_desc;
 
 typedef struct blw_node_info {
@@ -186,7 +195,7 @@ BLW_IMPORT_API uint32_t blw_asset_skin_count(const blw_asset* asset);
 /* NULL if there is no such skin. */
 BLW_IMPORT_API const char* blw_asset_skin_name(const blw_asset* asset, uint32_t skin);
 
-/* What these four make is yours to destroy, and is in the asset's context.
+/* What these five make is yours to destroy, and is in the asset's context.
  *
  * The skeleton has every node, and joint i is node i. An asset with no nodes gives BLW_ERROR_NOT_FOUND. */
 BLW_IMPORT_API blw_result blw_asset_create_skeleton(const blw_asset* asset, blw_skeleton** skeleton, blw_error* error);
@@ -201,6 +210,11 @@ BLW_IMPORT_API blw_result blw_asset_create_skin(const blw_asset* asset, uint32_t
 BLW_IMPORT_API blw_result blw_asset_create_pose_clips(const blw_asset* asset, const blw_skeleton* skeleton,
                                                       const blw_timeline* timeline, blw_pose_clips** clips,
                                                       blw_error* error);
+
+/* The same with the options of a desc, such as a tolerance or a subset. It gives the skeleton and the timeline, and
+ * leaves `tracks` and `load_clip` to the asset. A max_bytes of 0 is limits.max_baked_bytes. */
+BLW_IMPORT_API blw_result blw_asset_create_pose_clips_with(const blw_asset* asset, const blw_pose_clips_desc* desc,
+                                                           blw_pose_clips** clips, blw_error* error);
 
 /* Makes cloth of a primitive's triangles, vertex for vertex, where the rest pose puts them in model space. `desc` gives
  * the pins and all else but the geometry and the bones, or is NULL; a mesh in it gives only the weld distance. As its

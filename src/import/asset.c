@@ -21,6 +21,7 @@ void blw_asset_destroy(blw_asset* asset) {
     blwi_names_free(context, &asset->image_names);
     blwi_names_free(context, &asset->warnings);
     blwi_blocks_free(context, &asset->blocks);
+    blwi_blocks_free(context, &asset->unread.memory);
     blwi_release(context, asset);
 }
 

@@ -56,6 +56,12 @@ struct blw_asset {
     blwi_names image_names;
 
     blw_timeline_builder* builder;
+    struct {
+        const struct blwi_clip_channel* channels; /* Of all the file's clips, in order. */
+        const size_t* ends;                       /* By clip. */
+        uint32_t clip_count;                      /* 0 unless the joints' keys were left in the file. */
+        blwi_blocks memory;                       /* These arrays, and what their accessors refer to. */
+    } unread;
     BLWI_ARRAY(blwi_asset_node) nodes;
     blwi_names node_names;
     BLWI_ARRAY(blwi_asset_skin) skins;

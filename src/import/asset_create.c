@@ -66,6 +66,10 @@ blw_result blw_asset_create(const blw_context* context, const blw_asset_desc* de
     load.warnings = &made->warnings;
     made->max_baked_bytes = load.max_baked_bytes;
     const blw_result result = read_file(&load, made);
+    if (made->unread.clip_count > 0) {
+        made->unread.memory = load.buffer_memory;
+        load.buffer_memory = (blwi_blocks){0};
+    }
     blwi_load_end(&load);
     if (result != BLW_OK) {
         blw_asset_destroy(made);

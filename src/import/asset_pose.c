@@ -1,4 +1,4 @@
-/* From an asset's nodes and skins to skeletons, skins and pose clips. */
+/* From an asset's nodes and skins to skeletons and skins. */
 #include "core/assert.h"
 #include "core/error.h"
 #include "import/binding.h"
@@ -57,41 +57,4 @@ blw_result blw_asset_create_skin(const blw_asset* asset, uint32_t index, const b
         .layout = BLW_MATRIX_4X4,
     };
     return blw_skin_create(&asset->context, &desc, skin, error);
-}
-
-/* Track ids mean nothing in another timeline, and would move the wrong joints without a word. */
-static bool is_own_timeline(const blw_asset* asset, const blw_timeline* timeline) {
-    for (size_t i = 0; i < asset->nodes.count; i++) {
-        for (int property = 0; property < BLWI_PROPERTY_COUNT; property++) {
-            const blw_track track = asset->nodes.items[i].tracks[property];
-            const char* name = blw_timeline_track_info(timeline, track).name;
-            if (track != BLW_NONE && (name == NULL || blw_timeline_builder_find_track(asset->builder, name) != track)) {
-                return false;
-            }
-        }
-    }
-    return true;
-}
-
-blw_result blw_asset_create_pose_clips(const blw_asset* asset, const blw_skeleton* skeleton,
-                                       const blw_timeline* timeline, blw_pose_clips** clips, blw_error* error) {
-    BLWI_REQUIRE(clips != NULL, error, "clips is NULL");
-    *clips = NULL;
-    BLWI_REQUIRE(asset != NULL, error, "asset is NULL");
-    BLWI_REQUIRE(skeleton != NULL, error, "skeleton is NULL");
-    BLWI_REQUIRE(timeline != NULL, error, "timeline is NULL");
-    BLWI_REQUIRE(asset->kind == BLW_ASSET_GLTF, error, "asset is a sprite sheet, which has no poses");
-    BLWI_REQUIRE(is_own_timeline(asset, timeline), error, "timeline was not baked from this asset's builder");
-    blw_joint_tracks* tracks = blwi_allocate(&asset->context, blw_skeleton_joint_count(skeleton), sizeof *tracks);
-    if (tracks == NULL) {
-        return BLWI_FAIL_MEMORY(error, "the joints' tracks");
-    }
-    blw_result result = blwi_bind_joints(asset, skeleton, tracks, error);
-    if (result == BLW_OK) {
-        const blw_pose_clips_desc desc = {
-            .skeleton = skeleton, .timeline = timeline, .tracks = tracks, .max_bytes = asset->max_baked_bytes};
-        result = blw_pose_clips_create(&asset->context, &desc, clips, error);
-    }
-    blwi_release(&asset->context, tracks);
-    return result;
 }

@@ -12,14 +12,10 @@ typedef struct track_use {
     size_t last_clip; /* The latest animation that does. */
 } track_use;
 
-typedef struct planned_channel {
-    blwi_gltf_target target;
-    blwi_sampler sampler; /* Its width is 0 for a pointer, and for a channel that is ignored. */
-} planned_channel;
-
 typedef struct animation_plan {
     blwi_gltf* gltf;
-    planned_channel* channels; /* Of all animations, in file order. */
+    blwi_clip_channel* channels; /* Of all animations, in file order. Pointers fill theirs last. */
+    size_t* ends;                /* By clip. */
     size_t channel_count;
     bool has_pointers;
     track_use (*node_uses)[BLWI_PROPERTY_COUNT];
@@ -31,7 +27,9 @@ typedef struct clip_source {
     blw_clip clip;
     const json_t* animation;
     json_t *channels, *samplers;
-    bool is_cut; /* It had keys before time 0. */
+    blwi_counter joint_numbers; /* When the keys stay in the file, one clip's must still fit in memory. */
+    blw_time length;            /* Of those keys. */
+    bool is_cut;                /* It had keys before time 0. */
 } clip_source;
 
 static clip_source clip_at(const blwi_gltf* gltf, blw_clip clip) {
@@ -39,7 +37,8 @@ static clip_source clip_at(const blwi_gltf* gltf, blw_clip clip) {
     return (clip_source){.clip = clip,
                          .animation = animation,
                          .channels = blwi_json_get(animation, "channels"),
-                         .samplers = blwi_json_get(animation, "samplers")};
+                         .samplers = blwi_json_get(animation, "samplers"),
+                         .joint_numbers = {gltf->load->numbers.limit, 0, "numbers in one clip", "max_numbers"}};
 }
 
 static blw_result warn_of_clip(blwi_load* load, const clip_source* source, const char* what) {
@@ -54,16 +53,31 @@ static blw_result warn_of_channel(blwi_load* load, const clip_source* source, si
     return warn_of_clip(load, source, what);
 }
 
-static blw_result plan_channel(animation_plan* plan, const clip_source* source, size_t index) {
+static bool stays_in_file(const blwi_load* load, const blwi_clip_channel* channel) {
+    return load->desc->clip_by_clip && blwi_channel_moves_joint(channel);
+}
+
+static blw_result count_numbers(blwi_load* load, clip_source* source, const blwi_clip_channel* channel) {
+    const uint64_t numbers = blwi_sampler_numbers(&channel->sampler);
+    if (!stays_in_file(load, channel)) {
+        return blwi_load_count(load, &load->numbers, numbers);
+    }
+    BLWI_TRY(blwi_load_count(load, &source->joint_numbers, numbers));
+    return blwi_load_count(load, &load->joint_numbers, numbers);
+}
+
+static blw_result plan_channel(animation_plan* plan, clip_source* source, size_t index) {
     blwi_load* load = plan->gltf->load;
     const json_t* json = json_array_get(source->channels, index);
-    planned_channel* channel = &plan->channels[plan->channel_count++];
+    blwi_clip_channel* channel = &plan->channels[plan->channel_count++];
     if (blwi_gltf_channel_pointer(json) != NULL) {
         plan->has_pointers = true;
         return BLW_OK;
     }
-    BLWI_TRY(blwi_gltf_channel_target(plan->gltf, json, &channel->target));
-    const blwi_gltf_target target = channel->target;
+    blwi_gltf_target target;
+    BLWI_TRY(blwi_gltf_channel_target(plan->gltf, json, &target));
+    channel->node = target.node;
+    channel->property = target.property;
     if (target.node == BLW_NONE) {
         return warn_of_channel(load, source, index, "has no node or an unknown path");
     }
@@ -72,7 +86,7 @@ static blw_result plan_channel(animation_plan* plan, const clip_source* source, 
     if (width == 0) {
         return warn_of_channel(load, source, index, "has no keys");
     }
-    BLWI_TRY(blwi_load_count(load, &load->numbers, blwi_sampler_numbers(&channel->sampler)));
+    BLWI_TRY(count_numbers(load, source, channel));
     track_use* use = &plan->node_uses[target.node][target.property];
     if (use->width != 0 && use->last_clip == source->clip) {
         return BLWI_MALFORMED(load, "the %s of nodes[%" PRIu32 "] is animated twice",
@@ -105,15 +119,17 @@ static blw_result make_plan(animation_plan* plan) {
     for (blw_clip clip = 0; clip < json_array_size(gltf->animations); clip++) {
         channel_count += json_array_size(clip_at(gltf, clip).channels);
     }
-    plan->channels = blwi_load_scratch(gltf->load, channel_count, sizeof *plan->channels);
+    plan->channels = blwi_load_buffer_memory(gltf->load, channel_count, sizeof *plan->channels);
+    plan->ends = blwi_load_buffer_memory(gltf->load, json_array_size(gltf->animations), sizeof *plan->ends);
     plan->node_uses = blwi_load_scratch(gltf->load, gltf->asset->nodes.count, sizeof *plan->node_uses);
     plan->track_uses = blwi_load_scratch(gltf->load, channel_count, sizeof *plan->track_uses);
-    if (plan->channels == NULL || plan->node_uses == NULL || plan->track_uses == NULL) {
+    if (plan->channels == NULL || plan->ends == NULL || plan->node_uses == NULL || plan->track_uses == NULL) {
         return BLW_ERROR_MEMORY;
     }
     for (blw_clip clip = 0; clip < json_array_size(gltf->animations); clip++) {
         const clip_source source = clip_at(gltf, clip);
         BLWI_TRY(blwi_json_in_item(gltf->load, plan_clip(plan, source), "animations", clip, source.animation));
+        plan->ends[clip] = plan->channel_count;
     }
     BLWI_ASSERT(plan->channel_count == channel_count);
     return BLW_OK;
@@ -139,11 +155,22 @@ static blw_result add_node_tracks(animation_plan* plan) {
     return BLW_OK;
 }
 
-static blw_result add_keys(animation_plan* plan, clip_source* source, const blwi_sampler* sampler, blw_track track) {
-    BLWI_ASSERT(track != BLW_NONE && plan->track_uses[track].width == sampler->width);
+/* Keys that stay in the file give only their span, for the clip's length. */
+static blw_result add_keys(animation_plan* plan, clip_source* source, const blwi_clip_channel* channel,
+                           blw_track track) {
+    blwi_load* load = plan->gltf->load;
+    BLWI_ASSERT(track != BLW_NONE && plan->track_uses[track].width == channel->sampler.width);
     plan->track_uses[track].last_clip = source->clip;
-    return blwi_sampler_key(plan->gltf->load, sampler, plan->gltf->asset->builder, source->clip, track,
-                            &source->is_cut);
+    if (!stays_in_file(load, channel)) {
+        return blwi_sampler_key(load, &channel->sampler, plan->gltf->asset->builder, source->clip, track,
+                                &source->is_cut);
+    }
+    blw_time first = 0;
+    blw_time last = 0;
+    BLWI_TRY(blwi_sampler_span(load, &channel->sampler, &first, &last));
+    source->is_cut = source->is_cut || first < 0;
+    source->length = last > source->length ? last : source->length;
+    return BLW_OK;
 }
 
 /* A builder keeps its first error for good, so keys whose faults are only warnings are tried on another first. */
@@ -157,7 +184,8 @@ static blw_result try_keys(blwi_load* load, const blwi_sampler* sampler, const c
     return result;
 }
 
-static blw_result add_pointer_channel(animation_plan* plan, clip_source* source, size_t index) {
+static blw_result add_pointer_channel(animation_plan* plan, clip_source* source, size_t index,
+                                      blwi_clip_channel* kept) {
     blwi_gltf* gltf = plan->gltf;
     blwi_load* load = gltf->load;
     const json_t* json = json_array_get(source->channels, index);
@@ -168,7 +196,8 @@ static blw_result add_pointer_channel(animation_plan* plan, clip_source* source,
     if (sampler.width == 0) {
         return warn_of_channel(load, source, index, "has no keys");
     }
-    BLWI_TRY(blwi_load_count(load, &load->numbers, blwi_sampler_numbers(&sampler)));
+    const blwi_clip_channel channel = {sampler, target.node, target.property};
+    BLWI_TRY(count_numbers(load, source, &channel));
     BLWI_TRY(try_keys(load, &sampler, target.pointer));
     blw_track track = blw_timeline_builder_find_track(gltf->asset->builder, target.pointer);
     if (track == BLW_NONE) {
@@ -182,15 +211,17 @@ static blw_result add_pointer_channel(animation_plan* plan, clip_source* source,
         return BLWI_MALFORMED(load, "another channel gives \"%.*s\" values of another type",
                               BLWI_SHOWN(target.pointer));
     }
-    return add_keys(plan, source, &sampler, track);
+    *kept = channel;
+    return add_keys(plan, source, kept, track);
 }
 
 /* The extension is optional to a reader, so a fault in one of its channels costs only that channel. */
-static blw_result add_pointer_channels(animation_plan* plan, clip_source* source) {
+static blw_result add_pointer_channels(animation_plan* plan, clip_source* source, blwi_clip_channel* channels) {
     blwi_load* load = plan->gltf->load;
     for (size_t i = 0; plan->has_pointers && i < json_array_size(source->channels); i++) {
         if (blwi_gltf_channel_pointer(json_array_get(source->channels, i)) != NULL) {
-            blw_result result = blwi_json_in_item(load, add_pointer_channel(plan, source, i), "channels", i, NULL);
+            blw_result result =
+                blwi_json_in_item(load, add_pointer_channel(plan, source, i, &channels[i]), "channels", i, NULL);
             result = blwi_json_in_item(load, result, "animations", source->clip, source->animation);
             BLWI_TRY(blwi_load_tolerate(load, result, "the channel is ignored"));
         }
@@ -198,7 +229,7 @@ static blw_result add_pointer_channels(animation_plan* plan, clip_source* source
     return BLW_OK;
 }
 
-static blw_result add_clip(animation_plan* plan, clip_source* source, const planned_channel* channels) {
+static blw_result add_clip(animation_plan* plan, clip_source* source, const blwi_clip_channel* channels) {
     blwi_load* load = plan->gltf->load;
     const blw_asset* asset = plan->gltf->asset;
     const char* name = NULL;
@@ -210,11 +241,19 @@ static blw_result add_clip(animation_plan* plan, clip_source* source, const plan
     BLWI_TRY(blwi_load_builder_result(load, blw_timeline_builder_check(asset->builder, load->error)));
     for (size_t i = 0; i < json_array_size(source->channels); i++) {
         if (channels[i].sampler.width != 0) {
-            const blw_track track = asset->nodes.items[channels[i].target.node].tracks[channels[i].target.property];
-            BLWI_TRY(blwi_json_in_item(load, add_keys(plan, source, &channels[i].sampler, track), "channels", i, NULL));
+            const blw_track track = asset->nodes.items[channels[i].node].tracks[channels[i].property];
+            BLWI_TRY(blwi_json_in_item(load, add_keys(plan, source, &channels[i], track), "channels", i, NULL));
         }
     }
     return BLW_OK;
+}
+
+static blw_result finish_clip(const blwi_gltf* gltf, const clip_source* source) {
+    blwi_load* load = gltf->load;
+    blw_set_clip_length(gltf->asset->builder, source->clip, source->length);
+    BLWI_TRY(blwi_load_builder_result(load, blw_timeline_builder_check(gltf->asset->builder, load->error)));
+    return source->is_cut ? warn_of_clip(load, source, "it has keys at negative times; what lies before 0 s is cut off")
+                          : BLW_OK;
 }
 
 blw_result blwi_gltf_read_animations(blwi_gltf* gltf) {
@@ -229,15 +268,17 @@ blw_result blwi_gltf_read_animations(blwi_gltf* gltf) {
     const blw_timeline_desc options = {.max_bytes = asset->max_baked_bytes, .repeated_clip_names = true};
     blw_timeline_builder_configure(asset->builder, &options);
     BLWI_TRY(add_node_tracks(&plan));
-    const planned_channel* channels = plan.channels;
     for (blw_clip clip = 0; clip < json_array_size(gltf->animations); clip++) {
         clip_source source = clip_at(gltf, clip);
+        blwi_clip_channel* channels = plan.channels + plan.ends[clip] - json_array_size(source.channels);
         BLWI_TRY(blwi_json_in_item(load, add_clip(&plan, &source, channels), "animations", clip, source.animation));
-        BLWI_TRY(add_pointer_channels(&plan, &source));
-        if (source.is_cut) {
-            BLWI_TRY(warn_of_clip(load, &source, "it has keys at negative times; what lies before 0 s is cut off"));
-        }
-        channels += json_array_size(source.channels);
+        BLWI_TRY(add_pointer_channels(&plan, &source, channels));
+        BLWI_TRY(blwi_json_in_item(load, finish_clip(gltf, &source), "animations", clip, source.animation));
+    }
+    if (load->desc->clip_by_clip) {
+        asset->unread.channels = plan.channels;
+        asset->unread.ends = plan.ends;
+        asset->unread.clip_count = (uint32_t)json_array_size(gltf->animations);
     }
     return BLW_OK;
 }

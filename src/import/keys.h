@@ -3,6 +3,7 @@
 #define BLWI_IMPORT_KEYS_H
 
 #include "import/accessor.h"
+#include "import/asset.h"
 
 enum {
     BLWI_CUBIC_PARTS = 3 /* In-tangent, value, out-tangent. */
@@ -15,6 +16,17 @@ typedef struct blwi_sampler {
     blw_value_type type;
     uint32_t width; /* Floats in one of the track's values. */
 } blwi_sampler;
+
+/* One channel of a clip. */
+typedef struct blwi_clip_channel {
+    blwi_sampler sampler; /* Its width is 0 for a channel that is ignored. */
+    uint32_t node;        /* Or BLW_NONE. */
+    blwi_property property;
+} blwi_clip_channel;
+
+static inline bool blwi_channel_moves_joint(const blwi_clip_channel* channel) {
+    return channel->sampler.width != 0 && channel->node != BLW_NONE && channel->property != BLWI_WEIGHTS;
+}
 
 static inline uint64_t blwi_sampler_numbers(const blwi_sampler* sampler) {
     return sampler->times.count + blwi_accessor_numbers(&sampler->values);

@@ -26,6 +26,7 @@ blw_import_limits blw_import_limits_defaults(void) {
         .max_numbers = 1 << 24,
         .max_baked_bytes = (size_t)128 * MEBIBYTE,
         .max_mesh_numbers = 1 << 26,
+        .max_joint_numbers = 1 << 27,
     };
 }
 
@@ -61,6 +62,8 @@ blwi_load blwi_load_begin(const blw_context* context, const blw_asset_desc* desc
         .numbers = {choose_limit(given.max_numbers, defaults.max_numbers, most_items), 0, "numbers", "max_numbers"},
         .mesh_numbers = {choose_limit(given.max_mesh_numbers, defaults.max_mesh_numbers, most_items), 0,
                          "numbers in meshes", "max_mesh_numbers"},
+        .joint_numbers = {choose_limit(given.max_joint_numbers, defaults.max_joint_numbers, SIZE_MAX), 0,
+                          "numbers in joints' keys", "max_joint_numbers"},
     };
 }
 

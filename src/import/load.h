@@ -34,7 +34,7 @@ typedef struct blwi_load {
     size_t max_depth;
     size_t max_baked_bytes;
     double frame_rate;
-    blwi_counter file_bytes, json_values, nodes, clips, frames, numbers, mesh_numbers;
+    blwi_counter file_bytes, json_values, nodes, clips, frames, numbers, mesh_numbers, joint_numbers;
     blwi_counter image_bytes; /* The copies that the asset keeps. Many images may share one view. */
 
     blwi_names* warnings;

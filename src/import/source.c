@@ -4,10 +4,22 @@
 
 #include <string.h>
 
+static blw_result leave_on_disk(blwi_load* load, const char* path, size_t size, blwi_buffer* file) {
+    char* copy = blwi_load_buffer_memory(load, strlen(path) + 1, 1);
+    if (copy == NULL) {
+        return BLW_ERROR_MEMORY;
+    }
+    *file = (blwi_buffer){.path = memcpy(copy, path, strlen(path) + 1), .size = size};
+    return BLW_OK;
+}
+
 static blw_result open_on_disk(blwi_load* load, const char* path, blwi_buffer* file) {
     uint64_t size = 0;
     BLWI_TRY(blwi_file_open(load, path, &size));
     BLWI_TRY(blwi_load_count(load, &load->file_bytes, size));
+    if (load->desc->clip_by_clip) {
+        return leave_on_disk(load, path, (size_t)size, file);
+    }
     uint8_t* data = blwi_load_buffer_memory(load, (size_t)size, 1);
     if (data == NULL) {
         return BLW_ERROR_MEMORY;

@@ -24,9 +24,11 @@ blw_asset* import_input(const uint8_t* data, size_t size) {
         .limits = {.max_file_bytes = 1 << 20,
                    .max_numbers = 1 << 14,
                    .max_baked_bytes = 1 << 20,
-                   .max_mesh_numbers = 1 << 14},
+                   .max_mesh_numbers = 1 << 14,
+                   .max_joint_numbers = 1 << 15},
         .meshes = size % 4 != 0,
         .images = true,
+        .clip_by_clip = size % 3 == 0,
     };
     neighbour file = {0};
     const uint8_t* divider = size > 0 && data[0] == '{' ? memchr(data, '\f', size) : NULL;
