@@ -8,7 +8,7 @@
 #ifndef BILLOW_SHEET_H
 #define BILLOW_SHEET_H
 
-#include "billow/base.h"
+#include "billow/baked.h"
 #include "billow/geometry.h"
 #include "billow/time.h"
 
@@ -73,6 +73,11 @@ typedef struct blw_sheet_desc {
 BLW_API blw_result blw_sheet_create(const blw_context* context, const blw_sheet_desc* desc, blw_sheet** sheet,
                                     blw_error* error);
 BLW_API void blw_sheet_destroy(blw_sheet* sheet);
+
+/* For a baked file, where its kind is "sheet". */
+BLW_API blw_baked_item blw_sheet_item(const char* name, const blw_sheet* sheet);
+BLW_API blw_result blw_sheet_load(const blw_context* context, const blw_baked* file, const char* name,
+                                  blw_sheet** sheet, blw_error* error);
 
 BLW_API uint32_t blw_sheet_frame_count(const blw_sheet* sheet);
 BLW_API blw_sheet_frame blw_sheet_get_frame(const blw_sheet* sheet, uint32_t frame);

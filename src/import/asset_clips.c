@@ -5,8 +5,6 @@
 
 #include <inttypes.h>
 
-#include <inttypes.h>
-
 /* Reads the joints' keys that an asset left in its file, into a timeline of one clip. */
 typedef struct clip_loader {
     const blw_asset* asset;

@@ -1,2 +1,2 @@
 target_sources(billow PRIVATE
-    sheet.c)
+    sheet.c store.c)

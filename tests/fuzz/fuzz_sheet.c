@@ -1,22 +1,23 @@
 /* The sheet importers, and the sprite clips that are baked from what they accept. */
+#include "../support/seal.h"
 #include "assets.h"
 #include "checks.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
     SLICES = 4
 };
 
-static void check_frames(const blw_asset* asset) {
-    CHECK(blw_asset_frame_count(asset) > 0);
-    for (uint32_t i = 0; i < blw_asset_frame_count(asset); i++) {
-        const blw_sheet_frame frame = blw_asset_frame(asset, i);
+static void check_sheet(const blw_sheet* sheet) {
+    for (uint32_t i = 0; i < blw_sheet_frame_count(sheet); i++) {
+        const blw_sheet_frame frame = blw_sheet_get_frame(sheet, i);
         CHECK(frame.name != NULL && frame.image != NULL);
-        CHECK(frame.duration > 0 && frame.width >= 0 && frame.height >= 0);
-        CHECK(frame.name[0] == '\0' || blw_asset_find_frame(asset, frame.name) <= i);
-        for (uint32_t slice = 0; slice < blw_sheet_slice_count(blw_asset_sheet(asset)) && slice < SLICES; slice++) {
-            const blw_sheet_slice found = blw_sheet_get_slice(blw_asset_sheet(asset), slice, i);
+        CHECK(frame.scale > 0 && frame.width >= 0 && frame.height >= 0);
+        CHECK(frame.name[0] == '\0' || blw_sheet_find_frame(sheet, frame.name) <= i);
+        for (uint32_t slice = 0; slice < blw_sheet_slice_count(sheet) && slice < SLICES; slice++) {
+            const blw_sheet_slice found = blw_sheet_get_slice(sheet, slice, i);
             CHECK(found.name != NULL && found.text != NULL && found.width >= 0 && found.height >= 0);
         }
     }
@@ -49,10 +50,32 @@ static void check_clips(blw_asset* asset) {
     blw_sprites_destroy(sprites);
 }
 
+/* An input may be a baked file instead, whose checksum is put right first. */
+static void check_baked(const uint8_t* data, size_t size) {
+    unsigned char* sealed = memcpy(exact_block(size, 1), data, size);
+    seal_baked(sealed, size);
+    blw_baked file;
+    blw_sheet* sheet = NULL;
+    blw_error error = {0};
+    if (passed(blw_baked_open(sealed, size, &file, &error), &error)) {
+        passed(blw_sheet_load(NULL, &file, NULL, &sheet, &error), &error);
+    }
+    free(sealed);
+    if (sheet != NULL) {
+        check_sheet(sheet);
+    }
+    blw_sheet_destroy(sheet);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+    if (blw_is_baked(data, size)) {
+        check_baked(data, size);
+        return 0;
+    }
     blw_asset* asset = import_input(data, size);
     if (asset != NULL && blw_asset_get_kind(asset) != BLW_ASSET_GLTF) {
-        check_frames(asset);
+        CHECK(blw_asset_frame_count(asset) > 0);
+        check_sheet(blw_asset_sheet(asset));
         check_clips(asset);
     }
     blw_asset_destroy(asset);
