@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    WORD_BITS = 64
+    WORD_BITS = 64,
+    LEAST_IMPLIED = 2 /* Fewer would save less than their span takes. */
 };
 
 /* Neighbouring slots that are in use. */
@@ -13,6 +14,12 @@ typedef struct run {
     uint32_t first;
     uint32_t count;
 } run;
+
+/* How a snapshot holds neighbouring slots: some as they are, and then some that each follow from the one before. */
+typedef struct span {
+    uint32_t copied;
+    uint32_t implied;
+} span;
 
 static size_t words_for(uint32_t slots) {
     return ((size_t)slots + WORD_BITS - 1) / WORD_BITS;
@@ -72,6 +79,9 @@ uint32_t blwi_pool_take(blwi_pool* pool) {
         BLWI_ASSERT(slot < pool->touched && !blwi_pool_is_taken(pool, slot));
         pool->first_free = pool->slots[slot].next_free;
         pool->free_count--;
+        if (pool->keeps_free_list) {
+            flip_in_use(pool, slot);
+        }
     } else if (pool->live < pool->capacity) {
         slot = find_slot(pool, pool->first_blank, false);
         pool->first_blank = slot + 1;
@@ -93,9 +103,13 @@ void blwi_pool_give_back(blwi_pool* pool, uint32_t slot) {
     pool->first_free = slot;
     pool->free_count++;
     pool->live--;
+    if (pool->keeps_free_list) {
+        flip_in_use(pool, slot);
+    }
 }
 
 void blwi_pool_trim(blwi_pool* pool) {
+    BLWI_ASSERT(!pool->keeps_free_list);
     for (; pool->free_count > 0; pool->free_count--) {
         const uint32_t slot = pool->first_free;
         const blwi_pool_slot freed = pool->slots[slot];
@@ -125,6 +139,48 @@ static void make_all_blank(blwi_pool* pool) {
     memset(pool->in_use, 0, words_for(pool->touched) * sizeof *pool->in_use);
 }
 
+/* What the next slot holds if the two were taken as often, and given back in a row, upwards or downwards. */
+static blwi_pool_slot successor(blwi_pool_slot slot) {
+    return (blwi_pool_slot){slot.generation, slot.next_free + 1};
+}
+
+static uint32_t count_implied(const blwi_pool* pool, uint32_t first) {
+    blwi_pool_slot expected = successor(pool->slots[first - 1]);
+    uint32_t slot = first;
+    for (; slot < pool->touched && memcmp(&pool->slots[slot], &expected, sizeof expected) == 0; slot++) {
+        expected = successor(expected);
+    }
+    return slot - first;
+}
+
+/* Looking for runs is slower than copying, so it is done only after a burst. */
+static span span_from(const blwi_pool* pool, uint32_t first) {
+    const bool is_after_burst = blwi_pool_is_excess(pool->free_count, pool->live);
+    for (uint32_t slot = first + 1; is_after_burst && slot < pool->touched; slot++) {
+        const uint32_t implied = count_implied(pool, slot);
+        if (implied >= LEAST_IMPLIED) {
+            return (span){slot - first, implied};
+        }
+    }
+    return (span){pool->touched - first, 0};
+}
+
+static void walk_every_slot(blwi_snapshot* snapshot, blwi_pool* pool) {
+    const bool is_restoring = snapshot->restoring != NULL;
+    for (uint32_t first = 0; first < pool->touched;) {
+        span each = is_restoring ? (span){0} : span_from(pool, first);
+        BLWI_SNAPSHOT_VALUE(snapshot, each);
+        BLWI_ASSERT(each.copied > 0);
+        blwi_snapshot_field(snapshot, pool->slots + first, each.copied * sizeof *pool->slots);
+        first += each.copied;
+        blwi_pool_slot last = pool->slots[first - 1];
+        for (uint32_t i = 0; is_restoring && i < each.implied; i++) {
+            pool->slots[first + i] = last = successor(last);
+        }
+        first += each.implied;
+    }
+}
+
 void blwi_pool_walk(blwi_snapshot* snapshot, blwi_pool* pool) {
     if (snapshot->restoring != NULL && pool->touched > 0) {
         make_all_blank(pool);
@@ -136,7 +192,11 @@ void blwi_pool_walk(blwi_snapshot* snapshot, blwi_pool* pool) {
     BLWI_SNAPSHOT_VALUE(snapshot, pool->first_blank);
     BLWI_SNAPSHOT_VALUE(snapshot, pool->blank_generation);
     blwi_snapshot_field(snapshot, pool->in_use, words_for(pool->touched) * sizeof *pool->in_use);
-    blwi_pool_walk_rows(snapshot, pool, pool->slots, sizeof *pool->slots);
+    if (pool->keeps_free_list) {
+        walk_every_slot(snapshot, pool);
+    } else {
+        blwi_pool_walk_rows(snapshot, pool, pool->slots, sizeof *pool->slots);
+    }
 }
 
 void blwi_pool_walk_rows(blwi_snapshot* snapshot, const blwi_pool* pool, void* rows, size_t row_size) {
@@ -148,6 +208,9 @@ void blwi_pool_walk_rows(blwi_snapshot* snapshot, const blwi_pool* pool, void* r
 uint64_t blwi_pool_hash(uint64_t seed, const blwi_pool* pool) {
     const uint32_t counts[] = {pool->touched, pool->live, pool->first_free};
     uint64_t hash = blw_hash(seed + pool->blank_generation, counts, sizeof counts);
+    if (pool->keeps_free_list) {
+        return blw_hash(hash, pool->slots, pool->touched * sizeof *pool->slots);
+    }
     run each = run_after(pool, (run){0});
     do {
         hash = blw_hash(hash + each.first, each.count > 0 ? pool->slots + each.first : NULL,

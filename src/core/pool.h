@@ -4,7 +4,11 @@
  * the slot is taken, so 0 is never a live handle.
  *
  * A slot is taken, on the free list, or blank. The first two are in use. A blank slot has no state, so snapshots and
- * hashes leave it out: it has never been taken, or blwi_pool_trim has forgotten it. */
+ * hashes leave it out: it has never been taken, or blwi_pool_trim has forgotten it.
+ *
+ * A trim changes which slots are handed out later. Where that would show in results, the owner sets `keeps_free_list`
+ * and never trims. Only the taken slots are then in use, and a snapshot has the free ones' links, but not their rows.
+ */
 #ifndef BLWI_CORE_POOL_H
 #define BLWI_CORE_POOL_H
 
@@ -31,6 +35,7 @@ typedef struct blwi_pool {
     uint32_t first_free;
     uint32_t first_blank;      /* No slot before this is blank. */
     uint32_t blank_generation; /* Where a blank slot's generations go on from: past those of all forgotten handles. */
+    bool keeps_free_list;      /* Set before the first take. */
 } blwi_pool;
 
 /* Grows a pool, which starts zeroed. False, with nothing changed, if memory ran out. */

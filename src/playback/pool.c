@@ -83,6 +83,7 @@ static void step_pool(void* self, blw_time now, blw_time step) {
 
 static bool reserve(blw_playback_pool* pool, const blw_playback_pool_desc* desc) {
     const blw_context* context = &pool->context;
+    pool->slots.keeps_free_list = true; /* The scheduler's hash covers each playback's slot. */
     pool->binding_capacity = desc->binding_capacity;
     pool->playbacks = blwi_allocate(context, desc->capacity, sizeof *pool->playbacks);
     pool->due = blwi_allocate(context, desc->capacity, sizeof *pool->due);

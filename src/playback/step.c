@@ -147,9 +147,6 @@ void blwi_playbacks_step(blw_playback_pool* pool, blw_time now, blw_time step) {
     if ((pool->bindings_used - pool->bindings_live) * BINDINGS_PER_HOLE > pool->bindings_used) {
         blwi_playbacks_compact(pool);
     }
-    if (blwi_pool_is_excess(pool->slots.free_count, pool->slots.live)) {
-        blwi_pool_trim(&pool->slots);
-    }
     blwi_playbacks_write(pool, now);
     for (uint32_t i = 0; i < pool->due_count; i++) {
         pool->due[i] = blwi_pool_handle(&pool->slots, (uint32_t)pool->due[i]);

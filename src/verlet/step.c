@@ -48,21 +48,12 @@ static blw_result check_open(const blw_verlet* verlet, blw_error* error) {
     return BLW_OK;
 }
 
-/* So that a burst of forces or grabs does not weigh on every later step and snapshot. */
-static void trim_if_idle(blwi_pool* pool) {
-    if (blwi_pool_is_excess(pool->free_count, pool->live)) {
-        blwi_pool_trim(pool);
-    }
-}
-
 blw_result blw_verlet_begin_step(blw_verlet* verlet, blw_error* error) {
     BLWI_TRY(blwi_verlet_check_idle(verlet, error));
     verlet->phase = BLWI_VERLET_IN_CALLBACK;
     blwi_verlet_run_forces(verlet);
     blwi_verlet_run_grabs(verlet);
     blwi_verlet_run_bulk_forces(verlet);
-    trim_if_idle(&verlet->force_pool);
-    trim_if_idle(&verlet->grab_pool);
     verlet->phase = BLWI_VERLET_STEP_OPEN;
     return BLW_OK;
 }

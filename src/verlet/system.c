@@ -46,7 +46,11 @@ blw_result blw_verlet_create(const blw_context* context, const blw_verlet_desc* 
     BLWI_REQUIRE(verlet != NULL, error, "verlet is NULL");
     *verlet = NULL;
     const blw_verlet_desc given = desc != NULL ? *desc : blw_verlet_defaults();
-    blw_verlet empty = {.force_state_size = given.force_state_size, .first_bulk_force = BLW_NONE};
+    /* Forces and grabs are summed in the order of their slots. */
+    blw_verlet empty = {.force_pool.keeps_free_list = true,
+                        .force_state_size = given.force_state_size,
+                        .first_bulk_force = BLW_NONE,
+                        .grab_pool.keeps_free_list = true};
     BLWI_TRY(blwi_context_resolve(context, &empty.context, error));
     BLWI_TRY(read_settings(&given.settings, &empty.settings, error));
     BLWI_REQUIRE(given.force_state_size <= MAX_FORCE_STATE_SIZE, error,

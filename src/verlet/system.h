@@ -115,11 +115,11 @@ void blwi_verlet_run_grabs(blw_verlet* verlet);
 
 /* Moves `slot` on to the first taken one, which may be itself. False if there is none. */
 static inline bool blwi_verlet_seek_taken(const blwi_pool* pool, uint32_t* slot) {
-    while (*slot < pool->touched && !blwi_pool_is_taken(pool, *slot)) {
-        const bool has_blanks = pool->live + pool->free_count < pool->touched;
-        *slot = has_blanks ? blwi_pool_next(pool, *slot + 1) : *slot + 1;
+    BLWI_ASSERT(pool->keeps_free_list);
+    if (!blwi_pool_is_taken(pool, *slot)) {
+        *slot = blwi_pool_next(pool, *slot);
     }
-    return *slot < pool->touched;
+    return *slot != BLW_NONE;
 }
 
 /* The capacity that leaves a pool a free slot. */

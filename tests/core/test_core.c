@@ -144,6 +144,54 @@ TEST(a_long_name_does_not_push_the_cause_out_of_a_message) {
     assert_non_null(strstr(error.message, "\xC3\xA9: the cause"));
 }
 
+enum {
+    BURST = 3000
+};
+
+/* Gives slots back in stretches: upwards, downwards and at random. Some are taken again in between. */
+static void end_burst(blwi_pool* pool, random_source* random) {
+    while (pool->live > BURST / 10) {
+        const uint32_t direction = random_below(random, 2) == 0 ? 1 : UINT32_MAX;
+        uint32_t slot = random_below(random, BURST);
+        for (uint32_t left = 1U << random_below(random, 8); left > 0 && blwi_pool_is_taken(pool, slot); left--) {
+            blwi_pool_give_back(pool, slot);
+            slot += direction;
+        }
+        if (slot % 16 == 0 && pool->free_count > BURST / 2) {
+            blwi_pool_give_back(pool, blwi_pool_take(pool));
+        }
+    }
+}
+
+TEST(a_kept_free_list_comes_back_whole_from_a_snapshot) {
+    static blwi_pool_slot saved[BURST];
+    static char buffer[2 * sizeof saved];
+    const blw_context context = {0};
+    blwi_pool pool = {.keeps_free_list = true};
+    assert_true(blwi_pool_reserve(&context, &pool, BURST));
+    const blwi_snapshot_subject subject = {"pool", 7, walk_pool, &pool};
+    random_source random = {3};
+    blw_error error;
+    for (int round = 0; round < 5; round++) {
+        while (blwi_pool_take(&pool) != BLW_NONE) {
+        }
+        end_burst(&pool, &random);
+        memcpy(saved, pool.slots, sizeof saved);
+        const uint64_t hash = blwi_pool_hash(0, &pool);
+        assert_true(blwi_snapshot_size(subject) < sizeof saved);
+        assert_ok(blwi_snapshot_save(subject, buffer, sizeof buffer, &error), error);
+        while (blwi_pool_take(&pool) != BLW_NONE) {
+        }
+        assert_ok(blwi_snapshot_restore(subject, buffer, sizeof buffer, &error), error);
+        assert_memory_equal(pool.slots, saved, sizeof saved);
+        assert_true(blwi_pool_hash(0, &pool) == hash);
+        for (uint32_t slot = 0; slot < BURST; slot++) {
+            assert_int_equal(blwi_pool_next(&pool, slot) == slot, blwi_pool_is_taken(&pool, slot));
+        }
+    }
+    blwi_pool_free(&context, &pool);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(common_rates_are_whole_ticks),
@@ -153,6 +201,7 @@ int main(void) {
         cmocka_unit_test(memory_is_aligned_and_overflow_is_refused),
         cmocka_unit_test(a_repeated_name_finds_the_first_and_a_failed_add_changes_nothing),
         cmocka_unit_test(a_restore_brings_back_handle_generations),
+        cmocka_unit_test(a_kept_free_list_comes_back_whole_from_a_snapshot),
         cmocka_unit_test(a_bad_stride_is_named),
         cmocka_unit_test(a_long_name_does_not_push_the_cause_out_of_a_message),
     };

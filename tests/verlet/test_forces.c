@@ -2,9 +2,8 @@
 #include "billow/recipe.h"
 #include "verlet/fixture.h"
 
-#include <stdio.h>
-
 #include <math.h>
+#include <stdio.h>
 
 static const blw_vec3 origin = {0, 0, 0};
 
@@ -278,7 +277,7 @@ static size_t snapshot_size_after_burst(uint32_t burst) {
 }
 
 TEST(a_burst_of_forces_and_grabs_leaves_only_a_bit_each_in_snapshots) {
-    assert_true(snapshot_size_after_burst(BURST) <= snapshot_size_after_burst(1) + 2 * BURST / 8);
+    assert_true(snapshot_size_after_burst(BURST) <= snapshot_size_after_burst(1) + 2 * (BURST / 8 + 32));
 }
 
 TEST(forces_are_found_by_name_through_any_changes_and_restores) {
@@ -318,6 +317,42 @@ TEST(forces_are_found_by_name_through_any_changes_and_restores) {
     blw_verlet_destroy(verlet);
 }
 
+static uint32_t called[BURST];
+static size_t call_count;
+
+static bool note_call(void* state, const blw_verlet_force_input* input, blw_vec3* force) {
+    (void)input;
+    (void)force;
+    called[call_count++] = *(const uint32_t*)state;
+    return true;
+}
+
+static void set_noted_force(blw_verlet* verlet, uint32_t number) {
+    const blw_verlet_force_desc desc = {
+        .name = numbered(number), .function = note_call, .state = &number, .state_size = sizeof number};
+    assert_ok(blw_verlet_set_force(verlet, &desc, &error), error);
+}
+
+/* Floats summed in another order give other bits, so the order is part of the results. */
+TEST(a_new_force_is_summed_in_the_place_of_the_last_to_end_even_after_a_burst) {
+    blw_verlet* verlet = one_particle();
+    for (uint32_t i = 0; i < BURST; i++) {
+        set_noted_force(verlet, i);
+    }
+    for (uint32_t i = 0; i < BURST; i++) {
+        assert_ok(blw_verlet_remove_force(verlet, 0, numbered(i), &error), error);
+    }
+    fixture_step(verlet, 2);
+    for (uint32_t i = 0; i < 3; i++) {
+        set_noted_force(verlet, i);
+    }
+    fixture_step(verlet, 2);
+    const uint32_t expected[] = {2, 1, 0};
+    assert_int_equal(call_count, COUNT_OF(expected));
+    assert_memory_equal(called, expected, sizeof expected);
+    blw_verlet_destroy(verlet);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_force_first_acts_in_its_second_step_and_is_dropped_when_it_ends),
@@ -332,6 +367,7 @@ int main(void) {
         cmocka_unit_test(any_number_of_grabs_add_up_and_a_released_one_is_stale),
         cmocka_unit_test(a_grab_works_again_once_its_lost_particle_is_teleported),
         cmocka_unit_test(a_burst_of_forces_and_grabs_leaves_only_a_bit_each_in_snapshots),
+        cmocka_unit_test(a_new_force_is_summed_in_the_place_of_the_last_to_end_even_after_a_burst),
         cmocka_unit_test(forces_are_found_by_name_through_any_changes_and_restores),
         cmocka_unit_test(bad_forces_and_grabs_are_named_and_change_nothing),
     };
