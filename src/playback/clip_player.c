@@ -26,20 +26,28 @@ static void write_bindings(const blw_playback_desc* desc, blwi_binding_list bind
     }
 }
 
-/* A callback that moves the player, or gives it another clip, ends the delivery. */
-static void deliver_events(const blw_clip_player* player, blwi_wrap_rule rule, blw_time from, blw_time to) {
+static bool is_moved(const blw_clip_player* player, const blw_clip_player* before) {
+    return player->time != before->time || player->desc.clip != before->desc.clip ||
+           player->desc.timeline != before->desc.timeline;
+}
+
+/* A callback that moves the player, or gives it another clip, ends the delivery. That, or a pause, puts off its end. */
+static void deliver_events(blw_clip_player* player, blwi_wrap_rule rule, blw_time from, blw_time to) {
     const blw_clip_player before = *player;
     const blw_playback_desc* desc = &before.desc;
     size_t count = 0;
     const blwi_clip_event* events = blwi_timeline_clip_events(desc->timeline, desc->clip, &count);
     blwi_crossings crossings = blwi_crossings_between(rule, events, count, from, to);
-    while (player->time == before.time && player->desc.clip == desc->clip && player->desc.timeline == desc->timeline) {
+    while (!is_moved(player, &before)) {
         const blwi_clip_event* event = blwi_crossings_next(&crossings);
         if (event == NULL) {
             break;
         }
         desc->on_event((blw_task){0}, &(blw_event){.clip = desc->clip, .id = event->id, .time = event->time},
                        desc->user);
+    }
+    if (before.finished && (player->paused || is_moved(player, &before))) {
+        player->finished = false;
     }
 }
 

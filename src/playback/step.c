@@ -104,7 +104,9 @@ static void deliver_events(blw_playback_pool* pool, uint64_t handle, blw_time po
     const blw_clip clip = binding->clip;
     size_t count = 0;
     const blwi_clip_event* events = blwi_timeline_clip_events(binding->timeline, clip, &count);
-    BLWI_ASSERT(count > 0 && position >= playback->delivered);
+    BLWI_ASSERT(count > 0);
+    /* One that its last event has paused has delivered all. */
+    position = position > playback->delivered ? position : playback->delivered;
     blwi_crossings crossings = blwi_crossings_between(playback->rule, events, count, playback->delivered, position);
     playback->delivered = position;
     const blw_time next = blwi_playback_time_at(pool, playback, quiet_until(playback->rule, events, count, position));
@@ -125,7 +127,7 @@ static void serve_due(blw_playback_pool* pool, uint64_t handle, blw_time now) {
         /* Going past the end takes in the events of a clip of no length. */
         deliver_events(pool, handle, ends ? INT64_MAX : blwi_playback_position(pool, playback, now), end);
     }
-    if (ends && is_still_due(pool, handle)) {
+    if (ends && is_still_due(pool, handle) && blwi_playback_end_time(pool, playback) != INT64_MAX) {
         blwi_task_finish(pool->scheduler, playback->task, end);
         blwi_playback_remove(pool, slot);
     }

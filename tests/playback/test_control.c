@@ -278,6 +278,54 @@ PLAYBACK_TEST(a_clip_plays_on_a_driver_and_is_rewound_with_it) {
     blw_driver_destroy(driver);
 }
 
+static void pause_at_the_end(blw_task playback, const blw_event* event, void* user) {
+    log_event(playback, event, user);
+    if (event->id == 'c') {
+        blw_playback_pause(fixture.pool, playback);
+    }
+}
+
+PLAYBACK_TEST(a_pause_from_the_last_event_holds_the_end) {
+    blw_playback_desc desc = plateau(BLW_CLAMP);
+    desc.on_event = pause_at_the_end;
+    const blw_task task = play(desc);
+    steps(41 + 5);
+    assert_status(task, BLW_TASK_RUNNING);
+    assert_true(blw_playback_resume(fixture.pool, task));
+    steps(1);
+    assert_status(task, BLW_TASK_FINISHED);
+    assert_log("abc");
+}
+
+/* Rewinds the first time, and pauses the second. */
+static void put_off_the_end(blw_task playback, const blw_event* event, void* user) {
+    blw_clip_player* player = user;
+    log_players_event(playback, event, NULL);
+    if (event->id == 'c' && strlen(fixture.log) == strlen("abc")) {
+        player->time = 0;
+    } else if (event->id == 'c') {
+        player->paused = true;
+    }
+}
+
+PLAYBACK_TEST(a_clip_players_last_event_can_rewind_it_or_hold_it) {
+    blw_driver* driver = NULL;
+    assert_done(blw_driver_create(NULL, NULL, &driver, &fixture.error));
+    blw_clip_player player = {.desc = plateau(BLW_CLAMP)};
+    player.desc.on_event = put_off_the_end;
+    player.desc.user = &player;
+    assert_done(blw_clip_player_start(&player, driver, &fixture.error));
+    drive(driver, 40 + 3);
+    assert_x(30);
+    drive(driver, 50);
+    assert_true(!player.finished && blw_driver_count(driver) == 1);
+    player.paused = false;
+    drive(driver, 1);
+    assert_true(player.finished && blw_driver_count(driver) == 0);
+    assert_log("abcabc");
+    blw_driver_destroy(driver);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_paused_playback_writes_and_waits_even_on_its_end),
@@ -290,6 +338,8 @@ int main(void) {
         cmocka_unit_test(random_control_gives_the_timelines_values_and_events_and_repeats_after_a_rewind),
         cmocka_unit_test(a_pools_snapshot_shrinks_after_a_burst),
         cmocka_unit_test(a_clip_plays_on_a_driver_and_is_rewound_with_it),
+        cmocka_unit_test(a_pause_from_the_last_event_holds_the_end),
+        cmocka_unit_test(a_clip_players_last_event_can_rewind_it_or_hold_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
