@@ -146,7 +146,6 @@ blw_result blw_scheduler_step(blw_scheduler* scheduler, blw_time step, blw_error
     scheduler->view.step = step;
 
     blwi_scheduler_enter(scheduler);
-    blwi_tasks_trim(scheduler);
     admit_due(scheduler);
     notice_futures(scheduler);
     blwi_order_wake(&scheduler->order, scheduler->saved.now);
@@ -157,6 +156,7 @@ blw_result blw_scheduler_step(blw_scheduler* scheduler, blw_time step, blw_error
             extension->step(extension->self, scheduler->saved.now, step);
         }
     }
+    blwi_tasks_trim(scheduler, scheduler->saved.now - step);
     blwi_scheduler_leave(scheduler);
     return BLW_OK;
 }

@@ -23,11 +23,11 @@ static void forget_oldest_outcome(blw_scheduler* scheduler) {
     scheduler->saved.ended_count--;
 }
 
-void blwi_tasks_trim(blw_scheduler* scheduler) {
+void blwi_tasks_trim(blw_scheduler* scheduler, blw_time ended_by) {
     const blwi_saved_fields* saved = &scheduler->saved;
     const uint32_t history = scheduler->desc.history;
     if (saved->ended_count > history && blwi_pool_is_excess(saved->ended_count - history, saved->live_count)) {
-        while (saved->ended_count > history) {
+        while (saved->ended_count > history && scheduler->tasks[saved->ended].awaited.end_time <= ended_by) {
             forget_oldest_outcome(scheduler);
         }
         blwi_pool_trim(&scheduler->pool);

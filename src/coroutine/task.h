@@ -15,8 +15,9 @@ void blwi_scheduler_leave(blw_scheduler* scheduler);
 blw_result blwi_task_check_room(const blw_scheduler* scheduler, blw_error* error);
 uint32_t blwi_task_take(blw_scheduler* scheduler, uint64_t owner);
 
-/* Forgets the outcomes beyond the history, and their slots, if a burst has left many. */
-void blwi_tasks_trim(blw_scheduler* scheduler);
+/* Forgets the outcomes beyond the history, and their slots, if a burst has left many. Those of tasks that ended after
+ * `ended_by` stay, so that every body has had a step in which to read them. */
+void blwi_tasks_trim(blw_scheduler* scheduler, blw_time ended_by);
 
 /* The slot of a running or ending task, or BLW_NONE. */
 uint32_t blwi_task_find_live(const blw_scheduler* scheduler, blw_task task);

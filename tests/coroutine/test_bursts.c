@@ -108,11 +108,34 @@ TEST(a_replay_is_the_same_from_before_a_burst_ends_and_from_after) {
     free(after.bytes);
 }
 
+static blw_yield join_all(blw_coroutine* co, void* state) {
+    size_t* next = state;
+    BLW_BEGIN(co);
+    BLW_YIELD(co);
+    for (; *next < BURST - 1; ++*next) {
+        BLW_AWAIT(co, tasks[*next]);
+        assert_int_equal(blw_coroutine_awaited(co).status, BLW_TASK_FINISHED);
+    }
+    BLW_END(co);
+}
+
+TEST(a_coroutine_that_joins_a_burst_is_told_every_outcome) {
+    fixture_reopen(&(blw_scheduler_desc){.capacity = BURST, .history = HISTORY});
+    const blw_task joiner = START(.body = join_all, WITH(size_t, 0));
+    for (size_t i = 0; i < BURST - 1; i++) {
+        tasks[i] = START(.body = sleep_for, WITH(blw_time, 3 * TENTH));
+    }
+    fixture_step(5);
+    assert_status(joiner, BLW_TASK_FINISHED);
+    assert_status(tasks[0], BLW_TASK_UNKNOWN);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_snapshot_follows_what_is_live_and_not_the_capacity_or_the_past),
         FIXTURE_TEST(a_forgotten_handle_never_names_a_later_task),
         FIXTURE_TEST(a_replay_is_the_same_from_before_a_burst_ends_and_from_after),
+        FIXTURE_TEST(a_coroutine_that_joins_a_burst_is_told_every_outcome),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
