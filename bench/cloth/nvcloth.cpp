@@ -9,6 +9,7 @@
 #include <foundation/PxErrorCallback.h>
 #include <foundation/PxQuat.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <new>
@@ -103,22 +104,28 @@ public:
         : workload_(workload), factory_(make_factory(), NvClothDestroyFactory), solver_(factory_->createSolver()) {
         Phases phases;
         phases.add(stretch_links(workload), 1);
-        if (workload.is_cape) {
+        if (workload.is_crumpling) {
+            phases.add(shear_links(workload), stiffness_of(crumple::shear_compliance, workload.substep_seconds()));
+        }
+        if (has_air()) {
             phases.add(bend_links(workload), stiffness_of(cape::bend_compliance, workload.substep_seconds()));
+        }
+        if (workload.is_cape) {
             poses_ = cape::poses(instances);
             vertices_.resize(instances * workload.particles());
         }
-        std::vector<PxVec4> particles;
         for (const blw_vec3& at : rest_positions(workload)) {
-            particles.emplace_back(vector_of(at), particles.size() < workload.columns ? 0 : 1 / particle_mass);
+            rest_.emplace_back(vector_of(at), rest_.size() < workload.pins() ? 0 : 1 / particle_mass);
         }
         nv::cloth::Fabric* fabric = make_fabric(phases);
         std::vector<nv::cloth::Cloth*> added;
         for (size_t i = 0; i < instances; i++) {
-            cloths_.emplace_back(factory_->createCloth(range_of(particles), *fabric));
+            cloths_.emplace_back(factory_->createCloth(range_of(rest_), *fabric));
             configure(*cloths_.back(), phases);
             if (workload.is_cape) {
                 dress(*cloths_.back(), poses_[i]);
+            } else if (workload.is_crumpling) {
+                add_floor_and_self_collision(*cloths_.back());
             }
             added.push_back(cloths_.back().get());
         }
@@ -135,6 +142,10 @@ public:
     void step(size_t frame) override {
         for (size_t i = 0; workload_.is_cape && i < cloths_.size(); i++) {
             move(*cloths_[i], poses_[frame % cape::period + i]);
+        }
+        for (size_t i = 0; workload_.is_crumpling && frame % crumple::period == 0 && i < cloths_.size(); i++) {
+            std::copy(rest_.begin(), rest_.end(), cloths_[i]->getCurrentParticles().begin());
+            std::copy(rest_.begin(), rest_.end(), cloths_[i]->getPreviousParticles().begin());
         }
         solver_->beginSimulation(1.0f / frame_rate);
         for (int chunk = 0; chunk < solver_->getSimulationChunkCount(); chunk++) {
@@ -157,6 +168,8 @@ public:
     }
 
 private:
+    bool has_air() const { return workload_.is_cape || workload_.is_crumpling; }
+
     nv::cloth::Fabric* make_fabric(const Phases& phases) {
         std::vector<uint32_t> anchors;
         std::vector<float> tether_lengths;
@@ -166,8 +179,7 @@ private:
                 tether_lengths.push_back(spacing * static_cast<float>(row));
             }
         }
-        const std::vector<uint32_t> surface =
-            workload_.is_cape ? scattered_triangles(workload_) : std::vector<uint32_t>();
+        const std::vector<uint32_t> surface = has_air() ? scattered_triangles(workload_) : std::vector<uint32_t>();
         return factory_->createFabric(workload_.particles(), range_of(phases.sets), range_of(phases.ends),
                                       range_of(phases.rest_lengths), {}, range_of(phases.particles), range_of(anchors),
                                       range_of(tether_lengths), range_of(surface));
@@ -185,13 +197,27 @@ private:
 
     // NvCloth turns a coefficient c into 1 - exp(log2(1 - c)), and then moves each corner of a triangle by that times
     // density * 2 * area * speed^2 * substep / mass. This density makes it a third of the drag equation's force.
-    void dress(nv::cloth::Cloth& cloth, const cape::Pose& pose) const {
+    void add_air(nv::cloth::Cloth& cloth) const {
         static_assert(cape::drag == cape::lift);
         const float coefficient = 0.5f;
         const float effective = 1 - std::exp(std::log2(1 - coefficient));
         cloth.setDragCoefficient(coefficient);
         cloth.setLiftCoefficient(coefficient);
         cloth.setFluidDensity(cape::air_density * cape::drag * workload_.substep_seconds() / (12 * effective));
+    }
+
+    void add_floor_and_self_collision(nv::cloth::Cloth& cloth) const {
+        add_air(cloth);
+        cloth.setFriction(crumple::friction);
+        cloth.setPlanes(range_of(std::array{PxVec4(0, 1, 0, 0)}), 0, 0);
+        cloth.setConvexes(range_of(std::array{1U}), 0, 0);
+        cloth.setRestPositions(range_of(rest_));
+        cloth.setSelfCollisionDistance(spacing);
+        cloth.setSelfCollisionStiffness(1);
+    }
+
+    void dress(nv::cloth::Cloth& cloth, const cape::Pose& pose) const {
+        add_air(cloth);
         cloth.setFriction(cape::friction);
         move(cloth, pose);
         const std::array<uint32_t, 8> capsule_ends = {0, 1, 2, 3, 4, 5, 6, 7};
@@ -231,12 +257,13 @@ private:
     std::unique_ptr<nv::cloth::Factory, void (*)(nv::cloth::Factory*)> factory_;
     std::unique_ptr<nv::cloth::Solver> solver_;
     std::vector<std::unique_ptr<nv::cloth::Cloth>> cloths_;
+    std::vector<PxVec4> rest_;
     std::vector<cape::Pose> poses_;
     std::vector<cape::Vertex> vertices_;
 };
 
 const Registration registration([] {
-    for (const Workload& workload : {batch16, batch8, sheet, mesh, capes}) {
+    for (const Workload& workload : {batch16, batch8, sheet, mesh, capes, self}) {
         add_peer(workload, "nvcloth", std::make_unique<NvSolver, const Workload&, size_t>);
     }
 });

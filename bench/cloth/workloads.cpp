@@ -11,22 +11,74 @@
 namespace bench::cloth {
 namespace {
 
+float rest_length_of(const Workload& workload, float columns, float rows) {
+    const blw_vec3& across = workload.across;
+    const blw_vec3& down = workload.down;
+    return std::hypot(columns * across.x + rows * down.x, columns * across.y + rows * down.y,
+                      columns * across.z + rows * down.z);
+}
+
 // Links each particle to the one `reach` cells further along each axis.
 Colours links_reaching(const Workload& workload, uint32_t reach) {
-    const float rest_length = spacing * static_cast<float>(reach);
+    const float down = rest_length_of(workload, 0, static_cast<float>(reach));
+    const float across = rest_length_of(workload, static_cast<float>(reach), 0);
     Colours colours(4);
     for (uint32_t row = 0; row < workload.rows; row++) {
         for (uint32_t column = 0; column < workload.columns; column++) {
             const uint32_t particle = row * workload.columns + column;
             if (row + reach < workload.rows) {
-                colours[row / reach % 2].push_back({particle, particle + reach * workload.columns, rest_length});
+                colours[row / reach % 2].push_back({particle, particle + reach * workload.columns, down});
             }
-            if (row > 0 && column + reach < workload.columns) {
-                colours[2 + column / reach % 2].push_back({particle, particle + reach, rest_length});
+            if (particle >= workload.pins() && column + reach < workload.columns) {
+                colours[2 + column / reach % 2].push_back({particle, particle + reach, across});
             }
         }
     }
     return colours;
+}
+
+// Positive if d is on the side of the triangle abc that its normal points to.
+double side_of(blw_vec3 a, blw_vec3 b, blw_vec3 c, blw_vec3 d) {
+    const std::array<double, 3> u = {b.x - a.x, b.y - a.y, b.z - a.z};
+    const std::array<double, 3> v = {c.x - a.x, c.y - a.y, c.z - a.z};
+    const std::array<double, 3> w = {d.x - a.x, d.y - a.y, d.z - a.z};
+    return w[0] * (u[1] * v[2] - u[2] * v[1]) + w[1] * (u[2] * v[0] - u[0] * v[2]) + w[2] * (u[0] * v[1] - u[1] * v[0]);
+}
+
+size_t count_crossings(const Link& link, const std::vector<uint32_t>& corners, const std::vector<blw_vec3>& at) {
+    const double touching = 1e-20;
+    const blw_vec3 p = at[link.a];
+    const blw_vec3 q = at[link.b];
+    size_t count = 0;
+    for (size_t i = 0; i < corners.size(); i += 3) {
+        const blw_vec3 a = at[corners[i]];
+        const blw_vec3 b = at[corners[i + 1]];
+        const blw_vec3 c = at[corners[i + 2]];
+        if (std::abs(a.x - p.x) < 4 * spacing && side_of(a, b, c, p) * side_of(a, b, c, q) < -touching) {
+            const double first = side_of(p, q, a, b);
+            count += first * side_of(p, q, b, c) > 0 && first * side_of(p, q, c, a) > 0 ? 1U : 0U;
+        }
+    }
+    return count;
+}
+
+double measure_crossings(const Workload& workload, Solver& solver) {
+    const std::vector<uint32_t> corners = triangles(workload);
+    size_t most = 0;
+    for (size_t frame = 0; frame < crumple::period; frame++) {
+        solver.step(frame);
+        if ((frame + 1) % (frame_rate / 4) == 0) {
+            const std::vector<blw_vec3> at = solver.positions(0);
+            size_t count = 0;
+            for (const std::vector<Link>& colour : stretch_links(workload)) {
+                for (const Link& link : colour) {
+                    count += count_crossings(link, corners, at);
+                }
+            }
+            most = std::max(most, count);
+        }
+    }
+    return static_cast<double>(most);
 }
 
 size_t count_links(const Colours& colours) {
@@ -93,8 +145,10 @@ public:
     void iterate() override { solver_->step(frame_++); }
 
     double items() const override {
-        const size_t bends = workload_.is_cape ? count_links(bend_links(workload_)) : 0;
-        return static_cast<double>((count_links(stretch_links(workload_)) + bends) * workload_.substeps * instances_);
+        const size_t bends = workload_.is_cape || workload_.is_crumpling ? count_links(bend_links(workload_)) : 0;
+        const size_t shears = workload_.is_crumpling ? count_links(shear_links(workload_)) : 0;
+        const size_t links = count_links(stretch_links(workload_)) + shears + bends;
+        return static_cast<double>(links * workload_.substeps * instances_);
     }
 
     std::vector<float> result() override {
@@ -110,6 +164,9 @@ public:
     std::map<std::string, double> counters() override {
         std::map<std::string, double> counters = solver_->counters();
         counters.merge(measure_stretch(workload_, *make_(workload_, 1)));
+        if (workload_.is_crumpling) {
+            counters["crossings"] = measure_crossings(workload_, *make_(workload_, 1));
+        }
         return counters;
     }
 
@@ -186,6 +243,19 @@ std::vector<uint32_t> triangles(const Workload& workload) {
 
 Colours stretch_links(const Workload& workload) {
     return links_reaching(workload, 1);
+}
+
+Colours shear_links(const Workload& workload) {
+    Colours colours(4);
+    for (uint32_t row = 0; row + 1 < workload.rows; row++) {
+        for (uint32_t column = 0; column + 1 < workload.columns; column++) {
+            const uint32_t above = row * workload.columns + column;
+            const uint32_t below = above + workload.columns;
+            colours[row % 2].push_back({above, below + 1, rest_length_of(workload, 1, 1)});
+            colours[2 + row % 2].push_back({above + 1, below, rest_length_of(workload, -1, 1)});
+        }
+    }
+    return colours;
 }
 
 Colours bend_links(const Workload& workload) {

@@ -15,7 +15,8 @@ constexpr float particle_mass = 0.0005f; // 0.2 kg a square metre.
 constexpr blw_vec3 gravity = {0, -9.81f, 0};
 constexpr float damping = 2; // Speed falls by exp(-damping * seconds).
 
-// A grid whose row 0 is pinned. Particle row * columns + column starts at origin + column * across + row * down.
+// A grid whose row 0 is pinned, unless it crumples. Particle row * columns + column starts at origin + column * across
+// + row * down.
 struct Workload {
     const char* name = "";
     size_t instances = 1;
@@ -25,13 +26,14 @@ struct Workload {
     blw_vec3 origin = {0, 0, 0};
     blw_vec3 across = {spacing, 0, 0};
     blw_vec3 down = {0, 0, spacing};
-    bool is_mesh = false;    // An engine that knows of grids is given triangles() instead.
-    bool is_cape = false;    // Adds all that is under `cape`. Otherwise there are stretch links only.
-    bool is_limited = false; // Billow's engines only.
-    int settle_frames = 0;   // Run by a solver before its first step.
-    double tolerance = 0.01; // Metres between two engines, whose links are in different orders.
+    bool is_mesh = false;      // An engine that knows of grids is given triangles() instead.
+    bool is_cape = false;      // Adds all that is under `cape`. Otherwise there are stretch links only.
+    bool is_crumpling = false; // Adds all that is under `crumple`.
+    int settle_frames = 0;     // Run by a solver before its first step.
+    double tolerance = 0.01;   // Metres between two engines, whose links are in different orders.
 
     constexpr uint32_t particles() const { return columns * rows; }
+    constexpr uint32_t pins() const { return is_crumpling ? 0 : columns; }
     constexpr float substep_seconds() const { return 1.0f / static_cast<float>(frame_rate * substeps); }
 };
 
@@ -50,6 +52,15 @@ constexpr Workload capes = {.name = "cloth/capes",
                             .down = {0, -spacing, 0},
                             .is_cape = true,
                             .tolerance = 0.05}; // Engines also differ in their models of lift and friction.
+
+constexpr Workload self = {.name = "cloth/self",
+                           .columns = 32,
+                           .rows = 32,
+                           .origin = {0, 1.7f, 0},
+                           .across = {0.984808f * spacing, 0.173648f * spacing, 0},
+                           .down = {0.173648f * spacing, -0.984808f * spacing, 0.05f * spacing},
+                           .is_crumpling = true,
+                           .tolerance = 0.1}; // The first corner has begun to buckle.
 
 // The workloads that every engine can run.
 constexpr std::array<Workload, 4> stretch_only = {batch16, batch8, sheet, mesh};
@@ -90,6 +101,16 @@ std::vector<Pose> poses(size_t instances);
 
 } // namespace cape
 
+// A sheet with stretch, shear and bend links falls on a corner through still air, with a cape's coefficients, and
+// crumples on the floor at y = 0. Its particles stay a cell apart.
+namespace crumple {
+
+constexpr float shear_compliance = 0.02f;
+constexpr float friction = 0.5f;
+constexpr size_t period = 120; // Frames until it is dropped again.
+
+} // namespace crumple
+
 struct Link {
     uint32_t a, b;
     float rest_length;
@@ -101,6 +122,7 @@ using Colours = std::vector<std::vector<Link>>;
 std::vector<blw_vec3> rest_positions(const Workload& workload);
 std::vector<uint32_t> triangles(const Workload& workload);
 Colours stretch_links(const Workload& workload);
+Colours shear_links(const Workload& workload);
 Colours bend_links(const Workload& workload);
 
 // An engine's part of a benchmark.
@@ -123,7 +145,8 @@ public:
 using SolverFactory = std::function<std::unique_ptr<Solver>(const Workload& workload, size_t instances)>;
 
 // Beside the time it reports mean_stretch and peak_stretch, in percent: max(0, length / rest - 1) over the stretch
-// links of a fresh instance's first two seconds, so that they do not depend on how long an engine was timed.
+// links of a fresh instance's first two seconds, so that they do not depend on how long an engine was timed. A
+// sheet that crumples also has crossings: the most stretch links through triangles, in four looks a second.
 std::unique_ptr<Engine> make_engine(const Workload& workload, size_t instances, const SolverFactory& make);
 
 // Registers another engine than Billow's. It runs with denormals flushed, as a game would run it, and its positions

@@ -1,11 +1,12 @@
 /* Cloth batches: thousands of capes, flags or ropes of one shape, stepped at once. The solver is Verlet integration
  * with compliant position constraints (XPBD) in substeps, and is stable at any setting.
  *
- * An instance keeps one slot for life, and element i of every array that you pass belongs to slot i, whatever the
- * range. Calls on disjoint ranges may run at once if each begins at a multiple of BLW_CLOTH_BLOCK.
+ * An instance keeps its slot until you move it. Element i of every array that you pass belongs to slot i, whatever the
+ * range, unless you give `indices`. Calls on disjoint ranges may run at once if each begins at a multiple of
+ * BLW_CLOTH_BLOCK.
  *
  * An instance is simulated around its own origin, so it is as precise far out as near the world's. "Its own space"
- * is that of its position and rotation. Units are metres, kilograms and seconds. */
+ * is that of its position, rotation and scale. Units are metres, kilograms and seconds. */
 #ifndef BILLOW_CLOTH_H
 #define BILLOW_CLOTH_H
 
@@ -29,6 +30,8 @@ typedef struct blw_cloth_batch_desc {
     const blw_cloth_shape* shape; /* Kept: it must outlive the batch. */
     size_t capacity;              /* Slots. They start empty. */
     size_t max_colliders;         /* For each instance. */
+    bool self_collision;          /* Reserves the scratch that settings.self_distance needs. */
+    bool fading;                  /* Reserves the second copy of each instance's shape that `weights` need. */
 } blw_cloth_batch_desc;
 
 BLW_API blw_result blw_cloth_batch_create(const blw_context* context, const blw_cloth_batch_desc* desc,
@@ -65,6 +68,11 @@ BLW_API blw_result blw_cloth_reset(blw_cloth_batch* batch, size_t slot, const bl
 /* Puts a copy of another instance in a slot, so a cloth can start out already draped. Its next step is a teleport. */
 BLW_API blw_result blw_cloth_copy(blw_cloth_batch* batch, size_t slot, size_t source, blw_error* error);
 
+/* Moves an instance to a slot of this or another batch of the same shape, and empties its old one. It goes on exactly
+ * as it would have: this is no teleport. What it does not fit, of colliders or a fade, it leaves behind. */
+BLW_API blw_result blw_cloth_move(blw_cloth_batch* batch, size_t slot, blw_cloth_batch* source_batch, size_t source,
+                                  blw_error* error);
+
 BLW_API void blw_cloth_remove(blw_cloth_batch* batch, size_t slot);
 
 /* A sleeper keeps its shape and reads no input, and a block of sleepers costs nothing to step. The first step after
@@ -72,7 +80,8 @@ BLW_API void blw_cloth_remove(blw_cloth_batch* batch, size_t slot);
 BLW_API void blw_cloth_sleep(blw_cloth_batch* batch, size_t slot);
 BLW_API void blw_cloth_wake(blw_cloth_batch* batch, size_t slot);
 
-/* The next step carries the cloth to its new position and rotation, and it feels nothing of the jump. */
+/* The next step carries the cloth to its new position, rotation and pose, and it feels nothing of the jump. The step
+ * after that finds how fast it is moving there, and it feels nothing of that either. */
 BLW_API void blw_cloth_teleport(blw_cloth_batch* batch, size_t slot);
 
 BLW_API blw_cloth_status blw_cloth_get_status(const blw_cloth_batch* batch, size_t slot);
@@ -109,6 +118,8 @@ typedef struct blw_cloth_output {
     size_t instance_stride; /* From one slot's first vertex to the next slot's. 0 is right after its last. */
     blw_cloth_bounds* bounds;
     size_t bounds_stride;
+    const uint32_t* indices; /* Optional: slot i writes element indices[i] of each array, in place of element i. */
+    size_t element_count;    /* With indices: the elements that the arrays have. */
 } blw_cloth_output;
 
 /* Writes a range as it was `alpha` of the way through its last step: from 0 to 1, as a clock reports it. */
@@ -130,7 +141,7 @@ BLW_API blw_result blw_cloth_debug(const blw_cloth_batch* batch, size_t slot, co
 
 /* Start from blw_cloth_settings_defaults(). No number may be negative or above 1e9, but gravity's may be negative. */
 typedef struct blw_cloth_settings {
-    uint32_t substeps; /* 4. Each makes one pass over the links: twice as many are four times as stiff. */
+    uint32_t substeps; /* 4, in a usual step. Twice as many make the links four times as stiff. */
     blw_vec3 gravity;  /* (0, -9.81, 0), in the world. */
     float damping;     /* 0.5. Speed relative to the instance's origin falls by exp(-damping * seconds). */
 
@@ -152,15 +163,23 @@ typedef struct blw_cloth_settings {
     float linear_inertia;    /* 1 */
     float angular_inertia;   /* 1 */
     float teleport_distance; /* 0, for never. An instance that moves further in one step has teleported. */
+
+    /* false. Stretch links collide with spheres and capsules too, so no limb slips between a garment's particles. */
+    bool collide_edges;
+
+    /* 0, for none. How far an instance's particles stay from each other, in its own space. Those that are nearer in
+     * the shape do not collide. About the length of a link works best. It needs the batch's self_collision. */
+    float self_distance;
 } blw_cloth_settings;
 
 BLW_API blw_cloth_settings blw_cloth_settings_defaults(void);
 
 typedef enum blw_cloth_collider_kind {
     BLW_CLOTH_NO_COLLIDER = 0,
-    BLW_CLOTH_SPHERE,  /* Around a. */
-    BLW_CLOTH_CAPSULE, /* Around the segment from a to b. */
-    BLW_CLOTH_PLANE    /* Through a. The cloth stays on the side that its normal, b, points to. */
+    BLW_CLOTH_SPHERE,         /* Around a. */
+    BLW_CLOTH_CAPSULE,        /* Around the segment from a to b. */
+    BLW_CLOTH_PLANE,          /* Through a. The cloth stays on the side that its normal, b, points to. */
+    BLW_CLOTH_TAPERED_CAPSULE /* A capsule with `radius` at a, and radius_b at b. */
 } blw_cloth_collider_kind;
 
 typedef enum blw_cloth_mount {
@@ -175,8 +194,9 @@ typedef struct blw_cloth_collider {
     blw_cloth_mount mount;
     blw_vec3 a, b;
     uint32_t joint_a, joint_b;
-    float radius;
+    float radius;   /* It grows with the instance's scale, unless it is on the world. */
     float friction; /* Coulomb's coefficient: cloth holds on a slope of up to this gradient. */
+    float radius_b; /* Read for a tapered capsule only. */
 } blw_cloth_collider;
 
 /* Every array is optional, and gives the state at the end of the step. Each stride is from one slot to the next.
@@ -188,7 +208,7 @@ typedef struct blw_cloth_collider {
  * faulted. The call still succeeds, and no other instance changes by a bit. */
 typedef struct blw_cloth_step_desc {
     size_t first, count;                /* The slots to step. */
-    blw_time step;                      /* Positive. It may vary. A substep simulates at most a second. */
+    blw_time step;                      /* Positive. It may vary: see the manual for what a step costs. */
     const blw_cloth_settings* settings; /* NULL is the defaults. */
 
     const blw_vec3* positions; /* In the world. Without them, instances stay where they are. */
@@ -220,6 +240,21 @@ typedef struct blw_cloth_step_desc {
 
     const blw_cloth_output* output; /* Written at an alpha of 1, while each block is still in the cache. */
     size_t* fault_count;            /* Receives how many instances of the range are faulted after the step. */
+
+    /* From 1e-3 to 1e3. An instance acts as its shape would if baked at that size, with the same density. A change
+     * resizes the cloth as it is. Without them, instances keep their scales, which start at 1. */
+    const float* scales;
+    size_t scales_stride;
+
+    /* What output shows: from 0, each vertex's animated position, to 1, its simulated one. The simulation is the same
+     * at any weight. They need the batch's `fading`. Without them, weights are 1. */
+    const float* weights;
+    size_t weights_stride;
+
+    /* Optional: slot i reads element indices[i] of each array above, in place of element i. It writes that element of
+     * the output too, unless the output has indices of its own. Those of empty slots are not read. */
+    const uint32_t* indices;
+    size_t element_count; /* With indices: the elements that the arrays have. */
 } blw_cloth_step_desc;
 
 /* Steps the instances of the range that are awake. It allocates nothing. */

@@ -1,1 +1,1 @@
-billow_add_kernels(avx2 collide.c links.c step.c write.c)
+billow_add_kernels(avx2 collide.c collide_links.c collide_self.c hinge.c integrate.c limits.c links.c step.c write.c)

@@ -8,9 +8,7 @@
 #include <math.h>
 
 enum {
-    LOOKAHEAD = BLWI_CLOTH_LOOKAHEAD,
-    ROW = BLWI_CLOTH_ROW,
-    GROUPS = LANES / WIDE
+    LOOKAHEAD = BLWI_CLOTH_LOOKAHEAD
 };
 
 /* What is known of the next three links, for one group of lanes. */
@@ -63,8 +61,8 @@ WIDE_INLINE void sweep_links(cloth_pass* pass, size_t kind, bool is_shared) {
     WIDE_UNROLL
     for (size_t lane = 0; lane < LANES; lane += WIDE) {
         /* Infinite softness makes a pull 0, which leaves inactive lanes alone at no cost. */
-        const wi active = wi_load(pass->lanes->active + lane);
-        sweep.softness[lane / WIDE] = wf_select(active, wf_set(pass->forces->softness[kind]), wf_set(INFINITY));
+        const wi active = wi_load(pass->active + lane);
+        sweep.softness[lane / WIDE] = wf_select(active, wf_load(pass->lanes->softness[kind] + lane), wf_set(INFINITY));
         const wf pull = weigh_link(&sweep, list.links[0], lane, wf_sqrt(square_link(&sweep, list.links[0], lane)));
         stages[lane / WIDE] = (pipeline){pull, wf_sqrt(square_link(&sweep, list.links[1], lane)),
                                          square_link(&sweep, list.links[2], lane)};
@@ -177,7 +175,7 @@ static void solve_scattered(const cloth_pass* pass) {
     }
     for (size_t kind = 0; kind < BLWI_CLOTH_LINK_KINDS; kind++) {
         if (pass->model->links[kind].count > 0) {
-            sweep_bundles(rows, &pass->model->links[kind], pass->forces->softness[kind]);
+            sweep_bundles(rows, &pass->model->links[kind], pass->lanes->softness[kind][0]);
         }
     }
     for (size_t cell = 0; cell < cell_count; cell++) {

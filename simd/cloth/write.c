@@ -59,7 +59,7 @@ WIDE_INLINE wf3 point_at(cloth_view view, const blwi_cloth_writer* writer, size_
     const uint32_t address = (uint32_t)(cell * CELL);
     const wf3 point = view_load(view, &address, 1, lane);
     return writer->is_rotated ? rotated(writer->rotation + lane, point)
-                              : wf3_add(point, cell_load(writer->origin + lane));
+                              : add_scaled(cell_load(writer->origin + lane), point, wf_load(writer->scale + lane));
 }
 
 WIDE_INLINE wf3 normal_at(cloth_view view, const blwi_cloth_writer* writer, size_t cell, size_t lane) {
@@ -112,8 +112,8 @@ WIDE_INLINE void find_bounds(cloth_view view, blwi_cloth_writer* writer, size_t 
     wf3 high = wf3_scale(far, wf_set(-1.0f));
     for (size_t cell = 0; cell < view.model->cell_count; cell++) {
         const wf3 point = point_at(view, writer, cell, lane);
-        wf3 lower = {wf_min(point.x, low.x), wf_min(point.y, low.y), wf_min(point.z, low.z)};
-        wf3 higher = {wf_max(point.x, high.x), wf_max(point.y, high.y), wf_max(point.z, high.z)};
+        wf3 lower = lower_of(point, low);
+        wf3 higher = higher_of(point, high);
         if (view.corner_size != 1) {
             const wi is_padding = wi_is_negative(wi_load(view.model->output_order + cell * LANES + lane));
             lower = wf3_select(is_padding, low, lower);
@@ -141,12 +141,28 @@ WIDE_INLINE void write_view(cloth_view view, blwi_cloth_writer* writer) {
 
 void WIDE_NAME(blwi_cloth_write)(const blwi_cloth_model* model, const blwi_cloth_block* block,
                                  blwi_cloth_writer* writer) {
-    const float* start = writer->lag > 0 ? block->start : NULL;
+    const float* start = writer->lag > 0 ? block->shown_start : NULL;
     if (model->corner_size != 1) {
-        write_view((cloth_view){model, LANES, block->position, start, writer->lag}, writer);
+        write_view((cloth_view){model, LANES, block->shown, start, writer->lag}, writer);
     } else if (start != NULL) {
-        write_view((cloth_view){model, 1, block->position, start, writer->lag}, writer);
+        write_view((cloth_view){model, 1, block->shown, start, writer->lag}, writer);
     } else {
-        write_view((cloth_view){model, 1, block->position, NULL, 0}, writer);
+        write_view((cloth_view){model, 1, block->shown, NULL, 0}, writer);
+    }
+}
+
+void WIDE_NAME(blwi_cloth_fade_cells)(const blwi_cloth_model* model, const blwi_cloth_block* block,
+                                      const blwi_cloth_fade* fade) {
+    for (size_t lane = 0; lane < LANES; lane += WIDE) {
+        const wi active = wi_load(fade->active + lane);
+        const wi restarting = wi_load(fade->restarting + lane);
+        const wf loss = wf_sub(wf_set(1.0f), wf_load(fade->weight + lane));
+        for (size_t at = lane; at < model->cell_count * CELL; at += CELL) {
+            const wf3 end = cell_load(block->position + at);
+            const wf3 shift = wf3_scale(wf3_sub(cell_load(block->shown + at), end), loss);
+            cell_store_where(restarting, block->shown_start + at,
+                             wf3_snap(wf3_add(cell_load(block->start + at), shift)));
+            cell_store_where(active, block->shown + at, wf3_snap(wf3_add(end, shift)));
+        }
     }
 }

@@ -3,6 +3,7 @@
 #define BLWI_CLOTH_BATCH_H
 
 #include "billow/cloth.h"
+#include "cloth/pace.h"
 #include "cloth/shape.h"
 #include "core/assert.h"
 #include "core/error.h"
@@ -15,6 +16,8 @@ typedef enum blwi_cloth_fault {
     BLWI_CLOTH_NO_FAULT,
     BLWI_CLOTH_BAD_POSITION,
     BLWI_CLOTH_BAD_ROTATION,
+    BLWI_CLOTH_BAD_SCALE,
+    BLWI_CLOTH_BAD_WEIGHT,
     BLWI_CLOTH_BAD_WIND,
     BLWI_CLOTH_BAD_BONE,
     BLWI_CLOTH_BAD_PIN_TARGET,
@@ -28,18 +31,39 @@ typedef enum blwi_cloth_fault {
     BLWI_CLOTH_ESCAPED
 } blwi_cloth_fault;
 
+/* How a step reaches its placement. The last two are jumps. */
 typedef enum blwi_cloth_arrival {
     BLWI_CLOTH_MOVES,
+    BLWI_CLOTH_RESUMES, /* The step after a jump, which is the first to show a velocity. */
     BLWI_CLOTH_TELEPORTS,
     BLWI_CLOTH_APPEARS
 } blwi_cloth_arrival;
 
+typedef struct blwi_cloth_transform {
+    blw_vec3 position;
+    blw_quat rotation;
+    float scale;
+} blwi_cloth_transform;
+
+/* How long an instance has been left alone. See step_rest.c. */
+typedef struct blwi_cloth_calm {
+    float seconds;            /* Of the present window. */
+    uint32_t windows;         /* That have passed. */
+    float kinetic, potential; /* Its energy for each kilogram, at the end of the last. */
+    uint32_t inputs;          /* Their hash then. */
+    float stopped;            /* From 0, running, to 1, held still. */
+} blwi_cloth_calm;
+
 /* It has no padding, since its bytes are hashed. An empty slot's is all zeros, as are its lanes. */
 typedef struct blwi_cloth_instance {
-    blw_cloth_placement now, before; /* At the end and the start of the last step. */
-    blw_vec3 velocity;               /* Of its origin. */
-    float substep;                   /* The seconds between its positions and previous positions. */
-    uint32_t arrival;                /* How the next step reaches its placement. */
+    blwi_cloth_transform now, before; /* At the end and the start of the last step. */
+    blw_vec3 velocity;                /* Of its origin. */
+    blw_vec3 bone_axes[2];            /* Of the bone that its first pin follows, in the last step. Else zero. */
+    blwi_cloth_pace pace;
+    blwi_cloth_calm calm;
+    float seconds;      /* The length of the last step, or 0 if it has slept since. */
+    float weight;       /* In the last step. */
+    uint32_t arrival;   /* Of the next step. */
     uint32_t was_rigid; /* Whether the pins' last targets were the shape's own, which last until it rotates. */
     uint32_t fault;
     uint32_t grabbed; /* The grabbed particle, or BLW_NONE. */
@@ -52,8 +76,10 @@ struct blw_cloth_batch {
     const blwi_cloth_kernels* kernels;
     size_t capacity;
     size_t max_colliders;
-    size_t block_shift;  /* A block has 2 to this power slots: eight or one. */
-    size_t state_floats; /* At the start of each block, in groups of eight lanes. Scratch follows. */
+    bool is_fading;
+    blwi_cloth_self_model self_model; /* Zero without self-collision. Its arrays are one block. */
+    size_t block_shift;               /* A block has 2 to this power slots: eight or one. */
+    size_t state_floats;              /* At the start of each block, in groups of eight lanes. Scratch follows. */
     size_t block_floats;
     float* blocks;
     blwi_cloth_instance* instances;
@@ -85,6 +111,14 @@ blw_result blwi_cloth_check_output(const blw_cloth_batch* batch, const blw_cloth
                                    size_t count, blw_error* error);
 void blwi_cloth_write_span(const blw_cloth_batch* batch, const blw_cloth_output* output, float alpha,
                            blwi_cloth_span span);
+
+/* Gives the elements of the caller's arrays that a range of slots may use, once its indices are checked. */
+blw_result blwi_cloth_check_indices(const blw_cloth_batch* batch, const char* prefix, const uint32_t* indices,
+                                    size_t element_count, blwi_cloth_span* range, blw_error* error);
+
+static inline size_t blwi_cloth_element_of(const uint32_t* indices, size_t slot) {
+    return indices != NULL ? indices[slot] : slot;
+}
 
 static inline blw_result blwi_cloth_check_range(const blw_cloth_batch* batch, size_t first, size_t count,
                                                 blw_error* error) {
@@ -128,6 +162,10 @@ static inline void lanes_store_matrix(blwi_cloth_lane_range own, float* cells, c
     lanes_store(own, cells, matrix->x);
     lanes_store(own, second, matrix->y);
     lanes_store(own, second + BLWI_CLOTH_CELL, matrix->z);
+}
+
+static inline bool points_differ(blw_vec3 a, blw_vec3 b) {
+    return a.x != b.x || a.y != b.y || a.z != b.z;
 }
 
 static inline bool quat_is_valid(blw_quat q) {

@@ -21,11 +21,13 @@ static blw_vec3 offset_of(const instance_view* cloth, size_t particle) {
 }
 
 static blw_vec3 world_position(const instance_view* cloth, size_t particle) {
-    return blwi_vec3_add(offset_of(cloth, particle), cloth->instance->now.position);
+    return blwi_vec3_add(blwi_vec3_scale(offset_of(cloth, particle), cloth->instance->now.scale),
+                         cloth->instance->now.position);
 }
 
 static blw_vec3 relative_velocity(const instance_view* cloth, size_t particle) {
-    const float rate = cloth->instance->substep > 0 ? 1.0f / cloth->instance->substep : 0.0f;
+    const float substep = cloth->instance->pace.substep;
+    const float rate = substep > 0 ? cloth->instance->now.scale / substep : 0.0f;
     return blwi_vec3_scale(
         blwi_vec3_sub(offset_of(cloth, particle), point_load(cloth->previous + cloth->particles[particle].address)),
         rate);
@@ -39,7 +41,8 @@ uint32_t blw_cloth_pick(const blw_cloth_batch* batch, size_t slot, blw_vec3 poin
     const blw_vec3 offset = blwi_vec3_sub(point, cloth.instance->now.position);
     uint32_t nearest = BLW_NONE;
     for (size_t p = batch->shape->info.particle_count; p-- > 0;) {
-        const float distance = blwi_vec3_distance(offset_of(&cloth, p), offset);
+        const float distance =
+            blwi_vec3_distance(blwi_vec3_scale(offset_of(&cloth, p), cloth.instance->now.scale), offset);
         if (distance <= radius && cloth.particles[p].pin == BLW_NONE) {
             nearest = cloth.particles[p].vertex;
             radius = distance;
@@ -80,7 +83,8 @@ blw_result blw_cloth_debug(const blw_cloth_batch* batch, size_t slot, const blw_
     const instance_view cloth = view_of(batch, slot);
     for (size_t i = 0; i < shape->info.stretch_count; i++) {
         const blwi_cloth_edge edge = shape->stretch_edges[i];
-        blwi_debug_link(&debug, world_position(&cloth, edge.a), world_position(&cloth, edge.b), edge.rest);
+        blwi_debug_link(&debug, world_position(&cloth, edge.a), world_position(&cloth, edge.b),
+                        edge.rest * cloth.instance->now.scale);
     }
     for (size_t p = 0; p < shape->info.particle_count; p++) {
         if (cloth.particles[p].pin == BLW_NONE) {

@@ -28,6 +28,9 @@ void blwi_cloth_freeze(blw_cloth_batch* batch, size_t slot) {
     BLWI_ASSERT(batch->statuses[slot] != BLW_CLOTH_EMPTY);
     const blwi_cloth_block block = blwi_cloth_block_of(batch, slot);
     blwi_cloth_copy_cells(batch, slot, block.start, block.position);
+    if (batch->is_fading) {
+        blwi_cloth_copy_cells(batch, slot, block.shown_start, block.shown);
+    }
     batch->instances[slot].before = batch->instances[slot].now;
 }
 
@@ -61,12 +64,14 @@ blw_result blw_cloth_reset(blw_cloth_batch* batch, size_t slot, const blw_cloth_
     for (size_t p = 0; p < batch->shape->info.particle_count; p++) {
         const blwi_cloth_particle* particle = &batch->shape->particles[p];
         const blw_vec3 point = blwi_vec3_snap(blwi_mat3_apply(&rotation, particle->rest));
-        point_store(block.position + particle->address + lane, point);
-        point_store(block.previous + particle->address + lane, point);
-        point_store(block.start + particle->address + lane, point);
+        float* const arrays[] = {block.position, block.previous, block.start, block.shown, block.shown_start};
+        for (size_t i = 0; i < sizeof arrays / sizeof arrays[0]; i++) {
+            point_store(arrays[i] + particle->address + lane, point);
+        }
     }
-    batch->instances[slot] =
-        (blwi_cloth_instance){.now = place, .before = place, .arrival = BLWI_CLOTH_APPEARS, .grabbed = BLW_NONE};
+    const blwi_cloth_transform transform = {place.position, place.rotation, 1};
+    batch->instances[slot] = (blwi_cloth_instance){
+        .now = transform, .before = transform, .weight = 1, .arrival = BLWI_CLOTH_APPEARS, .grabbed = BLW_NONE};
     batch->statuses[slot] = BLW_CLOTH_AWAKE;
     return BLW_OK;
 }
@@ -85,18 +90,53 @@ blw_result blw_cloth_add(blw_cloth_batch* batch, const blw_cloth_placement* plac
     return BLW_OK;
 }
 
+/* Copies one instance's lanes of `bytes` of its block. */
+static void copy_lanes(const blw_cloth_batch* batch, void* to, size_t slot, const void* from, size_t source,
+                       size_t bytes) {
+    const blwi_cloth_lane_range own = blwi_cloth_lanes_of(batch, slot);
+    float* into = (float*)to + own.lane;
+    const float* out_of = (const float*)from + blwi_cloth_lanes_of(batch, source).lane;
+    for (size_t at = 0; at < bytes / sizeof(float); at += BLWI_CLOTH_LANES / own.width) {
+        memmove(into + at, out_of + at, sizeof *into);
+    }
+}
+
 blw_result blw_cloth_copy(blw_cloth_batch* batch, size_t slot, size_t source, blw_error* error) {
     BLWI_TRY(blwi_cloth_check_instance(batch, source, error));
     BLWI_REQUIRE(slot < batch->capacity, error, "slot %zu is past the capacity of %zu", slot, batch->capacity);
-    const blwi_cloth_lane_range own = blwi_cloth_lanes_of(batch, slot);
-    float* to = blwi_cloth_block_of(batch, slot).position + own.lane;
-    const float* from = blwi_cloth_block_of(batch, source).position + blwi_cloth_lanes_of(batch, source).lane;
-    for (size_t at = 0; at < batch->state_floats; at += BLWI_CLOTH_LANES / own.width) {
-        memmove(to + at, from + at, sizeof *to);
-    }
+    copy_lanes(batch, blwi_cloth_block_of(batch, slot).position, slot, blwi_cloth_block_of(batch, source).position,
+               source, batch->state_floats * sizeof(float));
     batch->instances[slot] = batch->instances[source];
     batch->statuses[slot] = batch->statuses[source];
     blw_cloth_teleport(batch, slot);
+    return BLW_OK;
+}
+
+blw_result blw_cloth_move(blw_cloth_batch* batch, size_t slot, blw_cloth_batch* source_batch, size_t source,
+                          blw_error* error) {
+    BLWI_REQUIRE(batch != NULL, error, "batch is NULL");
+    BLWI_REQUIRE(source_batch != NULL, error, "source_batch is NULL");
+    BLWI_TRY(blwi_cloth_check_instance(source_batch, source, error));
+    BLWI_REQUIRE(slot < batch->capacity, error, "slot %zu is past the capacity of %zu", slot, batch->capacity);
+    BLWI_REQUIRE(batch->shape == source_batch->shape, error, "batch and source_batch have different shapes");
+    if (batch == source_batch && slot == source) {
+        return BLW_OK;
+    }
+    blw_cloth_remove(batch, slot);
+    const blwi_cloth_block to = blwi_cloth_block_of(batch, slot);
+    const blwi_cloth_block from = blwi_cloth_block_of(source_batch, source);
+    const size_t array_bytes = (size_t)(to.previous - to.position) * sizeof(float);
+    const size_t colliders =
+        batch->max_colliders < source_batch->max_colliders ? batch->max_colliders : source_batch->max_colliders;
+    copy_lanes(batch, to.position, slot, from.position, source, 3 * array_bytes);
+    copy_lanes(batch, to.pins, slot, from.pins, source, (size_t)((char*)(to.colliders + colliders) - (char*)to.pins));
+    if (batch->is_fading) {
+        copy_lanes(batch, to.shown, slot, from.shown, source, array_bytes);
+        copy_lanes(batch, to.shown_start, slot, from.shown_start, source, array_bytes);
+    }
+    batch->instances[slot] = source_batch->instances[source];
+    batch->statuses[slot] = source_batch->statuses[source];
+    blw_cloth_remove(source_batch, source);
     return BLW_OK;
 }
 
@@ -106,6 +146,7 @@ void blw_cloth_sleep(blw_cloth_batch* batch, size_t slot) {
         const blwi_cloth_block block = blwi_cloth_block_of(batch, slot);
         blwi_cloth_copy_cells(batch, slot, block.previous, block.position);
         batch->instances[slot].velocity = (blw_vec3){0, 0, 0};
+        batch->instances[slot].seconds = 0;
         batch->statuses[slot] = BLW_CLOTH_ASLEEP;
     }
 }
@@ -118,7 +159,7 @@ void blw_cloth_wake(blw_cloth_batch* batch, size_t slot) {
 }
 
 void blw_cloth_teleport(blw_cloth_batch* batch, size_t slot) {
-    if (blw_cloth_get_status(batch, slot) == BLW_CLOTH_AWAKE && batch->instances[slot].arrival == BLWI_CLOTH_MOVES) {
+    if (blw_cloth_get_status(batch, slot) == BLW_CLOTH_AWAKE && batch->instances[slot].arrival != BLWI_CLOTH_APPEARS) {
         batch->instances[slot].arrival = BLWI_CLOTH_TELEPORTS;
     }
 }
@@ -129,6 +170,10 @@ static const char* fault_cause(blwi_cloth_fault fault) {
         return "its entry in positions is not finite and within +-1e9";
     case BLWI_CLOTH_BAD_ROTATION:
         return "its entry in rotations is not finite and within +-1e9";
+    case BLWI_CLOTH_BAD_SCALE:
+        return "its entry in scales is not from 1e-3 to 1e3";
+    case BLWI_CLOTH_BAD_WEIGHT:
+        return "its entry in weights is not from 0 to 1";
     case BLWI_CLOTH_BAD_WIND:
         return "its entry in winds is not finite and within +-1e9";
     case BLWI_CLOTH_BAD_BONE:
@@ -146,7 +191,7 @@ static const char* fault_cause(blwi_cloth_fault fault) {
     case BLWI_CLOTH_BAD_COLLIDER_POINT:
         return "one of its colliders has an a or b that is not finite and within +-1e9";
     case BLWI_CLOTH_BAD_COLLIDER_SIZE:
-        return "one of its colliders has a radius or friction that is not from 0 to 1e9";
+        return "one of its colliders has a radius, radius_b or friction that is not from 0 to 1e9";
     case BLWI_CLOTH_BAD_COLLIDER_NORMAL:
         return "one of its colliders is a plane with a normal of no length";
     default:
@@ -171,6 +216,10 @@ blw_result blw_cloth_grab(blw_cloth_batch* batch, size_t slot, uint32_t vertex, 
     BLWI_REQUIRE(shape->particles[shape->particle_of[vertex]].pin == BLW_NONE, error,
                  "vertex %lu is pinned: move it by its pin target", (unsigned long)vertex);
     BLWI_REQUIRE(blwi_vec3_is_within(target, BLWI_CLOTH_MAX_INPUT), error, "target must be finite and within +-1e9");
+    if (batch->instances[slot].grabbed != shape->particle_of[vertex] ||
+        points_differ(blwi_vec3_snap(target), batch->instances[slot].grab_target)) {
+        batch->instances[slot].calm = (blwi_cloth_calm){0};
+    }
     batch->instances[slot].grabbed = shape->particle_of[vertex];
     batch->instances[slot].grab_target = blwi_vec3_snap(target);
     return BLW_OK;

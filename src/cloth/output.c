@@ -36,7 +36,8 @@ blw_result blwi_cloth_check_output(const blw_cloth_batch* batch, const blw_cloth
                                    size_t count, blw_error* error) {
     BLWI_REQUIRE(output != NULL, error, "output is NULL");
     BLWI_REQUIRE((unsigned)output->space <= BLW_CLOTH_WORLD_SPACE, error, "output.space is no blw_cloth_space");
-    const blwi_cloth_span range = {first, first + count};
+    blwi_cloth_span range = {first, first + count};
+    BLWI_TRY(blwi_cloth_check_indices(batch, "output.", output->indices, output->element_count, &range, error));
     const size_t stride = output->vertex_stride;
     const blwi_strided positions = {"output.positions", output->positions, stride,
                                     sizeof(blw_vec3),   _Alignof(float),   true};
@@ -47,7 +48,7 @@ blw_result blwi_cloth_check_output(const blw_cloth_batch* batch, const blw_cloth
     BLWI_TRY(check_vertices(batch, output, normals, range, error));
     BLWI_REQUIRE(!arrays_collide(batch, output), error,
                  "output.positions and output.normals overlap at a vertex_stride of %zu", vertex_bytes(output));
-    return blwi_strided_check(bounds, first, output->bounds != NULL ? count : 0, error);
+    return blwi_strided_check(bounds, range.first, output->bounds != NULL ? range.end - range.first : 0, error);
 }
 
 static unsigned char* first_vertex(blw_vec3* array, size_t offset) {
@@ -58,9 +59,11 @@ static void set_lane_outputs(const blw_cloth_batch* batch, const blw_cloth_outpu
                              blwi_cloth_writer* writer) {
     const blwi_cloth_instance* instance = &batch->instances[slot];
     const blwi_cloth_lane_range own = blwi_cloth_lanes_of(batch, slot);
+    const size_t offset = blwi_cloth_element_of(output->indices, slot) * instance_bytes(batch, output);
     for (size_t lane = own.lane; lane < own.lane + own.width; lane++) {
-        writer->positions[lane] = first_vertex(output->positions, slot * instance_bytes(batch, output));
-        writer->normals[lane] = first_vertex(output->normals, slot * instance_bytes(batch, output));
+        writer->scale[lane] = instance->now.scale + (instance->before.scale - instance->now.scale) * writer->lag;
+        writer->positions[lane] = first_vertex(output->positions, offset);
+        writer->normals[lane] = first_vertex(output->normals, offset);
     }
     if (writer->is_rotated) {
         const blw_quat now = instance->now.rotation;
@@ -124,7 +127,9 @@ void blwi_cloth_write_span(const blw_cloth_batch* batch, const blw_cloth_output*
     for (size_t slot = span.first; output->bounds != NULL && slot < span.end; slot++) {
         if (batch->statuses[slot] != BLW_CLOTH_EMPTY) {
             const blw_cloth_bounds bounds = merge_bounds(&writer, blwi_cloth_lanes_of(batch, slot));
-            memcpy(blwi_strided_at(output->bounds, output->bounds_stride, sizeof bounds, slot), &bounds, sizeof bounds);
+            memcpy(blwi_strided_at(output->bounds, output->bounds_stride, sizeof bounds,
+                                   blwi_cloth_element_of(output->indices, slot)),
+                   &bounds, sizeof bounds);
         }
     }
 }

@@ -50,4 +50,9 @@ struct blw_cloth_shape {
     bool has_backstops;
 };
 
+static inline float blwi_cloth_inverse_mass(const blw_cloth_shape* shape, size_t particle) {
+    const size_t address = shape->particles[particle].address;
+    return shape->model.inverse_masses[address / BLWI_CLOTH_CELL * BLWI_CLOTH_LANES + address % BLWI_CLOTH_CELL];
+}
+
 #endif

@@ -1,9 +1,5 @@
 /* Checks a step's desc and settings, and puts them in the kernels' units. */
 #include "cloth/step.h"
-#include "core/maths.h"
-
-/* Longer ones would let gravity alone overflow a square. */
-#define MAX_SUBSTEP_SECONDS 1.0
 
 blw_cloth_settings blw_cloth_settings_defaults(void) {
     return (blw_cloth_settings){.substeps = 4,
@@ -37,7 +33,8 @@ static blw_result check_settings(const blw_cloth_settings* settings, blw_error* 
                   {"thickness", settings->thickness, most},
                   {"linear_inertia", settings->linear_inertia, 1},
                   {"angular_inertia", settings->angular_inertia, 1},
-                  {"teleport_distance", settings->teleport_distance, most}};
+                  {"teleport_distance", settings->teleport_distance, most},
+                  {"self_distance", settings->self_distance, most}};
     BLWI_REQUIRE(settings->substeps >= 1 && settings->substeps <= BLW_CLOTH_MAX_SUBSTEPS, error,
                  "settings.substeps is %lu, and must be from 1 to %d", (unsigned long)settings->substeps,
                  BLW_CLOTH_MAX_SUBSTEPS);
@@ -81,6 +78,8 @@ static blw_result resolve_arrays(blw_cloth_step_desc* desc, const blw_cloth_shap
     const input_array arrays[] = {
         {"positions", desc->positions, &desc->positions_stride, point, 1, 0},
         {"rotations", desc->rotations, &desc->rotations_stride, sizeof(blw_quat), 1, 0},
+        {"scales", desc->scales, &desc->scales_stride, sizeof(float), 1, 0},
+        {"weights", desc->weights, &desc->weights_stride, sizeof(float), 1, 0},
         {"winds", desc->winds, &desc->winds_stride, point, 1, 0},
         {"bones", desc->bones, &desc->bones_stride, matrix, desc->bone_count, desc->bone_matrix_stride},
         {"pin_targets", desc->pin_targets, &desc->pin_targets_stride, point, shape->pin_count, 0},
@@ -115,44 +114,46 @@ static blw_result check_desc(const blw_cloth_batch* batch, const blw_cloth_step_
                  "animated_normals needs animated_positions");
     BLWI_REQUIRE(!shape->has_backstops || desc->animated_positions == NULL || desc->animated_normals != NULL, error,
                  "the shape has backstops, so animated_positions needs animated_normals");
+    BLWI_REQUIRE(desc->weights == NULL || batch->is_fading, error, "weights need a batch that was created with fading");
     return BLW_OK;
 }
 
-static blwi_cloth_forces forces_for(const blw_cloth_settings* settings, double substep) {
-    BLWI_ASSERT(substep > 0 && substep <= MAX_SUBSTEP_SECONDS);
-    const double square = substep * substep;
-    const blw_vec3 gravity = blwi_vec3_scale(settings->gravity, (float)square);
+static blwi_cloth_forces forces_for(const blwi_cloth_step* step) {
+    const blw_cloth_settings* settings = &step->settings;
     const float strongest = (settings->drag > settings->lift ? settings->drag : settings->lift) + settings->skin_drag;
-    return (blwi_cloth_forces){.substeps = settings->substeps,
-                               .gravity = {gravity.x, gravity.y, gravity.z},
-                               .retention = blwi_snap((float)blwi_exp(-settings->damping * substep)),
-                               .softness = {(float)(settings->bend_compliance / square),
-                                            (float)(settings->shear_compliance / square),
-                                            (float)(settings->stretch_compliance / square)},
-                               .tether_scale = 1.0f + settings->tether_slack,
-                               .half_density = 0.5f * settings->air_density,
+    return (blwi_cloth_forces){.tether_scale = 1.0f + settings->tether_slack,
+                               .has_air = step->desc.winds != NULL,
                                .drag = settings->drag,
                                .lift = settings->lift,
                                .skin_drag = settings->skin_drag,
-                               .max_air_share = blwi_snap(strongest) > 0 ? 1.0f / strongest : 0.0f};
+                               .max_air_share = blwi_snap(strongest) > 0 ? 1.0f / strongest : 0.0f,
+                               .collider_count = step->desc.collider_count,
+                               .collides_edges = settings->collide_edges,
+                               .self_distance = blwi_snap(settings->self_distance),
+                               .self_model = &step->batch->self_model};
 }
 
 blw_result blwi_cloth_plan_step(blw_cloth_batch* batch, const blw_cloth_step_desc* desc, blwi_cloth_step* step,
                                 blw_error* error) {
     BLWI_TRY(check_desc(batch, desc, error));
-    const blwi_cloth_span range = {desc->first, desc->first + desc->count};
-    step->batch = batch;
-    step->desc = *desc;
-    step->settings = desc->settings != NULL ? *desc->settings : blw_cloth_settings_defaults();
+    *step = (blwi_cloth_step){.batch = batch,
+                              .desc = *desc,
+                              .settings = desc->settings != NULL ? *desc->settings : blw_cloth_settings_defaults(),
+                              .seconds = (float)blw_to_seconds(desc->step)};
     BLWI_TRY(check_settings(&step->settings, error));
-    BLWI_TRY(resolve_arrays(&step->desc, &batch->shape->info, range, error));
+    BLWI_REQUIRE(step->settings.self_distance == 0 || batch->self_model.particle_count > 0, error,
+                 "settings.self_distance needs a batch that was created with self_collision");
+    blwi_cloth_span elements = {desc->first, desc->first + desc->count};
+    BLWI_TRY(blwi_cloth_check_indices(batch, "", desc->indices, desc->element_count, &elements, error));
+    BLWI_TRY(resolve_arrays(&step->desc, &batch->shape->info, elements, error));
     if (desc->output != NULL) {
-        BLWI_TRY(blwi_cloth_check_output(batch, desc->output, desc->first, desc->count, error));
+        step->output = *desc->output;
+        if (step->output.indices == NULL) {
+            step->output.indices = desc->indices;
+            step->output.element_count = desc->element_count;
+        }
+        BLWI_TRY(blwi_cloth_check_output(batch, &step->output, desc->first, desc->count, error));
     }
-    const double substep = fmin(blw_to_seconds(desc->step) / step->settings.substeps, MAX_SUBSTEP_SECONDS);
-    step->substep = (float)substep;
-    step->forces = forces_for(&step->settings, substep);
-    step->forces.has_air = desc->winds != NULL;
-    step->forces.collider_count = desc->collider_count;
+    step->forces = forces_for(step);
     return BLW_OK;
 }

@@ -179,6 +179,7 @@ TEST(linear_inertia_is_the_share_of_motion_that_is_left_behind) {
         cloth->settings = (blw_cloth_settings){.substeps = 3, .linear_inertia = (float)quarters / 4};
         blw_vec3 place = {0, 0, 0};
         cloth->step.positions = &place;
+        run(cloth, 1); /* The second step's velocity would be taken for the one that it always had. */
         for (int frame = 0; frame <= 10; frame++) {
             place.x = 0.01f * (float)(frame * frame);
             run(cloth, 1);

@@ -192,7 +192,7 @@ TEST(shear_and_bend_links_each_hold_up_what_falls_without_them) {
         two_rows[i] = i;
     }
     const blw_cloth_grid wall = {STRIP_COLUMNS, 3, {0, 0, 0}, {0, SPACING, 0}, {SPACING, 0, 0}, BLW_CLOTH_FIRST_ROW};
-    const blw_cloth_grid lookup = level_grid(STRIP_COLUMNS, 3, 0);
+    const blw_cloth_grid shelf = level_grid(STRIP_COLUMNS, 3, 0);
     for (sheet_kind kind = 0; kind < SHEET_KINDS; kind++) {
         const float top = (STRIP_COLUMNS - 1) * SPACING;
         blw_cloth_shape_desc desc = {.without = BLW_CLOTH_BEND};
@@ -201,9 +201,9 @@ TEST(shear_and_bend_links_each_hold_up_what_falls_without_them) {
         assert_between(far_corner_height(wall, kind, desc), top - 0.1, top - 0.03);
 
         desc = (blw_cloth_shape_desc){.pins = two_rows, .pin_count = COUNT_OF(two_rows)};
-        assert_near(far_corner_height(lookup, kind, desc), 0, 5e-3);
+        assert_near(far_corner_height(shelf, kind, desc), 0, 5e-3);
         desc.without = BLW_CLOTH_BEND;
-        assert_between(far_corner_height(lookup, kind, desc), -0.051, -0.03);
+        assert_between(far_corner_height(shelf, kind, desc), -0.051, -0.03);
     }
 }
 

@@ -260,7 +260,7 @@ static blw_result build(const blw_context* context, void* user, blw_error* error
     blw_cloth_batch* batch = NULL;
     blw_result result = blw_cloth_shape_create(context, user, &shape, error);
     if (result == BLW_OK) {
-        result = blw_cloth_batch_create(context, &(blw_cloth_batch_desc){shape, 3, 1}, &batch, error);
+        result = blw_cloth_batch_create(context, &(blw_cloth_batch_desc){shape, 3, 1, true, true}, &batch, error);
     }
     if (result == BLW_OK) {
         result = blw_cloth_batch_reserve(batch, 20, error);

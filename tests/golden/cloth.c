@@ -95,3 +95,58 @@ void run_cloth(trial* self) {
     record_shape(self, (blw_cloth_shape_desc){.mesh = &mesh, .limits = &limit, .limits_stride = BLW_SAME});
     blw_cloth_shape_destroy(even);
 }
+
+/* Flags on poles, of several sizes and weights, that collide in every way, through uneven steps and a jump. */
+static void record_options(trial* self, blw_cloth_batch* batch) {
+    static blw_vec3 vertices[INSTANCES * VERTICES];
+    const int milliseconds[] = {16, 16, 1, 70, 9, 25};
+    blw_cloth_settings settings = blw_cloth_settings_defaults();
+    settings.collide_edges = true;
+    settings.self_distance = 0.06F;
+    for (int step = 0; step < STEPS; step++) {
+        const float swing = 0.05F * (float)step - 0.25F;
+        const float bone[12] = {0.6F, 0, 0.8F, step < STEPS / 2 ? 0 : 3, 0, 1, 0, 0, -0.8F, 0, 0.6F, 0};
+        const blw_cloth_collider arm = {BLW_CLOTH_TAPERED_CAPSULE, BLW_CLOTH_ON_BONES, {0.3F, -0.5F, swing},
+                                        {0.4F, 0, swing},          .radius = 0.08F,    .friction = 0.3F,
+                                        .radius_b = 0.04F};
+        const blw_cloth_step_desc desc = {.count = INSTANCES,
+                                          .step = blw_frames(milliseconds[step % 6], 1000),
+                                          .settings = &settings,
+                                          .bones = bone,
+                                          .bones_stride = BLW_SAME,
+                                          .bone_count = 1,
+                                          .colliders = &arm,
+                                          .colliders_stride = BLW_SAME,
+                                          .collider_count = 1,
+                                          .output = &(blw_cloth_output){BLW_CLOTH_WORLD_SPACE, .positions = vertices},
+                                          .scales = (const float[]){0.7F, 1, 2.5F},
+                                          .weights = (const float[]){1, 0.4F, 1},
+                                          .indices = (const uint32_t[]){2, 0, 1},
+                                          .element_count = INSTANCES};
+        for (size_t slot = 0; step == STEPS / 2 && slot < INSTANCES; slot++) {
+            blw_cloth_teleport(batch, slot);
+        }
+        must(self, blw_cloth_batch_step(batch, &desc, &self->error));
+        record(self, vertices, sizeof vertices);
+        record_number(self, blw_cloth_batch_hash(batch));
+    }
+}
+
+void run_cloth_options(trial* self) {
+    const blw_cloth_grid grid = {COLUMNS, ROWS, {0, 0, 0}, {0.05F, 0, 0}, {0, -0.05F, 0}, BLW_CLOTH_FIRST_COLUMN};
+    blw_cloth_shape_desc desc = {.grid = &grid, .pin_joints = &(uint32_t){0}, .pin_joints_stride = BLW_SAME};
+    for (desc.layout = BLW_CLOTH_LAYOUT_MANY; desc.layout <= BLW_CLOTH_LAYOUT_LARGE; desc.layout++) {
+        blw_cloth_shape* shape = NULL;
+        blw_cloth_batch* batch = NULL;
+        must(self, blw_cloth_shape_create(&self->context, &desc, &shape, &self->error));
+        const blw_cloth_batch_desc size = {shape, INSTANCES, .max_colliders = 1, .self_collision = true,
+                                           .fading = true};
+        must(self, blw_cloth_batch_create(&self->context, &size, &batch, &self->error));
+        for (int i = 0; i < INSTANCES; i++) {
+            must(self, blw_cloth_add(batch, NULL, NULL, &self->error));
+        }
+        record_options(self, batch);
+        blw_cloth_batch_destroy(batch);
+        blw_cloth_shape_destroy(shape);
+    }
+}

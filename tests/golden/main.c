@@ -31,6 +31,7 @@ static const struct {
     {"tracks", run_tracks},
     {"poses", run_poses},
     {"cloth", run_cloth},
+    {"cloth_options", run_cloth_options},
     {"scheduler", run_scheduler},
     {"tweens", run_tweens},
     {"playback", run_playback},

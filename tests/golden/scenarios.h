@@ -53,6 +53,7 @@ void run_tracks(trial* self);
 void run_poses(trial* self);
 void run_skinning(trial* self);
 void run_cloth(trial* self);
+void run_cloth_options(trial* self);
 void run_scheduler(trial* self);
 void run_tweens(trial* self);
 void run_playback(trial* self);

@@ -29,7 +29,8 @@ TEST(a_capes_pins_and_capsules_follow_a_list_of_joints) {
     walker model;
     assert_ok(walker_create(NULL, &model, &error), error);
     blw_cloth_batch* capes = NULL;
-    assert_ok(blw_cloth_batch_create(NULL, &(blw_cloth_batch_desc){model.cape, 1, CAPE_COLLIDERS}, &capes, &error),
+    assert_ok(blw_cloth_batch_create(NULL, &(blw_cloth_batch_desc){model.cape, 1, .max_colliders = CAPE_COLLIDERS},
+                                     &capes, &error),
               error);
     assert_ok(blw_cloth_add(capes, NULL, NULL, &error), error);
     const size_t size = blw_crowd_scratch_size(model.skeleton, 1);

@@ -11,13 +11,6 @@
 #define BLWI_CLOTH_MAX_EXTENT 1e6f
 #define BLWI_CLOTH_MIN_EDGE 1e-6f
 
-/* In the order of solving: the stiffest has the last word. */
-typedef enum blwi_cloth_link_kind {
-    BLWI_CLOTH_BEND_LINKS,
-    BLWI_CLOTH_SHEAR_LINKS,
-    BLWI_CLOTH_STRETCH_LINKS
-} blwi_cloth_link_kind;
-
 typedef struct blwi_cloth_edges {
     blwi_cloth_edge* items;
     size_t count;
