@@ -41,12 +41,34 @@ static void renumber(blwi_aseprite* aseprite, uint32_t first) {
 static bool is_named_for(const blwi_aseprite* aseprite, const blwi_tag* tag, uint32_t sprite) {
     const char* title = blwi_names_get(&aseprite->titles, sprite);
     const size_t length = strlen(title);
-    return strncmp(tag->clip.name, title, length) == 0 && strchr(" _-.:/#", tag->clip.name[length]) != NULL;
+    return strncmp(tag->clip.name, title, length) == 0 && strchr(BLWI_TITLE_SEPARATORS, tag->clip.name[length]) != NULL;
 }
 
-/* The tags come sprite by sprite. A sprite's are in order of their first frames, and of those the longest first. */
-static bool begins_another_sprite(const blwi_aseprite* aseprite, const blwi_tag* tag, uint32_t sprite) {
-    const blwi_tag* before = tag > aseprite->tags ? tag - 1 : NULL;
+/* The tags come sprite by sprite. A sprite's are in order of their first frames, and of those the longest first. So a
+ * tag that breaks this order is another sprite's. */
+static bool breaks_order(const blwi_tag* before, const blwi_tag* tag) {
+    return tag->from < before->from || (tag->from == before->from && tag->to >= before->to);
+}
+
+static uint32_t count_order_breaks(const blwi_aseprite* aseprite) {
+    uint32_t count = 0;
+    for (uint32_t i = 1; i < aseprite->tag_count; i++) {
+        count += breaks_order(&aseprite->tags[i - 1], &aseprite->tags[i]) ? 1 : 0;
+    }
+    return count;
+}
+
+/* A walk through the tags, and the sprites with them. */
+typedef struct tag_walk {
+    uint32_t sprite;
+    uint32_t tags_in_sprite;
+    uint32_t breaks_left;
+    bool has_guessed;
+} tag_walk;
+
+/* Signs that are weaker than a break in the order count only while there are more sprites left than breaks. */
+static bool begins_another_sprite(const blwi_aseprite* aseprite, const blwi_tag* tag, tag_walk* walk) {
+    const uint32_t sprite = walk->sprite;
     const bool named_here = is_named_for(aseprite, tag, sprite);
     const bool named_next = is_named_for(aseprite, tag, sprite + 1);
     if (named_here || named_next) {
@@ -54,28 +76,42 @@ static bool begins_another_sprite(const blwi_aseprite* aseprite, const blwi_tag*
             strlen(blwi_names_get(&aseprite->titles, sprite + 1)) > strlen(blwi_names_get(&aseprite->titles, sprite));
         return named_next && (!named_here || next_is_longer);
     }
-    const bool starts_again = before != NULL && before->sprite == sprite &&
-                              (tag->from < before->from || (tag->from == before->from && tag->to >= before->to));
-    const bool fits_only_next = !aseprite->has_tags_in_names && tag->to > aseprite->sprites[sprite].last_number &&
-                                tag->to <= aseprite->sprites[sprite + 1].last_number;
-    return starts_again || fits_only_next;
+    const bool follows_one = walk->tags_in_sprite > 0;
+    if (follows_one && breaks_order(tag - 1, tag)) {
+        return true;
+    }
+    if (sprite + 1 + walk->breaks_left >= aseprite->sprite_count) {
+        return false;
+    }
+    const blwi_tag* namesake = &aseprite->tags[tag->first_of_name];
+    const bool repeats_a_name = namesake != tag && namesake->sprite_of_name == sprite;
+    const bool fits_next = !aseprite->has_tags_in_names && tag->to <= aseprite->sprites[sprite + 1].last_number;
+    if (fits_next && tag->to > aseprite->sprites[sprite].last_number) {
+        walk->has_guessed = walk->has_guessed || walk->tags_in_sprite > 1;
+        return true;
+    }
+    const bool seems_another = repeats_a_name || (fits_next && follows_one && tag->from == tag[-1].from);
+    walk->has_guessed = walk->has_guessed || seems_another;
+    return seems_another;
 }
 
-/* False if some sprite got no tags and the names do not say why, which makes the rest a guess. */
+/* False if that took a guess, as when some sprite got no tags and the names do not say why. */
 static bool assign_by_order(blwi_aseprite* aseprite) {
-    uint32_t sprite = 0;
+    tag_walk walk = {.breaks_left = count_order_breaks(aseprite)};
     uint32_t tagged_sprites = 0;
     bool all_named = true;
     for (uint32_t i = 0; i < aseprite->tag_count; i++) {
         blwi_tag* tag = &aseprite->tags[i];
-        while (sprite + 1 < aseprite->sprite_count && begins_another_sprite(aseprite, tag, sprite)) {
-            sprite++;
+        walk.breaks_left -= i > 0 && breaks_order(tag - 1, tag) ? 1 : 0;
+        while (walk.sprite + 1 < aseprite->sprite_count && begins_another_sprite(aseprite, tag, &walk)) {
+            walk.sprite++;
+            walk.tags_in_sprite = 0;
         }
-        tag->sprite = sprite;
-        tagged_sprites += i == 0 || tag[-1].sprite != sprite ? 1 : 0;
-        all_named = all_named && is_named_for(aseprite, tag, sprite);
+        tag->sprite = aseprite->tags[tag->first_of_name].sprite_of_name = walk.sprite;
+        tagged_sprites += walk.tags_in_sprite++ == 0 ? 1 : 0;
+        all_named = all_named && is_named_for(aseprite, tag, walk.sprite);
     }
-    return all_named || tagged_sprites == aseprite->sprite_count;
+    return all_named || (tagged_sprites == aseprite->sprite_count && !walk.has_guessed);
 }
 
 /* Where the cels that were exported together, for one sprite, layer and tag, end. */
@@ -180,6 +216,19 @@ static bool is_one_run_from(const blwi_aseprite* aseprite, uint32_t first) {
            aseprite->cels[0].number == first && aseprite->sprites[0].last_number == first + aseprite->cel_count - 1;
 }
 
+/* Whether tags that reach past every sprite's frames are still of several sprites, whose last frames were empty. They
+ * are not if a title holds the name of the tag that counts to it, as with the format "{tag} {frame}". */
+static bool has_tags_of_several_sprites(const blwi_aseprite* aseprite) {
+    for (const blwi_tag* tag = aseprite->tags; tag < aseprite->tags + aseprite->tag_count; tag++) {
+        const uint32_t sprite = aseprite->cels[tag->from < aseprite->cel_count ? tag->from : 0].sprite;
+        const char* title = blwi_names_get(&aseprite->titles, sprite);
+        if (strstr(title, tag->clip.name) != NULL) {
+            return false;
+        }
+    }
+    return count_order_breaks(aseprite) > 0 || is_named_for(aseprite, aseprite->tags, 0);
+}
+
 /* Some sheets only look like the default format: their tags fit the sheet, and no sprite that the names describe. */
 static blw_result check_for_other_numbering(blwi_aseprite* aseprite) {
     blwi_load* load = aseprite->sheet->load;
@@ -194,7 +243,9 @@ static blw_result check_for_other_numbering(blwi_aseprite* aseprite) {
     }
     const char* title = blwi_names_get(&aseprite->titles, 0);
     const bool has_number_in_title = last_number == 0 && strchr("0123456789", title[strlen(title) - 1]) != NULL;
-    const bool has_false_sprites = aseprite->sprite_count > 1 && (survey.last_to > last_number || has_number_in_title);
+    const bool has_false_sprites =
+        aseprite->sprite_count > 1 &&
+        (has_number_in_title || (survey.last_to > last_number && !has_tags_of_several_sprites(aseprite)));
     if (survey.last_to < aseprite->cel_count && (repeats_a_name || has_false_sprites)) {
         aseprite->cel_count = 0;
         return BLW_OK;

@@ -7,6 +7,7 @@ enum {
     MAX_DIGITS = 9,
     MAX_SPLITS = 8,        /* How many " (" or " #" in one name are tried as the start of its layer or its tag. */
     LONGEST_EXTENSION = 8, /* "aseprite" */
+    LONGEST_TITLE = 1024,  /* No file has a longer name. It bounds the work of comparing each tag with a title. */
     ID_BYTES = sizeof "ffffffff"
 };
 
@@ -15,7 +16,23 @@ typedef struct name_parser {
     blwi_names tag_names;     /* By tag. */
     blwi_names listed_layers; /* From meta.layers. */
     blwi_names layer_keys;    /* By layer: the sprite's number, and then the layer's name. */
+    char* key;                /* Room for any frame's name and ID_BYTES more. */
 } name_parser;
+
+/* The tag whose name follows `mark` in a frame's name, either alone or with the title before it. */
+static uint32_t find_tag(const name_parser* parser, const char* text, const char* mark) {
+    uint32_t tag = blwi_names_find(&parser->tag_names, mark + 2);
+    const char* bracket = strstr(text, " (");
+    const char* title_end = bracket != NULL && bracket < mark && mark[-1] == ')' ? bracket : mark;
+    const size_t length = (size_t)(title_end - text);
+    memcpy(parser->key, text, length);
+    memcpy(parser->key + length + 1, mark + 2, strlen(mark + 2) + 1);
+    for (const char* separator = BLWI_TITLE_SEPARATORS; tag == BLW_NONE && *separator != '\0'; separator++) {
+        parser->key[length] = *separator;
+        tag = blwi_names_find(&parser->tag_names, parser->key);
+    }
+    return tag;
+}
 
 /* Each of these four cuts its part off the end of the text, if it is there. */
 static bool cut_extension(char* text) {
@@ -42,7 +59,7 @@ static uint32_t cut_number(char* text) {
 static uint32_t cut_tag(const name_parser* parser, char* text, bool only_of_one_frame) {
     char* mark = strstr(text, " #");
     for (int i = 0; mark != NULL && i < MAX_SPLITS; i++, mark = strstr(mark + 1, " #")) {
-        const uint32_t tag = blwi_names_find(&parser->tag_names, mark + 2);
+        const uint32_t tag = find_tag(parser, text, mark);
         if (tag != BLW_NONE &&
             (!only_of_one_frame || parser->aseprite->tags[tag].from == parser->aseprite->tags[tag].to)) {
             *mark = '\0';
@@ -76,13 +93,12 @@ static uint32_t intern(const blw_context* context, blwi_names* names, const char
     return found != BLW_NONE || !blwi_names_add(context, names, name) ? found : (uint32_t)names->offsets.count - 1;
 }
 
-/* `key` has room for the layer's name and ID_BYTES more. */
-static blw_result place_cel(name_parser* parser, const char* title, const char* layer, char* key, blwi_cel* cel) {
+static blw_result place_cel(name_parser* parser, const char* title, const char* layer, blwi_cel* cel) {
     blwi_aseprite* aseprite = parser->aseprite;
     blwi_load* load = aseprite->sheet->load;
     cel->sprite = intern(load->context, &aseprite->titles, title);
-    (void)snprintf(key, ID_BYTES + strlen(layer), "%08" PRIx32 "%s", cel->sprite, layer);
-    cel->layer = intern(load->context, &parser->layer_keys, key);
+    (void)snprintf(parser->key, ID_BYTES + strlen(layer), "%08" PRIx32 "%s", cel->sprite, layer);
+    cel->layer = intern(load->context, &parser->layer_keys, parser->key);
     if (cel->sprite == BLW_NONE || cel->layer == BLW_NONE) {
         return BLWI_FAIL_MEMORY(load->error, "the frames' names");
     }
@@ -119,7 +135,7 @@ static bool split_name(const name_parser* parser, char* text, blwi_cel* cel, con
         text[length - 2] = '\0';
     }
     *layer = cut_layer(parser, text);
-    return text[0] != '\0';
+    return text[0] != '\0' && strlen(text) <= LONGEST_TITLE;
 }
 
 static blw_result list_names(name_parser* parser) {
@@ -145,16 +161,17 @@ static blw_result parse_all(name_parser* parser) {
     const blwi_names* names = &aseprite->sheet->frame_names;
     const uint32_t count = (uint32_t)names->offsets.count;
     char* texts = blwi_load_scratch(load, names->text.count, 1);
-    char* key = blwi_load_scratch(load, names->text.count + ID_BYTES, 1);
+    parser->key = blwi_load_scratch(load, names->text.count + ID_BYTES, 1);
     aseprite->cels = blwi_load_scratch(load, count, sizeof *aseprite->cels);
     aseprite->sprites = blwi_load_scratch(load, count, sizeof *aseprite->sprites);
     aseprite->layers = blwi_load_scratch(load, count, sizeof *aseprite->layers);
-    if (texts == NULL || key == NULL || aseprite->cels == NULL || aseprite->sprites == NULL ||
+    if (texts == NULL || parser->key == NULL || aseprite->cels == NULL || aseprite->sprites == NULL ||
         aseprite->layers == NULL) {
         return BLW_ERROR_MEMORY;
     }
     memcpy(texts, names->text.items, names->text.count);
     BLWI_TRY(list_names(parser));
+    uint32_t unmatched = BLW_NONE;
     for (uint32_t frame = 0; frame < count; frame++) {
         blwi_cel* cel = &aseprite->cels[frame];
         char* title = texts + names->offsets.items[frame];
@@ -164,9 +181,15 @@ static blw_result parse_all(name_parser* parser) {
         }
         cel->frame = frame;
         aseprite->has_tags_in_names = aseprite->has_tags_in_names || cel->tag != BLW_NONE;
-        BLWI_TRY(place_cel(parser, title, layer, key, cel));
+        unmatched = unmatched == BLW_NONE && cel->tag == BLW_NONE && strstr(title, " #") != NULL ? frame : unmatched;
+        BLWI_TRY(place_cel(parser, title, layer, cel));
     }
     aseprite->cel_count = count;
+    if (unmatched != BLW_NONE && aseprite->tag_count > 0 && aseprite->sprite_count > 1) {
+        return blwi_load_warn(load,
+                              "frames[%" PRIu32 "] \"%.*s\": no tag has the name after its #, so tags may miss it",
+                              unmatched, BLWI_SHOWN(blwi_names_get(names, unmatched)));
+    }
     return BLW_OK;
 }
 

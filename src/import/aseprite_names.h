@@ -8,11 +8,15 @@
 
 #include "import/sheet.h"
 
+/* With --tagname-format a tag's name may be its sprite's title, one of these, and the name that its frames have. */
+#define BLWI_TITLE_SEPARATORS "_- .:/#"
+
 typedef struct blwi_tag {
     blw_sprite_clip_desc clip; /* Without frames. */
     uint32_t from, to;
     uint32_t sprite;
-    uint32_t first_of_name; /* The first tag with this one's name. */
+    uint32_t first_of_name;  /* The first tag with this one's name. */
+    uint32_t sprite_of_name; /* In that first tag: the latest sprite to get a tag of the name. */
 } blwi_tag;
 
 /* One frame of the sheet, as its name describes it. */

@@ -146,14 +146,22 @@ static blw_result add_by_index(blwi_sheet_reader* sheet, const json_t* json, blw
 }
 
 /* Where every tag fits the sheet, programs may count on clip i being tag i, so one with no frames keeps its place. */
-static blw_result add_by_name(blwi_aseprite* aseprite, uint32_t index, const json_t* json, bool all_fit) {
+static blw_result add_without_frames(blwi_aseprite* aseprite, uint32_t index, bool all_fit) {
+    if (!all_fit) {
+        return warn_of_tag(aseprite, index, "the sheet has none of its frames, so it is left out");
+    }
+    uint32_t blank = 0;
+    BLWI_TRY(warn_of_tag(aseprite, index, "the sheet has none of its frames, so its clip shows an empty one"));
+    BLWI_TRY(find_blank(aseprite, aseprite->cels, &blank));
+    BLWI_TRY(blwi_sheet_append_frame(aseprite->sheet, blank));
+    return blwi_sheet_finish_clip(aseprite->sheet, aseprite->tags[index].clip);
+}
+
+static blw_result add_by_name(blwi_aseprite* aseprite, uint32_t index, bool all_fit) {
     blwi_sheet_reader* sheet = aseprite->sheet;
     blwi_tag* tag = &aseprite->tags[index];
     if (!has_frames(aseprite, tag)) {
-        BLWI_TRY(warn_of_tag(aseprite, index,
-                             all_fit ? "the sheet has none of its frames, so its clip shows those at its indices"
-                                     : "the sheet has none of its frames, so it is left out"));
-        return all_fit ? add_by_index(sheet, json, tag) : BLW_OK;
+        return add_without_frames(aseprite, index, all_fit);
     }
     BLWI_TRY(append_layer(aseprite, index, aseprite->sprites[tag->sprite].first_layer));
     if (sheet->ids.count <= tag->to - tag->from) {
@@ -226,8 +234,8 @@ static blw_result read_tags(blwi_aseprite* aseprite, const json_t* tags) {
     BLWI_TRY(find_cels(aseprite));
     for (uint32_t i = 0; i < aseprite->tag_count; i++) {
         const json_t* json = json_array_get(tags, i);
-        const blw_result result = aseprite->cel_count > 0 ? add_by_name(aseprite, i, json, all_fit)
-                                                          : add_by_index(sheet, json, &aseprite->tags[i]);
+        const blw_result result =
+            aseprite->cel_count > 0 ? add_by_name(aseprite, i, all_fit) : add_by_index(sheet, json, &aseprite->tags[i]);
         BLWI_TRY(blwi_json_in_item(sheet->load, result, "frameTags", i, json));
     }
     return BLW_OK;

@@ -65,7 +65,7 @@ TEST(tags_count_the_sprites_frames_when_empty_ones_are_left_out) {
         {"c 0.ase|c 2.ase|c 3.ase|c 4.ase", IDLE_WALK, "idle=0;walk=1,2,3;", "\"idle\"|Ignore Empty"},
         {"c 1.ase|c 2.ase|c 3.ase|c 4.ase", IDLE_WALK, "idle=0;walk=1,2,3;", "\"idle\"|Ignore Empty"},
         {"c 0.ase|c 1.ase|c 2.ase|c 3.ase", IDLE_WALK, "idle=0,1;walk=2,3;", "\"walk\"|Ignore Empty"},
-        {"c 0.ase|c 2.ase|c 3.ase", TAGS(TAG("gone", 1, 1) "," TAG("end", 2, 2)), "gone=1;end=1;",
+        {"c 0.ase|c 2.ase|c 3.ase", TAGS(TAG("gone", 1, 1) "," TAG("end", 2, 2)), "gone=_;end=1;",
          "\"gone\"|none of its frames"},
         {"c 0.ase|c 2.ase|c 3.ase", "'version':'1.2.25-x64'," TAGS(TAG("walk", 1, 2)), "walk=1,2;", NULL},
         {"c 0.ase|c 2.ase|c 3.ase", "'version':'1.2.40'," TAGS(TAG("walk", 2, 3)), "walk=1,2;", NULL},
@@ -91,6 +91,10 @@ TEST(exported_tags_find_their_own_frames) {
          "an earlier"},
         {"c #a 0.ase|c #a 1.ase|d #a 0.ase|d #a 1.ase", TAGS(TAG("a", 0, 1) "," TAG("a", 5, 6)), "a=0,1;a=2,3;",
          "an earlier clip"},
+        {"c #a 0.ase|c #a 1.ase|d #a 0.ase|d #b.ase", TAGS(TAG("c_a", 1, 2) "," TAG("d_a", 0, 0) "," TAG("d_b", 1, 1)),
+         "c_a=0,1;d_a=2;d_b=3;", NULL},
+        {"c (x) #a.ase|c (y) #a.ase", TAGS(TAG("c-a", 4, 4)), "c-a=0;c-a (x)=0;c-a (y)=1;", NULL},
+        {"c #a 0.ase|c #b 0.ase", TAGS(TAG("a!", 0, 0) "," TAG("b!", 1, 1)), "a!=0;b!=1;", "frames[0]|no tag has"},
     };
     check_cases(cases, COUNT_OF(cases));
 }
@@ -104,6 +108,13 @@ TEST(each_of_several_sprites_has_its_own_tags) {
         {cat_and_dog, TAGS(TAG("sit", 0, 0) "," TAG("run", 1, 2)), "sit=0;run=3,4;", NULL},
         {cat_and_dog, TAGS(TAG("dog_run", 0, 1)), "dog_run=2,3;", NULL},
         {cat_and_dog, TAGS(TAG("run", 0, 1)), "run=0,1;", "2 sprites|--tagname-format"},
+        {cat_and_dog, TAGS(TAG("sit", 0, 1) "," TAG("run", 0, 0)), "sit=0,1;run=2;", "2 sprites"},
+        {cat_and_dog, TAGS(TAG("sit", 0, 0) "," TAG("sit", 1, 1)), "sit=0;sit=3;", "2 sprites"},
+        {cat_and_dog, TAGS(TAG("a", 0, 0) "," TAG("b", 1, 1) "," TAG("c", 2, 2)), "a=0;b=1;c=4;", "2 sprites"},
+        /* The last frames were empty. */
+        {cat_and_dog, TAGS(TAG("sit", 0, 2) "," TAG("run", 0, 2)), "sit=0,1;run=2,3,4;", "\"sit\"|Ignore Empty"},
+        {cat_and_dog, TAGS(TAG("sit", 0, 1) "," TAG("run", 0, 3)), "sit=0,1;run=2,3,4;", "\"run\"|Ignore Empty"},
+        {cat_and_dog, TAGS(TAG("cat_a", 0, 0) "," TAG("dog_a", 1, 3)), "cat_a=0;dog_a=3,4;", "Ignore Empty"},
         {"a 0.ase|b 0.ase|c 0.ase|c 1.ase", TAGS(TAG("a-x", 0, 0) "," TAG("c-x", 0, 0)), "a-x=0;c-x=2;", NULL},
     };
     check_cases(cases, COUNT_OF(cases));
@@ -113,6 +124,8 @@ TEST(names_in_another_format_leave_tags_on_the_sheets_frames) {
     static const sheet_case cases[] = {
         {"idle:0|idle:1|walk:0|walk:1|walk:2", IDLE_WALK, "idle=0,1;walk=2,3,4;", NULL},
         {"idle 0.png|idle 1.png|walk 0.png|walk 1.png|walk 2.png", IDLE_WALK, "idle=0,1;walk=2,3,4;", NULL},
+        {"c_idle 0.png|c_idle 1.png|c_walk 0.png|c_walk 1.png", TAGS(TAG("walk", 2, 3) "," TAG("idle", 0, 1)),
+         "walk=2,3;idle=0,1;", NULL},
         {"c0.png|c1.png|c2.png|c3.png|c4.png", IDLE_WALK, "idle=0,1;walk=2,3,4;", NULL},
         {"c0.png|c1.png|c2.png", TAGS(TAG("a", 0, 0)), "a=0;", NULL},
         {"c.png|c.png|c.png", TAGS(TAG("a", 0, 1)), "a=0,1;", "an earlier frame"},
