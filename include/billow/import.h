@@ -233,7 +233,8 @@ BLW_IMPORT_API blw_result blw_asset_create_cloth_shape(const blw_asset* asset, u
 BLW_IMPORT_API blw_sprite_builder* blw_asset_sprite_builder(blw_asset* asset);
 
 /* A multi-pack sheet whose animations need its related sheets has their frames too, after its own. Where Split Layers
- * left out a layer's empty frame, one with no name and no size is added at the end, so that the layers stay in step. */
+ * left out a layer's empty frame, one with no name and no size is added at the end, so that the layers stay in step.
+ * So is one for a tag that keeps its place though the sheet has none of its frames. */
 BLW_IMPORT_API uint32_t blw_asset_frame_count(const blw_asset* asset);
 BLW_IMPORT_API blw_sheet_frame blw_asset_frame(const blw_asset* asset, uint32_t frame);
 

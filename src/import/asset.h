@@ -38,6 +38,10 @@ typedef struct blwi_asset_mesh {
     uint32_t target_count;
     const float* morph_weights;
     uint32_t joint_count; /* One more than the highest joint that has a weight, or 0. */
+
+    /* The first primitive with that joint: its place here, and in the file, where some may have been left out. */
+    uint32_t highest_primitive;
+    size_t highest_in_file;
 } blwi_asset_mesh;
 
 typedef struct blwi_asset_skin {

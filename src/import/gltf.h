@@ -46,7 +46,8 @@ blw_result blwi_gltf_read_image_files(blwi_gltf* gltf);
 blw_result blwi_gltf_find_view(blwi_gltf* gltf, const json_t* object, blwi_gltf_view* view);
 
 enum {
-    BLWI_ANY_VECTOR = 0 /* As a width: from 1 to 4. */
+    BLWI_ANY_VECTOR = 0, /* As a width: from 1 to 4. */
+    BLWI_ANY_TYPE = 255  /* Those, or a matrix of any size. */
 };
 
 /* Finds the accessor that a field names, whose elements must have `width` components: 1 to 4, or 16. */

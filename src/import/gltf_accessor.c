@@ -58,21 +58,31 @@ static blw_result read_component_type(blwi_load* load, const json_t* object, blw
     return BLWI_MALFORMED(load, "componentType is %" PRIu64 ", which glTF does not have", code);
 }
 
-static blw_result read_width(blwi_load* load, const json_t* json, uint32_t needed, uint32_t* width) {
+static blw_result read_width(blwi_load* load, const json_t* json, uint32_t needed, blwi_accessor* accessor) {
     static const struct {
         char name[8];
         uint32_t width;
-    } types[] = {{"SCALAR", 1}, {"VEC2", 2}, {"VEC3", 3}, {"VEC4", 4}, {"MAT4", BLWI_MAT4_FLOATS}};
+        bool pads_integers; /* To four bytes a column. */
+    } types[] = {{"SCALAR", 1, false},
+                 {"VEC2", 2, false},
+                 {"VEC3", 3, false},
+                 {"VEC4", 4, false},
+                 {"MAT4", BLWI_MAT4_FLOATS, false},
+                 {"MAT2", 4, true},
+                 {"MAT3", 9, true}};
     const char* name = "";
-    const char* needed_name = "SCALAR or a vector";
+    const char* needed_name = needed == BLWI_ANY_TYPE ? "SCALAR, a vector or a matrix of floats" : "SCALAR or a vector";
     BLWI_TRY(blwi_json_string(load, json, "type", BLWI_REQUIRED, &name));
     for (size_t i = 0; i < sizeof types / sizeof types[0]; i++) {
-        const bool suits = needed == BLWI_ANY_VECTOR ? types[i].width <= 4 : types[i].width == needed;
+        const bool is_needed = !types[i].pads_integers && types[i].width == needed;
+        const bool is_vector = !types[i].pads_integers && types[i].width <= 4;
+        const bool suits = is_needed || (needed == BLWI_ANY_VECTOR && is_vector) ||
+                           (needed == BLWI_ANY_TYPE && (is_vector || accessor->component.is_float));
         if (suits && strcmp(name, types[i].name) == 0) {
-            *width = types[i].width;
+            accessor->width = types[i].width;
             return BLW_OK;
         }
-        needed_name = types[i].width == needed ? types[i].name : needed_name;
+        needed_name = is_needed ? types[i].name : needed_name;
     }
     return BLWI_MALFORMED(load, "type is \"%.*s\" where %s is needed", BLWI_SHOWN(name), needed_name);
 }
@@ -113,8 +123,8 @@ static blw_result find_sparse(blwi_gltf* gltf, const json_t* json, blwi_accessor
 static blw_result describe(blwi_gltf* gltf, const json_t* json, uint32_t width, blwi_accessor* accessor) {
     blwi_load* load = gltf->load;
     json_t* sparse = NULL;
-    BLWI_TRY(read_width(load, json, width, &accessor->width));
     BLWI_TRY(read_component_type(load, json, &accessor->component));
+    BLWI_TRY(read_width(load, json, width, accessor));
     BLWI_TRY(blwi_json_flag(load, json, "normalized", &accessor->normalised));
     BLWI_TRY(blwi_json_count(load, json, "count", BLWI_REQUIRED, &accessor->count));
     if (accessor->count == 0) {

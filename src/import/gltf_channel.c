@@ -116,7 +116,7 @@ static blw_result measure_width(blwi_load* load, bool is_array, blwi_sampler* sa
 
 static blw_value_type value_type_of(blwi_property property, const blwi_sampler* sampler) {
     static const blw_value_type by_width[] = {BLW_TYPE_FLOAT, BLW_TYPE_VEC2, BLW_TYPE_VEC3, BLW_TYPE_VEC4};
-    if (property == BLWI_WEIGHTS || sampler->width != sampler->values.width) {
+    if (property == BLWI_WEIGHTS || sampler->width != sampler->values.width || sampler->width > 4) {
         return BLW_TYPE_FLOAT_ARRAY;
     }
     BLWI_ASSERT(sampler->width >= 1 && sampler->width <= 4);
@@ -124,7 +124,7 @@ static blw_value_type value_type_of(blwi_property property, const blwi_sampler* 
 }
 
 static blw_result read_sampler(blwi_gltf* gltf, const json_t* json, blwi_property property, blwi_sampler* sampler) {
-    static const uint32_t element_widths[BLWI_PROPERTY_COUNT + 1] = {3, 4, 3, 1, BLWI_ANY_VECTOR};
+    static const uint32_t element_widths[BLWI_PROPERTY_COUNT + 1] = {3, 4, 3, 1, BLWI_ANY_TYPE};
     blwi_load* load = gltf->load;
     if (blwi_gltf_accessor_is_empty(gltf, json, "input") && blwi_gltf_accessor_is_empty(gltf, json, "output")) {
         return BLW_OK;

@@ -77,7 +77,11 @@ static blw_result add_primitive(blwi_primitive_reader* reader, blwi_asset_mesh* 
                               vertices->target_count, mesh->target_count);
     }
     mesh->target_count = vertices->target_count != 0 ? (uint32_t)vertices->target_count : mesh->target_count;
-    mesh->joint_count = reader->joint_count > mesh->joint_count ? reader->joint_count : mesh->joint_count;
+    if (reader->joint_count > mesh->joint_count) {
+        mesh->joint_count = reader->joint_count;
+        mesh->highest_primitive = mesh->primitive_count;
+        mesh->highest_in_file = reader->index;
+    }
     mesh->primitive_count += vertices->vertex_count > 0 ? 1 : 0;
     return BLW_OK;
 }
@@ -112,25 +116,33 @@ static blw_result read_mesh(blwi_gltf* gltf, uint32_t index, const json_t* json,
                                         .primitive = &mesh->primitives[mesh->primitive_count]};
         BLWI_TRY(blwi_json_in_item(load, add_primitive(&reader, mesh), "primitives", i, NULL));
     }
+    for (uint32_t i = 0; mesh->joint_count > 0 && i < mesh->primitive_count; i++) {
+        if (mesh->primitives[i].vertices.influence_count == 0) {
+            BLWI_TRY(blwi_load_warn(
+                load, "meshes[%" PRIu32 "]: only some primitives have weights, so the others follow the node", index));
+            break;
+        }
+    }
     return mesh->target_count > 0 ? read_morph_weights(gltf, json, mesh->target_count, &mesh->morph_weights) : BLW_OK;
 }
 
 static blw_result check_joints(blwi_gltf* gltf, const blwi_asset_node* node) {
     const blwi_asset_mesh* mesh = &gltf->asset->meshes[node->mesh];
     const uint32_t joint_count = gltf->asset->skins.items[node->skin].joint_count;
-    for (uint32_t p = 0; mesh->joint_count > joint_count && p < mesh->primitive_count; p++) {
-        const blw_mesh_desc* vertices = &mesh->primitives[p].vertices;
-        for (size_t i = 0; i < vertices->vertex_count * vertices->influence_count; i++) {
-            if (vertices->joints[i] >= joint_count) {
-                return BLWI_MALFORMED(
-                    gltf->load,
-                    "meshes[%" PRIu32 "]: primitives[%" PRIu32 "]: vertex %zu has the joint %d, which is "
-                    "out of range: skins[%" PRIu32 "] has %" PRIu32 " joints",
-                    node->mesh, p, i / vertices->influence_count, vertices->joints[i], node->skin, joint_count);
-            }
-        }
+    if (mesh->joint_count <= joint_count) {
+        return BLW_OK;
     }
-    return BLW_OK;
+    const blw_mesh_desc* vertices = &mesh->primitives[mesh->highest_primitive].vertices;
+    size_t i = 0;
+    while (vertices->joints[i] < joint_count) {
+        i++;
+        BLWI_ASSERT(i < vertices->vertex_count * vertices->influence_count);
+    }
+    return BLWI_MALFORMED(gltf->load,
+                          "meshes[%" PRIu32 "]: primitives[%zu]: vertex %zu has the joint %d, which is "
+                          "out of range: skins[%" PRIu32 "] has %" PRIu32 " joints",
+                          node->mesh, mesh->highest_in_file, i / vertices->influence_count, vertices->joints[i],
+                          node->skin, joint_count);
 }
 
 static blw_result check_skin(blwi_gltf* gltf, uint32_t index, const json_t* json) {

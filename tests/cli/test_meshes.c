@@ -91,6 +91,24 @@ TEST(bounds_are_of_morphed_and_skinned_vertices_in_the_world) {
     assert_holds(both, "\n2,/nodes/3/world,2 0 0 0 0 2 0 0 0 0 2 -0.5\n2,/nodes/2/bounds,0 0 0 3 5 0\n");
 }
 
+TEST(a_pointer_to_one_morph_weight_moves_the_bounds_in_its_own_clip) {
+    const char* file =
+        edited(banner, "/materials/0/extras/a,\\\"b\\\"\\n", "/nodes/2/weights/0", WORK("one_weight.gltf"));
+    assert_holds(output_of(BILLOW("sample", file, "--clip", "still", "--at", "2", "--bounds")),
+                 "\n2,/nodes/2/bounds,0 0 0 3 1 0\n");
+    assert_holds(output_of(BILLOW("sample", file, "--clip", "rise", "--at", "2", "--bounds")),
+                 "\n2,/nodes/2/bounds,0 0 0 3 5 0\n");
+}
+
+TEST(a_primitive_without_weights_in_a_skinned_mesh_is_a_warning) {
+    const char* file =
+        edited(banner, "[{\"POSITION\": 5}]}",
+               "[{\"POSITION\": 5}]}, {\"attributes\": {\"POSITION\": 0}, \"indices\": 1}", WORK("half_skinned.gltf"));
+    const outcome run = BILLOW("sample", file, "--clip", "rise", "--at", "0", "--bounds");
+    assert_warned(run, "meshes[0]: only some primitives have weights");
+    assert_holds(run.out, "\n0,/nodes/2/bounds,0 0 0 51 1 0\n");
+}
+
 TEST(a_file_with_no_mesh_has_no_bounds) {
     const char* const files[] = {DATA("skinned.gltf"), DATA("sheet.json")};
     assert_string_equal(output_of(BILLOW("sample", files[0], "--clip", "#0", "--at", "0", "--bounds")),
@@ -201,6 +219,8 @@ TEST(inspect_lists_a_sheets_slices) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bounds_are_of_morphed_and_skinned_vertices_in_the_world),
+        cmocka_unit_test(a_pointer_to_one_morph_weight_moves_the_bounds_in_its_own_clip),
+        cmocka_unit_test(a_primitive_without_weights_in_a_skinned_mesh_is_a_warning),
         cmocka_unit_test(a_file_with_no_mesh_has_no_bounds),
         cmocka_unit_test(a_pointers_name_stays_one_field_on_one_line),
         cmocka_unit_test(inspect_ends_with_the_meshes),

@@ -221,6 +221,9 @@ TEST(a_bad_mesh_is_named) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_refused(edited_banner(cases[i][0], cases[i][1]), with_meshes, BLW_ERROR_FORMAT, cases[i][2]);
     }
+    document text = edited_banner("'joints':[1,2]", "'joints':[1]");
+    replace(&text, "'primitives':[", "'primitives':[{'attributes':{}},");
+    assert_refused(text, with_meshes, BLW_ERROR_FORMAT, "primitives[1]: vertex 1 has the joint 1");
 }
 
 TEST(what_a_mesh_can_do_without_is_a_warning) {

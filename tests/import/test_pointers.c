@@ -79,6 +79,33 @@ TEST(any_other_pointer_is_a_track_that_counts_in_the_length) {
     }
 }
 
+TEST(a_pointer_to_a_matrix_is_a_track_of_its_floats) {
+    static const char* const types[] = {"MAT2", "MAT3", "MAT4"};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        const size_t width = (i + 2) * (i + 2);
+        float keys[32] = {0};
+        for (size_t k = 0; k < width; k++) {
+            keys[width + k] = 2 * (float)k;
+        }
+        gltf_parts parts = slide_parts();
+        add_floats(&parts, types[i], width, keys, 2 * width);
+        blw_timeline* timeline = import_timeline(
+            finish_gltf(&parts,
+                        "'animations':[{'samplers':[{'input':0,'output':2}],'channels':[{'sampler':0,'target':"
+                        "{'path':'pointer','extensions':{'KHR_animation_pointer':{'pointer':'/extras/m'}}}}]}]",
+                        NULL));
+        assert_int_equal(blw_timeline_track_info(timeline, 0).size, width * sizeof(float));
+        const blw_batch batch = {.count = 1, .elapsed = &(blw_time){blw_seconds(1)}};
+        float sampled[16];
+        blw_error error;
+        assert_ok(blw_timeline_sample(timeline, &batch, &(blw_output){.data = sampled}, 1, &error), error);
+        for (size_t k = 0; k < width; k++) {
+            assert_near(sampled[k], (double)k, 1e-5);
+        }
+        blw_timeline_destroy(timeline);
+    }
+}
+
 TEST(a_bad_pointer_channel_is_a_warning_and_changes_nothing) {
     static const struct {
         const char* pointer;
@@ -119,6 +146,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pointer_to_a_nodes_property_is_its_track_after_the_ordinary_ones),
         cmocka_unit_test(any_other_pointer_is_a_track_that_counts_in_the_length),
+        cmocka_unit_test(a_pointer_to_a_matrix_is_a_track_of_its_floats),
         cmocka_unit_test(a_bad_pointer_channel_is_a_warning_and_changes_nothing),
         cmocka_unit_test(a_pointers_keys_count_against_the_limit),
         cmocka_unit_test(pointers_survive_every_failed_allocation),

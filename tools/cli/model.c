@@ -1,6 +1,8 @@
 #include "cli/model.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The nodes that have one mesh share what is baked of it, in one form for those with a skin and one for the rest. */
 typedef struct baked_mesh {
@@ -13,6 +15,7 @@ struct model {
     blw_skin** skins; /* NULL where no primitive uses the skin. */
     baked_mesh* meshes;
     size_t mesh_count;
+    bool has_single_weights; /* Whether a pointer may animate one morph weight alone. */
 
     /* The most that any part needs. */
     size_t max_joints, max_weights, max_vertices, scratch_size;
@@ -110,6 +113,9 @@ status model_create(const loaded_file* file, model** made) {
     for (uint32_t node = 0; node < blw_asset_node_count(file->asset); node++) {
         TRY(bake_node(self, node));
     }
+    for (blw_track track = 0; track < file_track_count(file); track++) {
+        self->has_single_weights |= strstr(file_track_at(file, track).name, "/weights/") != NULL;
+    }
     return allocate_buffers(self);
 }
 
@@ -136,13 +142,12 @@ void model_destroy(model* self) {
     free(self);
 }
 
-static blw_result deform_part(model* self, const blw_mesh* mesh, const float* morph_weights, model_part* part,
-                              blw_error* error) {
+static blw_result deform_part(model* self, const blw_mesh* mesh, model_part* part, blw_error* error) {
     blw_mesh_deform_desc desc = {
         .count = 1,
         .matrices = self->matrices + (size_t)part->node * MATRIX_FLOATS,
         .matrix_count = 1,
-        .morph_weights = morph_weights,
+        .morph_weights = self->morph_weights,
         .positions = self->vertices,
         .normals = part->primitive.vertices.normals != NULL ? self->vertices + self->max_vertices : NULL,
         .unit_normals = true,
@@ -165,6 +170,25 @@ static blw_result deform_part(model* self, const blw_mesh* mesh, const float* mo
     return result == BLW_OK ? blw_mesh_deform(mesh, &desc, error) : result;
 }
 
+/* The node's weights, from its track if it has one. A pointer to one of them, if the clip keys it, then replaces that.
+ */
+static status sample_morph_weights(model* self, const blw_batch* batch, uint32_t node, const blw_node_info* info) {
+    const loaded_file* file = self->file;
+    memcpy(self->morph_weights, info->morph_weights, info->morph_weight_count * sizeof(float));
+    if (info->weights != BLW_NONE) {
+        TRY(file_sample(file, batch, info->weights, self->morph_weights));
+    }
+    for (uint32_t i = 0; self->has_single_weights && i < info->morph_weight_count; i++) {
+        char name[sizeof "/nodes/4294967295/weights/4294967295"];
+        snprintf(name, sizeof name, "/nodes/%u/weights/%u", node, i);
+        const blw_track track = blw_timeline_find_track(file->timeline, name);
+        if (track != BLW_NONE && file_track_at(file, track).width == 1 && file_is_keyed(file, batch->clip, track)) {
+            TRY(file_sample(file, batch, track, &self->morph_weights[i]));
+        }
+    }
+    return STATUS_OK;
+}
+
 status model_visit(model* self, const blw_batch* batch, model_visitor* visit, void* user) {
     const loaded_file* file = self->file;
     blw_error error;
@@ -172,15 +196,13 @@ status model_visit(model* self, const blw_batch* batch, model_visitor* visit, vo
     self->palette_skin = BLW_NONE;
     for (uint32_t node = 0; node < blw_asset_node_count(file->asset); node++) {
         const blw_node_info info = blw_asset_node_info(file->asset, node);
-        const float* morph_weights = info.morph_weights;
-        if (info.primitive_count > 0 && info.weights != BLW_NONE) {
-            TRY(file_sample(file, batch, info.weights, self->morph_weights));
-            morph_weights = self->morph_weights;
+        if (info.morph_weight_count > 0) {
+            TRY(sample_morph_weights(self, batch, node, &info));
         }
         for (uint32_t i = 0; i < info.primitive_count; i++) {
             model_part part = {.node = node, .primitive = blw_asset_primitive(file->asset, node, i)};
             const blw_mesh* mesh = self->meshes[mesh_index_of(info)].primitives[i];
-            TRY(file_status(file, deform_part(self, mesh, morph_weights, &part, &error), &error));
+            TRY(file_status(file, deform_part(self, mesh, &part, &error), &error));
             visit(&part, user);
         }
     }
