@@ -98,7 +98,7 @@ static blw_transform normalised(blw_transform given) {
                            blwi_dvec3_narrow(blwi_dvec3_of(given.scale))};
 }
 
-static blwi_skeleton_identity identity_of(const blw_skeleton* skeleton) {
+blwi_skeleton_identity blwi_skeleton_identify(const blw_skeleton* skeleton) {
     const uint64_t parents = blw_hash(0, skeleton->parents, skeleton->joint_count * sizeof(blw_joint));
     return (blwi_skeleton_identity){blw_hash(parents, skeleton->names.text.items, skeleton->names.text.count),
                                     blw_hash(0, skeleton->rest, blw_skeleton_pose_size(skeleton))};
@@ -128,7 +128,7 @@ static blw_result fill(blw_skeleton* skeleton, const blw_skeleton_desc* desc, bl
             return BLWI_FAIL_MEMORY(error, "a skeleton's names");
         }
     }
-    skeleton->identity = identity_of(skeleton);
+    skeleton->identity = blwi_skeleton_identify(skeleton);
 
     uint8_t* visits = blwi_allocate(context, desc->joint_count, 1);
     if (visits == NULL) {

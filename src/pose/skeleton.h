@@ -39,6 +39,8 @@ struct blw_skin {
     float* inverse_binds;
 };
 
+blwi_skeleton_identity blwi_skeleton_identify(const blw_skeleton* skeleton);
+
 static inline bool blwi_skeleton_is(const blw_skeleton* skeleton, blwi_skeleton_identity identity) {
     return skeleton->identity.joints == identity.joints && skeleton->identity.rest == identity.rest;
 }
