@@ -96,7 +96,7 @@ class AfterBurst final : public Billow {
 public:
     static constexpr size_t SURVIVORS = 10;
 
-    explicit AfterBurst(size_t count) : Billow(count, count_and_sleep) {
+    explicit AfterBurst(size_t count) : Billow(count, count_and_sleep), burst_(count) {
         std::vector<blw_task> survivors;
         for (size_t i = 0; i < count; i++) {
             if (i * SURVIVORS >= survivors.size() * count) {
@@ -115,9 +115,11 @@ public:
         bench::require(blw_scheduler_restore(scheduler_.get(), snapshot_.data(), snapshot_.size(), &error_), error_);
     }
 
+    double items() const override { return static_cast<double>(burst_); }
     std::map<std::string, double> counters() override { return {{"bytes", static_cast<double>(snapshot_.size())}}; }
 
 private:
+    size_t burst_;
     std::vector<unsigned char> snapshot_;
 };
 
