@@ -61,15 +61,18 @@ Timeline many_clips(const blw_context& context, uint32_t clip_count) {
     return finish(builder);
 }
 
+constexpr blw_time unix_now = 1800000000 * BLW_TICKS_PER_SECOND;
+
 enum class Path {
     starts,
     speeds,
     packed,
     playheads,
     wraps,
-    unix_time, // `now` is in 2027, and the starts are in 1970.
-    single,    // A call for each entity.
-    listed,    // Through a shuffled index list.
+    unix_time,  // `now` is in 2027, and the starts are in 1970.
+    unix_mixed, // The same, but every other start is recent.
+    single,     // A call for each entity.
+    listed,     // Through a shuffled index list.
     clips,
     events
 };
@@ -85,6 +88,7 @@ public:
             speeds_.push_back(random_float(&random, 0.5f, 2));
         }
         for (uint32_t i = 0; i < count; i++) {
+            started[i] += path == Path::unix_mixed && i % 2 == 0 ? unix_now : 0;
             playheads_.push_back({started[i], random_between(&random, 0, blw_seconds(4)), speeds_[i]});
             wraps_.push_back(static_cast<blw_wrap>(random_below(&random, BLW_CLAMP + 1)));
             clips.push_back(random_below(&random, blw_timeline_clip_count(timeline_.get())));
@@ -120,7 +124,7 @@ public:
 private:
     blw_batch next_batch() {
         blw_batch batch{};
-        batch.now = next_frame() + (path_ == Path::unix_time ? 1800000000 * BLW_TICKS_PER_SECOND : 0);
+        batch.now = next_frame() + (path_ == Path::unix_time || path_ == Path::unix_mixed ? unix_now : 0);
         batch.count = path_ == Path::single ? 1 : started.size();
         batch.started = path_ == Path::playheads ? nullptr : started.data();
         batch.playheads = path_ == Path::playheads ? playheads_.data() : nullptr;
@@ -205,6 +209,7 @@ void add_entries() {
     add_path("sample/playheads", Path::playheads);
     add_path("sample/wraps", Path::wraps);
     add_path("sample/unix_time", Path::unix_time);
+    add_path("sample/unix_mixed", Path::unix_mixed);
     add_path("sample/single", Path::single);
     add_path("sample/listed", Path::listed);
     add_clips("sample/sparse", Path::clips, 640);

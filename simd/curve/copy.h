@@ -21,6 +21,31 @@ WIDE_INLINE void copy_sized(const char* from, size_t from_stride, const uint32_t
     }
 }
 
+/* For a size from `part` to twice that, as two moves that overlap. */
+WIDE_INLINE void copy_in_two(const char* from, size_t from_stride, const uint32_t* order, size_t size, size_t part,
+                             size_t count, char* to, size_t to_stride) {
+    for (size_t i = 0; i < count; i++, to += to_stride) {
+        const char* element = from + (order != NULL ? order[i] : i) * from_stride;
+        memcpy(to, element, part);
+        memcpy(to + size - part, element + size - part, part);
+    }
+}
+
+WIDE_INLINE void copy_odd_size(const char* from, size_t from_stride, const uint32_t* order, size_t size, size_t count,
+                               char* to, size_t to_stride) {
+    if (size > 32) {
+        copy_sized(from, from_stride, order, size, count, to, to_stride);
+    } else if (size > 16) {
+        copy_in_two(from, from_stride, order, size, 16, count, to, to_stride);
+    } else if (size > 8) {
+        copy_in_two(from, from_stride, order, size, 8, count, to, to_stride);
+    } else if (size > 4) {
+        copy_in_two(from, from_stride, order, size, 4, count, to, to_stride);
+    } else {
+        copy_in_two(from, from_stride, order, size, 2, count, to, to_stride);
+    }
+}
+
 /* A copy of a constant size is a move or two, and one of any other is a call. */
 WIDE_INLINE void copy_elements(const void* from, size_t from_stride, const uint32_t* order, size_t size, size_t count,
                                void* to, size_t to_stride) {
@@ -44,7 +69,7 @@ WIDE_INLINE void copy_elements(const void* from, size_t from_stride, const uint3
         copy_sized(from, from_stride, order, 16, count, to, to_stride);
         break;
     default:
-        copy_sized(from, from_stride, order, size, count, to, to_stride);
+        copy_odd_size(from, from_stride, order, size, count, to, to_stride);
         break;
     }
 }

@@ -154,6 +154,21 @@ static bool seems_far(const blwi_wrap_job* job) {
            (job->offsets != NULL && (uint64_t)job->offsets[0] + reach >= 2 * reach);
 }
 
+/* Entities that repeat one clip are at the same place any whole number of cycles earlier. So where they all started
+ * long ago, as near 0 when `now` is Unix time, an earlier `now` brings them within the quickest kernel's reach. */
+static bool wrap_short_from_afar(const blwi_clip_set* set, blwi_wrap_job* job, uint32_t* lane_times) {
+    if (job->clips != NULL || (job->wrap != BLW_LOOP && job->wrap != BLW_PING_PONG) ||
+        !blwi_now_is_in_range(job->times[0])) {
+        return false;
+    }
+    const int64_t now = job->now;
+    const int64_t elapsed = job->are_starts ? now - job->times[0] : job->times[0];
+    job->now = blwi_now_is_in_range(elapsed) ? now - (elapsed - elapsed % (2 * (int64_t)job->lengths->period)) : now;
+    const bool wrapped = blwi_now_is_in_range(job->now) && set->kernels->wrap_short(job, lane_times);
+    job->now = now;
+    return wrapped;
+}
+
 /* Entities that are beyond every kernel take the integer wrap. */
 static void wrap_exactly(const block* at, const blwi_wrap_job* job, bool is_far, int64_t* ticks) {
     const blwi_wrap_kernels* kernels = at->set->kernels;
@@ -195,8 +210,9 @@ void blwi_playheads_resolve(const blwi_clip_set* set, const blw_batch* batch, si
     blwi_wrap_job job;
     fill_job(&at, playheads->clip, playheads->clips, &copies, &job);
     const bool is_far = seems_far(&job);
-    const bool tries_short = !is_far && suits_wrap_short(set, &job);
-    if (!tries_short || !set->kernels->wrap_short(&job, playheads->times)) {
+    const bool tries_short = suits_wrap_short(set, &job);
+    if (!tries_short || !(is_far ? wrap_short_from_afar(set, &job, playheads->times)
+                                 : set->kernels->wrap_short(&job, playheads->times))) {
         wrap_exactly(&at, &job, is_far || tries_short, ticks);
         set->kernels->narrow(ticks, job.lengths, job.clips, at.padded, playheads->times);
     }

@@ -8,7 +8,8 @@
 static uint32_t* slot_for(const blwi_names* names, const char* name) {
     const size_t mask = names->slot_count - 1;
     BLWI_ASSERT(names->slot_count > 0 && (names->slot_count & mask) == 0);
-    size_t slot = (size_t)blw_hash(0, name, strlen(name)) & mask;
+    /* No result depends on the seed. A file cannot know it, so its names cannot be chosen to collide. */
+    size_t slot = (size_t)blw_hash((uintptr_t)names->slots, name, strlen(name)) & mask;
     while (names->slots[slot] != 0 &&
            strcmp(names->text.items + names->offsets.items[names->slots[slot] - 1], name) != 0) {
         slot = (slot + 1) & mask;

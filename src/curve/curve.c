@@ -94,12 +94,13 @@ void blw_curve_destroy(blw_curve* curve) {
     }
 }
 
-static void evaluate_block(const blw_curve* curve, const blw_curve_batch* batch, size_t first, size_t count) {
+static void evaluate_block(const blw_curve* curve, blwi_tier tier, const blw_curve_batch* batch, size_t first,
+                           size_t count) {
     BLWI_ASSERT(count >= 1 && count <= BLWI_BLOCK);
     const size_t input_step = blwi_stride_bytes(batch->input_stride, sizeof(float));
     const size_t output_step = blwi_stride_bytes(batch->output_stride, sizeof(float));
     const size_t padded = blwi_padded_count(count);
-    const blwi_sampling_kernels chosen = blwi_sampling_kernels_for(blwi_context_tier(&curve->context), padded);
+    const blwi_sampling_kernels chosen = blwi_sampling_kernels_for(tier, padded);
     const blwi_curve_kernels* kernels = chosen.curve;
     _Alignas(64) float staged[BLWI_BLOCK];
     _Alignas(64) uint32_t times[BLWI_BLOCK];
@@ -132,9 +133,10 @@ blw_result blw_curve_evaluate(const blw_curve* curve, const blw_curve_batch* bat
                                  sizeof(float),  _Alignof(float), true};
     BLWI_TRY(blwi_strided_check(input, batch->first, batch->count, error));
     BLWI_TRY(blwi_strided_check(output, batch->first, batch->count, error));
+    const blwi_tier tier = blwi_context_tier(&curve->context);
     for (size_t done = 0, count = 0; done < batch->count; done += count) {
         count = blwi_whole_block_count(batch->count - done);
-        evaluate_block(curve, batch, batch->first + done, count);
+        evaluate_block(curve, tier, batch, batch->first + done, count);
     }
     return BLW_OK;
 }

@@ -14,17 +14,23 @@ typedef struct destination {
     size_t step;
 } destination;
 
-void blwi_block_open(blwi_sample_block* block, const blw_timeline* timeline, const blw_batch* batch, size_t first,
-                     size_t count) {
+void blwi_block_begin(blwi_sample_block* block, const blw_timeline* timeline) {
     block->timeline = timeline;
+    block->clips = timeline->clips;
+    block->count = 0;
+}
+
+void blwi_block_open(blwi_sample_block* block, const blw_batch* batch, size_t first, size_t count) {
+    BLWI_ASSERT(count > 0);
     block->first = batch->indices != NULL ? 0 : first;
     block->indices = batch->indices != NULL ? batch->indices + first : NULL;
-    block->count = count;
-    block->padded = blwi_padded_count(count);
-    block->kernels = blwi_sampling_kernels_for(timeline->tier, block->padded);
-    blwi_clip_set clips = timeline->clips;
-    clips.kernels = block->kernels.wrap;
-    blwi_playheads_resolve(&clips, batch, first, count, &block->playheads);
+    if (count != block->count) {
+        block->count = count;
+        block->padded = blwi_padded_count(count);
+        block->kernels = blwi_sampling_kernels_for(block->timeline->tier, block->padded);
+        block->clips.kernels = block->kernels.wrap;
+    }
+    blwi_playheads_resolve(&block->clips, batch, first, count, &block->playheads);
 }
 
 void blwi_block_open_one(blwi_sample_block* block, const blw_timeline* timeline, const blw_batch* batch) {
@@ -175,17 +181,25 @@ void blwi_block_sample_track(blwi_sample_block* block, const blw_output* output)
     }
 }
 
+/* In parts, of which `staged` holds all the columns. */
 static void sample_listed_group(blwi_sample_block* block, const blwi_grouped_outputs* group,
                                 const blwi_piece_block* found) {
+    const size_t most = sizeof block->staged.floats / sizeof(float) / BLWI_GROUP_TRACKS;
     float* columns[BLWI_GROUP_TRACKS];
     for (size_t lane = 0; lane < BLWI_GROUP_TRACKS; lane++) {
-        columns[lane] = block->staged.floats + lane * BLWI_BLOCK;
+        columns[lane] = block->staged.floats + lane * most;
     }
-    block->kernels.curve->evaluate_group(found, columns);
-    for (size_t lane = 0; lane < BLWI_GROUP_TRACKS; lane++) {
-        if (group->lanes[lane] != NULL) {
-            copy_out(block, columns[lane], sizeof(float), sizeof(float),
-                     destination_of(block, group->lanes[lane], sizeof(float)));
+    for (size_t done = 0; done < block->count; done += most) {
+        const size_t count = block->count - done < most ? block->count - done : most;
+        const blwi_piece_block part = {found->table, found->pieces + done, found->times + done,
+                                       blwi_padded_count(count)};
+        block->kernels.curve->evaluate_group(&part, columns);
+        for (size_t lane = 0; lane < BLWI_GROUP_TRACKS; lane++) {
+            if (group->lanes[lane] != NULL) {
+                const destination to = destination_of(block, group->lanes[lane], sizeof(float));
+                block->kernels.curve->scatter_listed(columns[lane], sizeof(float), sizeof(float), block->indices + done,
+                                                     count, to.data, to.step);
+            }
         }
     }
 }

@@ -56,8 +56,9 @@ static void plan_window(const blw_timeline* timeline, const blw_output* outputs,
 
 static void sample_window(const blw_timeline* timeline, const blw_batch* batch, const plan* work,
                           blwi_sample_block* block) {
+    blwi_block_begin(block, timeline);
     for (size_t done = 0; done < batch->count; done += block->count) {
-        blwi_block_open(block, timeline, batch, batch->first + done, blwi_whole_block_count(batch->count - done));
+        blwi_block_open(block, batch, batch->first + done, blwi_whole_block_count(batch->count - done));
         for (size_t i = 0; i < work->group_count; i++) {
             blwi_block_sample_group(block, &work->groups[i]);
         }

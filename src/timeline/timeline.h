@@ -47,6 +47,15 @@ struct blw_timeline {
 };
 
 /* The index in track->table.runs for a clip, which may be the unknown one. */
-uint32_t blwi_track_run(const blwi_track* track, blw_clip clip);
+static inline uint32_t blwi_track_run(const blwi_track* track, blw_clip clip) {
+    if (track->keying_clips == NULL) {
+        return clip;
+    }
+    uint32_t found = 0;
+    for (uint32_t left = track->keying_clip_count; left > 1; left -= left / 2) {
+        found += track->keying_clips[found + left / 2] <= clip ? left / 2 : 0;
+    }
+    return track->keying_clip_count > 0 && track->keying_clips[found] == clip ? found : track->keying_clip_count;
+}
 
 #endif

@@ -5,6 +5,7 @@
 #include "checks.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -221,6 +222,21 @@ static void play(script input, const blw_timeline* timeline, const blw_timeline*
 }
 
 /* The first byte is the length of the part that describes the batch. The builder's calls follow that. */
+/* Whatever bakes must pass the loader's checks. Destroys the timeline, and gives the loaded one. */
+static blw_timeline* through_a_file(blw_timeline* timeline) {
+    const blw_baked_item item = blw_timeline_item(NULL, timeline);
+    size_t size = 0;
+    CHECK(blw_baked_write(&item, 1, NULL, 0, &size, NULL) == BLW_OK);
+    void* bytes = exact_block(size, 1);
+    CHECK(blw_baked_write(&item, 1, bytes, size, &size, NULL) == BLW_OK);
+    blw_timeline_destroy(timeline);
+    blw_baked file;
+    CHECK(blw_baked_open(bytes, size, &file, NULL) == BLW_OK);
+    CHECK(blw_timeline_load(&(blw_context){.backend = BLW_BACKEND_SCALAR}, &file, NULL, &timeline, NULL) == BLW_OK);
+    free(bytes);
+    return timeline;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     if (size == 0 || data[0] >= size) {
         return 0;
@@ -231,6 +247,7 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     if (timeline != NULL) {
         blw_timeline* twin = build(calls, BLW_BACKEND_SCALAR);
         CHECK(twin != NULL);
+        twin = through_a_file(twin);
         play(batch, timeline, twin);
         blw_timeline_destroy(twin);
     }

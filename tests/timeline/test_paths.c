@@ -127,6 +127,22 @@ TEST(an_index_list_touches_its_entities_alone) {
     }
 }
 
+TEST(a_discrete_value_of_any_size_is_copied_whole) {
+    unsigned char key[40];
+    for (size_t size = 1; size <= sizeof key; size++) {
+        key[size - 1] = (unsigned char)size;
+        blw_chain* keys;
+        blw_timeline_builder* builder = one_track(BLW_TYPE_DISCRETE, size, &keys);
+        blw_key_value(keys, key, 0, NULL);
+        blw_timeline* timeline = bake(builder);
+        unsigned char value[sizeof key + 1] = {0};
+        value_at(timeline, 0, 0, 0, value);
+        assert_memory_equal(value, key, size);
+        assert_int_equal(value[size], 0);
+        blw_timeline_destroy(timeline);
+    }
+}
+
 TEST(packing_and_events_follow_an_index_list_and_a_bad_index_is_named) {
     blw_timeline_builder* builder = example_builder(NULL);
     blw_add_event(builder, BLINK, 5, 9);
@@ -209,13 +225,21 @@ static void unix_time_case(harness_run* run) {
     const harness_array started = harness_input(run, sizeof(blw_time), sizeof(blw_time));
     const harness_array values = harness_output(run, sizeof(float), sizeof(float));
     for (size_t i = 0; i < run->count; i++) {
-        *(blw_time*)harness_at(started, i) = random_between(&run->random, 0, 100 * SECOND) + (i % 3 == 0 ? now : 0);
+        *(blw_time*)harness_at(started, i) =
+            random_between(&run->random, 0, 100 * SECOND) + (run->count % 2 == 0 && i % 3 == 1 ? now : 0);
     }
     blw_batch batch = {
         .now = now, .started = started.data, .started_stride = started.stride, .wrap = (blw_wrap)(run->count % 3)};
     while (harness_next_range(run, &batch.first, &batch.count)) {
         assert_int_equal(blw_timeline_sample(timeline, &batch, &(blw_output){0, values.data, values.stride}, 1, NULL),
                          BLW_OK);
+    }
+    for (size_t i = 0; i < run->count; i++) {
+        float expected = 0;
+        const blw_sample sample =
+            blw_timeline_locate(timeline, 0, now - *(blw_time*)harness_at(started, i), batch.wrap);
+        assert_int_equal(blw_timeline_read(timeline, sample, 0, &expected, NULL), BLW_OK);
+        assert_memory_equal(harness_at(values, i), &expected, sizeof expected);
     }
     blw_timeline_destroy(timeline);
 }
@@ -228,6 +252,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(runs_at_the_edge_of_each_lookup_size_sample_alike),
         cmocka_unit_test(an_index_list_touches_its_entities_alone),
+        cmocka_unit_test(a_discrete_value_of_any_size_is_copied_whole),
         cmocka_unit_test(packing_and_events_follow_an_index_list_and_a_bad_index_is_named),
         cmocka_unit_test(times_of_any_size_wrap_as_integers_do),
         cmocka_unit_test(unix_time_gives_the_same_bits_on_every_backend),
