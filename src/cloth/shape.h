@@ -48,6 +48,8 @@ struct blw_cloth_shape {
     blwi_cloth_influence* influences; /* influence_count for each particle. */
     size_t influence_count;
     bool has_backstops;
+    unsigned char* section; /* The shape as a baked file holds it. */
+    size_t section_size;
 };
 
 static inline float blwi_cloth_inverse_mass(const blw_cloth_shape* shape, size_t particle) {

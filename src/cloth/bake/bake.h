@@ -55,6 +55,10 @@ typedef struct blwi_cloth_bake {
         }                                                            \
     } while (0)
 
+/* After success, the bake must be ended. That gives the shape if `result` is BLW_OK, and destroys it otherwise. */
+blw_result blwi_cloth_bake_begin(blwi_cloth_bake* bake, const blw_context* context);
+blw_result blwi_cloth_bake_end(blwi_cloth_bake* bake, blw_result result, blw_cloth_shape** shape);
+
 /* Makes room for the vertices, and for as many particles. */
 blw_result blwi_cloth_reserve_vertices(blwi_cloth_bake* bake, size_t vertex_count);
 
@@ -70,11 +74,15 @@ blw_result blwi_cloth_read_mesh(blwi_cloth_bake* bake);
 blw_result blwi_cloth_weld(blwi_cloth_bake* bake);
 blw_result blwi_cloth_find_quads(blwi_cloth_bake* bake, const uint32_t* corners, size_t triangle_count);
 
+void blwi_cloth_find_rest_normals(const blwi_cloth_bake* bake);
 blw_result blwi_cloth_read_pins(blwi_cloth_bake* bake);
 blw_result blwi_cloth_read_masses(blwi_cloth_bake* bake);
 blw_result blwi_cloth_find_anchors(blwi_cloth_bake* bake);
 blw_result blwi_cloth_read_bones(blwi_cloth_bake* bake);
 
+/* The last stage, of which the next three are parts. */
+blw_result blwi_cloth_pack(blwi_cloth_bake* bake);
+blw_result blwi_cloth_keep_section(blwi_cloth_bake* bake);
 blw_result blwi_cloth_pack_cells(blwi_cloth_bake* bake);
 blw_result blwi_cloth_pack_links(blwi_cloth_bake* bake, blwi_cloth_link_kind kind);
 

@@ -142,7 +142,9 @@ static blw_result pack_in_cells(blwi_cloth_bake* bake, const blwi_cloth_edges* e
     const size_t edge_count = list_lane_edges(bake, edges, lane_edges);
     uint32_t count = 0;
     for (uint32_t i = 0; i < edge_count; i++) {
-        if (i == 0 || lane_edges[i].a != lane_edges[i - 1].a || lane_edges[i].b != lane_edges[i - 1].b) {
+        /* A file may repeat an edge, which then gets a link of its own. */
+        if (i == 0 || lane_edges[i].a != lane_edges[i - 1].a || lane_edges[i].b != lane_edges[i - 1].b ||
+            lane_edges[i].lane == lane_edges[i - 1].lane) {
             keys[count] = (blwi_cloth_order_key){
                 {lane_edges[i].a / CELL, lane_edges[i].b / CELL}, count, depth_of(bake, lane_edges[i].edge)};
             firsts[count++] = i;
