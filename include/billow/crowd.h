@@ -41,7 +41,8 @@ typedef struct blw_fade {
  * optional, and must be finite and not negative. Weight times fade counts as 0 under 1e-6 and as 1e6 over that, and a
  * mask as 0 under 1e-6. A layer that has no effect on a character is not sampled for it. */
 typedef struct blw_layer {
-    /* Give clips and a batch, whose `now`, `first` and `count` are replaced by the crowd's... */
+    /* Give clips and a batch, whose `now`, `first` and `count` are replaced by the crowd's, and which has no
+     * `indices`... */
     const blw_pose_clips* clips;
     blw_batch batch;
 

@@ -3,12 +3,14 @@
  * The clips keep the timeline's ids and lengths, so ask the timeline for names and events. Nothing is held per
  * character: seeking and reversing cost the same as playing. A channel that does not move has no keys.
  *
- * A rotation is within 0.01 degree of true slerp, is unit length, and may come back with either sign. A translation or
- * a scale is within 1e-5 of the timeline's, relative to its largest value in the clip. Jumps land on the timeline's
- * tick. What a clip does not key keeps the rest pose, and so does every joint in an unknown clip. */
+ * Clips are exact unless the desc has a tolerance. An exact rotation is within 0.01 degree of true slerp, and an exact
+ * translation or scale is within 1e-5 of the timeline's, relative to its largest value in the clip. Every call takes
+ * both kinds. A rotation is unit length, and may come back with either sign. Jumps land on the timeline's tick. What a
+ * clip does not key keeps the rest pose, and so does every joint in an unknown clip. */
 #ifndef BILLOW_POSE_CLIPS_H
 #define BILLOW_POSE_CLIPS_H
 
+#include "billow/baked.h"
 #include "billow/skeleton.h"
 #include "billow/timeline.h"
 
@@ -35,7 +37,9 @@ typedef struct blw_pose_clips_desc {
 
     size_t max_bytes; /* Baking fails before it takes more than this for the clips. 0 is the most, 2 GiB. */
 
-    /* Not in use yet: leave them 0. */
+    /* Compresses the clips. In model space, no point within `shell` of a joint is then further from where the timeline
+     * puts it than `tolerance` at the keys, or than twice that between them. Both are in the skeleton's units: for
+     * metres, 0.0001 and 0.03 suit a person. A tolerance of 0 gives exact clips, and a shell of 0 is 0.03. */
     float tolerance;
     float shell;
 
@@ -53,13 +57,22 @@ typedef struct blw_pose_clips_desc {
 
 typedef struct blw_pose_clip_info {
     size_t bytes; /* 0 for a clip that is unknown, or was not in the subset. */
-    float error;  /* The largest at any key, measured as `tolerance` is. 0 if no tolerance was set. */
+
+    /* A close upper bound on the largest error at any key, or 0 if no tolerance was set. It is over the tolerance only
+     * if that is finer than floats can keep to. */
+    float error;
 } blw_pose_clip_info;
 
 /* The clips need neither the skeleton nor the timeline afterwards. */
 BLW_API blw_result blw_pose_clips_create(const blw_context* context, const blw_pose_clips_desc* desc,
                                          blw_pose_clips** clips, blw_error* error);
 BLW_API void blw_pose_clips_destroy(blw_pose_clips* clips);
+
+/* To and from a baked file, as baked.h describes. Their kind there is "pose_clips". They load with the same bits.
+ * The skeleton must have the names and parents of the one that they were baked for. */
+BLW_API blw_baked_item blw_pose_clips_item(const char* name, const blw_pose_clips* clips);
+BLW_API blw_result blw_pose_clips_load(const blw_context* context, const blw_baked* file, const char* name,
+                                       const blw_skeleton* skeleton, blw_pose_clips** clips, blw_error* error);
 
 /* Makes the clips suit a skeleton with the same names and parents and another rest pose, in place of their own. What a
  * clip does not key, or only holds at its old rest value, then has the new one. All else stays as it was baked, so this

@@ -8,8 +8,10 @@
 /* A time in one run. */
 typedef struct key_position {
     const float* constants;
-    const float* from;
-    const float* to; /* The next frame, or the same if it is the last. */
+    const uint32_t* ranges; /* These two are a quantised run's segment. */
+    const uint16_t* bit_offsets;
+    const unsigned char* from;
+    const unsigned char* to; /* The next frame, or the same if it is the last. */
     float fraction;
     blwi_slerp_terms slerp;
 } key_position;
@@ -37,10 +39,21 @@ WIDE_INLINE void locate(const blwi_pose_clip* clip, const blwi_run* run, uint32_
     const uint32_t time = clip_time < run->last_time ? clip_time : run->last_time;
     const size_t frame = find_frame(times, cells + (time >> run->cell_shift), time);
     const size_t next = frame + (time < run->last_time);
-    const float* frames = blwi_clip_at(clip, run->frames);
     at->constants = blwi_clip_at(clip, run->constants);
-    at->from = frames + frame * run->frame_values;
-    at->to = frames + next * run->frame_values;
+    if (run->segment_shift == 0) {
+        const size_t frame_bytes = run->frame_values * sizeof(float);
+        at->from = blwi_clip_at(clip, run->frames + frame * frame_bytes);
+        at->to = at->from + (next - frame) * frame_bytes;
+    } else {
+        const size_t segment = (next - 1) >> run->segment_shift;
+        const size_t offset = ((const uint32_t*)blwi_clip_at(clip, run->frames))[segment];
+        at->ranges = blwi_clip_at(clip, offset);
+        at->bit_offsets = (const void*)(at->ranges + run->frame_values);
+        const size_t frame_bytes = blwi_frame_bytes(at->bit_offsets[run->frame_values]);
+        const size_t in_segment = frame - (segment << run->segment_shift);
+        at->from = blwi_clip_at(clip, offset + blwi_segment_header_bytes(run->frame_values) + in_segment * frame_bytes);
+        at->to = at->from + (next - frame) * frame_bytes;
+    }
     at->fraction = (float)(int32_t)(time - times[frame]) / (float)(int32_t)(times[frame + 1] - times[frame]);
     at->slerp = blwi_slerp_terms_at(at->fraction);
 }
@@ -52,16 +65,49 @@ typedef struct key_pair {
     wf bends[2][4];
 } key_pair;
 
+/* WIDE of a frame's values, from `index` on. */
+WIDE_INLINE wf load_values(blwi_pack_form form, const key_position* at, const unsigned char* frame, size_t index) {
+    if (!blwi_form_is_quantised(form)) {
+        return wf_load(frame + index * sizeof(float));
+    }
+    const wi range = wi_load(at->ranges + index);
+    const wi code = wi_shift_left(wi_and(range, wi_set(UINT8_MAX)), BLWI_STEP_CODE_SHIFT);
+    const wi lowest = wi_sub(wi_shift_right(range, 8), wi_set(BLWI_LEVEL_BIAS));
+    const wf step = wf_from_bits(wi_add(code, wi_set(BLWI_LEAST_STEP_BITS)));
+    return wf_mul(wf_load_fields(frame, at->bit_offsets + index, lowest), step);
+}
+
+/* From a stereographic projection p, in the first three, to (2p, 1 - p.p) / (1 + p.p). */
+WIDE_INLINE void unproject(wf rotation[4]) {
+    const wf3 projected = {rotation[0], rotation[1], rotation[2]};
+    const wf factor = wf_div(wf_set(2.0f), wf_add(wf3_dot(projected, projected), wf_set(1.0f)));
+    WIDE_UNROLL
+    for (size_t c = 0; c < 3; c++) {
+        rotation[c] = wf_mul(rotation[c], factor);
+    }
+    rotation[3] = wf_sub(factor, wf_set(1.0f));
+}
+
 /* A pack's components lie `step` values apart. */
 WIDE_INLINE void load_keys(blwi_pack_form form, const key_position* at, size_t first, size_t step, key_pair* keys) {
-    const size_t components = blwi_form_components(form);
+    const bool is_projected = form == BLWI_QUANTISED_LINEAR_ROTATIONS;
+    const size_t components = is_projected ? 3 : blwi_form_components(form);
     WIDE_UNROLL
     for (size_t c = 0; c < components; c++) {
-        keys->from[c] = wf_load(at->from + first + c * step);
-        keys->to[c] = wf_load(at->to + first + c * step);
+        keys->from[c] = load_values(form, at, at->from, first + c * step);
+        keys->to[c] = load_values(form, at, at->to, first + c * step);
         if (blwi_form_is_curved(form)) {
-            keys->bends[0][c] = wf_load(at->from + first + (components + c) * step);
-            keys->bends[1][c] = wf_load(at->from + first + (2 * components + c) * step);
+            keys->bends[0][c] = load_values(form, at, at->from, first + (components + c) * step);
+            keys->bends[1][c] = load_values(form, at, at->from, first + (2 * components + c) * step);
+        }
+    }
+    if (is_projected) {
+        unproject(keys->from);
+        unproject(keys->to);
+        const wi opposes = wf_sign_bit(rotation_dot(keys->from, keys->to));
+        WIDE_UNROLL
+        for (size_t c = 0; c < 4; c++) {
+            keys->to[c] = wf_flip_sign(keys->to[c], opposes);
         }
     }
 }
@@ -131,12 +177,16 @@ WIDE_INLINE void interpolate(blwi_pack_form form, const blwi_channel_pack* pack,
 }
 
 /* Applies a macro to each form. The form is a constant there, so each gets code of its own. */
-#define FOR_EACH_FORM(apply)        \
-    apply(BLWI_CONSTANT_VECTORS);   \
-    apply(BLWI_CONSTANT_ROTATIONS); \
-    apply(BLWI_LINEAR_VECTORS);     \
-    apply(BLWI_LINEAR_ROTATIONS);   \
-    apply(BLWI_CURVED_VECTORS);     \
-    apply(BLWI_CURVED_ROTATIONS)
+#define FOR_EACH_FORM(apply)                \
+    apply(BLWI_CONSTANT_VECTORS);           \
+    apply(BLWI_CONSTANT_ROTATIONS);         \
+    apply(BLWI_LINEAR_VECTORS);             \
+    apply(BLWI_LINEAR_ROTATIONS);           \
+    apply(BLWI_CURVED_VECTORS);             \
+    apply(BLWI_CURVED_ROTATIONS);           \
+    apply(BLWI_QUANTISED_LINEAR_VECTORS);   \
+    apply(BLWI_QUANTISED_LINEAR_ROTATIONS); \
+    apply(BLWI_QUANTISED_CURVED_VECTORS);   \
+    apply(BLWI_QUANTISED_CURVED_ROTATIONS)
 
 #endif

@@ -12,7 +12,8 @@ WIDE_INLINE const blwi_channel_pack* pack_of(const blwi_pose_clip* clip, blwi_ch
 
 /* Of any form, by way of the whole vector that holds the channel. */
 static void sample_channel(const blwi_pose_clip* clip, blwi_channel_keys keys, uint32_t time, float value[4]) {
-    key_position at;
+    /* Only a quantised run sets and reads the segment, which static analysis cannot know. */
+    key_position at = {.ranges = blwi_clip_at(clip, 0), .bit_offsets = blwi_clip_at(clip, 0)};
     locate(clip, blwi_clip_runs(clip) + keys.run, time, &at);
     wf values[4] = {wf_zero(), wf_zero(), wf_zero(), wf_zero()};
 #define INTERPOLATE(constant)    \
@@ -60,7 +61,8 @@ WIDE_INLINE void find_keys(const blwi_joint_keys* joint, uint32_t time, size_t l
             }
             const blwi_channel_pack* pack = pack_of(clip, keys);
             const size_t first = (size_t)pack->first_value + keys.lane;
-            set_keys(&found[part], lane, components, at.from + first, at.to + first, pack->channel_count, at.fraction);
+            set_keys(&found[part], lane, components, (const float*)(const void*)at.from + first,
+                     (const float*)(const void*)at.to + first, pack->channel_count, at.fraction);
         } else if (blwi_channel_moves(keys)) {
             float value[4];
             sample_channel(clip, keys, time, value);

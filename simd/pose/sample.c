@@ -62,7 +62,7 @@ WIDE_INLINE void queue_run(job_queue* queue, uint32_t forms, const blwi_pose_cli
     locate(clip, run, time, &queued->at);
     queued->packs = blwi_clip_at(clip, run->packs);
     queued->pose = pose;
-    prefetch_frames(queued->at.from, run->frame_values * sizeof(float));
+    prefetch_frames(queued->at.from, (size_t)(queued->at.to - queued->at.from));
     WIDE_UNROLL
     for (size_t form = 0; form < BLWI_PACK_FORMS; form++) {
         if ((forms >> form & 1) != 0) {

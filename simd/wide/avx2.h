@@ -168,6 +168,21 @@ WIDE_INLINE void wf_spread(wf a, wq rows[WIDE_ROWS]) {
 
 WIDE_INLINE void wide_prefetch(const void* line) { simde_mm_prefetch(line, SIMDE_MM_HINT_T1); }
 
+/* Four fields lie within 16 bytes, so each half is one load and a byte shuffle. */
+WIDE_INLINE wf wf_load_fields(const unsigned char* bytes, const uint16_t* offsets, wi bases) {
+    const wi starts = simde_mm256_cvtepu16_epi32(simde_mm_loadu_si128((const void*)offsets));
+    const wi ends = simde_mm256_cvtepu16_epi32(simde_mm_loadu_si128((const void*)(offsets + 1)));
+    const wi first_bytes = simde_mm256_srli_epi32(starts, 3);
+    const wi in_half = wi_sub(first_bytes, simde_mm256_shuffle_epi32(first_bytes, 0));
+    const wi to_each_byte =
+        simde_mm256_setr_epi32(0, 0x04040404, 0x08080808, 0x0C0C0C0C, 0, 0x04040404, 0x08080808, 0x0C0C0C0C);
+    const wi sources = wi_add(simde_mm256_shuffle_epi8(in_half, to_each_byte), wi_set(0x03020100));
+    const wi halves =
+        wf_bits(wq_load_pair((const void*)(bytes + offsets[0] / 8), (const void*)(bytes + offsets[4] / 8)));
+    const wi words = wi_shift_right_each(simde_mm256_shuffle_epi8(halves, sources), wi_and(starts, wi_set(7)));
+    return wf_from_int(wi_add(wi_and_not(words, simde_mm256_sllv_epi32(wi_set(-1), wi_sub(ends, starts))), bases));
+}
+
 /* Doubles: a wd is two halves. doubles.h has the operations that all tiers share. */
 typedef simde__m256d wh;
 typedef struct wd {

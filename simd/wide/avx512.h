@@ -246,6 +246,11 @@ WIDE_INLINE wf wf_pick(const wf* values, size_t size, wi index) {
                                         values[1]);
 }
 
+/* Vectors past `size` are copied but never read, and zeroing them would cost a memset a call. */
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 WIDE_INLINE wf_lookup wf_lookup_open(const float* first_row, size_t row_floats, size_t row_count, size_t size) {
     wf_lookup lookup;
     WIDE_UNROLL
@@ -272,6 +277,9 @@ WIDE_INLINE wf_lookup wf_lookup_open(const float* first_row, size_t row_floats, 
     }
     return lookup;
 }
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic pop
+#endif
 
 WIDE_INLINE void wf_lookup_pick(const wf_lookup* lookup, size_t size, wi index, wf columns[4]) {
     WIDE_UNROLL

@@ -161,6 +161,14 @@ WIDE_INLINE void wide_prefetch(const void* line) { (void)line; }
 /* The low 32 bits of each product. */
 WIDE_INLINE wi wi_mul(wi a, wi b) { return a * b; }
 
+/* Lane i is the sum, as a float, of its base and the unsigned number in the bits from offsets[i] to before
+ * offsets[i + 1], counted from the lowest of bytes[0]. Fields have up to 24 bits, and bases are within +-2^24. Up to 16
+ * bytes from a field's first may be read. */
+WIDE_INLINE wf wf_load_fields(const unsigned char* bytes, const uint16_t* offsets, wi bases) {
+    const uint32_t field = wi_load(bytes + offsets[0] / 8) >> offsets[0] % 8 & ((1U << (offsets[1] - offsets[0])) - 1);
+    return wf_from_int(field + bases);
+}
+
 /* Doubles: a wd is one half, of one lane. doubles.h has the operations that all tiers share. */
 typedef uint64_t wh;
 typedef struct wd {

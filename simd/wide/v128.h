@@ -163,6 +163,25 @@ WIDE_INLINE void wf_spread(wf a, wq rows[WIDE_ROWS]) {
 
 WIDE_INLINE void wide_prefetch(const void* line) { simde_mm_prefetch(line, SIMDE_MM_HINT_T1); }
 
+WIDE_INLINE wi wi_load_u16(const uint16_t* from) {
+    return simde_mm_unpacklo_epi16(simde_mm_loadl_epi64((const void*)from), wi_set(0));
+}
+
+WIDE_INLINE wf wf_power_of_two(wi power) { return wf_from_bits(simde_mm_slli_epi32(wi_add(power, wi_set(127)), 23)); }
+
+/* With no shift for each lane, a field is masked where it lies and scaled down as a float, which is exact. */
+WIDE_INLINE wf wf_load_fields(const unsigned char* bytes, const uint16_t* offsets, wi bases) {
+    const wi starts = wi_load_u16(offsets);
+    const wi lowest = wi_and(starts, wi_set(7));
+    const wi highest = wi_add(lowest, wi_sub(wi_load_u16(offsets + 1), starts));
+    const wi mask = wf_truncate(wf_sub(wf_power_of_two(highest), wf_power_of_two(lowest)));
+    const void* const words[WIDE] = {bytes + offsets[0] / 8, bytes + offsets[1] / 8, bytes + offsets[2] / 8,
+                                     bytes + offsets[3] / 8};
+    const wf fields =
+        wf_mul(wf_from_int(wi_and(wi_load_lanes(words), mask)), wf_power_of_two(wi_sub(wi_set(0), lowest)));
+    return wf_add(fields, wf_from_int(bases));
+}
+
 /* Doubles: a wd is two halves. doubles.h has the operations that all tiers share. */
 typedef simde__m128d wh;
 typedef struct wd {

@@ -1,3 +1,4 @@
 target_sources(billow PRIVATE
-    clips.c crowd.c layers.c mixer.c root.c root_motion.c run.c skeleton.c skeleton_store.c skin.c
-    bake/bake.c bake/bindings.c bake/channels.c bake/draft.c bake/fit.c bake/pack.c)
+    clips.c clips_store.c crowd.c layers.c mixer.c root.c root_motion.c run.c skeleton.c skeleton_store.c skin.c
+    bake/bake.c bake/bindings.c bake/channels.c bake/clip.c bake/draft.c bake/fit.c bake/measure.c bake/pack.c
+    bake/quantise.c bake/reach.c)

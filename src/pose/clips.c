@@ -48,12 +48,12 @@ blw_result blwi_pose_clips_begin(const blw_context* resolved, uint32_t group_cou
     return BLW_OK;
 }
 
-void blwi_pose_clips_set_skeleton(blw_pose_clips* clips, blwi_skeleton_identity identity, const blw_joint_group* rest) {
+void blwi_pose_clips_set_skeleton(blw_pose_clips* clips, blwi_skeleton_identity identity, const void* rest) {
     const blwi_pose_tables* tables = &clips->tables;
     clips->skeleton = identity;
-    memcpy((float*)tables->rest_pose, rest, tables->group_count * sizeof *rest);
+    const blw_joint_group* pose = memcpy((float*)tables->rest_pose, rest, tables->group_count * sizeof *pose);
     for (size_t channel = 0; channel < blwi_spare_channel(tables->group_count); channel++) {
-        blwi_pose_read_channel(rest, channel, (float*)tables->rest_values + channel * 4);
+        blwi_pose_read_channel(pose, channel, (float*)tables->rest_values + channel * 4);
     }
 }
 

@@ -7,6 +7,9 @@
 #include "pose/skeleton.h"
 #include "simd/pose/sampling.h"
 
+/* Keeps every offset within 31 bits, and every size within a 32-bit size_t. */
+#define BLWI_POSE_BYTE_LIMIT ((size_t)1 << 31)
+
 /* It and its tables are one block of memory, and each clip is another. */
 struct blw_pose_clips {
     blw_context context;
@@ -21,7 +24,9 @@ struct blw_pose_clips {
  * with BLW_ERROR_MEMORY. */
 blw_result blwi_pose_clips_begin(const blw_context* resolved, uint32_t group_count, uint32_t clip_count,
                                  size_t max_bytes, blw_pose_clips** clips);
-void blwi_pose_clips_set_skeleton(blw_pose_clips* clips, blwi_skeleton_identity identity, const blw_joint_group* rest);
+
+/* `rest` is a pose at any alignment. */
+void blwi_pose_clips_set_skeleton(blw_pose_clips* clips, blwi_skeleton_identity identity, const void* rest);
 void blwi_pose_clips_set_length(blw_pose_clips* clips, blw_clip id, blw_time length);
 
 /* The set takes over a block from its own allocator, in place of an empty clip. */

@@ -45,7 +45,6 @@ blw_batch blwi_layer_batch(const blw_crowd* crowd, const blw_layer* layer) {
     batch.now = crowd->now;
     batch.first = crowd->first;
     batch.count = crowd->count;
-    batch.indices = NULL;
     return batch;
 }
 
@@ -101,6 +100,7 @@ static blw_result check_source(const blw_crowd* crowd, const blw_layer* layer, b
     BLWI_REQUIRE(
         baked_for.rest == skeleton->identity.rest, error,
         "clips were baked for another skeleton, which differs only in its rest pose: see blw_pose_clips_rebind");
+    BLWI_REQUIRE(layer->batch.indices == NULL, error, "batch.indices is given, but a crowd works on its own range");
     const blw_batch batch = blwi_layer_batch(crowd, layer);
     return blwi_batch_check(&batch, layer->clips->lengths.count, error);
 }

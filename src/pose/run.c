@@ -22,7 +22,7 @@ static size_t cell_count(const blwi_run* run) {
 
 blwi_run blwi_run_lay_out(const blwi_run_shape* shape, blwi_layout* layout) {
     BLWI_ASSERT(shape->frame_count > 0 && shape->last_time < INT32_MAX);
-    blwi_run run = {.last_time = shape->last_time};
+    blwi_run run = {.last_time = shape->last_time, .segment_shift = (uint16_t)shape->segment_shift};
     size_t pack_count = 0;
     size_t constant_values = 0;
     for (blwi_pack_form form = 0; form < BLWI_PACK_FORMS; form++) {
@@ -43,10 +43,33 @@ blwi_run blwi_run_lay_out(const blwi_run_shape* shape, blwi_layout* layout) {
     }
     run.packs = take(layout, pack_count, sizeof(blwi_channel_pack), sizeof(uint32_t));
     run.times = take(layout, shape->frame_count + 1, sizeof(uint32_t), sizeof(uint32_t));
-    run.cells = take(layout, cell_count(&run), sizeof(uint32_t), frame_alignment);
-    run.frames = take(layout, shape->frame_count * run.frame_values, sizeof(float), sizeof(float));
+    if (run.segment_shift == 0) {
+        run.cells = take(layout, cell_count(&run), sizeof(uint32_t), frame_alignment);
+        run.frames = take(layout, shape->frame_count * run.frame_values, sizeof(float), sizeof(float));
+    } else {
+        const size_t segments = blwi_segment_count((size_t)shape->frame_count, run.segment_shift);
+        run.cells = take(layout, cell_count(&run), sizeof(uint32_t), sizeof(uint32_t));
+        run.frames = take(layout, segments, sizeof(uint32_t), sizeof(uint32_t));
+    }
     run.constants = take(layout, constant_values + BLWI_PACK_CHANNELS, sizeof(float), sizeof(float));
     return run;
+}
+
+blwi_segment_frames blwi_segment_frames_at(size_t frame_count, uint32_t shift, size_t segment) {
+    BLWI_ASSERT(segment < blwi_segment_count(frame_count, shift));
+    const size_t first = segment << shift;
+    const size_t most = ((size_t)1 << shift) + 1;
+    return (blwi_segment_frames){first, frame_count - first < most ? frame_count - first : most};
+}
+
+uint32_t blwi_segment_lay_out(size_t frame_values, size_t frame_count, size_t frame_bits, blwi_layout* layout) {
+    const uint64_t bytes =
+        blwi_segment_header_bytes(frame_values) + (uint64_t)frame_count * blwi_frame_bytes(frame_bits);
+    return take(layout, bytes, 1, sizeof(uint32_t));
+}
+
+void blwi_segments_end(blwi_layout* layout) {
+    (void)take(layout, BLWI_SEGMENTS_PADDING, 1, sizeof(uint32_t));
 }
 
 void blwi_run_index_times(const blwi_run* run, const uint32_t* times, uint32_t* cells) {
@@ -73,7 +96,7 @@ static size_t map_group(const uint32_t* channels, size_t count, uint32_t channel
     return mapped;
 }
 
-blwi_channel_pack blwi_pack_of(const uint32_t* channels, size_t count, size_t first_value, uint32_t group_count) {
+static blwi_channel_pack pack_of(const uint32_t* channels, size_t count, size_t first_value, uint32_t group_count) {
     BLWI_ASSERT(count > 0 && count <= BLWI_PACK_CHANNELS && first_value <= UINT16_MAX);
     blwi_channel_pack pack = {.first_value = (uint16_t)first_value, .channel_count = (uint8_t)count};
     for (size_t lane = 0; lane < BLWI_PACK_CHANNELS; lane++) {
@@ -88,4 +111,20 @@ blwi_channel_pack blwi_pack_of(const uint32_t* channels, size_t count, size_t fi
         pack.spread = BLWI_PACK_IN_TWO_GROUPS;
     }
     return pack;
+}
+
+void blwi_run_make_packs(const blwi_run_shape* shape, const uint32_t* channels, uint32_t group_count,
+                         blwi_channel_pack* packs) {
+    size_t constant_values = 0;
+    size_t frame_values = 0;
+    for (blwi_pack_form form = 0; form < BLWI_PACK_FORMS; form++) {
+        size_t* used = blwi_form_is_constant(form) ? &constant_values : &frame_values;
+        for (size_t left = shape->channel_counts[form]; left > 0;) {
+            const size_t count = left < BLWI_PACK_CHANNELS ? left : BLWI_PACK_CHANNELS;
+            *packs++ = pack_of(channels, count, *used, group_count);
+            *used += blwi_form_values(form) * count;
+            channels += count;
+            left -= count;
+        }
+    }
 }

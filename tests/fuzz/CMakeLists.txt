@@ -24,6 +24,7 @@ endfunction()
 
 billow_add_fuzzer(baked)
 billow_add_fuzzer(easing)
+billow_add_fuzzer(pose_clips)
 billow_add_fuzzer(sprites)
 billow_add_fuzzer(timeline)
 if(TARGET billow_import)

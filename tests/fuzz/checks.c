@@ -76,3 +76,14 @@ void check_sampling(const blw_timeline* timeline, const blw_timeline* twin, cons
     }
     free(samples);
 }
+
+void check_rewriting(blw_baked_item item, size_t stored_size) {
+    size_t size = 0;
+    CHECK(blw_baked_write(&item, 1, NULL, 0, &size, NULL) == BLW_OK);
+    void* bytes = exact_block(size, 1);
+    blw_baked file;
+    CHECK(blw_baked_write(&item, 1, bytes, size, &size, NULL) == BLW_OK);
+    CHECK(blw_baked_open(bytes, size, &file, NULL) == BLW_OK);
+    CHECK(blw_baked_object_info(&file, 0).size == stored_size);
+    free(bytes);
+}

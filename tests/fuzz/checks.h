@@ -19,4 +19,7 @@ __attribute__((returns_nonnull)) void* exact_block(size_t count, size_t size);
 /* A batch gives finite values and unit rotations, with the bits that `twin` gives and that single reads give. */
 void check_sampling(const blw_timeline* timeline, const blw_timeline* twin, const blw_batch* batch);
 
+/* What loads from a baked file must be written as it was read. */
+void check_rewriting(blw_baked_item item, size_t stored_size);
+
 #endif

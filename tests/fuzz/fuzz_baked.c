@@ -14,18 +14,6 @@ enum {
 
 static const blw_context scalar = {.backend = BLW_BACKEND_SCALAR};
 
-/* What loads must be written as it was read. */
-static void check_rewriting(blw_baked_item item, size_t stored_size) {
-    size_t size = 0;
-    CHECK(blw_baked_write(&item, 1, NULL, 0, &size, NULL) == BLW_OK);
-    void* bytes = exact_block(size, 1);
-    blw_baked file;
-    CHECK(blw_baked_write(&item, 1, bytes, size, &size, NULL) == BLW_OK);
-    CHECK(blw_baked_open(bytes, size, &file, NULL) == BLW_OK);
-    CHECK(blw_baked_object_info(&file, 0).size == stored_size);
-    free(bytes);
-}
-
 /* In the first clips one by one, and then in all at once. */
 static void use_timeline(const blw_timeline* timeline, const blw_timeline* twin) {
     const uint32_t clip_count = blw_timeline_clip_count(timeline);

@@ -210,6 +210,7 @@ TEST(a_bad_layer_is_refused_by_name_and_nothing_is_written) {
                  {{.poses = given[0].groups, .reference = given[0].groups}, "reference"},
                  {{.poses = given[0].groups, .poses_stride = 320}, "poses has a stride of 320"},
                  {{.poses = given[0].groups, .clips = character.clips}, "not both"},
+                 {{.clips = character.clips, .batch.indices = (uint32_t[]){1, 0}}, "layers[1]: batch.indices"},
                  {{.clips = NULL}, "both NULL"},
                  {{.clips = character.clips}, "started"},
                  {rig_layer(&character, VARIED_CLIPS), "clip"},

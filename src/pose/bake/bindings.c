@@ -152,10 +152,6 @@ blw_result blwi_bindings_make(const blw_context* context, const blw_pose_clips_d
     return desc->load_clip != NULL ? list_by_track(context, desc, bindings, error) : BLW_OK;
 }
 
-static int compare_channels(const void* a, const void* b) {
-    return (*(const uint32_t*)a > *(const uint32_t*)b) - (*(const uint32_t*)a < *(const uint32_t*)b);
-}
-
 /* Points the source at the loaded keys. A timeline's track names differ, so no channel is listed twice. */
 static blw_result bind_loaded(blwi_bindings* bindings, const blw_timeline* keys, blwi_clip_source* source,
                               blw_error* error) {
@@ -177,7 +173,7 @@ static blw_result bind_loaded(blwi_bindings* bindings, const blw_timeline* keys,
             bindings->loaded_keyed[count++] = channel;
         }
     }
-    qsort(bindings->loaded_keyed, count, sizeof(uint32_t), compare_channels);
+    qsort(bindings->loaded_keyed, count, sizeof(uint32_t), blwi_compare_u32);
     *source = (blwi_clip_source){source->skeleton, keys, 0, bindings->loaded_tracks, bindings->loaded_keyed, count};
     return BLW_OK;
 }

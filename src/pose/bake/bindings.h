@@ -3,6 +3,7 @@
 #define BLWI_POSE_BAKE_BINDINGS_H
 
 #include "billow/pose_clips.h"
+#include "pose/bake/channels.h"
 
 typedef struct blwi_bindings {
     blw_track* tracks;   /* Of each channel, or BLW_NONE. */
@@ -25,6 +26,14 @@ typedef struct blwi_clip_source {
     const uint32_t* keyed;   /* The channels that have keys, in rising order. */
     size_t keyed_count;
 } blwi_clip_source;
+
+static inline blwi_channels blwi_source_track(const blwi_clip_source* source, uint32_t channel) {
+    return (blwi_channels){.timeline = source->timeline,
+                           .clip = source->clip,
+                           .components = blwi_part_components(channel % BLWI_JOINT_PARTS),
+                           .count = 1,
+                           .tracks = {source->tracks[channel]}};
+}
 
 /* `bindings` starts zeroed. Free it also after a failure. */
 blw_result blwi_bindings_make(const blw_context* context, const blw_pose_clips_desc* desc, blwi_bindings* bindings,

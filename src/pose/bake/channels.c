@@ -21,6 +21,10 @@ enum {
     MAX_SLICES = 16
 };
 
+int blwi_compare_u32(const void* a, const void* b) {
+    return (*(const uint32_t*)a > *(const uint32_t*)b) - (*(const uint32_t*)a < *(const uint32_t*)b);
+}
+
 /* A vector's w is 0. */
 static blwi_dquat widened(const float* value, size_t components) {
     BLWI_ASSERT(components == 3 || components == 4);
@@ -84,31 +88,38 @@ static blwi_channels alone(const blwi_channels* channels, blw_track track) {
     return (blwi_channels){channels->timeline, channels->clip, channels->components, 1, {track}, {0.0f}};
 }
 
-blwi_track_summary blwi_channels_summarise(const blwi_channels* channels, blw_track track) {
-    const blwi_channels one = alone(channels, track);
-    const blwi_breakpoints pieces = breakpoints_of(&one, 0);
+blwi_track_summary blwi_channels_summarise(const blwi_channels* one) {
+    BLWI_ASSERT(one->count == 1);
+    const blwi_breakpoints pieces = breakpoints_of(one, 0);
     BLWI_ASSERT(pieces.count > 0 && pieces.starts[0] == 0);
     blwi_track_summary summary = {0};
     float largest = 0.0f;
     double furthest = 0.0;
+    double longest = 0.0;
     for (size_t i = 0; i < pieces.count; i++) {
         blwi_channel_values readings[BLWI_PROBES];
-        blwi_channels_probe(&one, pieces.starts[i], pieces.starts[i + 1 < pieces.count ? i + 1 : i], readings);
+        blwi_channels_probe(one, pieces.starts[i], pieces.starts[i + 1 < pieces.count ? i + 1 : i], readings);
         if (i == 0) {
             memcpy(summary.first, readings[0].values[0], sizeof summary.first);
         }
         for (size_t k = 0; k < BLWI_PROBES; k++) {
             const float* value = readings[k].values[0];
-            const double distance = blwi_value_distance(value, summary.first, one.components);
+            const double distance = blwi_value_distance(value, summary.first, one->components);
+            const double squared = blwi_rotation_dot(value, value);
             furthest = distance > furthest ? distance : furthest;
-            for (size_t c = 0; c < one.components; c++) {
+            longest = squared > longest ? squared : longest;
+            for (size_t c = 0; c < one->components; c++) {
                 largest = fabsf(value[c]) > largest ? fabsf(value[c]) : largest;
             }
         }
     }
     const float least_tolerance = 4.0f * BLWI_LEAST_VALUE;
-    summary.tolerance = one.components == 4 ? rotation_tolerance : fmaxf(largest * vector_tolerance, least_tolerance);
+    summary.tolerance = one->components == 4 ? rotation_tolerance : fmaxf(largest * vector_tolerance, least_tolerance);
     summary.is_constant = furthest <= summary.tolerance;
+    summary.rest_tolerance = summary.tolerance / 2;
+    summary.furthest = blwi_narrow(furthest);
+    summary.largest = largest;
+    summary.longest = blwi_narrow(sqrt(longest));
     return summary;
 }
 

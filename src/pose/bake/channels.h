@@ -29,8 +29,12 @@ typedef struct blwi_channel_values {
 /* What one track does over the clip. */
 typedef struct blwi_track_summary {
     float first[4];
-    float tolerance;  /* How far from the track baking may stray. */
-    bool is_constant; /* The track never goes further than that from its first value. */
+    float furthest;       /* From that. */
+    float largest;        /* Component. */
+    float longest;        /* As a vector. */
+    float tolerance;      /* How far from the track its frames may stray. */
+    float rest_tolerance; /* How near to the rest pose a constant must be to be left out. */
+    bool is_constant;     /* Its first value serves for the whole clip. */
 } blwi_track_summary;
 
 typedef BLWI_ARRAY(uint32_t) blwi_times;
@@ -42,8 +46,8 @@ void blwi_channels_read(const blwi_channels* channels, blwi_channel_values* read
 void blwi_channels_probe(const blwi_channels* channels, uint32_t from, uint32_t to,
                          blwi_channel_values readings[BLWI_PROBES]);
 
-/* Of any track, in the clip and with the components of `channels`. */
-blwi_track_summary blwi_channels_summarise(const blwi_channels* channels, blw_track track);
+/* Of a single track, with the tolerances of an exact clip. */
+blwi_track_summary blwi_channels_summarise(const blwi_channels* one);
 
 /* Replaces `corners` with the times, rising from 0, at which some channel may jump or kink, or begins another
  * polynomial. The channels are flat after the last. False if memory ran out. */
@@ -51,6 +55,9 @@ bool blwi_channels_find_corners(const blw_context* context, const blwi_channels*
 
 /* Whether any channel may have an easing or a tangent. */
 bool blwi_channels_may_curve(const blwi_channels* channels);
+
+/* For qsort. */
+int blwi_compare_u32(const void* a, const void* b);
 
 double blwi_rotation_dot(const float a[4], const float b[4]);
 

@@ -16,6 +16,7 @@ enum {
 typedef struct drafter {
     const blw_context* context;
     const blwi_clip_source* source;
+    const blwi_track_summary* summaries;
     size_t max_floats;
     blwi_pose_draft* draft;
 } drafter;
@@ -43,7 +44,7 @@ static blw_result add_constant(const drafter* self, uint32_t channel, const blwi
     const size_t components = blwi_part_components(part);
     float rest[4];
     blwi_pose_read_channel(self->source->skeleton->rest, channel, rest);
-    if (blwi_value_distance(rest, summary->first, components) <= summary->tolerance / 2) {
+    if (blwi_value_distance(rest, summary->first, components) <= summary->rest_tolerance) {
         return BLW_OK;
     }
     const blwi_pack_form form = part == BLWI_ROTATION ? BLWI_CONSTANT_ROTATIONS : BLWI_CONSTANT_VECTORS;
@@ -61,7 +62,7 @@ static blw_result sort_out_part(const drafter* self, size_t first, size_t end, s
         if (channel % BLWI_JOINT_PARTS != part) {
             continue;
         }
-        const blwi_track_summary summary = blwi_channels_summarise(&moving.tracks, source->tracks[channel]);
+        const blwi_track_summary summary = self->summaries[i];
         if (summary.is_constant) {
             BLWI_TRY(add_constant(self, channel, &summary));
             continue;
@@ -141,11 +142,11 @@ static int compare_channels(const void* a, const void* b) {
     return (sort_key(a) > sort_key(b)) - (sort_key(a) < sort_key(b));
 }
 
-blw_result blwi_pose_draft_fit(const blw_context* context, const blwi_clip_source* source, size_t max_bytes,
-                               blwi_pose_draft* draft) {
+blw_result blwi_pose_draft_fit(const blw_context* context, const blwi_clip_source* source,
+                               const blwi_track_summary* summaries, size_t max_bytes, blwi_pose_draft* draft) {
     draft->channels.count = draft->key_times.count = draft->times.count = draft->keys.count = 0;
     draft->moving.count = draft->fit_space.grid.count = 0;
-    const drafter self = {context, source, max_bytes / sizeof(float), draft};
+    const drafter self = {context, source, summaries, max_bytes / sizeof(float), draft};
     BLWI_TRY(sort_out_channels(&self));
     for (size_t i = 0; i < draft->moving.count; i++) {
         BLWI_TRY(add_moving(&self, &draft->moving.items[i]));

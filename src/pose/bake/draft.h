@@ -37,10 +37,10 @@ typedef struct blwi_pose_draft {
     blwi_fit_space fit_space;
 } blwi_pose_draft;
 
-/* Fits the source's tracks. Fails with BLW_ERROR_LIMIT if the keys alone need more than `max_bytes`, or with
- * BLW_ERROR_MEMORY. */
-blw_result blwi_pose_draft_fit(const blw_context* context, const blwi_clip_source* source, size_t max_bytes,
-                               blwi_pose_draft* draft);
+/* Fits the source's tracks as their summaries ask. Fails with BLW_ERROR_LIMIT if the keys alone need more than
+ * `max_bytes`, or with BLW_ERROR_MEMORY. */
+blw_result blwi_pose_draft_fit(const blw_context* context, const blwi_clip_source* source,
+                               const blwi_track_summary* summaries, size_t max_bytes, blwi_pose_draft* draft);
 
 void blwi_pose_draft_free(const blw_context* context, blwi_pose_draft* draft);
 

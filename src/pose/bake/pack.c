@@ -17,6 +17,7 @@ typedef struct channel_range {
 
 typedef struct packer {
     const blwi_pose_draft* draft;
+    blwi_quantiser* quantiser;
     uint32_t group_count;
     blwi_layout layout;
     blwi_run* runs; /* NULL while measuring. */
@@ -28,14 +29,6 @@ static channel_range take_channels(channel_range* from, size_t most) {
     from->first += taken.count;
     from->count -= taken.count;
     return taken;
-}
-
-static blwi_channel_pack pack_of(const packer* self, channel_range channels, size_t first_value) {
-    uint32_t numbers[BLWI_PACK_CHANNELS];
-    for (size_t lane = 0; lane < channels.count; lane++) {
-        numbers[lane] = channels.first[lane].channel;
-    }
-    return blwi_pack_of(numbers, channels.count, first_value, self->group_count);
 }
 
 /* Frames lie `frame_values` apart. */
@@ -50,28 +43,47 @@ static void copy_keys(const blwi_pose_draft* draft, channel_range channels, size
     }
 }
 
-static void fill_run(const packer* self, const blwi_run* run, const channel_range* forms, blwi_key_times key_times) {
+static void fill_run(const packer* self, const blwi_run* run, const blwi_run_shape* shape, const channel_range* forms,
+                     blwi_key_times key_times) {
     unsigned char* block = self->layout.block;
     uint32_t* times = (void*)(block + run->times);
     memcpy(times, self->draft->times.items + key_times.first, key_times.count * sizeof *times);
     times[key_times.count] = INT32_MAX;
     blwi_run_index_times(run, times, (void*)(block + run->cells));
 
-    blwi_channel_pack* pack = (void*)(block + run->packs);
-    size_t constant_values = 0;
-    size_t frame_values = 0;
-    for (blwi_pack_form form = 0; form < BLWI_PACK_FORMS; form++) {
-        const bool is_constant = blwi_form_is_constant(form);
-        float* keys = (void*)(block + (is_constant ? run->constants : run->frames));
-        size_t* used = is_constant ? &constant_values : &frame_values;
-        for (channel_range left = forms[form]; left.count > 0;) {
-            const channel_range channels = take_channels(&left, BLWI_PACK_CHANNELS);
-            *pack++ = pack_of(self, channels, *used);
-            copy_keys(self->draft, channels, is_constant ? 1 : key_times.count, run->frame_values, keys + *used);
-            *used += blwi_form_values(form) * channels.count;
+    uint32_t numbers[BLWI_PACK_FORMS * RUN_CHANNELS];
+    size_t count = 0;
+    for (size_t form = 0; form < BLWI_PACK_FORMS; form++) {
+        for (size_t i = 0; i < forms[form].count; i++) {
+            numbers[count++] = forms[form].first[i].channel;
         }
     }
-    BLWI_ASSERT(frame_values == run->frame_values);
+    blwi_channel_pack* pack = (void*)(block + run->packs);
+    blwi_run_make_packs(shape, numbers, self->group_count, pack);
+
+    for (blwi_pack_form form = 0; !blwi_form_is_quantised(form); form++) {
+        const bool is_constant = blwi_form_is_constant(form);
+        float* keys = (void*)(block + (is_constant ? run->constants : run->frames));
+        for (channel_range left = forms[form]; left.count > 0; pack++) {
+            copy_keys(self->draft, take_channels(&left, BLWI_PACK_CHANNELS), is_constant ? 1 : key_times.count,
+                      run->frame_values, keys + pack->first_value);
+        }
+    }
+}
+
+/* Lists the run's quantised values in the order of a frame, and counts them. */
+static size_t list_series(const packer* self, const channel_range* forms) {
+    size_t count = 0;
+    for (blwi_pack_form form = BLWI_QUANTISED_LINEAR_VECTORS; form < BLWI_PACK_FORMS; form++) {
+        for (channel_range left = forms[form]; left.count > 0;) {
+            const channel_range pack = take_channels(&left, BLWI_PACK_CHANNELS);
+            for (size_t i = 0; i < blwi_form_values(form) * pack.count; i++) {
+                self->quantiser->series.items[count++] =
+                    blwi_quantiser_series(self->quantiser, self->draft, &pack.first[i % pack.count], i / pack.count);
+            }
+        }
+    }
+    return count;
 }
 
 static void add_run(packer* self, const channel_range* forms, blwi_key_times key_times) {
@@ -80,12 +92,25 @@ static void add_run(packer* self, const channel_range* forms, blwi_key_times key
     for (size_t form = 0; form < BLWI_PACK_FORMS; form++) {
         shape.channel_counts[form] = (uint32_t)forms[form].count;
     }
+    const size_t series_count = self->quantiser != NULL ? list_series(self, forms) : 0;
+    const blwi_level_series* series = series_count > 0 ? self->quantiser->series.items : NULL;
+    if (series != NULL) {
+        shape.segment_shift = self->quantiser->is_trial
+                                  ? BLWI_MAX_SEGMENT_SHIFT
+                                  : blwi_choose_segment_shift(series, series_count, key_times.count);
+    }
     const blwi_run run = blwi_run_lay_out(&shape, &self->layout);
+    if (series != NULL) {
+        blwi_lay_out_segments(&run, series, key_times.count, &self->layout);
+    }
     if (self->runs != NULL) {
         self->runs[self->run_count] = run;
-        fill_run(self, &run, forms, key_times);
+        fill_run(self, &run, &shape, forms, key_times);
     }
-    self->run_count++;
+}
+
+static blwi_pack_form stored_form(const packer* self, const blwi_draft_channel* channel) {
+    return self->quantiser != NULL ? blwi_form_quantised(channel->form) : channel->form;
 }
 
 /* Takes the channels that share the first one's key times, and makes as many runs as they need. */
@@ -96,7 +121,7 @@ static void add_runs(packer* self, channel_range* channels) {
     for (blwi_pack_form form = 0; form < BLWI_PACK_FORMS; form++) {
         size_t count = 0;
         while (count < channels->count && channels->first[count].key_times == key_times &&
-               channels->first[count].form == form) {
+               stored_form(self, &channels->first[count]) == form) {
             count++;
         }
         left[form] = take_channels(channels, count);
@@ -108,34 +133,39 @@ static void add_runs(packer* self, channel_range* channels) {
         for (size_t form = 0; form < BLWI_PACK_FORMS; form++) {
             forms[form] = take_channels(&left[form], RUN_CHANNELS);
         }
-        add_run(self, forms, self->draft->key_times.items[key_times]);
+        if (self->layout.used > 0) {
+            add_run(self, forms, self->draft->key_times.items[key_times]);
+        }
+        self->run_count++;
     }
 }
 
-/* The table of runs comes first, so their number must be known. It is counted here also. */
-static void lay_out(packer* self, uint32_t run_count) {
-    self->runs = blwi_clip_lay_out_header(run_count, &self->layout);
+/* Until the layout has the header, this only counts the runs. */
+static void add_all_runs(packer* self) {
     self->run_count = 0;
     for (channel_range left = {self->draft->channels.items, self->draft->channels.count}; left.count > 0;) {
         add_runs(self, &left);
     }
 }
 
-blw_result blwi_pose_draft_pack(const blw_context* context, const blwi_pose_draft* draft, uint32_t group_count,
-                                size_t max_bytes, blwi_pose_clip** clip) {
-    packer self = {.draft = draft, .group_count = group_count};
-    lay_out(&self, 0);
-    const uint32_t run_count = self.run_count;
-    self.layout.used = 0;
-    lay_out(&self, run_count);
+static void lay_out(packer* self) {
+    self->runs = blwi_clip_lay_out_header(self->run_count, &self->layout);
+    add_all_runs(self);
+}
+
+blw_result blwi_pose_draft_pack(const blw_context* context, const blwi_pose_draft* draft, blwi_quantiser* quantiser,
+                                uint32_t group_count, size_t max_bytes, blwi_pose_clip** clip) {
+    packer self = {.draft = draft, .quantiser = quantiser, .group_count = group_count};
+    add_all_runs(&self);
+    lay_out(&self);
     if (self.layout.used > max_bytes) {
         return BLW_ERROR_LIMIT;
     }
     if (!blwi_layout_allocate(&self.layout, context)) {
         return BLW_ERROR_MEMORY;
     }
-    lay_out(&self, run_count);
+    lay_out(&self);
     *clip = (void*)self.layout.block;
-    **clip = (blwi_pose_clip){(uint32_t)self.layout.used, run_count, (uint32_t)draft->channels.count, 0.0f};
+    **clip = (blwi_pose_clip){(uint32_t)self.layout.used, self.run_count, (uint32_t)draft->channels.count, 0.0f};
     return BLW_OK;
 }
