@@ -27,11 +27,13 @@
 #include "billow/sequence.h"
 #include "billow/sheet.h"
 #include "billow/skeleton.h"
+#include "billow/spring.h"
 #include "billow/sprite.h"
 #include "billow/time.h"
 #include "billow/timeline.h"
 #include "billow/timeline_builder.h"
 #include "billow/tween.h"
+#include "billow/tween_await.h"
 #include "billow/verlet.h"
 #include "billow/verlet_forces.h"
 

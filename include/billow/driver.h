@@ -20,7 +20,8 @@ typedef enum blw_player_state {
     BLW_PLAYER_RUNNING,
     BLW_PLAYER_PAUSED,
     BLW_PLAYER_FINISHED,
-    BLW_PLAYER_STOPPED
+    BLW_PLAYER_STOPPED,
+    BLW_PLAYER_DESTROYED /* Only from an advance: its object is gone, so the driver drops all players of that. */
 } blw_player_state;
 
 /* Two players are the same if all three fields are. The type and the object must outlive their tracking, and any
@@ -30,6 +31,14 @@ typedef struct blw_player {
     void* object;
     uint64_t id; /* Tells apart the players of one object. The driver's hash covers it. */
 } blw_player;
+
+/* Players of one type and object that stand side by side in a driver's list. */
+typedef struct blw_player_run {
+    void* object;
+    const uint64_t* ids;
+    size_t count;
+    uint64_t revision; /* While it is the same, so are the ids at each address. */
+} blw_player_run;
 
 struct blw_player_type {
     /* Moves on by the step, if running, and gives the state after that. It may track and untrack any player. */
@@ -42,6 +51,11 @@ struct blw_player_type {
     void (*restore)(blw_player player, const void* buffer, size_t size);
 
     uint64_t (*hash)(blw_player player); /* May be NULL. Joins the driver's hash, so it covers no address. */
+
+    /* May be NULL. It advances a run in bulk, from its first player on, as `advance` would, and gives how many it did.
+     * It must stop before any that would end or change the driver: that one gets `advance`, and the rest are offered
+     * again. */
+    size_t (*advance_many)(const blw_player_run* run, blw_time step);
 };
 
 typedef struct blw_driver_desc {
@@ -55,7 +69,7 @@ BLW_API blw_driver_desc blw_driver_defaults(void);
 BLW_API blw_result blw_driver_create(const blw_context* context, const blw_driver_desc* desc, blw_driver** driver,
                                      blw_error* error);
 
-/* Stops no player. Not to be called during the driver's own step: dispose of it there. */
+/* Stops no player. During the driver's own step it disposes of it, and takes effect when the step returns. */
 BLW_API void blw_driver_destroy(blw_driver* driver);
 
 /* Advances every tracked player by `step`, which is not negative and is never scaled. A player that is finished,

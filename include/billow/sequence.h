@@ -9,6 +9,7 @@
  * A sequence is a tween: tween.h plays, seeks, tracks and releases it. Playing claims the destinations of all its
  * items. Of the tweens that share a destination, the one that began last writes it, and one with no start value goes
  * on from where the one before has brought it. Until the first begins, the destination holds that one's start.
+ * A play that runs backwards undoes all that, instant changes at its ends included.
  *
  * Markers, and the completion callbacks of items, fire when an advance reaches them going forward: once a play, in
  * time order, and at one instant in the order of placing. They see the destinations as they are at that instant. One
@@ -38,6 +39,14 @@ typedef struct blw_sequence_desc {
     bool auto_release;
     blw_tween_callback* on_complete;
     void* user;
+
+    blw_time repeat_delay;
+    bool claim_on_begin; /* For every tween within it. */
+    bool chained;
+    bool end_when_lost;
+    uint64_t owner;
+    blw_tween_callback* on_play_end;
+    blw_tween_end_callback* on_end;
 } blw_sequence_desc;
 
 typedef enum blw_place_anchor {
@@ -63,7 +72,8 @@ BLW_API blw_result blw_sequence_create(blw_tween_pool* pool, const blw_sequence_
                                        blw_error* error);
 
 /* Places a tween or a sequence that is not endless. The sequence then owns it, and releases it with itself. Neither
- * of the two may have been played, sought, stopped or placed. */
+ * of the two may have been played, sought, stopped or placed. The item may not have on_end, end_when_lost or chained,
+ * and its owner is forgotten. */
 BLW_API blw_result blw_sequence_add(blw_tween_pool* pool, blw_sequence sequence, blw_tween item, blw_place place,
                                     blw_error* error);
 

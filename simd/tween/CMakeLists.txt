@@ -1,1 +1,1 @@
-billow_add_kernels(avx2 advance.c)
+billow_add_kernels(avx2 advance.c spring.c)

@@ -1,175 +1,297 @@
 /* Each stage is a pass of its own over the block, since one long chain of dependent operations would stall. */
-#include "simd/tween/kernels.h"
-#include "simd/wide.h"
+#include "simd/tween/blend.h"
+#include "simd/tween/easing.h"
 
-/* A lane this far into its cell's piece may belong to a later one. */
-#define NEAR_PIECE_END 0.9999f
-
-enum {
-    PIECE_FLOATS = sizeof(blwi_tween_piece) / sizeof(float),
-    SMALL_LOOKUP = 4,
-    LARGE_LOOKUP = 8
-};
-
-static const int32_t lane_numbers[BLWI_WIDEST_LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+/* Keeps a quotient in float from passing the true one, and under BLWI_LANE_PERIODS leaves it at most 1 short. */
+#define JUST_UNDER_ONE (1.0f - 0x1p-21f)
 
 /* How far each lane of a block is into its play. */
-typedef struct progress {
-    _Alignas(64) float x[BLWI_TWEEN_BLOCK]; /* 0 in a spare lane. */
+typedef struct placement {
+    _Alignas(64) float x[BLWI_TWEEN_BLOCK]; /* 0 at both ends. */
     int32_t within[BLWI_TWEEN_BLOCK];
-} progress;
+    bool any_at_end;
+    bool all_at_ends;
+} placement;
 
-WIDE_INLINE size_t count_calm(const blwi_tween_lanes* lanes, size_t count, int32_t step) {
-    size_t calm = 0;
-    while (calm < count &&
-           wi_all(wi_greater(wi_min(wi_load(lanes->left + calm), wi_load(lanes->period + calm)), wi_set(step)))) {
-        calm += WIDE;
-    }
-    while (calm < count && lanes->left[calm] > step && lanes->period[calm] > step) {
-        calm++;
-    }
-    return calm < count ? calm : count;
-}
-
-/* Lanes outside the mask keep their times. */
-WIDE_INLINE void move_on(const blwi_tween_lanes* lanes, size_t i, wi step, wi in_use, progress* reached) {
-    const wi period = wi_load(lanes->period + i);
-    const wi duration = wi_load(lanes->duration + i);
-    const wi own_step = wi_and(step, in_use);
-    const wi unwrapped = wi_add(wi_load(lanes->phase + i), own_step);
-    const wi phase = wi_sub(unwrapped, wi_and_not(period, wi_greater(period, unwrapped)));
-    wi_store(lanes->phase + i, phase);
-    wi_store(lanes->left + i, wi_sub(wi_load(lanes->left + i), own_step));
-
-    const wi begun = wi_max(phase, wi_set(0));
-    const wi within = wi_min(begun, wi_sub(wi_add(duration, duration), begun));
-    wi_store(reached->within + i, within);
-    wf_store(reached->x + i, wf_keep(in_use, wf_div(wf_from_int(within), wf_from_int(duration))));
-}
-
-/* A piece comes as two halves: its begin, its scale and two terms, and then the other four terms. */
-WIDE_INLINE wf enter_piece(wf x, const wf head[4]) {
-    return wf_mul(wf_sub(x, head[0]), head[1]);
-}
-
-WIDE_INLINE wf sum_terms(wf u, const wf head[4], const wf tail[4]) {
-    const wf high = wf_mul_add(u, wf_mul_add(u, wf_mul_add(u, tail[3], tail[2]), tail[1]), tail[0]);
-    return wf_mul_add(u, wf_mul_add(u, high, head[3]), head[2]);
-}
-
-/* For lanes that all have one easing of a few pieces. `size` is a constant. */
-WIDE_INLINE void ease_alike(const blwi_tween_piece* pieces, size_t piece_count, size_t size, const float* xs,
-                            size_t count, float* eased) {
-    const wf_lookup heads = wf_lookup_open(&pieces->begin, PIECE_FLOATS, piece_count, size);
-    const wf_lookup tails = wf_lookup_open(&pieces->begin + 4, PIECE_FLOATS, piece_count, size);
-    wf begins[LARGE_LOOKUP];
-    for (size_t k = 1; k < size; k++) {
-        begins[k] = wf_set(k < piece_count ? pieces[k].begin : 2.0f);
-    }
-    for (size_t i = 0; i < count; i += WIDE) {
-        const wf x = wf_load(xs + i);
-        wi index = wi_set(0);
-        WIDE_UNROLL
-        for (size_t k = 1; k < size; k++) {
-            index = wi_sub(index, wf_less_equal(begins[k], x));
-        }
-        wf head[4];
-        wf tail[4];
-        wf_lookup_pick(&heads, size, index, head);
-        wf_lookup_pick(&tails, size, index, tail);
-        wf_store(eased + i, sum_terms(enter_piece(x, head), head, tail));
-    }
-}
-
-/* Gives each lane its cell's piece. Spare lanes get the first's. */
-WIDE_INLINE void guess_pieces(const blwi_tween_table* const* tables, const float* xs, size_t count,
-                              const float** rows) {
-    _Alignas(64) uint32_t cells[BLWI_TWEEN_BLOCK];
-    for (size_t i = 0; i < count; i += WIDE) {
-        wi_store(cells + i, wf_truncate(wf_mul(wf_load(xs + i), wf_set(BLWI_TWEEN_CELLS))));
-    }
+WIDE_INLINE void sum_up_forms(wi any, wi every, blwi_tween_block* block) {
+    uint32_t anys[WIDE];
+    uint32_t everys[WIDE];
+    wi_store(anys, any);
+    wi_store(everys, every);
     WIDE_UNROLL
-    for (size_t i = 0; i < count; i++) {
-        rows[i] = &tables[i]->cells[cells[i]]->begin;
+    for (size_t lane = 1; lane < WIDE; lane++) {
+        anys[0] |= anys[lane];
+        everys[0] &= everys[lane];
     }
-    for (size_t i = count; i % WIDE != 0; i++) {
-        rows[i] = &tables[0]->cells[0]->begin;
+    block->any_form = anys[0];
+    block->every_form = everys[0];
+}
+
+WIDE_INLINE wi position_at(wi time, wi origin, wi form, uint32_t any_form) {
+    return wi_add(origin,
+                  (any_form & BLWI_FORM_BACKWARDS) != 0 ? wi_xor(time, has_bit(form, BLWI_FORM_BACKWARDS)) : time);
+}
+
+/* Any position is safe, and one in a lane's range is right. */
+WIDE_INLINE wi wrap_around(wi position, wi period) {
+    const wf periods = wf_div(wf_mul(wf_from_int(position), wf_set(JUST_UNDER_ONE)), wf_from_int(period));
+    return wi_add_if_negative(wi_sub(wi_sub(position, period), wi_mul(wf_truncate(periods), period)), period);
+}
+
+/* Specialised on `any_form` and `every_form`, where they are constants. */
+WIDE_INLINE void place_lanes(const blwi_tween_columns* columns, size_t first, size_t count, const uint32_t* times,
+                             uint32_t any_form, uint32_t every_form, placement* placed) {
+    const uint32_t* forms = columns->form + first;
+    const uint32_t* origins = columns->origin + first;
+    const int32_t* durations = columns->duration + first;
+    for (size_t i = 0; i < count; i += WIDE) {
+        const wi form = wi_load(forms + i);
+        const wi duration = wi_load(durations + i);
+        wi within = position_at(wi_load(times + i), wi_load(origins + i), form, any_form);
+        if ((any_form & BLWI_FORM_LOOPS) != 0) {
+            wi looped;
+            if ((any_form & BLWI_FORM_YOYO) != 0) {
+                looped = wrap_around(within, wi_add(duration, wi_and(duration, has_bit(form, BLWI_FORM_YOYO))));
+                looped = wi_min(looped, wi_sub(wi_add(duration, duration), looped));
+            } else {
+                looped = wrap_around(within, duration);
+            }
+            within = (every_form & BLWI_FORM_LOOPS) != 0 ? looped
+                                                         : wi_select(has_bit(form, BLWI_FORM_LOOPS), looped, within);
+        }
+        wi_store(placed->within + i, within);
     }
 }
 
-WIDE_INLINE void ease_mixed(const blwi_tween_table* const* tables, const float* xs, size_t count, float* eased) {
-    const float* rows[BLWI_TWEEN_BLOCK];
-    guess_pieces(tables, xs, count, rows);
+WIDE_INLINE void divide(const int32_t* durations, size_t count, placement* placed) {
+    wi between = wi_set(-1);
+    wi any_between = wi_set(0);
     for (size_t i = 0; i < count; i += WIDE) {
-        const float* second_halves[WIDE];
+        const wi within = wi_load(placed->within + i);
+        const wi duration = wi_load(durations + i);
+        const wi is_between = wi_and(wi_greater(duration, within), wi_greater(within, wi_set(0)));
+        wf_store(placed->x + i, wf_keep(is_between, wf_div(wf_from_int(within), wf_from_int(duration))));
+        between = wi_and(between, is_between);
+        any_between = wi_or(any_between, is_between);
+    }
+    placed->any_at_end = !wi_all(between);
+    placed->all_at_ends = !wi_any(any_between);
+}
+
+/* No tier converts between 64-bit integers and floats. */
+WIDE_INLINE void place_ramps(const blwi_tween_columns* columns, size_t first, size_t count, const uint32_t* times,
+                             placement* placed) {
+    const uint32_t* forms = columns->form + first;
+    const uint32_t* origins = columns->origin + first;
+    const blwi_tween_ramp* ramps = columns->ramp + first;
+    for (size_t i = 0; i < count; i++) {
+        if ((forms[i] & BLWI_FORM_RAMP) != 0) {
+            const int32_t position =
+                (int32_t)(origins[i] + ((forms[i] & BLWI_FORM_BACKWARDS) != 0 ? ~times[i] : times[i]));
+            const int64_t within = ramps[i].base + (int64_t)((ramps[i].elapsed + position) * (double)ramps[i].scale);
+            const float x = (float)within / ramps[i].duration;
+            placed->x[i] = x > 0.0f && x <= 1.0f ? x : 0.0f;
+            placed->all_at_ends = false;
+            placed->within[i] = 1; /* Of a duration of 2. */
+        }
+    }
+}
+
+WIDE_INLINE void place(const blwi_tween_columns* columns, size_t first, size_t count, const uint32_t* times,
+                       const blwi_tween_block* block, placement* placed) {
+    const uint32_t options = block->any_form & (BLWI_FORM_LOOPS | BLWI_FORM_YOYO | BLWI_FORM_BACKWARDS);
+    if (options == 0) {
+        place_lanes(columns, first, count, times, 0, 0, placed);
+    } else if (options == BLWI_FORM_LOOPS && (block->every_form & BLWI_FORM_LOOPS) != 0) {
+        place_lanes(columns, first, count, times, BLWI_FORM_LOOPS, BLWI_FORM_LOOPS, placed);
+    } else {
+        place_lanes(columns, first, count, times, UINT32_MAX, 0, placed);
+    }
+    divide(columns->duration + first, count, placed);
+    if ((block->any_form & BLWI_FORM_RAMP) != 0) {
+        place_ramps(columns, first, count, times, placed);
+    }
+}
+
+/* Specialised on `width` and `any_form`, where they are constants. */
+WIDE_INLINE void blend_lanes(const blwi_tween_columns* columns, size_t first, size_t count, const placement* placed,
+                             size_t width, uint32_t any_form, blwi_tween_block* block) {
+    const bool swings = (any_form & BLWI_FORM_MOTION) != 0;
+    for (size_t i = 0; i < count; i += WIDE) {
+        const wi within = wi_load(placed->within + i);
+        lane_state state = {.lane = first + i,
+                            .form = wi_load(columns->form + first + i),
+                            .at_start = wi_greater(wi_set(1), within),
+                            .at_end = wi_not(wi_greater(wi_load(columns->duration + first + i), within)),
+                            .progress = wf_load(block->progress + i)};
+        if (swings) {
+            state.has_motion = has_bit(state.form, BLWI_FORM_MOTION);
+            apply_motions(columns, wf_load(placed->x + i), width, &state);
+            wf_store(block->progress + i, state.progress);
+            wf_store(block->sway + i, state.sways[0]);
+        }
+        wf values[BLWI_ROW_FLOATS];
+        WIDE_UNROLL
+        for (size_t k = 0; k < BLWI_ROW_FLOATS; k++) {
+            values[k] = k < width ? blend_float(columns, &state, k, swings) : wf_zero();
+        }
+        if ((any_form & BLWI_FORM_ROTATION) != 0) {
+            blend_rotation(columns, &state, has_bit(state.form, BLWI_FORM_ROTATION), swings, values);
+        }
+        const wi is_int = has_bit(state.form, BLWI_FORM_INT);
+        if ((any_form & BLWI_FORM_INT) != 0 && wi_any(is_int)) {
+            values[0] = wf_select(is_int, wf_from_bits(blend_int(columns, &state, swings)), values[0]);
+        }
+        if (width == 1) {
+            wf_store(block->values + i, values[0]);
+            continue;
+        }
+        float* rows[WIDE];
         WIDE_UNROLL
         for (size_t lane = 0; lane < WIDE; lane++) {
-            second_halves[lane] = rows[i + lane] + 4;
+            rows[lane] = block->values + (i + lane) * BLWI_ROW_FLOATS;
         }
-        wf head[4];
-        wf tail[4];
-        wf_load_rows(rows + i, head);
-        wf_load_rows(second_halves, tail);
-        const wf u = enter_piece(wf_load(xs + i), head);
-        wf_store(eased + i, sum_terms(u, head, tail));
-        if (WIDE_RARELY(wi_any(wf_greater(u, wf_set(NEAR_PIECE_END))))) {
-            float us[WIDE];
-            wf_store(us, u);
-            for (size_t lane = 0; lane < WIDE && i + lane < count; lane++) {
-                if (us[lane] > NEAR_PIECE_END) {
-                    eased[i + lane] = blwi_tween_sum(tables[i + lane], xs[i + lane]);
-                }
-            }
-        }
+        wf_store_rows(rows, values);
     }
 }
 
-WIDE_INLINE void ease(const blwi_tween_table* const* tables, const float* xs, size_t count, float* eased) {
-    const blwi_tween_piece* pieces = tables[0]->cells[0];
-    const size_t piece_count = (size_t)(tables[0]->cells[BLWI_TWEEN_CELLS] - pieces) + 1;
-    const size_t compared = (count - 1) * sizeof(const blwi_tween_table*);
-    if (piece_count > LARGE_LOOKUP || memcmp((const void*)tables, (const void*)(tables + 1), compared) != 0) {
-        ease_mixed(tables, xs, count, eased);
-    } else if (piece_count > SMALL_LOOKUP) {
-        ease_alike(pieces, piece_count, LARGE_LOOKUP, xs, count, eased);
-    } else {
-        ease_alike(pieces, piece_count, SMALL_LOOKUP, xs, count, eased);
-    }
-}
-
-WIDE_INLINE void blend(const blwi_tween_lanes* lanes, const progress* reached, size_t i, float* eased, float* values) {
-    const wf from = wf_load(lanes->from + i);
-    const wf to = wf_load(lanes->to + i);
-    const wf fraction = wf_round_off(wf_load(eased + i), BLWI_EASED_GRAIN);
-    const wf between = wf_round_off(wf_mul_add(wf_sub(to, from), fraction, from), BLWI_VALUE_GRAIN);
-    const wi within = wi_load(reached->within + i);
-    const wf ending = wf_select(wi_equal(within, wi_load(lanes->duration + i)), to, between);
-    wf_store(eased + i, fraction);
-    wf_store(values + i, wf_select(wi_equal(within, wi_set(0)), from, ending));
-}
-
-static size_t advance(const blwi_tween_lanes* all, size_t first, size_t most, int32_t step, float* eased,
-                      float* values) {
-    const blwi_tween_lanes lanes = {all->left + first, all->phase + first, all->period + first, all->duration + first,
-                                    all->from + first, all->to + first,    all->tables + first};
-    const size_t count = count_calm(&lanes, most, step);
-    if (count == 0) {
-        return 0;
-    }
-    progress reached;
-    const size_t whole = count - count % WIDE;
-    for (size_t i = 0; i < whole; i += WIDE) {
-        move_on(&lanes, i, wi_set(step), wi_set(-1), &reached);
-    }
-    if (whole < count) {
-        move_on(&lanes, whole, wi_set(step), wi_greater(wi_set((int32_t)(count - whole)), wi_load(lane_numbers)),
-                &reached);
-    }
-    ease(lanes.tables, reached.x, count, eased);
+/* For single floats that are all under way. */
+WIDE_INLINE void blend_between(const float* froms, const float* tos, size_t count, blwi_tween_block* block) {
     for (size_t i = 0; i < count; i += WIDE) {
-        blend(&lanes, &reached, i, eased, values);
+        const wf from = wf_load(froms + i);
+        const wf value = wf_mul_add(wf_sub(wf_load(tos + i), from), wf_load(block->progress + i), from);
+        wf_store(block->values + i, wf_round_off(value, BLWI_VALUE_GRAIN));
     }
-    return count;
 }
 
-const blwi_tween_kernels WIDE_NAME(blwi_tween) = {.advance = advance};
+WIDE_INLINE void blend(const blwi_tween_columns* columns, size_t first, size_t count, const placement* placed,
+                       blwi_tween_block* block) {
+    const uint32_t any_form = block->any_form;
+    const uint32_t writes = (any_form & BLWI_FORM_WRITES) >> BLWI_FORM_WRITES_SHIFT;
+    const size_t width = 1U + (writes > 1) + (writes > 3) + (writes > 7);
+    if ((any_form & BLWI_FORM_MOTION) != 0) {
+        blend_lanes(columns, first, count, placed, width, any_form | BLWI_FORM_MOTION, block);
+    } else if ((any_form & (BLWI_FORM_ROTATION | BLWI_FORM_INT)) == BLWI_FORM_ROTATION && width > 1) {
+        blend_lanes(columns, first, count, placed, BLWI_ROW_FLOATS, BLWI_FORM_ROTATION, block);
+    } else if (width > 1 || (any_form & BLWI_FORM_INT) != 0) {
+        blend_lanes(columns, first, count, placed, width, any_form & (BLWI_FORM_ROTATION | BLWI_FORM_INT), block);
+    } else if (placed->any_at_end) {
+        blend_lanes(columns, first, count, placed, 1, 0, block);
+    } else {
+        blend_between(columns->from[0] + first, columns->to[0] + first, count, block);
+    }
+}
+
+static void evaluate(const blwi_tween_columns* columns, const blwi_tween_easings* easings, size_t first, size_t count,
+                     const uint32_t* times, blwi_tween_block* block) {
+    placement placed;
+    place(columns, first, count, times, block, &placed);
+    const bool alike = ((block->any_form ^ block->every_form) & BLWI_FORM_EASING) == 0;
+    if (placed.all_at_ends) {
+        for (size_t i = 0; i < count; i += WIDE) {
+            wf_store(block->progress + i, wf_zero());
+        }
+    } else {
+        ease(easings, columns->form + first, alike, placed.x, count, block->progress);
+    }
+    blend(columns, first, count, &placed, block);
+}
+
+/* The clock times the speed, to the nearest tick. The clock of a root that reaches an event may be out of range. */
+WIDE_INLINE void scale_times(const blwi_tween_columns* columns, size_t first, size_t count, int32_t step,
+                             uint32_t* times) {
+    for (size_t i = 0, lane = first; i < count; i += WIDE, lane += WIDE) {
+        const wi left = wi_load(columns->left + lane);
+        const wi is_scaled =
+            wi_and(has_bit(wi_load(columns->form + lane), BLWI_FORM_SCALED), wi_greater(left, wi_set(step)));
+        const wd clock = wd_sub_bits(wd_load(columns->deadline + lane), wd_join(wi_sub(left, wi_set(step)), wi_set(0)));
+        const wd scaled =
+            wd_mul(wd_from_integer(wd_and(clock, wd_mask(is_scaled))), wd_from_float(wf_load(columns->speed + lane)));
+        const wi time = wi_add(wi_load(columns->time_base + lane), wd_low(wd_add(scaled, wd_set(WD_WHOLE))));
+        wi_store(times + i, wi_select(is_scaled, time, wi_load(times + i)));
+    }
+}
+
+static void after_step(const blwi_tween_columns* columns, const blwi_tween_easings* easings, size_t first, size_t count,
+                       int32_t step, blwi_tween_block* block) {
+    const uint32_t* forms = columns->form + first;
+    const int32_t* lefts = columns->left + first;
+    const uint32_t* time_bases = columns->time_base + first;
+    _Alignas(64) uint32_t times[BLWI_TWEEN_BLOCK];
+    wi any = wi_set(0);
+    wi every = wi_set(-1);
+    wi overshoots = wi_set(-1);
+    for (size_t i = 0; i < count; i += WIDE) {
+        const wi overshoot = wi_sub(wi_set(step), wi_load(lefts + i));
+        wi_store(times + i, wi_add(wi_load(time_bases + i), overshoot));
+        overshoots = wi_and(overshoots, overshoot);
+        any = wi_or(any, wi_load(forms + i));
+        every = wi_and(every, wi_load(forms + i));
+    }
+    sum_up_forms(any, every, block);
+    block->any_event = !wi_all(wi_is_negative(overshoots));
+    if ((block->any_form & BLWI_FORM_SCALED) != 0) {
+        scale_times(columns, first, count, step, times);
+    }
+    if ((block->any_form & BLWI_FORM_FOLLOWS) != 0) {
+        uint32_t time = 0;
+        for (size_t i = 0; i < count; i++) {
+            const uint32_t own_time = times[i];
+            time = (forms[i] & BLWI_FORM_FOLLOWS) != 0 ? time : own_time;
+            times[i] = time;
+        }
+    }
+    evaluate(columns, easings, first, count, times, block);
+}
+
+static void at_time(const blwi_tween_columns* columns, const blwi_tween_easings* easings, size_t first, size_t count,
+                    uint32_t time, blwi_tween_block* block) {
+    const uint32_t* forms = columns->form + first;
+    _Alignas(64) uint32_t times[BLWI_TWEEN_BLOCK];
+    wi any = wi_set(0);
+    wi every = wi_set(-1);
+    for (size_t i = 0; i < count; i += WIDE) {
+        wi_store(times + i, wi_set((int32_t)time));
+        any = wi_or(any, wi_load(forms + i));
+        every = wi_and(every, wi_load(forms + i));
+    }
+    sum_up_forms(any, every, block);
+    evaluate(columns, easings, first, count, times, block);
+}
+
+static size_t find_event(const blwi_tween_columns* columns, size_t first, size_t count, int32_t step) {
+    const uint32_t* forms = columns->form + first;
+    const int32_t* lefts = columns->left + first;
+    for (size_t i = 0; i < count; i += WIDE) {
+        const wi is_due =
+            wi_and_not(has_bit(wi_load(forms + i), BLWI_FORM_RUNNING), wi_greater(wi_load(lefts + i), wi_set(step)));
+        if (wi_any(is_due)) {
+            uint32_t masks[WIDE];
+            wi_store(masks, is_due);
+            uint32_t found = 0;
+            WIDE_UNROLL
+            for (size_t lane = 0; lane < WIDE; lane++) {
+                found |= masks[lane];
+                i += found == 0;
+            }
+            return first + (i < count ? i : count);
+        }
+    }
+    return first + count;
+}
+
+static void count_down(const blwi_tween_columns* columns, size_t first, size_t count, int32_t step) {
+    static const int32_t lane_numbers[BLWI_PADDED_LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+    const uint32_t* forms = columns->form + first;
+    int32_t* lefts = columns->left + first;
+    size_t i = 0;
+    for (; i + WIDE <= count; i += WIDE) {
+        wi_store(lefts + i,
+                 wi_sub(wi_load(lefts + i), wi_and(has_bit(wi_load(forms + i), BLWI_FORM_RUNNING), wi_set(step))));
+    }
+    const wi last_steps = wi_and(wi_greater(wi_set((int32_t)(count - i)), wi_load(lane_numbers)), wi_set(step));
+    wi_store(lefts + i, wi_sub(wi_load(lefts + i), wi_and(has_bit(wi_load(forms + i), BLWI_FORM_RUNNING), last_steps)));
+}
+
+const blwi_tween_kernels WIDE_NAME(blwi_tween) = {
+    .after_step = after_step, .at_time = at_time, .find_event = find_event, .count_down = count_down};

@@ -1,18 +1,28 @@
-/* Advancing tweens in bulk: a lane is one tween, with its own time, easing and first value. */
+/* Evaluating tweens in bulk. A lane is one row of a tween: up to four floats side by side, an int or a rotation.
+ *
+ * The kernels only read the lanes, so a block can be evaluated ahead of its writing, and thrown away if a callback
+ * changes it meanwhile. Times are the low 32 bits of a root's time. Whoever fills a lane keeps its times in range. */
 #ifndef BLWI_SIMD_TWEEN_KERNELS_H
 #define BLWI_SIMD_TWEEN_KERNELS_H
 
 #include "simd/denormal.h"
 #include "simd/tier.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum {
     BLWI_TWEEN_BLOCK = 256,
     BLWI_TWEEN_CELLS = 128,
-    BLWI_TWEEN_TERMS = 6
+    BLWI_TWEEN_TERMS = 6,
+    BLWI_ROW_FLOATS = 4,
+    BLWI_LANE_PERIOD_LIMIT = 1 << 30, /* A lane's period is under this, */
+    BLWI_LANE_PERIODS = 1 << 20       /* and its position under this many periods. */
 };
+
+/* A clock, and its product with the speed, stay under this for as long as a kernel reads them. */
+#define BLWI_LANE_CLOCK_LIMIT (INT64_C(1) << 50)
 
 /* From `begin` on, the sum of terms[k] * u^k with u = (x - begin) * scale. */
 typedef struct blwi_tween_piece {
@@ -21,49 +31,122 @@ typedef struct blwi_tween_piece {
     float terms[BLWI_TWEEN_TERMS];
 } blwi_tween_piece;
 
-/* An easing. Its pieces lie in a row, and each cell has the one at x = cell / BLWI_TWEEN_CELLS. */
-typedef struct blwi_tween_table {
-    const blwi_tween_piece* cells[BLWI_TWEEN_CELLS + 1];
-} blwi_tween_table;
+/* The piece at x = cell / BLWI_TWEEN_CELLS, and where the next one begins, which is past 1 if there is none. */
+typedef struct blwi_tween_cell {
+    uint32_t piece;
+    float next_begin;
+} blwi_tween_cell;
 
-/* Each array goes on for BLWI_PADDED_LANES past any lane in use. Times are ticks, within +-2^30 but for `left`. */
-typedef struct blwi_tween_lanes {
-    int32_t* left;     /* A step as long as this is not the kernel's to take. */
-    int32_t* phase;    /* Within the period. Negative during the delay. */
-    int32_t* period;   /* The duration, or twice that if every second play runs backwards. */
+/* Each easing has BLWI_TWEEN_CELLS + 1 cells, and its pieces lie in a row. */
+typedef struct blwi_tween_easings {
+    blwi_tween_cell* cells;
+    blwi_tween_piece* pieces;
+} blwi_tween_easings;
+
+/* The bits of a lane's form. */
+enum {
+    BLWI_FORM_EASING = 0xFFFF,
+    BLWI_FORM_WRITES_SHIFT = 16,
+    BLWI_FORM_WRITES = 0xF << BLWI_FORM_WRITES_SHIFT, /* A bit for each float of the row that is to be written. */
+    BLWI_FORM_RUNNING = 1 << 20,                      /* The first lane of a running root. */
+    BLWI_FORM_SCALED = 1 << 21,                       /* The same, if its speed is not 1. */
+    BLWI_FORM_FOLLOWS = 1 << 22,                      /* It has the time of the lane before. */
+    BLWI_FORM_LOOPS = 1 << 23,
+    BLWI_FORM_YOYO = 1 << 24,
+    BLWI_FORM_BACKWARDS = 1 << 25, /* Its position falls as the time rises. */
+    BLWI_FORM_RAMP = 1 << 26,      /* Its position is the time along its ramp. */
+    BLWI_FORM_ROTATION = 1 << 27,
+    BLWI_FORM_INT = 1 << 28, /* Each end is the sum of its first two floats. */
+    BLWI_FORM_MOTION = 1 << 29,
+    BLWI_FORM_RESOLVED = 1 << 30
+};
+#define BLWI_FORM_LAYERED UINT32_C(0x80000000)
+
+/* A value is from + (to - from) * progress + swing * sway. A lane with no motion has its easing for the progress, and
+ * no sway. */
+typedef enum blwi_tween_motion {
+    BLWI_MOTION_EASED,
+    BLWI_MOTION_SPRING,
+    BLWI_MOTION_PUNCH,
+    BLWI_MOTION_SHAKE,
+    BLWI_MOTION_HERMITE
+} blwi_tween_motion;
+
+/* For a play that 32 bits cannot count, or an item with a speed: the time within the play is
+ * base + trunc((elapsed + position) * scale), and is strictly between its ends. */
+typedef struct blwi_tween_ramp {
+    int64_t base;
+    double elapsed;
+    float scale;
+    float duration;
+} blwi_tween_ramp;
+
+/* The columns. Each goes on for BLWI_PADDED_LANES past any lane in use, and holds finite numbers throughout. */
+typedef struct blwi_tween_columns {
+    uint32_t* form;
+
+    /* A root's clock is deadline - left, in its first lane. A step of `left` or more reaches an event. */
+    int64_t* deadline;
+    int32_t* left;
+    float* speed;        /* Negative if it is reversed. */
+    uint32_t* time_base; /* The time at the deadline, or with a speed, at clock 0. */
+
+    uint32_t* origin;  /* The position is this plus the time, or plus its complement if it runs backwards. */
     int32_t* duration; /* Above 0. */
-    float* from;
-    float* to;
-    const blwi_tween_table** tables;
-} blwi_tween_lanes;
+    blwi_tween_ramp* ramp;
 
+    float* from[BLWI_ROW_FLOATS];
+    float* to[BLWI_ROW_FLOATS];
+    float* arc; /* Between a rotation's ends on the unit sphere, in turns. Negative if the short way leads to -to. */
+
+    float* swing[BLWI_ROW_FLOATS];
+    uint32_t* motion;
+    float* cycles; /* In a play, at the motion's frequency. */
+    float* damping;
+    uint32_t* seed; /* Of the row's first float. The others count on from it. */
+} blwi_tween_columns;
+
+typedef struct blwi_tween_block {
+    _Alignas(64) float values[BLWI_ROW_FLOATS * BLWI_TWEEN_BLOCK]; /* A whole row a lane if it is wide, or else one. */
+    float progress[BLWI_TWEEN_BLOCK];
+    float sway[BLWI_TWEEN_BLOCK]; /* Only with a motion. */
+    uint32_t any_form;            /* These three may take in a few lanes past the last. */
+    uint32_t every_form;
+    bool any_event;
+} blwi_tween_block;
+
+/* Whether some lane writes more than its first float. */
+static inline bool blwi_tween_block_is_wide(const blwi_tween_block* block) {
+    return (block->any_form & BLWI_FORM_WRITES) > 1U << BLWI_FORM_WRITES_SHIFT;
+}
+
+/* `count` is from 1 to BLWI_TWEEN_BLOCK. */
 typedef struct blwi_tween_kernels {
-    /* Advances lanes from `first` on, at most `count`, up to one whose time left or period is not above the step.
-     * Gives their number, and writes each one's easing and value. `count` is at most BLWI_TWEEN_BLOCK, and both arrays
-     * are that long. */
-    size_t (*advance)(const blwi_tween_lanes* lanes, size_t first, size_t count, int32_t step, float* eased,
-                      float* values);
+    /* The values of whole roots after a step. Those of a root that reaches an event mean nothing. */
+    void (*after_step)(const blwi_tween_columns* columns, const blwi_tween_easings* easings, size_t first, size_t count,
+                       int32_t step, blwi_tween_block* block);
+
+    /* The values of one root's lanes at a time. */
+    void (*at_time)(const blwi_tween_columns* columns, const blwi_tween_easings* easings, size_t first, size_t count,
+                    uint32_t time, blwi_tween_block* block);
+
+    /* The first of any number of lanes that is running and reaches an event in the step, or else the end of them. */
+    size_t (*find_event)(const blwi_tween_columns* columns, size_t first, size_t count, int32_t step);
+
+    /* Takes the step for those that are running, none of which reaches an event. */
+    void (*count_down)(const blwi_tween_columns* columns, size_t first, size_t count, int32_t step);
 } blwi_tween_kernels;
 
 BLWI_DECLARE_KERNELS(tween, AVX2)
 
-/* The rest is the kernel's arithmetic for one tween, with the same bits. x lies from 0 to 1. */
-static inline float blwi_tween_sum(const blwi_tween_table* table, float x) {
-    const blwi_tween_piece* piece = table->cells[(int)(x * (float)BLWI_TWEEN_CELLS)];
-    while (piece != table->cells[BLWI_TWEEN_CELLS] && x >= piece[1].begin) {
+/* x lies from 0 to 1. */
+static inline const blwi_tween_piece* blwi_tween_find_piece(const blwi_tween_easings* easings, size_t easing, float x) {
+    const blwi_tween_cell* cells = easings->cells + easing * (BLWI_TWEEN_CELLS + 1);
+    const blwi_tween_piece* piece = easings->pieces + cells[(int)(x * (float)BLWI_TWEEN_CELLS)].piece;
+    while (piece != easings->pieces + cells[BLWI_TWEEN_CELLS].piece && x >= piece[1].begin) {
         piece++;
     }
-    const float u = (x - piece->begin) * piece->scale;
-    const float* terms = piece->terms;
-    return terms[0] + u * (terms[1] + u * (terms[2] + u * (terms[3] + u * (terms[4] + u * terms[5]))));
-}
-
-static inline float blwi_tween_ease(const blwi_tween_table* table, int64_t within, int64_t duration) {
-    return blwi_round_off(blwi_tween_sum(table, (float)within / (float)duration), BLWI_EASED_GRAIN);
-}
-
-static inline float blwi_tween_blend(float from, float to, float eased) {
-    return blwi_round_off((to - from) * eased + from, BLWI_VALUE_GRAIN);
+    return piece;
 }
 
 #endif

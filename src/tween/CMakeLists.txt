@@ -1,3 +1,4 @@
 target_sources(billow PRIVATE
-    advance.c callbacks.c channel.c claims.c create.c curves.c driver.c driver_snapshot.c evaluate.c glide.c
-    item_time.c pool.c sequence.c start.c timing.c tween.c)
+    advance.c advance_many.c await.c callbacks.c capture.c chains.c channel.c claims.c create.c curves.c driver.c
+    driver_list.c driver_snapshot.c end.c evaluate.c lanes.c layers.c owners.c pool.c pool_snapshot.c prefetch.c
+    retarget.c root_lanes.c rows.c sequence.c span.c spring.c start.c timing.c tween.c write.c)

@@ -1,45 +1,49 @@
 #include "tween/channel.h"
 
+#include "core/dvector.h"
 #include "core/error.h"
 #include "core/maths.h"
-#include "simd/tween/kernels.h"
+#include "simd/denormal.h"
 #include "timeline/builder.h"
 
 #include <math.h>
 #include <string.h>
 
-#define STRAIGHT_ARC 1e-9 /* Below this, a chord is as good as its arc. */
-
-/* An easing is a float, so an int's exact half can fall short by this much of the way. It still counts as a half. */
-#define TIE_ERROR 0x1p-23
-#define LARGEST_TIE_ERROR 0x1p-10
+/* In turns. Any shorter arc is as straight as this one, to a float. */
+#define STRAIGHT_ARC 1e-4
 
 enum {
     MAX_TARGET_SIZE = 65536,
     ROTATION_FLOATS = 4
 };
 
-blwi_channel_kind blwi_channel_kind_of(blw_value_type type) {
+static blwi_channel_kind kind_of(blw_value_type type) {
     if (type == BLW_TYPE_QUAT) {
         return BLWI_CHANNEL_ROTATION;
     }
     return type == BLW_TYPE_INT ? BLWI_CHANNEL_INT : BLWI_CHANNEL_FLOAT;
 }
 
-static double dot(const double a[ROTATION_FLOATS], const double b[ROTATION_FLOATS]) {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
+float blwi_channel_narrow(double value) {
+    const double limit = (double)BLWI_CHANNEL_LIMIT;
+    return blwi_narrow(value > limit ? limit : value < -limit ? -limit : value);
 }
 
-/* Floats and rotations follow the rules for a timeline's keys. */
-static blw_result read_value(blwi_channel_kind kind, const void* source, blwi_channel_value* value, blw_error* error) {
+blw_result blwi_channel_read(blwi_channel_kind kind, const void* source, blwi_channel_value* value, blw_error* error) {
     *value = (blwi_channel_value){{0}};
+    if (kind == BLWI_CHANNEL_ROTATION) {
+        const blwi_track_plan rotation = {.type = BLW_TYPE_QUAT, .size = sizeof value->floats};
+        return blwi_store_value(&rotation, source, value->floats, error);
+    }
+    memcpy(value, source, sizeof(float));
     if (kind == BLWI_CHANNEL_INT) {
-        memcpy(&value->whole, source, sizeof value->whole);
         return BLW_OK;
     }
-    const blwi_track_plan rotation = {.type = BLW_TYPE_QUAT, .size = sizeof value->floats};
-    return kind == BLWI_CHANNEL_FLOAT ? blwi_store_floats(source, 1, value->floats, error)
-                                      : blwi_store_value(&rotation, source, value->floats, error);
+    if (!(fabsf(value->floats[0]) <= BLWI_CHANNEL_LIMIT)) {
+        return blwi_store_floats(source, 1, value->floats, error); /* For its message. */
+    }
+    value->floats[0] = blwi_flush_below(value->floats[0], BLWI_LEAST_VALUE);
+    return BLW_OK;
 }
 
 static size_t value_size(const blw_tween_target* target) {
@@ -59,11 +63,12 @@ static size_t value_size(const blw_tween_target* target) {
     }
 }
 
-static blw_result check_value(blwi_channel_kind kind, const char* source, uint32_t count, const char* name,
-                              blw_error* error) {
+static blw_result check_value(const blw_tween_target* target, const char* source, const char* name, blw_error* error) {
+    const uint32_t count = blwi_target_channel_count(target);
     for (uint32_t i = 0; i < count; i++) {
         blwi_channel_value value;
-        BLWI_TRY_IN(read_value(kind, source + i * sizeof(float), &value, error), error, "%s", name);
+        BLWI_TRY_IN(blwi_channel_read(kind_of(target->type), source + i * sizeof(float), &value, error), error, "%s",
+                    name);
     }
     return BLW_OK;
 }
@@ -72,7 +77,31 @@ uint32_t blwi_target_channel_count(const blw_tween_target* target) {
     return target->type == BLW_TYPE_QUAT ? 1 : (uint32_t)(value_size(target) / sizeof(float));
 }
 
-blw_result blwi_target_check(const blw_tween_target* target, blw_error* error) {
+static bool swings_back(blw_tween_motion motion) {
+    return motion == BLW_MOTION_PUNCH || motion == BLW_MOTION_SHAKE;
+}
+
+bool blwi_target_is_additive(const blw_tween_target* target, blw_tween_motion motion) {
+    return target->mode == BLW_TARGET_ADDITIVE || swings_back(motion);
+}
+
+static blw_result check_mode(const blw_tween_target* target, blw_tween_motion motion, blw_error* error) {
+    const bool has_floats = kind_of(target->type) == BLWI_CHANNEL_FLOAT;
+    const bool additive = blwi_target_is_additive(target, motion);
+    BLWI_REQUIRE((unsigned)target->mode <= BLW_TARGET_ADDITIVE, error, "mode is %d, which is no mode",
+                 (int)target->mode);
+    BLWI_REQUIRE(has_floats || !additive, error, "an int or a rotation cannot be additive, punched or shaken");
+    BLWI_REQUIRE(target->from == NULL || !swings_back(motion), error, "from is given, and a punch or a shake has none");
+    if (target->period != 0.0f) {
+        BLWI_REQUIRE(target->period >= BLWI_LEAST_VALUE && target->period <= BLWI_CHANNEL_LIMIT, error,
+                     "period is %g, and must be 0, or from 1e-30 to 1e30", (double)target->period);
+        BLWI_REQUIRE(has_floats && !additive && target->mode == BLW_TARGET_ABSOLUTE, error,
+                     "period is given, and only absolute floats can be angles");
+    }
+    return BLW_OK;
+}
+
+blw_result blwi_target_check(const blw_tween_target* target, blw_tween_motion motion, blw_error* error) {
     BLWI_REQUIRE((unsigned)target->type <= BLW_TYPE_INT, error, "type is %d, which is not a blended type",
                  (int)target->type);
     const size_t size = value_size(target);
@@ -82,96 +111,93 @@ blw_result blwi_target_check(const blw_tween_target* target, blw_error* error) {
                  target->size, size);
     BLWI_TRY(blwi_destination_check(target->destination, _Alignof(float), error));
     BLWI_REQUIRE(target->to != NULL, error, "to is NULL");
-
-    const blwi_channel_kind kind = blwi_channel_kind_of(target->type);
-    const uint32_t count = blwi_target_channel_count(target);
-    BLWI_TRY(check_value(kind, target->to, count, "to", error));
-    return target->from != NULL ? check_value(kind, target->from, count, "from", error) : BLW_OK;
+    BLWI_TRY(check_mode(target, motion, error));
+    BLWI_TRY(check_value(target, target->to, "to", error));
+    return target->from != NULL ? check_value(target, target->from, "from", error) : BLW_OK;
 }
 
-blwi_tween_channel blwi_target_channel(const blw_tween_target* target, uint32_t component) {
+blwi_channel_site blwi_target_site(const blw_tween_target* target, uint32_t component) {
     const uint32_t offset = component * (uint32_t)sizeof(float);
-    blwi_tween_channel channel = {.destination = blwi_destination_tidy(target->destination),
-                                  .next = BLW_NONE,
-                                  .earlier = BLW_NONE,
-                                  .next_head = BLW_NONE,
-                                  .kind = (uint8_t)blwi_channel_kind_of(target->type),
-                                  .has_from = target->from != NULL};
-    if (channel.destination.resolve != NULL) {
-        channel.offset = offset;
-    } else {
-        channel.destination.data = (char*)channel.destination.data + offset;
+    if (target->destination.resolve != NULL) {
+        return (blwi_channel_site){target->destination, offset, kind_of(target->type)};
     }
-    read_value(channel.kind, (const char*)target->to + offset, &channel.to, NULL);
-    if (channel.has_from) {
-        blwi_channel_set_from(&channel, (const char*)target->from + offset);
+    char* address = target->destination.data;
+    return (blwi_channel_site){{.data = offset > 0 ? address + offset : address}, 0, kind_of(target->type)};
+}
+
+void blwi_target_channel(const blw_tween_target* target, blw_tween_motion motion, uint32_t component,
+                         blwi_tween_channel* channel) {
+    const size_t offset = component * sizeof(float);
+    static const blwi_tween_channel unlinked = {.next = BLW_NONE,
+                                                .earlier = BLW_NONE,
+                                                .later = BLW_NONE,
+                                                .layer = BLW_NONE,
+                                                .next_head = BLW_NONE,
+                                                .next_deferred = BLW_NONE};
+    *channel = unlinked;
+    channel->site = blwi_target_site(target, component);
+    channel->additive = blwi_target_is_additive(target, motion);
+    channel->relative = target->mode == BLW_TARGET_RELATIVE && !channel->additive;
+    channel->has_from = target->from != NULL || channel->additive;
+    channel->by_kind.period = target->period > 0.0f ? target->period : 0.0f;
+    blwi_channel_read(channel->site.kind, (const char*)target->to + offset,
+                      channel->relative || swings_back(motion) ? &channel->swing : &channel->to, NULL);
+    if (target->from != NULL) {
+        blwi_channel_set_from(channel, (const char*)target->from + offset);
     }
-    return channel;
 }
 
 /* From the chords to the end and to its opposite, which stay precise where a dot product does not. */
-static double signed_arc(const blwi_tween_channel* channel) {
-    double apart[ROTATION_FLOATS];
-    double together[ROTATION_FLOATS];
+static float signed_arc(const blwi_tween_channel* channel) {
+    double apart = 0.0;
+    double together = 0.0;
     for (int i = 0; i < ROTATION_FLOATS; i++) {
-        apart[i] = (double)channel->from.floats[i] - (double)channel->to.floats[i];
-        together[i] = (double)channel->from.floats[i] + (double)channel->to.floats[i];
+        const double from = (double)channel->from.floats[i];
+        const double to = (double)channel->to.floats[i];
+        apart += (from - to) * (from - to);
+        together += (from + to) * (from + to);
     }
-    const double direct = sqrt(dot(apart, apart));
-    const double opposite = sqrt(dot(together, together));
-    const double arc = 2.0 * (direct <= opposite ? blwi_atan2(direct, opposite) : blwi_atan2(opposite, direct));
+    const bool is_direct = apart <= together;
+    const double arc = blwi_atan2(sqrt(is_direct ? apart : together), sqrt(is_direct ? together : apart)) / BLWI_PI;
     const double nonzero = arc > STRAIGHT_ARC ? arc : STRAIGHT_ARC;
-    return direct <= opposite ? nonzero : -nonzero;
+    return (float)(is_direct ? nonzero : -nonzero);
+}
+
+static blwi_dquat rotation_of(const blwi_channel_value* value) {
+    return blwi_dquat_of((blw_quat){value->floats[0], value->floats[1], value->floats[2], value->floats[3]});
+}
+
+static void set_relative_end(blwi_tween_channel* channel) {
+    if (channel->site.kind == BLWI_CHANNEL_FLOAT) {
+        channel->to.floats[0] = blwi_channel_narrow((double)channel->from.floats[0] + (double)channel->swing.floats[0]);
+    } else if (channel->site.kind == BLWI_CHANNEL_INT) {
+        const int64_t sum = (int64_t)channel->from.whole + channel->swing.whole;
+        channel->to.whole = sum > INT32_MAX ? INT32_MAX : sum < INT32_MIN ? INT32_MIN : (int32_t)sum;
+    } else {
+        const blw_quat end = blwi_dquat_narrow(
+            blwi_dquat_normalise(blwi_dquat_multiply(rotation_of(&channel->from), rotation_of(&channel->swing))));
+        memcpy(&channel->to, &end, sizeof end);
+    }
+}
+
+void blwi_channel_join_ends(blwi_tween_channel* channel) {
+    if (channel->site.kind == BLWI_CHANNEL_ROTATION) {
+        channel->by_kind.arc = signed_arc(channel);
+    } else if (!channel->additive && channel->by_kind.period > 0.0f) {
+        const double from = (double)channel->from.floats[0];
+        const double period = (double)channel->by_kind.period;
+        const double turns = floor(((double)channel->to.floats[0] - from) / period + 0.5);
+        channel->from.floats[0] = blwi_channel_narrow(from + turns * period);
+    }
 }
 
 void blwi_channel_set_from(blwi_tween_channel* channel, const void* value) {
-    if (value == NULL || read_value(channel->kind, value, &channel->from, NULL) != BLW_OK) {
+    if (value == NULL || blwi_channel_read(channel->site.kind, value, &channel->from, NULL) != BLW_OK) {
+        /* A relative channel has no end without a start, so both are its offset. */
+        channel->to = channel->relative ? channel->swing : channel->to;
         channel->from = channel->to;
+    } else if (channel->relative) {
+        set_relative_end(channel);
     }
-    if (channel->kind == BLWI_CHANNEL_ROTATION) {
-        channel->arc = signed_arc(channel);
-    }
-}
-
-static int32_t blend_whole(int32_t from, int32_t to, double eased) {
-    const double moved = ((double)to - (double)from) * eased;
-    const double tie_error = fabs(moved) * TIE_ERROR;
-    const double half = 0.5 + (tie_error < LARGEST_TIE_ERROR ? tie_error : LARGEST_TIE_ERROR);
-    const int64_t whole = from + (int64_t)(moved < 0.0 ? moved - half : moved + half);
-    if (whole < INT32_MIN) {
-        return INT32_MIN;
-    }
-    return whole > INT32_MAX ? INT32_MAX : (int32_t)whole;
-}
-
-/* Slerp, from Shoemake, "Animating Rotation with Quaternion Curves" (1985). Normalising stands in for the division by
- * the sine of the arc. */
-static void blend_rotation(const blwi_tween_channel* channel, double eased, float floats[ROTATION_FLOATS]) {
-    const double from_weight = blwi_sin((1.0 - eased) * fabs(channel->arc));
-    const double to_weight = blwi_sin(eased * channel->arc);
-    double rotation[ROTATION_FLOATS];
-    for (int i = 0; i < ROTATION_FLOATS; i++) {
-        rotation[i] = from_weight * (double)channel->from.floats[i] + to_weight * (double)channel->to.floats[i];
-    }
-    const double scale = 1.0 / sqrt(dot(rotation, rotation));
-    for (int i = 0; i < ROTATION_FLOATS; i++) {
-        floats[i] = blwi_round_off((float)(rotation[i] * scale), BLWI_VALUE_GRAIN);
-    }
-}
-
-void blwi_channel_write(const blwi_tween_channel* channel, blwi_progress progress, void* value) {
-    blwi_channel_value result = progress.stage == BLWI_AT_START ? channel->from : channel->to;
-    if (channel->kind == BLWI_CHANNEL_ROTATION) {
-        if (progress.stage == BLWI_BETWEEN) {
-            blend_rotation(channel, (double)progress.eased, result.floats);
-        }
-        memcpy(value, &result, sizeof result);
-        return;
-    }
-    if (progress.stage == BLWI_BETWEEN && channel->kind == BLWI_CHANNEL_INT) {
-        result.whole = blend_whole(channel->from.whole, channel->to.whole, (double)progress.eased);
-    } else if (progress.stage == BLWI_BETWEEN) {
-        result.floats[0] = blwi_tween_blend(channel->from.floats[0], channel->to.floats[0], progress.eased);
-    }
-    memcpy(value, &result, sizeof(float));
+    blwi_channel_join_ends(channel);
 }

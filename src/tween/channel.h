@@ -4,6 +4,10 @@
 
 #include "billow/tween.h"
 #include "core/destination.h"
+#include "core/index.h"
+
+/* The size of any float in a channel, so that differences cannot overflow. */
+#define BLWI_CHANNEL_LIMIT 1e30f
 
 typedef enum blwi_channel_kind {
     BLWI_CHANNEL_FLOAT,
@@ -17,45 +21,90 @@ typedef union blwi_channel_value {
     int32_t whole;
 } blwi_channel_value;
 
-/* The channels of one outermost tween that share a destination form a chain, from the one that begins last, which is
- * the head, to the one that begins first. Only heads claim and write. */
-typedef struct blwi_tween_channel {
+/* Where one channel's value lies. */
+typedef struct blwi_channel_site {
     blw_destination destination; /* A fixed address is the channel's own. */
-    blwi_channel_value from;
-    blwi_channel_value to;
-    double arc;      /* Between a rotation's ends on the unit sphere. Negative if the short way leads to -to. */
-    uint32_t offset; /* Bytes past what a resolver gives. */
+    uint32_t offset;             /* Bytes past what a resolver gives. */
+    uint32_t kind;
+} blwi_channel_site;
+
+/* The channels of one root that share a site form a chain, from the one that begins last, which is the head, to the one
+ * that begins first. Only heads claim and write. Heads that are floats side by side, with chains that are alike, make
+ * up a row of at most four. */
+typedef struct blwi_tween_channel {
+    blwi_channel_site site;
     uint32_t tween;
     uint32_t next; /* Of the same tween. */
     uint32_t earlier;
+    uint32_t later;
+    uint32_t head;
+    uint32_t layer; /* An additive channel's, or that of a claimed one's site. BLW_NONE if there is none. */
+    uint16_t has_from : 1;
+    uint16_t relative : 1;
+    uint16_t additive : 1;
+    uint16_t claim_on_begin : 1;
+    uint16_t deferred : 1; /* Its start is not known until it begins, */
+    uint16_t pending : 1;  /* and that is still to come. */
+
+    /* These, `next_head` and `row` are for heads. */
+    uint16_t claimed : 1;
+    uint16_t gone : 1;     /* Its resolver gave NULL. */
+    uint16_t waiting : 1;  /* The first of its chain is pending, so it leaves the site alone. */
+    uint16_t ordered : 1;  /* Whenever one of its chain has begun, so have all the earlier ones. */
+    uint16_t in_layer : 1; /* Its offset is in the layer's sum. */
+    uint8_t row_width;     /* In heads. 0 but for the first of a row. */
     uint32_t next_head;
-    uint8_t kind;
-    bool has_from;
-    bool claimed;
-    bool gone; /* Its resolver gave NULL. */
+
+    blwi_channel_value from;
+    blwi_channel_value to;
+    blwi_channel_value swing; /* As the kernels have it, in floats. A relative channel keeps its given `to` here. */
+    uint32_t row;             /* Among its root's. */
+    uint32_t component;       /* Among its tween's. */
+    uint32_t next_deferred;   /* Of the same root, in the order of beginning. */
+    union {
+        float arc;    /* Of a rotation, as the kernels have it. */
+        float period; /* Of an angle. */
+        struct {
+            float applied; /* The offset in the layer's sum. */
+            float settled; /* What it has left in the value for good. */
+        } offset;
+    } by_kind;
 } blwi_tween_channel;
 
-/* How far a tween has come. The ends are told apart, since their values must be exact. */
-typedef struct blwi_progress {
-    enum {
-        BLWI_AT_START,
-        BLWI_BETWEEN,
-        BLWI_AT_END
-    } stage;
-    float eased;
-} blwi_progress;
-
-blw_result blwi_target_check(const blw_tween_target* target, blw_error* error);
+/* `motion` is the tween's. */
+blw_result blwi_target_check(const blw_tween_target* target, blw_tween_motion motion, blw_error* error);
 uint32_t blwi_target_channel_count(const blw_tween_target* target);
+bool blwi_target_is_additive(const blw_tween_target* target, blw_tween_motion motion);
+blwi_channel_site blwi_target_site(const blw_tween_target* target, uint32_t component);
 
-/* One channel of a checked target, linked to nothing. */
-blwi_tween_channel blwi_target_channel(const blw_tween_target* target, uint32_t component);
+/* Makes one channel of a checked target, linked to nothing. */
+void blwi_target_channel(const blw_tween_target* target, blw_tween_motion motion, uint32_t component,
+                         blwi_tween_channel* channel);
 
-blwi_channel_kind blwi_channel_kind_of(blw_value_type type);
+/* Floats and rotations follow the rules for a timeline's keys. */
+blw_result blwi_channel_read(blwi_channel_kind kind, const void* source, blwi_channel_value* value, blw_error* error);
 
 /* Takes the start from `value`, or from the end if that is NULL or not valid. */
 void blwi_channel_set_from(blwi_tween_channel* channel, const void* value);
 
-void blwi_channel_write(const blwi_tween_channel* channel, blwi_progress progress, void* value);
+/* Works out what follows from the start and the end, once either has changed. */
+void blwi_channel_join_ends(blwi_tween_channel* channel);
+
+static inline size_t blwi_channel_size(const blwi_tween_channel* channel) {
+    return channel->site.kind == BLWI_CHANNEL_ROTATION ? sizeof(blwi_channel_value) : sizeof(float);
+}
+
+/* A finite float for a channel, that is not denormal. */
+float blwi_channel_narrow(double value);
+
+/* Floats side by side get buckets side by side, which share a cache line. */
+static inline uint32_t blwi_site_hash(const blwi_channel_site* site) {
+    const uint64_t address = (uint64_t)(uintptr_t)site->destination.data + site->offset;
+    return blwi_index_hash(site->destination.key, address >> 6) + (uint32_t)(address >> 2 & 15);
+}
+
+static inline bool blwi_site_equal(const blwi_channel_site* a, const blwi_channel_site* b) {
+    return blwi_destination_equal(&a->destination, &b->destination) && a->offset == b->offset && a->kind == b->kind;
+}
 
 #endif

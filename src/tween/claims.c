@@ -1,142 +1,91 @@
-/* Who writes a destination: the latest claimant among roots, and within a root the latest tween to begin. */
+/* Among roots, the latest claimant writes a site. */
 #include "tween/pool.h"
 
-static uint32_t destination_hash(const blwi_tween_channel* channel) {
-    const blw_destination* destination = &channel->destination;
-    return blwi_index_hash(destination->key, (uint64_t)(uintptr_t)destination->data + channel->offset);
-}
-
-static uint32_t find(const blw_tween_pool* pool, const blwi_index* index, const blwi_tween_channel* channel) {
-    uint32_t i = blwi_index_first(index, destination_hash(channel));
-    for (; i != BLW_NONE; i = blwi_index_next(index, i)) {
-        const blwi_tween_channel* other = &pool->channels[i];
-        if (blwi_destination_equal(&other->destination, &channel->destination) && other->offset == channel->offset &&
-            other->kind == channel->kind) {
-            break;
-        }
+static uint32_t find_claim(const blw_tween_pool* pool, const blwi_channel_site* site, uint32_t hash) {
+    uint32_t i = blwi_index_first(&pool->claims, hash);
+    while (i != BLW_NONE && !blwi_site_equal(&pool->channels[i].site, site)) {
+        i = blwi_index_next(&pool->claims, i);
     }
     return i;
 }
 
-static blw_time channel_begin(const blw_tween_pool* pool, uint32_t channel) {
-    return blwi_tween_begin(pool, pool->channels[channel].tween);
+uint32_t blwi_claims_find(const blw_tween_pool* pool, const blwi_channel_site* site) {
+    return find_claim(pool, site, blwi_site_hash(site));
 }
 
-/* Of two that begin together, the one chained later counts as the later. */
-static void chain_channel(blw_tween_pool* pool, uint32_t added) {
-    blwi_tween_channel* channel = &pool->channels[added];
-    const uint32_t head = find(pool, &pool->chaining, channel);
-    uint32_t new_head = head;
-    uint32_t* link = &new_head;
-    while (*link != BLW_NONE && channel_begin(pool, *link) > channel_begin(pool, added)) {
-        link = &pool->channels[*link].earlier;
+uint32_t blwi_claims_find_layer(const blw_tween_pool* pool, const blwi_channel_site* site) {
+    uint32_t i = pool->layer_slots.live > 0 ? blwi_index_first(&pool->layer_index, blwi_site_hash(site)) : BLW_NONE;
+    while (i != BLW_NONE && !blwi_site_equal(&pool->layers[i].site, site)) {
+        i = blwi_index_next(&pool->layer_index, i);
     }
-    channel->earlier = *link;
-    *link = added;
-    if (new_head == added) {
-        if (head != BLW_NONE) {
-            blwi_index_remove(&pool->chaining, destination_hash(channel), head);
-        }
-        blwi_index_insert(&pool->chaining, destination_hash(channel), added);
-    }
+    return i;
 }
 
-static void chain_within(blw_tween_pool* pool, uint32_t slot) {
-    const blwi_tween* tween = &pool->tweens[slot];
-    for (uint32_t i = tween->first_channel; i != BLW_NONE; i = pool->channels[i].next) {
-        chain_channel(pool, i);
-    }
-    for (uint32_t item = tween->first_item; item != BLW_NONE; item = pool->tweens[item].next_item) {
-        chain_within(pool, item);
+static void free_claim(blw_tween_pool* pool, uint32_t root, uint32_t index) {
+    blwi_tween_channel* head = &pool->channels[index];
+    BLWI_ASSERT(head->claimed && pool->tweens[root].held > 0);
+    blwi_index_remove(&pool->claims, blwi_site_hash(&head->site), index);
+    head->claimed = false;
+    head->layer = BLW_NONE;
+    pool->tweens[root].held--;
+}
+
+static void note_loss(blw_tween_pool* pool, uint32_t root, uint32_t head, bool is_gone) {
+    pool->tweens[root].last_was_gone = is_gone;
+    blwi_root_follow_claim(pool, root, head);
+    if (blwi_tween_is_lost(&pool->tweens[root])) {
+        blwi_tween_set_clock(pool, root, blwi_tween_clock(pool, root));
     }
 }
 
-/* Moves the heads out of the index and onto a list. Gives the list's new last link. */
-static uint32_t* list_heads(blw_tween_pool* pool, uint32_t slot, uint32_t* link) {
-    const blwi_tween* tween = &pool->tweens[slot];
-    for (uint32_t i = tween->first_channel; i != BLW_NONE; i = pool->channels[i].next) {
-        blwi_tween_channel* channel = &pool->channels[i];
-        if (find(pool, &pool->chaining, channel) == i) {
-            blwi_index_remove(&pool->chaining, destination_hash(channel), i);
-            *link = i;
-            link = &channel->next_head;
-        }
+void blwi_claim_lose(blw_tween_pool* pool, uint32_t index) {
+    blwi_tween_channel* head = &pool->channels[index];
+    const uint32_t root = blwi_tween_root(pool, head->tween);
+    BLWI_ASSERT(!head->gone && head->head == index);
+    if (head->claimed) {
+        free_claim(pool, root, index);
     }
-    for (uint32_t item = tween->first_item; item != BLW_NONE; item = pool->tweens[item].next_item) {
-        link = list_heads(pool, item, link);
-    }
-    return link;
+    pool->tweens[root].held -= head->additive;
+    head->gone = true;
+    note_loss(pool, root, index, true);
 }
 
-void blwi_chains_build(blw_tween_pool* pool, uint32_t root) {
-    blwi_tween* tween = &pool->tweens[root];
-    BLWI_ASSERT(tween->parent == BLW_NONE && tween->first_head == BLW_NONE);
-    if (tween->one_target) {
-        tween->first_head = tween->first_channel;
-        for (uint32_t i = tween->first_channel; i != BLW_NONE; i = pool->channels[i].next) {
-            pool->channels[i].next_head = pool->channels[i].next;
-        }
+void blwi_claim_take(blw_tween_pool* pool, uint32_t root, uint32_t index) {
+    blwi_tween_channel* head = &pool->channels[index];
+    if (head->claimed || head->gone || head->waiting || head->additive) {
         return;
     }
-    chain_within(pool, root);
-    list_heads(pool, root, &tween->first_head);
-}
-
-uint32_t blwi_claims_find(const blw_tween_pool* pool, const blwi_tween_channel* channel) {
-    return find(pool, &pool->claims, channel);
-}
-
-void blwi_claim_free(blw_tween_pool* pool, uint32_t channel) {
-    blwi_tween_channel* holder = &pool->channels[channel];
-    if (holder->claimed) {
-        holder->claimed = false;
-        blwi_index_remove(&pool->claims, destination_hash(holder), channel);
-        blwi_tween_disturb(pool, holder->tween);
+    const uint32_t hash = blwi_site_hash(&head->site);
+    const uint32_t loser = find_claim(pool, &head->site, hash);
+    if (loser != BLW_NONE) {
+        const uint32_t losing_root = blwi_tween_root(pool, pool->channels[loser].tween);
+        BLWI_ASSERT(losing_root != root);
+        free_claim(pool, losing_root, loser);
+        note_loss(pool, losing_root, loser, false);
     }
+    blwi_index_insert(&pool->claims, hash, index);
+    head->claimed = true;
+    head->layer = blwi_claims_find_layer(pool, &head->site);
+    pool->tweens[root].held++;
 }
 
 void blwi_claims_take(blw_tween_pool* pool, uint32_t root) {
     for (uint32_t i = pool->tweens[root].first_head; i != BLW_NONE; i = pool->channels[i].next_head) {
-        blwi_tween_channel* channel = &pool->channels[i];
-        if (channel->claimed || channel->gone) {
-            continue;
-        }
-        const uint32_t loser = blwi_claims_find(pool, channel);
-        if (loser != BLW_NONE) {
-            blwi_claim_free(pool, loser);
-        }
-        BLWI_ASSERT(blwi_claims_find(pool, channel) == BLW_NONE);
-        channel->claimed = true;
-        blwi_index_insert(&pool->claims, destination_hash(channel), i);
+        blwi_claim_take(pool, root, i);
     }
 }
 
 void blwi_claims_free(blw_tween_pool* pool, uint32_t root) {
     for (uint32_t i = pool->tweens[root].first_head; i != BLW_NONE; i = pool->channels[i].next_head) {
-        blwi_claim_free(pool, i);
-    }
-}
-
-void blwi_claims_forget(blw_tween_pool* pool) {
-    for (uint32_t i = 0; i < pool->channel_slots.touched; i++) {
         if (pool->channels[i].claimed) {
-            blwi_index_forget(&pool->claims, destination_hash(&pool->channels[i]));
-        }
-    }
-}
-
-void blwi_claims_reindex(blw_tween_pool* pool) {
-    for (uint32_t i = 0; i < pool->channel_slots.touched; i++) {
-        if (pool->channels[i].claimed) {
-            blwi_index_insert(&pool->claims, destination_hash(&pool->channels[i]), i);
+            free_claim(pool, root, i);
         }
     }
 }
 
 blw_tween blw_tween_claimant(const blw_tween_pool* pool, blw_destination destination, blw_value_type type) {
-    const blwi_tween_channel sought = {.destination = blwi_destination_tidy(destination),
-                                       .kind = (uint8_t)blwi_channel_kind_of(type)};
-    const uint32_t found = blwi_claims_find(pool, &sought);
+    const blwi_channel_site site = blwi_target_site(&(blw_tween_target){.destination = destination, .type = type}, 0);
+    const uint32_t found = blwi_claims_find(pool, &site);
     if (found == BLW_NONE) {
         return (blw_tween){0};
     }

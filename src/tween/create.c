@@ -2,6 +2,12 @@
 #include "billow/ease.h"
 #include "core/error.h"
 #include "tween/pool.h"
+#include "tween/prefetch.h"
+#include "tween/spring.h"
+
+_Static_assert((int)BLW_MOTION_SPRING == (int)BLWI_MOTION_SPRING && (int)BLW_MOTION_PUNCH == (int)BLWI_MOTION_PUNCH &&
+                   (int)BLW_MOTION_SHAKE == (int)BLWI_MOTION_SHAKE,
+               "the kernels number the motions as the API does");
 
 typedef struct target_list {
     const blw_tween_target* items;
@@ -15,15 +21,49 @@ static blw_sequence_desc shared_options(const blw_tween_desc* desc) {
                                .speed = desc->speed,
                                .auto_release = desc->auto_release,
                                .on_complete = desc->on_complete,
-                               .user = desc->user};
+                               .user = desc->user,
+                               .repeat_delay = desc->repeat_delay,
+                               .claim_on_begin = desc->claim_on_begin,
+                               .chained = desc->chained,
+                               .end_when_lost = desc->end_when_lost,
+                               .owner = desc->owner,
+                               .on_play_end = desc->on_play_end,
+                               .on_end = desc->on_end};
+}
+
+static blw_result find_duration(const blw_tween_desc* desc, blw_time* duration, blw_error* error) {
+    *duration = desc->duration;
+    BLWI_REQUIRE(desc->damping == 0.0f || desc->motion == BLW_MOTION_SPRING, error,
+                 "desc.damping is given, and desc.motion is not a spring");
+    if (desc->motion == BLW_MOTION_EASE) {
+        BLWI_REQUIRE(desc->frequency == 0.0f, error, "desc.frequency is given, and desc.motion is not");
+        return BLW_OK;
+    }
+    BLWI_REQUIRE((unsigned)desc->motion <= BLW_MOTION_SHAKE, error, "desc.motion is %d, which is no motion",
+                 (int)desc->motion);
+    blw_spring_desc spring = {desc->frequency, desc->damping};
+    BLWI_TRY(blwi_spring_resolve(&spring, error));
+    if (desc->motion == BLW_MOTION_SPRING) {
+        BLWI_REQUIRE(desc->duration == 0, error, "desc.duration is given, and a spring lasts until it settles");
+        BLWI_REQUIRE(desc->easing == NULL && desc->curve == NULL, error, "desc has an easing, and a spring has none");
+        *duration = blwi_spring_settling_time(spring);
+    }
+    return BLW_OK;
+}
+
+static blw_result make_timing(const blw_tween_desc* desc, const blw_sequence_desc* options, blwi_timing* timing,
+                              blw_error* error) {
+    blw_time duration;
+    BLWI_TRY(find_duration(desc, &duration, error));
+    BLWI_REQUIRE(duration != 0 || desc->plays != BLW_TWEEN_ENDLESS, error,
+                 "desc.duration is 0, so the plays cannot be endless");
+    return blwi_timing_make(options, duration, timing, error);
 }
 
 blw_result blwi_tween_timing(const blw_tween_desc* desc, blwi_timing* timing, blw_error* error) {
     BLWI_REQUIRE(desc != NULL, error, "desc is NULL");
-    BLWI_REQUIRE(desc->duration != 0 || desc->plays != BLW_TWEEN_ENDLESS, error,
-                 "desc.duration is 0, so the plays cannot be endless");
     const blw_sequence_desc options = shared_options(desc);
-    return blwi_timing_make(&options, desc->duration, timing, error);
+    return make_timing(desc, &options, timing, error);
 }
 
 static blw_result list_targets(const blw_tween_desc* desc, target_list* targets, blw_error* error) {
@@ -36,22 +76,42 @@ static blw_result list_targets(const blw_tween_desc* desc, target_list* targets,
     return BLW_OK;
 }
 
-static blw_result check_targets(const blw_tween_pool* pool, target_list targets, bool listed, blw_error* error) {
-    uint64_t needed = 0;
-    for (size_t i = 0; i < targets.count; i++) {
-        const blw_result result = blwi_target_check(&targets.items[i], error);
-        if (result != BLW_OK) {
-            listed ? blwi_error_prefix(error, "desc.targets[%zu]", i) : blwi_error_prefix(error, "desc.target");
-            return result;
-        }
-        needed += blwi_target_channel_count(&targets.items[i]);
+static uint32_t count_new_layers(const blw_tween_pool* pool, const blw_tween_target* target) {
+    uint32_t count = 0;
+    for (uint32_t component = 0; component < blwi_target_channel_count(target); component++) {
+        const blwi_channel_site site = blwi_target_site(target, component);
+        count += blwi_claims_find_layer(pool, &site) == BLW_NONE;
     }
-    const blwi_pool* slots = &pool->channel_slots;
+    return count;
+}
+
+static blw_result check_left(const blwi_pool* slots, uint64_t needed, const char* name, blw_error* error) {
     if (needed > slots->capacity - slots->live) {
-        return BLWI_FAIL(error, BLW_ERROR_FULL, "the targets need more than the %u left of the pool's channel_capacity",
-                         (unsigned)(slots->capacity - slots->live));
+        return BLWI_FAIL(error, BLW_ERROR_FULL, "the targets need more than the %u left of the pool's %s",
+                         (unsigned)(slots->capacity - slots->live), name);
     }
     return BLW_OK;
+}
+
+static blw_result check_targets(const blw_tween_pool* pool, const blw_tween_desc* desc, target_list targets,
+                                blw_error* error) {
+    uint64_t channels = 0;
+    uint64_t layers = 0;
+    for (size_t i = 0; i < targets.count; i++) {
+        const blw_tween_target* target = &targets.items[i];
+        const blw_result result = blwi_target_check(target, desc->motion, error);
+        if (result != BLW_OK) {
+            desc->targets != NULL ? blwi_error_prefix(error, "desc.targets[%zu]", i)
+                                  : blwi_error_prefix(error, "desc.target");
+            return result;
+        }
+        const blwi_channel_site site = blwi_target_site(target, 0);
+        blwi_prefetch_bucket(&pool->claims, blwi_site_hash(&site));
+        channels += blwi_target_channel_count(target);
+        layers += blwi_target_is_additive(target, desc->motion) ? count_new_layers(pool, target) : 0;
+    }
+    BLWI_TRY(check_left(&pool->channel_slots, channels, "channel_capacity", error));
+    return check_left(&pool->layer_slots, layers, "additive_capacity", error);
 }
 
 blw_result blwi_tween_check_room(const blw_tween_pool* pool, blw_error* error) {
@@ -66,82 +126,138 @@ blw_result blwi_tween_check_room(const blw_tween_pool* pool, blw_error* error) {
 
 uint32_t blwi_tween_take(blw_tween_pool* pool, blwi_tween_kind kind, const blwi_timing* timing,
                          const blw_sequence_desc* options) {
+    static const blwi_tween idle = {.next_callback = BLWI_NEVER,
+                                    .parent = BLW_NONE,
+                                    .first_channel = BLW_NONE,
+                                    .curve = BLW_NONE,
+                                    .first_head = BLW_NONE,
+                                    .first_deferred = BLW_NONE,
+                                    .first_pending = BLW_NONE,
+                                    .state = BLW_PLAYER_IDLE};
     const uint32_t slot = blwi_pool_take(&pool->handles);
     BLWI_ASSERT(slot != BLW_NONE);
-    pool->glides[slot] = (blwi_glide){0};
-    pool->tweens[slot] = (blwi_tween){.timing = *timing,
-                                      .next_callback = BLWI_NEVER,
-                                      .callback = options->on_complete,
-                                      .user = options->user,
-                                      .parent = BLW_NONE,
-                                      .first_item = BLW_NONE,
-                                      .last_item = BLW_NONE,
-                                      .next_item = BLW_NONE,
-                                      .first_channel = BLW_NONE,
-                                      .first_head = BLW_NONE,
-                                      .curve = BLW_NONE,
-                                      .kind = (uint8_t)kind,
-                                      .state = BLW_PLAYER_IDLE,
-                                      .depth = kind == BLWI_KIND_SEQUENCE,
-                                      .auto_release = options->auto_release};
+    blwi_tween* tween = &pool->tweens[slot];
+    *tween = idle;
+    tween->timing = *timing;
+    tween->on_complete = options->on_complete;
+    tween->user = options->user;
+    tween->kind = (uint8_t)kind;
+    tween->auto_release = options->auto_release;
+    tween->claim_on_begin = options->claim_on_begin;
+    tween->chained = options->chained;
+    tween->end_when_lost = options->end_when_lost;
+    if (options->owner != 0 || options->on_play_end != NULL || options->on_end != NULL) {
+        blwi_tween_extras* extras = blwi_tween_make_extras(pool, slot);
+        extras->on_play_end = options->on_play_end;
+        extras->on_end = options->on_end;
+        extras->owner = options->owner;
+        blwi_owner_add(pool, slot);
+    }
     return slot;
 }
 
-static void add_channels(blw_tween_pool* pool, uint32_t slot, target_list targets) {
-    uint32_t* link = &pool->tweens[slot].first_channel;
+static void add_channels(blw_tween_pool* pool, uint32_t slot, target_list targets, blw_tween_motion motion) {
+    blwi_tween* tween = &pool->tweens[slot];
+    uint32_t* link = &tween->first_channel;
+    uint32_t added = 0;
     for (size_t i = 0; i < targets.count; i++) {
         const uint32_t count = blwi_target_channel_count(&targets.items[i]);
         for (uint32_t component = 0; component < count; component++) {
             *link = blwi_pool_take(&pool->channel_slots);
             BLWI_ASSERT(*link != BLW_NONE);
             blwi_tween_channel* channel = &pool->channels[*link];
-            *channel = blwi_target_channel(&targets.items[i], component);
+            blwi_target_channel(&targets.items[i], motion, component, channel);
             channel->tween = slot;
+            channel->component = added++;
+            if (channel->additive) {
+                tween->has_additive = true;
+                blwi_layer_join(pool, *link);
+            }
             link = &channel->next;
         }
     }
 }
 
-static blw_result take_curve(blw_tween_pool* pool, const blw_easing* easing, bool needed, uint32_t* curve,
+static blw_result take_curve(blw_tween_pool* pool, const blw_tween_desc* desc, bool needed, uint32_t* curve,
                              blw_error* error) {
-    BLWI_TRY(blw_easing_check(easing, error));
-    return needed ? blwi_curves_take(&pool->curves, easing != NULL ? easing : &blw_ease_linear, curve, error) : BLW_OK;
+    BLWI_REQUIRE(desc->easing == NULL || desc->curve == NULL, error, "desc has both easing and curve");
+    if (!needed) {
+        BLWI_TRY_IN(blw_easing_check(desc->easing, error), error, "desc.easing");
+    } else if (desc->curve != NULL) {
+        BLWI_TRY_IN(blwi_curves_take_fitted(&pool->curves, desc->curve, curve, error), error, "desc.curve");
+    } else {
+        const blw_easing* easing = desc->easing != NULL ? desc->easing : &blw_ease_linear;
+        BLWI_TRY_IN(blwi_curves_take(&pool->curves, easing, curve, error), error, "desc.easing");
+    }
+    return BLW_OK;
+}
+
+static void set_motion(blw_tween_pool* pool, uint32_t slot, const blw_tween_desc* desc) {
+    blw_spring_desc spring = {desc->frequency, desc->damping};
+    blwi_spring_resolve(&spring, NULL);
+    blwi_tween_extras* extras = blwi_tween_make_extras(pool, slot);
+    pool->tweens[slot].motion = (uint8_t)desc->motion;
+    extras->frequency = spring.frequency;
+    extras->damping = spring.damping;
+    extras->seed = desc->seed;
+}
+
+/* For the next create. */
+static void prefetch_free_slots(const blw_tween_pool* pool) {
+    if (pool->handles.free_count > 0) {
+        BLWI_PREFETCH(pool->handles.slots[pool->handles.first_free]);
+        BLWI_PREFETCH(pool->tweens[pool->handles.first_free]);
+        BLWI_PREFETCH(pool->lanes.first_of[pool->handles.first_free]);
+    }
+    if (pool->channel_slots.free_count > 0) {
+        BLWI_PREFETCH(pool->channel_slots.slots[pool->channel_slots.first_free]);
+        BLWI_PREFETCH(pool->channels[pool->channel_slots.first_free]);
+        BLWI_PREFETCH(pool->claims.links[pool->channel_slots.first_free]);
+    }
 }
 
 blw_result blw_tween_create(blw_tween_pool* pool, const blw_tween_desc* desc, blw_tween* tween, blw_error* error) {
     BLWI_REQUIRE(tween != NULL, error, "tween is NULL");
     *tween = (blw_tween){0};
+    BLWI_REQUIRE(desc != NULL, error, "desc is NULL");
+    const blw_sequence_desc options = shared_options(desc);
     blwi_timing timing;
     target_list targets;
-    BLWI_TRY(blwi_tween_timing(desc, &timing, error));
+    uint32_t curve = BLW_NONE;
+    BLWI_TRY(make_timing(desc, &options, &timing, error));
     BLWI_TRY(list_targets(desc, &targets, error));
     BLWI_TRY(blwi_tween_check_room(pool, error));
-    BLWI_TRY(check_targets(pool, targets, desc->targets != NULL, error));
-    uint32_t curve = BLW_NONE;
-    BLWI_TRY_IN(take_curve(pool, desc->easing, targets.count > 0, &curve, error), error, "desc.easing");
+    BLWI_TRY(check_targets(pool, desc, targets, error));
+    BLWI_TRY(take_curve(pool, desc, targets.count > 0 && desc->motion != BLW_MOTION_SPRING, &curve, error));
 
-    const blw_sequence_desc options = shared_options(desc);
     const uint32_t slot = blwi_tween_take(pool, BLWI_KIND_TWEEN, &timing, &options);
     pool->tweens[slot].curve = curve;
     pool->tweens[slot].one_target = targets.count == 1;
-    add_channels(pool, slot, targets);
+    if (desc->motion != BLW_MOTION_EASE) {
+        set_motion(pool, slot, desc);
+    }
+    add_channels(pool, slot, targets, desc->motion);
+    prefetch_free_slots(pool);
     *tween = blwi_tween_handle(pool, slot);
     return BLW_OK;
 }
 
 void blwi_tween_give_back(blw_tween_pool* pool, uint32_t slot) {
     const blwi_tween* tween = &pool->tweens[slot];
-    for (uint32_t item = tween->first_item; item != BLW_NONE; item = pool->tweens[item].next_item) {
+    BLWI_ASSERT(!tween->has_lanes && blwi_tween_extras_of(pool, slot)->owner == 0);
+    for (uint32_t item = blwi_tween_first_item(pool, slot); item != BLW_NONE; item = pool->items[item].next_item) {
         blwi_tween_give_back(pool, item);
     }
     for (uint32_t i = tween->first_channel; i != BLW_NONE; i = pool->channels[i].next) {
         BLWI_ASSERT(!pool->channels[i].claimed);
-        blwi_pool_give_back(&pool->channel_slots, i);
+        if (pool->channels[i].additive) {
+            blwi_layer_leave(pool, i);
+        }
+        blwi_tween_give_back_slot(&pool->channel_slots, i);
     }
     if (tween->curve != BLW_NONE) {
         BLWI_ASSERT(pool->curves.slots[tween->curve].users > 0);
         pool->curves.slots[tween->curve].users--;
     }
-    blwi_tween_disturb(pool, slot);
-    blwi_pool_give_back(&pool->handles, slot);
+    blwi_tween_give_back_slot(&pool->handles, slot);
 }

@@ -2,6 +2,7 @@
 
 #include "core/assert.h"
 #include "core/error.h"
+#include "curve/curve.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,102 +10,107 @@
 /* A term under this is dropped, so that none is denormal. */
 #define SMALLEST_TERM 1e-20
 
+#define NO_NEXT_PIECE 2.0f
+
 _Static_assert((int)BLWI_FIT_TERMS == (int)BLWI_TWEEN_TERMS, "a piece has the fit's terms");
 
 static uint32_t scratch_capacity(const blwi_curves* curves) {
     return curves->piece_capacity < BLWI_FIT_MAX_PIECES ? curves->piece_capacity : BLWI_FIT_MAX_PIECES;
 }
 
+/* A free slot's cells lead to the first piece of all, since lanes that are not in use still name an easing. */
+static void fill_cells(const blwi_curves* curves, uint32_t slot) {
+    const blwi_tween_curve* curve = &curves->slots[slot];
+    const blwi_tween_piece* pieces = curves->easings.pieces;
+    blwi_tween_cell* cells = curves->easings.cells + (size_t)slot * (BLWI_TWEEN_CELLS + 1);
+    const uint32_t end = curve->first_piece + curve->piece_count;
+    uint32_t piece = curve->first_piece;
+    for (int cell = 0; cell <= BLWI_TWEEN_CELLS; cell++) {
+        while (piece + 1 < end && (float)cell / BLWI_TWEEN_CELLS >= pieces[piece + 1].begin) {
+            piece++;
+        }
+        /* The kernel notices that it has run off a piece only if the piece has a width. */
+        const bool has_next = piece + 1 < end && pieces[piece + 1].scale > 0.0f;
+        cells[cell] = (blwi_tween_cell){piece, has_next ? pieces[piece + 1].begin : NO_NEXT_PIECE};
+    }
+}
+
 bool blwi_curves_create(const blw_context* context, blwi_curves* curves, uint32_t capacity, uint32_t piece_capacity) {
+    blwi_tween_easings* easings = &curves->easings;
     curves->capacity = capacity;
     curves->piece_capacity = piece_capacity;
     curves->slots = blwi_allocate(context, capacity, sizeof *curves->slots);
-    curves->pieces = blwi_allocate(context, piece_capacity, sizeof *curves->pieces);
+    easings->cells = blwi_allocate(context, capacity, (BLWI_TWEEN_CELLS + 1) * sizeof *easings->cells);
+    easings->pieces = blwi_allocate(context, piece_capacity, sizeof *easings->pieces);
     curves->scratch = blwi_allocate(context, scratch_capacity(curves), sizeof *curves->scratch);
-    return curves->slots != NULL && curves->pieces != NULL && curves->scratch != NULL;
+    if (curves->slots == NULL || easings->cells == NULL || easings->pieces == NULL || curves->scratch == NULL) {
+        return false;
+    }
+    fill_cells(curves, 0);
+    return blwi_index_create(context, &curves->by_digest, capacity, capacity);
 }
 
 void blwi_curves_free(const blw_context* context, blwi_curves* curves) {
+    blwi_index_free(context, &curves->by_digest);
     blwi_release(context, curves->slots);
-    blwi_release(context, curves->pieces);
+    blwi_release(context, curves->easings.cells);
+    blwi_release(context, curves->easings.pieces);
     blwi_release(context, curves->scratch);
 }
 
 static uint32_t find_digest(const blwi_curves* curves, uint64_t digest) {
-    for (uint32_t slot = 0; slot < curves->touched; slot++) {
-        if (curves->slots[slot].digest == digest && curves->slots[slot].piece_count > 0) {
-            return slot;
-        }
+    uint32_t slot = blwi_index_first(&curves->by_digest, (uint32_t)digest);
+    while (slot != BLW_NONE && curves->slots[slot].digest != digest) {
+        slot = blwi_index_next(&curves->by_digest, slot);
     }
-    return BLW_NONE;
-}
-
-static void fill_table(const blwi_curves* curves, blwi_tween_curve* curve) {
-    const blwi_tween_piece* piece = curves->pieces + curve->first_piece;
-    const blwi_tween_piece* last = piece + curve->piece_count - 1;
-    for (int cell = 0; cell <= BLWI_TWEEN_CELLS; cell++) {
-        while (piece != last && (float)cell / BLWI_TWEEN_CELLS >= piece[1].begin) {
-            piece++;
-        }
-        curve->table.cells[cell] = piece;
-    }
+    return slot;
 }
 
 /* Frees the slot, and closes the gap that its pieces leave. */
-static void evict(blwi_curves* curves, blwi_tween_curve* curve) {
-    const uint32_t first = curve->first_piece;
-    const uint32_t count = curve->piece_count;
-    BLWI_ASSERT(curve->users == 0 && first + count <= curves->pieces_used);
-    curves->pieces_used -= count;
-    memmove(curves->pieces + first, curves->pieces + first + count,
-            (curves->pieces_used - first) * sizeof *curves->pieces);
-    *curve = (blwi_tween_curve){0};
+static void evict(blwi_curves* curves, uint32_t evicted) {
+    const blwi_tween_curve curve = curves->slots[evicted];
+    blwi_tween_piece* gap = curves->easings.pieces + curve.first_piece;
+    BLWI_ASSERT(curve.users == 0 && curve.first_piece + curve.piece_count <= curves->pieces_used);
+    curves->pieces_used -= curve.piece_count;
+    curves->stored--;
+    memmove(gap, gap + curve.piece_count, (curves->pieces_used - curve.first_piece) * sizeof *gap);
+    blwi_index_remove(&curves->by_digest, (uint32_t)curve.digest, evicted);
+    curves->slots[evicted] = (blwi_tween_curve){0};
+    fill_cells(curves, evicted);
     for (uint32_t slot = 0; slot < curves->touched; slot++) {
-        if (curves->slots[slot].first_piece > first) {
-            curves->slots[slot].first_piece -= count;
-            fill_table(curves, &curves->slots[slot]);
+        if (curves->slots[slot].first_piece > curve.first_piece) {
+            curves->slots[slot].first_piece -= curve.piece_count;
+            fill_cells(curves, slot);
         }
     }
 }
 
-/* A free slot, if there is one and there is room for the pieces too. */
-static uint32_t find_room(const blwi_curves* curves, size_t piece_count) {
+static bool has_room(const blwi_curves* curves, size_t piece_count) {
+    return curves->stored < curves->capacity && piece_count <= curves->piece_capacity - curves->pieces_used;
+}
+
+/* A free slot, or BLW_NONE. */
+static uint32_t make_room(blwi_curves* curves, size_t piece_count) {
+    for (uint32_t slot = curves->touched; slot > 0 && !has_room(curves, piece_count); slot--) {
+        if (curves->slots[slot - 1].users == 0 && curves->slots[slot - 1].piece_count > 0) {
+            evict(curves, slot - 1);
+        }
+    }
+    if (!has_room(curves, piece_count)) {
+        return BLW_NONE;
+    }
+    if (curves->stored == curves->touched) {
+        return curves->touched++;
+    }
     uint32_t slot = 0;
-    while (slot < curves->touched && curves->slots[slot].piece_count > 0) {
+    while (curves->slots[slot].piece_count > 0) {
         slot++;
     }
-    return slot < curves->capacity && piece_count <= curves->piece_capacity - curves->pieces_used ? slot : BLW_NONE;
-}
-
-static uint32_t make_room(blwi_curves* curves, size_t piece_count) {
-    uint32_t room = find_room(curves, piece_count);
-    for (uint32_t slot = curves->touched; room == BLW_NONE && slot > 0; slot--) {
-        blwi_tween_curve* curve = &curves->slots[slot - 1];
-        if (curve->users == 0 && curve->piece_count > 0) {
-            evict(curves, curve);
-            room = find_room(curves, piece_count);
-        }
-    }
-    return room;
+    return slot;
 }
 
 static float narrow_term(double term) {
     return fabs(term) < SMALLEST_TERM ? 0.0f : (float)term;
-}
-
-static void store_scratch(blwi_curves* curves, blwi_tween_curve* curve) {
-    BLWI_ASSERT(curve->piece_count > 0 && curve->piece_count <= curves->piece_capacity - curves->pieces_used);
-    for (uint32_t i = 0; i < curve->piece_count; i++) {
-        const blwi_fit_piece* fitted = &curves->scratch[i];
-        blwi_tween_piece* piece = &curves->pieces[curves->pieces_used++];
-        piece->begin = narrow_term(fitted->begin);
-        const float width = (i + 1 < curve->piece_count ? narrow_term(fitted[1].begin) : 1.0f) - piece->begin;
-        piece->scale = width > 0.0f ? 1.0f / width : 0.0f;
-        for (int k = 0; k < BLWI_FIT_TERMS; k++) {
-            piece->terms[k] = narrow_term(fitted->terms[k]);
-        }
-    }
-    fill_table(curves, curve);
 }
 
 static blw_result fail_full(const blwi_curves* curves, bool of_pieces, blw_error* error) {
@@ -113,48 +119,109 @@ static blw_result fail_full(const blwi_curves* curves, bool of_pieces, blw_error
                      (unsigned)(of_pieces ? curves->piece_capacity : curves->capacity));
 }
 
+static blw_result find_or_store(blwi_curves* curves, blwi_curve_fit fit, uint64_t digest, uint32_t* slot,
+                                blw_error* error) {
+    *slot = find_digest(curves, digest);
+    if (*slot != BLW_NONE) {
+        return BLW_OK;
+    }
+    *slot = make_room(curves, fit.count);
+    if (*slot == BLW_NONE) {
+        return fail_full(curves, has_room(curves, 0), error);
+    }
+    BLWI_ASSERT(fit.count > 0);
+    curves->stored++;
+    curves->slots[*slot] = (blwi_tween_curve){
+        .digest = digest, .content = fit.hash, .first_piece = curves->pieces_used, .piece_count = (uint32_t)fit.count};
+    for (size_t i = 0; i < fit.count; i++) {
+        const blwi_fit_piece* fitted = &fit.pieces[i];
+        blwi_tween_piece* piece = &curves->easings.pieces[curves->pieces_used++];
+        piece->begin = narrow_term(fitted->begin);
+        const float width = (i + 1 < fit.count ? narrow_term(fitted[1].begin) : 1.0f) - piece->begin;
+        piece->scale = width > 0.0f ? 1.0f / width : 0.0f;
+        for (int k = 0; k < BLWI_FIT_TERMS; k++) {
+            piece->terms[k] = narrow_term(fitted->terms[k]);
+        }
+    }
+    fill_cells(curves, *slot);
+    blwi_index_insert(&curves->by_digest, (uint32_t)digest, *slot);
+    return BLW_OK;
+}
+
 /* `digest` is NULL if the easing has none. */
 static blw_result fit(blwi_curves* curves, const blw_easing* easing, const uint64_t* digest, uint32_t* slot,
                       blw_error* error) {
-    size_t count = 0;
-    const blw_result result = blwi_fit_easing(easing, curves->scratch, scratch_capacity(curves), &count, error);
+    blwi_curve_fit fitted = {.pieces = curves->scratch};
+    const blw_result result = blwi_fit_easing(easing, curves->scratch, scratch_capacity(curves), &fitted.count, error);
     if (result == BLW_ERROR_LIMIT && curves->piece_capacity < BLWI_FIT_MAX_PIECES) {
         return fail_full(curves, true, error);
     }
     BLWI_TRY(result);
+    fitted.hash = blw_hash(0, fitted.pieces, fitted.count * sizeof *fitted.pieces);
+    return find_or_store(curves, fitted, digest != NULL ? *digest : fitted.hash, slot, error);
+}
 
-    const uint64_t content = blw_hash(0, curves->scratch, count * sizeof *curves->scratch);
-    *slot = digest == NULL ? find_digest(curves, content) : BLW_NONE;
-    if (*slot != BLW_NONE) {
-        return BLW_OK;
+/* False for a bad easing, and for one with a user's function. */
+static bool digest_of(blwi_curves* curves, const blw_easing* easing, uint64_t* digest) {
+    blwi_recent_easing* recent = &curves->recent[blwi_index_hash((uintptr_t)easing, 0) % BLWI_RECENT_EASINGS];
+    if (recent->is_set && memcmp(&recent->easing, easing, sizeof *easing) == 0) {
+        *digest = recent->digest;
+        return true;
     }
-    *slot = make_room(curves, count);
-    if (*slot == BLW_NONE) {
-        return fail_full(curves, find_room(curves, 0) != BLW_NONE, error);
+    if (!blwi_easing_digest(easing, digest)) {
+        return false;
     }
-    curves->touched += *slot == curves->touched;
-    curves->slots[*slot] = (blwi_tween_curve){.digest = digest != NULL ? *digest : content,
-                                              .content = content,
-                                              .first_piece = curves->pieces_used,
-                                              .piece_count = (uint32_t)count};
-    store_scratch(curves, &curves->slots[*slot]);
-    return BLW_OK;
+    if (easing->points == NULL && easing->first == NULL && easing->second == NULL) {
+        memcpy(&recent->easing, easing, sizeof *easing);
+        recent->digest = *digest;
+        recent->is_set = true;
+    }
+    return true;
 }
 
 blw_result blwi_curves_take(blwi_curves* curves, const blw_easing* easing, uint32_t* slot, blw_error* error) {
     uint64_t digest = 0;
-    const bool has_digest = blwi_easing_digest(easing, &digest);
+    const bool has_digest = digest_of(curves, easing, &digest);
     *slot = has_digest ? find_digest(curves, digest) : BLW_NONE;
     if (*slot == BLW_NONE) {
+        BLWI_TRY(blw_easing_check(easing, error));
         BLWI_TRY(fit(curves, easing, has_digest ? &digest : NULL, slot, error));
     }
     curves->slots[*slot].users++;
     return BLW_OK;
 }
 
+blw_result blwi_curves_take_fitted(blwi_curves* curves, const blw_curve* fitted, uint32_t* slot, blw_error* error) {
+    const blwi_curve_fit pieces = blwi_curve_fit_of(fitted);
+    BLWI_TRY(find_or_store(curves, pieces, pieces.hash, slot, error));
+    curves->slots[*slot].users++;
+    return BLW_OK;
+}
+
+double blwi_curves_slope(const blwi_curves* curves, uint32_t slot, float x) {
+    const blwi_tween_piece* piece = blwi_tween_find_piece(&curves->easings, slot, x);
+    const double u = (double)((x - piece->begin) * piece->scale);
+    double slope = 0.0;
+    for (int k = BLWI_TWEEN_TERMS - 1; k > 0; k--) {
+        slope = slope * u + k * (double)piece->terms[k];
+    }
+    return slope * (double)piece->scale;
+}
+
 void blwi_curves_walk(blwi_snapshot* snapshot, blwi_curves* curves) {
+    const bool restoring = snapshot->restoring != NULL;
+    for (uint32_t slot = 0; restoring && slot < curves->touched; slot++) {
+        blwi_index_forget(&curves->by_digest, (uint32_t)curves->slots[slot].digest);
+    }
     BLWI_SNAPSHOT_VALUE(snapshot, curves->touched);
+    BLWI_SNAPSHOT_VALUE(snapshot, curves->stored);
     BLWI_SNAPSHOT_VALUE(snapshot, curves->pieces_used);
     blwi_snapshot_field(snapshot, curves->slots, curves->touched * sizeof *curves->slots);
-    blwi_snapshot_field(snapshot, curves->pieces, curves->pieces_used * sizeof *curves->pieces);
+    blwi_snapshot_field(snapshot, curves->easings.pieces, curves->pieces_used * sizeof *curves->easings.pieces);
+    for (uint32_t slot = 0; restoring && slot < curves->touched; slot++) {
+        fill_cells(curves, slot);
+        if (curves->slots[slot].piece_count > 0) {
+            blwi_index_insert(&curves->by_digest, (uint32_t)curves->slots[slot].digest, slot);
+        }
+    }
 }

@@ -3,7 +3,8 @@
 #ifndef BLWI_TWEEN_CURVES_H
 #define BLWI_TWEEN_CURVES_H
 
-#include "core/context.h"
+#include "billow/curve.h"
+#include "core/index.h"
 #include "core/snapshot.h"
 #include "ease/fit.h"
 #include "simd/tween/kernels.h"
@@ -14,25 +15,44 @@ typedef struct blwi_tween_curve {
     uint32_t first_piece;
     uint32_t piece_count; /* 0 in a free slot. */
     uint32_t users;
-    blwi_tween_table table;
 } blwi_tween_curve;
+
+enum {
+    BLWI_RECENT_EASINGS = 32
+};
+
+/* An easing that refers to nothing else, and has passed its check. Comparing one is cheaper than checking and hashing
+ * it again. These are no part of the state. */
+typedef struct blwi_recent_easing {
+    blw_easing easing;
+    uint64_t digest;
+    bool is_set;
+} blwi_recent_easing;
 
 typedef struct blwi_curves {
     blwi_tween_curve* slots;
-    blwi_tween_piece* pieces;
+    blwi_tween_easings easings; /* An easing's number is its slot. */
+    blwi_index by_digest;
     blwi_fit_piece* scratch; /* For one fit. */
     uint32_t capacity;
     uint32_t piece_capacity;
     uint32_t touched; /* Every slot from here on is free. */
+    uint32_t stored;
     uint32_t pieces_used;
+    blwi_recent_easing recent[BLWI_RECENT_EASINGS];
 } blwi_curves;
 
 /* Free them also after a failure. */
 bool blwi_curves_create(const blw_context* context, blwi_curves* curves, uint32_t capacity, uint32_t piece_capacity);
 void blwi_curves_free(const blw_context* context, blwi_curves* curves);
 
-/* Finds or fits the curve of an easing that has passed its check, and counts one more user of it. */
+/* Checks an easing, finds or fits its curve, and counts one more user of it. */
 blw_result blwi_curves_take(blwi_curves* curves, const blw_easing* easing, uint32_t* slot, blw_error* error);
+
+blw_result blwi_curves_take_fitted(blwi_curves* curves, const blw_curve* fitted, uint32_t* slot, blw_error* error);
+
+/* The easing's slope at x, from 0 to 1. */
+double blwi_curves_slope(const blwi_curves* curves, uint32_t slot, float x);
 
 void blwi_curves_walk(blwi_snapshot* snapshot, blwi_curves* curves);
 

@@ -1,3 +1,4 @@
+/* A driver's life, and its step. */
 #include "tween/driver.h"
 
 #include "core/assert.h"
@@ -7,7 +8,7 @@
 enum {
     DEFAULT_ORDER = 300,
     MIN_NEWCOMERS = 256,
-    ENTRIES_PER_HOLE = 4 /* A step compacts the list when holes are denser than this. */
+    HOLE_COST = 32 /* A hole costs a step about as much as moving this many positions does. */
 };
 
 static uint32_t newcomer_limit(uint32_t capacity) {
@@ -36,9 +37,7 @@ blw_result blw_driver_create(const blw_context* context, const blw_driver_desc* 
     made->desc = options;
     /* A full list, and a hole for every player that one step can advance. */
     made->room = 2 * options.capacity + newcomer_limit(options.capacity);
-    made->entries = blwi_allocate(&resolved, made->room, sizeof *made->entries);
-    if (made->entries == NULL || !blwi_glide_lanes_create(&resolved, &made->lanes, made->room) ||
-        !blwi_index_create(&resolved, &made->index, made->room, options.capacity)) {
+    if (!blwi_driver_list_create(made)) {
         blw_driver_destroy(made);
         return BLWI_FAIL_MEMORY(error, "a driver's list");
     }
@@ -47,125 +46,13 @@ blw_result blw_driver_create(const blw_context* context, const blw_driver_desc* 
 }
 
 void blw_driver_destroy(blw_driver* driver) {
-    if (driver != NULL) {
-        blw_driver_clear(driver);
-        blwi_glide_lanes_free(&driver->context, &driver->lanes);
-        blwi_index_free(&driver->context, &driver->index);
-        blwi_release(&driver->context, driver->entries);
+    if (driver != NULL && driver->stepping) {
+        blw_driver_dispose(driver);
+        driver->doomed = true;
+    } else if (driver != NULL) {
+        blwi_driver_list_free(driver);
         blwi_release(&driver->context, driver);
     }
-}
-
-static uint32_t player_hash(blw_player player) {
-    return blwi_index_hash(player.id, (uintptr_t)player.object ^ (uint64_t)(uintptr_t)player.type << 16);
-}
-
-static bool same_player(blw_player a, blw_player b) {
-    return a.id == b.id && a.object == b.object && a.type == b.type;
-}
-
-/* The player's entry or its latest hole. NULL if it has neither. */
-static blwi_driver_entry* find_entry(const blw_driver* driver, blw_player player) {
-    const blwi_index* index = &driver->index;
-    for (uint32_t i = blwi_index_first(index, player_hash(player)); i != BLW_NONE; i = blwi_index_next(index, i)) {
-        if (same_player(driver->entries[i].player, player)) {
-            return &driver->entries[i];
-        }
-    }
-    return NULL;
-}
-
-static bool is_spent_hole(const blw_driver* driver, const blwi_driver_entry* entry) {
-    return driver->stepping && entry->state == BLWI_ENTRY_HOLE && entry->spent_in == driver->step_number;
-}
-
-static void append(blw_driver* driver, blwi_driver_entry entry) {
-    BLWI_ASSERT(driver->used < driver->room);
-    blwi_index_insert(&driver->index, player_hash(entry.player), driver->used);
-    driver->entries[driver->used++] = entry;
-}
-
-static void compact(blw_driver* driver) {
-    const uint32_t used = driver->used;
-    const uint32_t cursor = driver->cursor;
-    for (uint32_t i = 0; i < used; i++) {
-        blwi_index_forget(&driver->index, player_hash(driver->entries[i].player));
-    }
-    driver->used = 0;
-    for (uint32_t i = 0; i < used; i++) {
-        if (blwi_entry_is_tracked(&driver->entries[i]) || is_spent_hole(driver, &driver->entries[i])) {
-            blwi_glide_move(driver, i, driver->used);
-            append(driver, driver->entries[i]);
-        } else if (i < cursor) {
-            driver->cursor--;
-        }
-    }
-}
-
-static blw_result check_usable(const blw_driver* driver, blw_error* error) {
-    BLWI_REQUIRE(driver != NULL, error, "driver is NULL");
-    return driver->disposed ? BLWI_FAIL(error, BLW_ERROR_STATE, "the driver is disposed") : BLW_OK;
-}
-
-blw_result blwi_driver_check_room(const blw_driver* driver, blw_error* error) {
-    BLWI_TRY(check_usable(driver, error));
-    if (driver->tracked == driver->desc.capacity) {
-        return BLWI_FAIL(error, BLW_ERROR_FULL, "the driver is full: its capacity is %u players",
-                         (unsigned)driver->desc.capacity);
-    }
-    return BLW_OK;
-}
-
-static blw_result track(blw_driver* driver, blw_player player, blw_error* error) {
-    BLWI_TRY(check_usable(driver, error));
-    BLWI_REQUIRE(player.type != NULL, error, "player.type is NULL");
-    BLWI_REQUIRE(player.type->advance != NULL, error, "player.type->advance is NULL");
-    blwi_driver_entry* earlier = find_entry(driver, player);
-    if (earlier != NULL && blwi_entry_is_tracked(earlier)) {
-        return BLW_OK;
-    }
-    BLWI_TRY(blwi_driver_check_room(driver, error));
-
-    const bool spent = earlier != NULL && is_spent_hole(driver, earlier);
-    if (earlier != NULL) {
-        blwi_index_remove(&driver->index, player_hash(player), (uint32_t)(earlier - driver->entries));
-        earlier->state = BLWI_ENTRY_REPLACED;
-    }
-    if (driver->used == driver->room) {
-        compact(driver);
-    }
-    append(driver, (blwi_driver_entry){.player = player, .state = spent ? BLWI_ENTRY_SPENT : BLWI_ENTRY_READY});
-    driver->tracked++;
-    return BLW_OK;
-}
-
-blw_player blw_driver_track(blw_driver* driver, blw_player player, blw_error* error) {
-    return track(driver, player, error) == BLW_OK ? player : (blw_player){0};
-}
-
-static bool untrack_entry(blw_driver* driver, blwi_driver_entry* entry) {
-    if (entry == NULL || !blwi_entry_is_tracked(entry)) {
-        return false;
-    }
-    const uint32_t position = (uint32_t)(entry - driver->entries);
-    const bool spent = entry->state == BLWI_ENTRY_SPENT || position < driver->cursor;
-    blwi_glide_leave(driver, position);
-    entry->spent_in = spent ? driver->step_number : 0;
-    entry->state = BLWI_ENTRY_HOLE;
-    BLWI_ASSERT(driver->tracked > 0);
-    driver->tracked--;
-    return true;
-}
-
-bool blw_driver_untrack(blw_driver* driver, blw_player player) {
-    return untrack_entry(driver, find_entry(driver, player));
-}
-
-void blw_driver_clear(blw_driver* driver) {
-    for (uint32_t i = 0; i < driver->used; i++) {
-        untrack_entry(driver, &driver->entries[i]);
-    }
-    compact(driver);
 }
 
 void blw_driver_dispose(blw_driver* driver) {
@@ -173,66 +60,87 @@ void blw_driver_dispose(blw_driver* driver) {
     driver->disposed = true;
 }
 
-/* Takes the entry at the cursor, and gives how many players that advanced. */
-static uint32_t advance_next(blw_driver* driver, blw_time step) {
-    blwi_driver_entry* entry = &driver->entries[driver->cursor++];
-    if (entry->state != BLWI_ENTRY_READY) {
-        if (entry->state == BLWI_ENTRY_SPENT) {
-            entry->state = BLWI_ENTRY_READY;
+static void untrack_object(blw_driver* driver, const void* object) {
+    for (uint32_t position = 0; position < driver->used; position++) {
+        if (blwi_driver_is_tracked_at(driver, position) && blwi_driver_player_at(driver, position).object == object) {
+            blwi_driver_untrack_at(driver, position);
         }
-        return 0;
     }
-    const blw_player player = entry->player;
+}
+
+/* The advance may move the player, or untrack it and track it again. */
+static void advance_one(blw_driver* driver, blw_player player, blw_time step) {
+    const uint32_t position = driver->cursor++;
     const blw_player_state state = player.type->advance(player, step);
-    if (state == BLW_PLAYER_RUNNING) {
-        /* The advance may have moved the entry, or dropped it. */
-        entry = &driver->entries[driver->cursor > 0 ? driver->cursor - 1 : 0];
-        if (driver->cursor > 0 && entry->state == BLWI_ENTRY_READY && same_player(entry->player, player)) {
-            blwi_glide_take_off(driver, driver->cursor - 1);
+    if (state == BLW_PLAYER_DESTROYED) {
+        untrack_object(driver, player.object);
+    } else if (state != BLW_PLAYER_RUNNING && state != BLW_PLAYER_IDLE && state != BLW_PLAYER_PAUSED) {
+        const bool is_in_place = driver->cursor == position + 1 && blwi_driver_untrack_at(driver, position);
+        if (!is_in_place) {
+            blw_driver_untrack(driver, player);
         }
-    } else if (state != BLW_PLAYER_IDLE && state != BLW_PLAYER_PAUSED) {
-        blw_driver_untrack(driver, player);
     }
-    return 1;
 }
 
 static void advance_all(blw_driver* driver, blw_time step) {
     uint32_t allowed = driver->tracked + newcomer_limit(driver->desc.capacity);
+    blw_player player = {0};
     while (driver->cursor < driver->used && allowed > 0) {
-        const uint32_t waiting = driver->used - driver->cursor;
-        const uint32_t glided = blwi_glide_run(driver, driver->cursor, waiting < allowed ? waiting : allowed, step);
-        driver->cursor += glided;
-        allowed -= glided;
-        if (driver->cursor < driver->used && allowed > 0) {
-            allowed -= advance_next(driver, step);
+        if (player.type == NULL || driver->cursor >= driver->run_end) {
+            if (driver->marks[driver->cursor] > BLWI_MARK_NEW_RUN) {
+                driver->cursor++;
+                continue;
+            }
+            player = blwi_driver_player_at(driver, driver->cursor);
+            driver->run_end = blwi_driver_next_marked(driver, driver->cursor + 1);
         }
-    }
-    for (uint32_t i = driver->cursor; i < driver->used; i++) {
-        if (driver->entries[i].state == BLWI_ENTRY_SPENT) {
-            driver->entries[i].state = BLWI_ENTRY_READY;
+        const uint32_t offered =
+            driver->run_end - driver->cursor < allowed ? driver->run_end - driver->cursor : allowed;
+        uint32_t advanced = 0;
+        if (player.type->advance_many != NULL) {
+            const blw_player_run run = {player.object, driver->ids + driver->cursor, offered, driver->revision};
+            const size_t done = player.type->advance_many(&run, step);
+            advanced = done < offered ? (uint32_t)done : offered;
+        }
+        driver->cursor += advanced;
+        allowed -= advanced;
+        if (advanced < offered) {
+            player.id = driver->ids[driver->cursor];
+            advance_one(driver, player, step);
+            allowed--;
         }
     }
 }
 
+static void end_step(blw_driver* driver) {
+    driver->stepping = false;
+    driver->cursor = 0;
+    driver->run_end = 0;
+    if (driver->has_spent) {
+        uint8_t* marks = driver->marks;
+        for (size_t position = 0, used = driver->used; position < used; position++) {
+            marks[position] &= (uint8_t)~BLWI_MARK_SPENT;
+        }
+        driver->has_spent = false;
+    }
+    driver->hole_steps += driver->used - driver->tracked;
+    if (driver->hole_steps > driver->used / HOLE_COST) {
+        blwi_driver_compact(driver);
+    }
+}
+
 blw_result blw_driver_step(blw_driver* driver, blw_time step, blw_error* error) {
-    BLWI_TRY(check_usable(driver, error));
+    BLWI_TRY(blwi_driver_check_usable(driver, error));
     if (driver->stepping) {
         return BLWI_FAIL(error, BLW_ERROR_STATE, "the driver cannot be stepped inside its own step");
     }
     BLWI_REQUIRE(step >= 0, error, "step is negative");
-
     BLWI_ASSERT(driver->cursor == 0 && driver->tracked <= driver->used);
     driver->stepping = true;
-    driver->step_number++;
     advance_all(driver, step);
-    driver->stepping = false;
-    driver->cursor = 0;
-
-    /* Step numbers are about to repeat when the last is reached, so no hole may outlast it. */
-    const bool last_number = driver->step_number == UINT32_MAX;
-    if (last_number || (driver->used - driver->tracked) * ENTRIES_PER_HOLE > driver->used) {
-        compact(driver);
-        driver->step_number = 0;
+    end_step(driver);
+    if (driver->doomed) {
+        blw_driver_destroy(driver);
     }
     return BLW_OK;
 }
@@ -241,25 +149,6 @@ bool blw_driver_is_disposed(const blw_driver* driver) {
     return driver->disposed;
 }
 
-bool blw_driver_is_tracking(const blw_driver* driver, blw_player player) {
-    const blwi_driver_entry* entry = find_entry(driver, player);
-    return entry != NULL && blwi_entry_is_tracked(entry);
-}
-
-size_t blw_driver_count(const blw_driver* driver) {
-    return driver->tracked;
-}
-
 int32_t blw_driver_order(const blw_driver* driver) {
     return driver->desc.order;
-}
-
-size_t blw_driver_list(const blw_driver* driver, blw_player* players, size_t capacity) {
-    size_t count = 0;
-    for (uint32_t i = 0; i < driver->used && players != NULL && count < capacity; i++) {
-        if (blwi_entry_is_tracked(&driver->entries[i])) {
-            players[count++] = driver->entries[i].player;
-        }
-    }
-    return count;
 }

@@ -4,7 +4,7 @@
 #include "tween/driver.h"
 
 static bool saves_itself(const blw_player_type* type) {
-    return type->snapshot_size != NULL && type->save != NULL && type->restore != NULL;
+    return type != NULL && type->snapshot_size != NULL && type->save != NULL && type->restore != NULL;
 }
 
 static void walk_player(blwi_snapshot* snapshot, blw_player* player) {
@@ -28,15 +28,15 @@ static void walk(blwi_snapshot* snapshot, void* object) {
     BLWI_SNAPSHOT_VALUE(snapshot, count);
     if (snapshot->restoring == NULL) {
         for (uint32_t i = 0; i < driver->used; i++) {
-            if (blwi_entry_is_tracked(&driver->entries[i])) {
-                walk_player(snapshot, &driver->entries[i].player);
+            if (blwi_driver_is_tracked_at(driver, i)) {
+                walk_player(snapshot, &driver->players[driver->entries[i]]);
             }
         }
         return;
     }
     blw_driver_clear(driver);
     for (uint32_t i = 0; i < count; i++) {
-        blw_player player = {.type = &blwi_tween_player_type};
+        blw_player player = {0};
         walk_player(snapshot, &player);
         blw_driver_track(driver, player, NULL);
     }
@@ -64,11 +64,10 @@ blw_result blw_driver_save(const blw_driver* driver, void* buffer, size_t size, 
     BLWI_TRY(check_at_rest(driver, error));
     size_t listed = 0;
     for (uint32_t i = 0; i < driver->used; i++) {
-        const blwi_driver_entry* entry = &driver->entries[i];
-        if (!blwi_entry_is_tracked(entry)) {
+        if (!blwi_driver_is_tracked_at(driver, i)) {
             continue;
         }
-        if (entry->player.type != &blwi_tween_player_type && !saves_itself(entry->player.type)) {
+        if (!saves_itself(blwi_driver_player_at(driver, i).type)) {
             return BLWI_FAIL(error, BLW_ERROR_STATE,
                              "player %zu cannot be saved: its type lacks snapshot_size, save or restore", listed);
         }
@@ -86,8 +85,8 @@ uint64_t blw_driver_hash(const blw_driver* driver) {
     const uint32_t summary[] = {driver->tracked, driver->disposed};
     uint64_t hash = blw_hash(0, summary, sizeof summary);
     for (uint32_t i = 0; i < driver->used; i++) {
-        const blw_player player = driver->entries[i].player;
-        if (blwi_entry_is_tracked(&driver->entries[i])) {
+        if (blwi_driver_is_tracked_at(driver, i)) {
+            const blw_player player = blwi_driver_player_at(driver, i);
             const uint64_t words[] = {player.id, player.type->hash != NULL ? player.type->hash(player) : 0};
             hash = blw_hash(hash, words, sizeof words);
         }

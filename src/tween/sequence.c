@@ -25,6 +25,19 @@ blw_place blw_place_at_end(blw_time offset) {
     return (blw_place){BLW_PLACE_AT_END, offset};
 }
 
+static blwi_tween_item* make_item(blw_tween_pool* pool, uint32_t slot) {
+    if (!pool->tweens[slot].has_item) {
+        pool->tweens[slot].has_item = true;
+        pool->items[slot] = (blwi_tween_item){.next_item = BLW_NONE,
+                                              .first_item = BLW_NONE,
+                                              .last_item = BLW_NONE,
+                                              .heap = BLW_NONE,
+                                              .heap_after = BLWI_NEVER,
+                                              .first_due = BLWI_NEVER};
+    }
+    return &pool->items[slot];
+}
+
 blw_result blw_sequence_create(blw_tween_pool* pool, const blw_sequence_desc* desc, blw_sequence* sequence,
                                blw_error* error) {
     BLWI_REQUIRE(sequence != NULL, error, "sequence is NULL");
@@ -33,7 +46,10 @@ blw_result blw_sequence_create(blw_tween_pool* pool, const blw_sequence_desc* de
     blwi_timing timing;
     BLWI_TRY(blwi_timing_make(&options, 0, &timing, error));
     BLWI_TRY(blwi_tween_check_room(pool, error));
-    *sequence = blwi_tween_handle(pool, blwi_tween_take(pool, BLWI_KIND_SEQUENCE, &timing, &options));
+    const uint32_t slot = blwi_tween_take(pool, BLWI_KIND_SEQUENCE, &timing, &options);
+    pool->tweens[slot].depth = 1;
+    make_item(pool, slot);
+    *sequence = blwi_tween_handle(pool, slot);
     return BLW_OK;
 }
 
@@ -46,15 +62,16 @@ static blw_result find_untouched(const blw_tween_pool* pool, blw_tween tween, co
     return BLW_OK;
 }
 
-static blw_time anchor_time(const blw_tween_pool* pool, const blwi_tween* sequence, blw_place_anchor anchor) {
-    if (anchor == BLW_PLACE_AT || sequence->last_item == BLW_NONE) {
+static blw_time anchor_time(const blw_tween_pool* pool, uint32_t sequence, blw_place_anchor anchor) {
+    const uint32_t previous = pool->items[sequence].last_item;
+    if (anchor == BLW_PLACE_AT || previous == BLW_NONE) {
         return 0;
     }
-    const blwi_tween* previous = &pool->tweens[sequence->last_item];
     if (anchor == BLW_PLACE_AFTER) {
-        return previous->placed + blwi_timing_outward(&previous->timing, previous->timing.length);
+        const blwi_timing* timing = &pool->tweens[previous].timing;
+        return pool->items[previous].placed + blwi_timing_outward(timing, timing->length);
     }
-    return anchor == BLW_PLACE_WITH ? previous->placed : sequence->timing.duration;
+    return anchor == BLW_PLACE_WITH ? pool->items[previous].placed : pool->tweens[sequence].timing.duration;
 }
 
 static blw_result plan_placing(const blw_tween_pool* pool, blw_sequence handle, const blwi_timing* item,
@@ -65,7 +82,7 @@ static blw_result plan_placing(const blw_tween_pool* pool, blw_sequence handle, 
     BLWI_REQUIRE(item->plays != 0 && item->speed != 0.0f, error, "an item cannot be endless or have speed 0");
     BLWI_REQUIRE((unsigned)place.anchor <= BLW_PLACE_AT_END, error, "place.anchor is %d, which is no anchor",
                  (int)place.anchor);
-    plan->start = blwi_ticks_add(anchor_time(pool, sequence, place.anchor), place.offset);
+    plan->start = blwi_ticks_add(anchor_time(pool, plan->sequence, place.anchor), place.offset);
     BLWI_REQUIRE(plan->start >= 0, error, "place lies before the start of the sequence");
 
     const blw_time end = blwi_ticks_add(plan->start, blwi_timing_outward(item, item->length));
@@ -73,23 +90,38 @@ static blw_result plan_placing(const blw_tween_pool* pool, blw_sequence handle, 
     return end > plan->timing.duration ? blwi_timing_set_duration(&plan->timing, end, error) : BLW_OK;
 }
 
+static blw_result check_not_for_roots(bool has_such_option, blw_error* error) {
+    BLWI_REQUIRE(!has_such_option, error,
+                 "an item cannot have on_end, end_when_lost or chained: give them to its sequence");
+    return BLW_OK;
+}
+
 static void place_item(blw_tween_pool* pool, const placing* plan, uint32_t slot) {
     blwi_tween* sequence = &pool->tweens[plan->sequence];
-    blwi_tween* item = &pool->tweens[slot];
+    blwi_tween* node = &pool->tweens[slot];
+    blwi_tween_item* list = &pool->items[plan->sequence];
+    blwi_tween_item* item = make_item(pool, slot);
     BLWI_ASSERT(sequence->kind == BLWI_KIND_SEQUENCE && !sequence->captured);
-    BLWI_ASSERT(item->parent == BLW_NONE && !item->captured && item->depth < BLW_SEQUENCE_MAX_DEPTH);
-    item->parent = plan->sequence;
+    BLWI_ASSERT(node->parent == BLW_NONE && !node->captured && node->depth < BLW_SEQUENCE_MAX_DEPTH);
+    blwi_owner_remove(pool, slot);
+    blwi_tween_wake(pool, slot);
+    node->parent = plan->sequence;
     item->placed = plan->start;
-    if (sequence->last_item == BLW_NONE) {
-        sequence->first_item = slot;
+    if (list->last_item == BLW_NONE) {
+        list->first_item = slot;
     } else {
-        pool->tweens[sequence->last_item].next_item = slot;
+        pool->items[list->last_item].next_item = slot;
+        item->number = pool->items[list->last_item].number + 1;
     }
-    sequence->last_item = slot;
+    list->last_item = slot;
+
+    const blw_time first_due = blwi_callbacks_next_of_item(pool, slot, -1);
+    list->first_due = first_due < list->first_due ? first_due : list->first_due;
     sequence->timing = plan->timing;
-    sequence->has_callbacks = sequence->has_callbacks || item->has_callbacks || item->callback != NULL;
-    if (item->depth >= sequence->depth) {
-        sequence->depth = (uint8_t)(item->depth + 1);
+    sequence->has_callbacks = list->first_due != BLWI_NEVER;
+    sequence->has_additive = sequence->has_additive || node->has_additive;
+    if (node->depth >= sequence->depth) {
+        sequence->depth = (uint8_t)(node->depth + 1);
     }
 }
 
@@ -99,8 +131,11 @@ blw_result blw_sequence_add(blw_tween_pool* pool, blw_sequence sequence, blw_twe
     placing plan;
     BLWI_TRY(find_untouched(pool, item, "item", &slot, error));
     BLWI_TRY(plan_placing(pool, sequence, &pool->tweens[slot].timing, place, &plan, error));
+    const blwi_tween* node = &pool->tweens[slot];
+    BLWI_TRY(check_not_for_roots(
+        blwi_tween_extras_of(pool, slot)->on_end != NULL || node->end_when_lost || node->chained, error));
     BLWI_REQUIRE(slot != plan.sequence, error, "a sequence cannot be its own item");
-    if (pool->tweens[slot].depth >= BLW_SEQUENCE_MAX_DEPTH) {
+    if (node->depth >= BLW_SEQUENCE_MAX_DEPTH) {
         return BLWI_FAIL(error, BLW_ERROR_LIMIT, "sequences nest at most %d deep", BLW_SEQUENCE_MAX_DEPTH);
     }
     place_item(pool, &plan, slot);
@@ -114,6 +149,7 @@ blw_result blw_sequence_add_tween(blw_tween_pool* pool, blw_sequence sequence, c
     blw_tween item;
     BLWI_TRY(blwi_tween_timing(desc, &timing, error));
     BLWI_TRY(plan_placing(pool, sequence, &timing, place, &plan, error));
+    BLWI_TRY(check_not_for_roots(desc->on_end != NULL || desc->end_when_lost || desc->chained, error));
     BLWI_TRY(blw_tween_create(pool, desc, &item, error));
     place_item(pool, &plan, blwi_pool_find(&pool->handles, item.id));
     return BLW_OK;

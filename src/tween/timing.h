@@ -12,6 +12,7 @@
 typedef struct blwi_timing {
     blw_time delay;
     blw_time duration; /* Of one play. */
+    blw_time repeat_delay;
     blw_time length;
     uint32_t plays; /* 0 is endless. */
     float speed;
@@ -27,8 +28,18 @@ blw_result blwi_timing_set_duration(blwi_timing* timing, blw_time duration, blw_
 /* 0 passes. */
 blw_result blwi_speed_check(float speed, const char* name, blw_error* error);
 
-/* Where among the plays an own time falls. The delay must be over. */
+/* From the start of one play to the start of the next. */
+static inline blw_time blwi_timing_period(const blwi_timing* timing) {
+    return timing->duration + timing->repeat_delay;
+}
+
+/* Where among the plays an own time falls. The delay must be over. Between two plays it rests on the first one's end.
+ */
 blwi_wrapped blwi_timing_place(const blwi_timing* timing, blw_time time);
+
+static inline blw_time blwi_timing_play_start(const blwi_timing* timing, int64_t play) {
+    return timing->delay + play * blwi_timing_period(timing);
+}
 
 /* The own time of an item, `elapsed` after it was placed. -1 before that. */
 blw_time blwi_timing_inward(const blwi_timing* timing, blw_time elapsed);

@@ -1,6 +1,6 @@
 /* The states of a tween, and the calls that move it between them. */
 #include "core/error.h"
-#include "tween/pool.h"
+#include "tween/span.h"
 
 blw_result blwi_tween_find_root(const blw_tween_pool* pool, blw_tween tween, const char* name, uint32_t* slot,
                                 blw_error* error) {
@@ -15,13 +15,7 @@ blw_result blwi_tween_find_root(const blw_tween_pool* pool, blw_tween tween, con
     return BLW_OK;
 }
 
-/* BLW_NONE unless the handle is a root's. */
-static uint32_t root_slot(const blw_tween_pool* pool, blw_tween tween) {
-    uint32_t slot;
-    return blwi_tween_find_root(pool, tween, "tween", &slot, NULL) == BLW_OK ? slot : BLW_NONE;
-}
-
-static blw_result find_playable(const blw_tween_pool* pool, blw_tween tween, uint32_t* slot, blw_error* error) {
+blw_result blwi_tween_find_playable(const blw_tween_pool* pool, blw_tween tween, uint32_t* slot, blw_error* error) {
     BLWI_TRY(blwi_tween_find_root(pool, tween, "tween", slot, error));
     const blwi_timing* timing = &pool->tweens[*slot].timing;
     if (timing->plays == 0 && timing->duration == 0) {
@@ -30,47 +24,85 @@ static blw_result find_playable(const blw_tween_pool* pool, blw_tween tween, uin
     return BLW_OK;
 }
 
-static void run(blw_tween_pool* pool, uint32_t root) {
-    blwi_tween_capture(pool, root);
-    blwi_claims_take(pool, root);
-    pool->tweens[root].state = BLW_PLAYER_RUNNING;
-}
-
-/* The callbacks up to `fired` count as fired. */
-static void jump(blw_tween_pool* pool, uint32_t root, blw_time time, blw_time fired) {
+void blwi_tween_jump(blw_tween_pool* pool, uint32_t root, blw_time time, blw_time fired) {
     blwi_tween_set_time(pool, root, time);
     pool->tweens[root].next_callback = blwi_callbacks_next(pool, root, fired);
     pool->tweens[root].revision++;
+    if (pool->tweens[root].has_extras) {
+        pool->extras[root].step_bias = 0;
+    }
+}
+
+void blwi_tween_run(blw_tween_pool* pool, uint32_t root) {
+    blwi_tween* tween = &pool->tweens[root];
+    if (!tween->captured) {
+        tween->next_callback = blwi_callbacks_next(pool, root, -1);
+        blwi_tween_capture(pool, root);
+    }
+    tween->state = BLW_PLAYER_RUNNING;
+    blwi_claims_take(pool, root);
+    blwi_tween_begin_pending(pool, root, blwi_tween_time(pool, root));
+    if (tween->has_lanes) {
+        blwi_root_follow_state(pool, root);
+    } else {
+        blwi_root_take_lanes(pool, root);
+    }
+    blwi_tween_schedule(pool, root);
 }
 
 blw_result blw_tween_play(blw_tween_pool* pool, blw_tween tween, blw_error* error) {
     uint32_t root;
-    BLWI_TRY(find_playable(pool, tween, &root, error));
-    if (pool->tweens[root].state == BLW_PLAYER_IDLE) {
-        run(pool, root);
+    BLWI_TRY(blwi_tween_find_playable(pool, tween, &root, error));
+    if (pool->tweens[root].state != BLW_PLAYER_IDLE) {
+        return BLW_OK;
     }
+    if (pool->tweens[root].chained && pool->callbacks_running > 0) {
+        blwi_tween_make_extras(pool, root)->step_bias = pool->chain_bias;
+    }
+    blwi_tween_run(pool, root);
     return BLW_OK;
+}
+
+/* What an earlier run has added stays, and this one adds as much again. */
+static void forget_settled_offsets(blw_tween_pool* pool, const blwi_tween* root) {
+    for (uint32_t i = root->first_head; root->has_additive && i != BLW_NONE; i = pool->channels[i].next_head) {
+        if (pool->channels[i].additive) {
+            pool->channels[i].by_kind.offset.settled = 0.0f;
+        }
+    }
 }
 
 blw_result blw_tween_restart(blw_tween_pool* pool, blw_tween tween, blw_error* error) {
     uint32_t root;
-    BLWI_TRY(find_playable(pool, tween, &root, error));
-    run(pool, root);
-    /* Whole lengths are dropped, or steps longer than the tween would run up a debt without end. */
-    const blw_time length = pool->tweens[root].timing.length;
-    jump(pool, root, length > 0 ? pool->tweens[root].leftover % length : 0, -1);
+    BLWI_TRY(blwi_tween_find_playable(pool, tween, &root, error));
+    blwi_tween* record = &pool->tweens[root];
+    /* Whole lengths are dropped, or steps longer than the record would run up a debt without end. */
+    const blw_time length = record->timing.length;
+    blwi_tween_jump(pool, root, length > 0 ? record->leftover % length : 0, -1);
+    if (record->first_deferred != BLW_NONE) {
+        blwi_claims_free(pool, root);
+        blwi_layers_settle(pool, root);
+        blwi_tween_defer(pool, root);
+    }
+    if (record->reversed || record->first_deferred != BLW_NONE) {
+        record->reversed = false;
+        blwi_rows_invalidate(pool, root, 0, record->row_count);
+    }
+    forget_settled_offsets(pool, record);
+    blwi_tween_run(pool, root);
     return BLW_OK;
 }
 
 blw_result blw_tween_seek(blw_tween_pool* pool, blw_tween tween, blw_time time, blw_error* error) {
     uint32_t root;
-    BLWI_TRY(find_playable(pool, tween, &root, error));
+    BLWI_TRY(blwi_tween_find_playable(pool, tween, &root, error));
     const blw_time length = pool->tweens[root].timing.length;
     const blw_time early = time < length ? time : length;
     const blw_time clamped = early > 0 ? early : 0;
     blwi_tween_capture(pool, root);
-    jump(pool, root, clamped, clamped > 0 ? clamped : -1);
-    blwi_tween_evaluate(pool, root, clamped, true);
+    blwi_tween_jump(pool, root, clamped, clamped > 0 ? clamped : -1);
+    blwi_tween_evaluate_sought(pool, root, clamped);
+    blwi_tween_schedule(pool, root);
     return BLW_OK;
 }
 
@@ -81,17 +113,19 @@ blw_result blw_tween_set_speed(blw_tween_pool* pool, blw_tween tween, float spee
     if (speed != pool->tweens[root].timing.speed) {
         blwi_tween_set_time(pool, root, blwi_tween_time(pool, root));
         pool->tweens[root].timing.speed = speed > 0.0f ? speed : 0.0f;
+        blwi_root_follow_speed(pool, root);
+        blwi_tween_schedule(pool, root);
     }
     return BLW_OK;
 }
 
 static bool change_state(blw_tween_pool* pool, blw_tween tween, blw_player_state from, blw_player_state to) {
-    const uint32_t root = root_slot(pool, tween);
-    if (root == BLW_NONE || pool->tweens[root].state != from) {
+    uint32_t root;
+    if (blwi_tween_find_root(pool, tween, "tween", &root, NULL) != BLW_OK || pool->tweens[root].state != from) {
         return false;
     }
     pool->tweens[root].state = (uint8_t)to;
-    blwi_tween_disturb(pool, root);
+    blwi_root_follow_state(pool, root);
     return true;
 }
 
@@ -101,31 +135,6 @@ bool blw_tween_pause(blw_tween_pool* pool, blw_tween tween) {
 
 bool blw_tween_resume(blw_tween_pool* pool, blw_tween tween) {
     return change_state(pool, tween, BLW_PLAYER_PAUSED, BLW_PLAYER_RUNNING);
-}
-
-bool blw_tween_stop(blw_tween_pool* pool, blw_tween tween) {
-    const uint32_t root = root_slot(pool, tween);
-    if (root == BLW_NONE || pool->tweens[root].state == BLW_PLAYER_STOPPED) {
-        return false;
-    }
-    if (pool->tweens[root].auto_release) {
-        return blw_tween_release(pool, tween);
-    }
-    blwi_claims_free(pool, root);
-    blwi_tween_disturb(pool, root);
-    pool->tweens[root].state = BLW_PLAYER_STOPPED;
-    pool->tweens[root].revision++;
-    return true;
-}
-
-bool blw_tween_release(blw_tween_pool* pool, blw_tween tween) {
-    const uint32_t root = root_slot(pool, tween);
-    if (root == BLW_NONE) {
-        return false;
-    }
-    blwi_claims_free(pool, root);
-    blwi_tween_give_back(pool, root);
-    return true;
 }
 
 blw_player_state blw_tween_state(const blw_tween_pool* pool, blw_tween tween) {
@@ -138,7 +147,7 @@ blw_time blw_tween_time(const blw_tween_pool* pool, blw_tween tween) {
     if (slot == BLW_NONE) {
         return 0;
     }
-    const blw_time time = blwi_tween_own_time(pool, slot, blwi_tween_time(pool, blwi_tween_root(pool, slot)));
+    const blw_time time = blwi_span_of(pool, slot, blwi_tween_time(pool, blwi_tween_root(pool, slot))).time;
     return time > 0 ? time : 0;
 }
 
@@ -150,4 +159,9 @@ blw_time blw_tween_length(const blw_tween_pool* pool, blw_tween tween) {
 float blw_tween_speed(const blw_tween_pool* pool, blw_tween tween) {
     const uint32_t slot = blwi_pool_find(&pool->handles, tween.id);
     return slot != BLW_NONE ? pool->tweens[slot].timing.speed : 0.0f;
+}
+
+bool blw_tween_is_reversed(const blw_tween_pool* pool, blw_tween tween) {
+    const uint32_t slot = blwi_pool_find(&pool->handles, tween.id);
+    return slot != BLW_NONE && pool->tweens[blwi_tween_root(pool, slot)].reversed;
 }

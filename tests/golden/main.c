@@ -34,6 +34,7 @@ static const struct {
     {"cloth_options", run_cloth_options},
     {"scheduler", run_scheduler},
     {"tweens", run_tweens},
+    {"tween_motions", run_tween_motions},
     {"playback", run_playback},
     {"skinning", run_skinning},
     {"sprite_events", run_sprite_events},

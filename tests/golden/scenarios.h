@@ -56,6 +56,7 @@ void run_cloth(trial* self);
 void run_cloth_options(trial* self);
 void run_scheduler(trial* self);
 void run_tweens(trial* self);
+void run_tween_motions(trial* self);
 void run_playback(trial* self);
 void run_sprite_events(trial* self);
 void run_playback_control(trial* self);

@@ -39,6 +39,16 @@ blw_tween start(blw_tween_desc desc) {
     return tween;
 }
 
+blw_sequence sequence_of(blw_sequence_desc desc) {
+    blw_sequence sequence;
+    assert_ok(blw_sequence_create(fixture.pool, &desc, &sequence, &fixture.error), fixture.error);
+    return sequence;
+}
+
+void add(blw_sequence sequence, blw_tween_desc desc, blw_place place) {
+    assert_ok(blw_sequence_add_tween(fixture.pool, sequence, &desc, place, &fixture.error), fixture.error);
+}
+
 void play_and_track(blw_tween tween) {
     assert_ok(blw_tween_play(fixture.pool, tween, &fixture.error), fixture.error);
     assert_non_null(blw_driver_track(fixture.driver, blw_tween_player(fixture.pool, tween), &fixture.error).type);
@@ -56,6 +66,21 @@ blw_player_state state_of(blw_tween tween) {
     return blw_tween_state(fixture.pool, tween);
 }
 
+void step_frames(int count) {
+    for (int i = 0; i < count; i++) {
+        assert_ok(blw_driver_step(fixture.driver, FRAME, &fixture.error), fixture.error);
+    }
+}
+
+void assert_refused(blw_tween_desc desc, blw_result code, const char* words) {
+    const uint64_t before = blw_tween_pool_hash(fixture.pool);
+    blw_tween tween = {1};
+    assert_fails(blw_tween_start(fixture.pool, fixture.driver, &desc, &tween, &fixture.error), fixture.error, code,
+                 words);
+    assert_int_equal(tween.id, 0);
+    assert_int_equal(blw_tween_pool_hash(fixture.pool), before);
+}
+
 void log_text(const char* text) {
     const size_t used = strlen(fixture.log);
     assert_true(used + strlen(text) < sizeof fixture.log);
@@ -65,4 +90,16 @@ void log_text(const char* text) {
 void log_callback(blw_tween_pool* pool, blw_tween tween, void* text) {
     assert_int_not_equal(blw_tween_state(pool, tween), BLW_PLAYER_NONE);
     log_text(text);
+}
+
+void log_end(blw_tween_pool* pool, blw_tween tween, blw_tween_end why, void* user) {
+    static const char* const initials[] = {[BLW_TWEEN_COMPLETED] = "C",
+                                           [BLW_TWEEN_REVERSED] = "B",
+                                           [BLW_TWEEN_STOPPED] = "S",
+                                           [BLW_TWEEN_REPLACED] = "R",
+                                           [BLW_TWEEN_GONE] = "G"};
+    (void)user;
+    assert_int_equal(blw_tween_state(pool, tween),
+                     why <= BLW_TWEEN_REVERSED ? BLW_PLAYER_FINISHED : BLW_PLAYER_STOPPED);
+    log_text(initials[why]);
 }

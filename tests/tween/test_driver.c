@@ -35,7 +35,11 @@ static uint64_t hash_actor(blw_player player) {
     return (uint64_t)((actor*)player.object)->elapsed;
 }
 
-static const blw_player_type actor_type = {advance_actor, actor_size, save_actor, restore_actor, hash_actor};
+static const blw_player_type actor_type = {.advance = advance_actor,
+                                           .snapshot_size = actor_size,
+                                           .save = save_actor,
+                                           .restore = restore_actor,
+                                           .hash = hash_actor};
 
 static actor running(const char* name) {
     return (actor){.name = name, .state = BLW_PLAYER_RUNNING};
@@ -132,6 +136,43 @@ FIXTURE_TEST(changes_during_a_step_advance_nobody_twice) {
     assert_two_steps(move_other_to_the_end, 1, 0, "ABC BCA");
     assert_two_steps(move_other_to_the_end, 1, 1, "ABC ACB");
     assert_two_steps(move_other_to_the_end, 0, 1, "ACB ACB");
+}
+
+/* Advances those with even ids in bulk. */
+static size_t advance_even(const blw_player_run* run, blw_time ticks) {
+    (void)ticks;
+    size_t done = 0;
+    log_text("[");
+    for (; done < run->count && run->ids[done] % 2 == 0; done++) {
+        log_text(run->object);
+    }
+    log_text("]");
+    return done;
+}
+
+static blw_player_state finish_odd(blw_player player, blw_time ticks) {
+    (void)ticks;
+    log_text(player.object);
+    return player.id == 5 ? BLW_PLAYER_DESTROYED : BLW_PLAYER_FINISHED;
+}
+
+FIXTURE_TEST(runs_of_one_object_are_offered_in_bulk) {
+    static const blw_player_type type = {.advance = finish_odd, .advance_many = advance_even};
+    char a[] = "a";
+    char b[] = "b";
+    const blw_player players[] = {{&type, a, 0}, {&type, a, 2}, {&type, a, 1},
+                                  {&type, a, 4}, {&type, b, 3}, {&type, a, 6}};
+    for (size_t i = 0; i < COUNT_OF(players); i++) {
+        blw_driver_track(fixture.driver, players[i], NULL);
+    }
+    step(1);
+    assert_log("[aa]a[a][]b[a]");
+    blw_driver_track(fixture.driver, (blw_player){&type, a, 5}, NULL);
+    blw_driver_track(fixture.driver, (blw_player){&type, a, 8}, NULL);
+    blw_driver_track(fixture.driver, (blw_player){&type, b, 8}, NULL);
+    step(1);
+    assert_log("[aaaa]a[b]");
+    assert_int_equal(blw_driver_count(fixture.driver), 1);
 }
 
 static void churn(actor* self) {
@@ -342,6 +383,7 @@ int main(void) {
         cmocka_unit_test(players_can_be_untracked_listed_counted_and_cleared),
         cmocka_unit_test(finished_and_stopped_players_are_dropped_after_their_advance),
         cmocka_unit_test(changes_during_a_step_advance_nobody_twice),
+        cmocka_unit_test(runs_of_one_object_are_offered_in_bulk),
         cmocka_unit_test(a_step_survives_more_changes_than_the_list_has_room_for),
         cmocka_unit_test(a_completion_may_stop_and_start_others),
         cmocka_unit_test(a_crowd_keeps_its_order_and_its_times_as_tweens_drop_out),

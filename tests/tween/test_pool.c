@@ -1,4 +1,5 @@
-/* The kernel against the full path, bad input, and the capacities. */
+/* Steps against seeks, bad input, and the capacities. */
+#include "billow/curve.h"
 #include "support/harness.h"
 #include "tween/fixture.h"
 
@@ -23,7 +24,7 @@ static void start_twins(twins* pair, random_source* random, size_t count) {
         to[0] = random_float(random, -1, 1);
     }
     blw_tween_desc desc = {
-        .target = {blw_address(pair->stepped_values), BLW_TYPE_FLOAT_ARRAY, sizeof(float), to, from}};
+        .target = {blw_address(pair->stepped_values), BLW_TYPE_FLOAT_ARRAY, sizeof(float), .to = to, .from = from}};
     desc.target.size *= count % 3 == 0 ? 1 : 1 + random_below(random, 6);
     desc.easing = easings[count % 2 == 0 ? random_below(random, COUNT_OF(easings)) : count / 2 % COUNT_OF(easings)];
     desc.duration = random_between(random, 7, 70);
@@ -36,7 +37,7 @@ static void start_twins(twins* pair, random_source* random, size_t count) {
     pair->sought = create(desc);
 }
 
-/* The kernel serves one twin of each pair, and a seek the other. */
+/* A driver steps one twin of each pair, and the other is sought. */
 static void step_and_seek_twins(harness_run* run) {
     blw_driver* const usual_driver = fixture.driver;
     assert_ok(blw_driver_create(run->context, NULL, &fixture.driver, &fixture.error), fixture.error);
@@ -88,15 +89,6 @@ FIXTURE_TEST(a_pool_may_be_destroyed_before_its_driver) {
     blw_driver_untrack(fixture.driver, orphan);
     step(1);
     assert_memory_equal(values, ((float[]){2, 1}), sizeof values);
-}
-
-static void assert_refused(blw_tween_desc desc, blw_result code, const char* words) {
-    const uint64_t before = blw_tween_pool_hash(fixture.pool);
-    blw_tween tween = {1};
-    assert_fails(blw_tween_start(fixture.pool, fixture.driver, &desc, &tween, &fixture.error), fixture.error, code,
-                 words);
-    assert_int_equal(tween.id, 0);
-    assert_int_equal(blw_tween_pool_hash(fixture.pool), before);
 }
 
 static void assert_bad_target(blw_tween_target target, const char* words) {
@@ -192,6 +184,71 @@ TEST(a_users_easing_is_stored_once_and_not_called_by_a_step) {
     fixture_close();
 }
 
+FIXTURE_TEST(a_fitted_curve_serves_many_starts_and_need_not_outlive_them) {
+    int calls = 0;
+    const blw_easing square = blw_easing_custom(counted_square, &calls);
+    blw_curve* curve;
+    assert_ok(blw_curve_create(NULL, &(blw_curve_desc){.easing = &square}, &curve, &fixture.error), fixture.error);
+    float values[100] = {0};
+    calls = 0;
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        blw_tween_desc desc = float_tween(&values[i], 1, 1);
+        desc.curve = curve;
+        start(desc);
+    }
+    assert_refused((blw_tween_desc){.easing = &square, .curve = curve}, BLW_ERROR_ARGUMENT, "both easing and curve");
+    blw_curve_destroy(curve);
+    step(0.5);
+    assert_near(values[99], 0.25, 1e-5);
+    assert_int_equal(calls, 0);
+}
+
+FIXTURE_TEST(an_easing_that_is_changed_in_place_is_fitted_again) {
+    float values[2] = {0};
+    blw_easing easing = blw_ease_quad_in;
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        blw_tween_desc desc = float_tween(&values[i], 1, 1);
+        desc.easing = &easing;
+        start(desc);
+        easing = blw_ease_cubic_in;
+    }
+    step(0.5);
+    assert_near(values[0], 0.25, 1e-5);
+    assert_near(values[1], 0.125, 1e-5);
+}
+
+TEST(snapshots_shrink_again_after_a_burst) {
+    enum {
+        BURST = 20000,
+        KEPT_ONE_IN = 2000
+    };
+    fixture_open(&(blw_tween_pool_desc){.capacity = BURST, .channel_capacity = BURST}, BURST);
+    float* values = test_zeroed(BURST, sizeof *values);
+    blw_tween stale = {0};
+    for (size_t i = 0; i < BURST; i++) {
+        blw_tween_desc desc = float_tween(&values[i], 4, i % KEPT_ONE_IN == 0 ? 4 : 1);
+        desc.auto_release = true;
+        stale = start(desc);
+    }
+    const size_t full = blw_tween_pool_snapshot_size(fixture.pool) + blw_driver_snapshot_size(fixture.driver);
+    step(1);
+    const size_t size = blw_tween_pool_snapshot_size(fixture.pool);
+    assert_true(size + blw_driver_snapshot_size(fixture.driver) < full / 100);
+
+    char* snapshot = test_zeroed(size, 1);
+    assert_ok(blw_tween_pool_save(fixture.pool, snapshot, size, &fixture.error), fixture.error);
+    const blw_tween next = create((blw_tween_desc){0});
+    step(1);
+    assert_ok(blw_tween_pool_restore(fixture.pool, snapshot, size, &fixture.error), fixture.error);
+    assert_int_equal(create((blw_tween_desc){0}).id, next.id);
+    assert_int_equal(state_of(stale), BLW_PLAYER_NONE);
+    step(2);
+    assert_value(values[BURST - KEPT_ONE_IN], 3);
+    free(snapshot);
+    free(values);
+    fixture_close();
+}
+
 static blw_result build_pool_and_driver(const blw_context* context, void* user, blw_error* error) {
     (void)user;
     blw_tween_pool* pool = NULL;
@@ -224,6 +281,9 @@ int main(void) {
         cmocka_unit_test(each_capacity_is_an_error_once_used_up),
         cmocka_unit_test(unused_easings_make_room_without_disturbing_the_used),
         cmocka_unit_test(a_users_easing_is_stored_once_and_not_called_by_a_step),
+        cmocka_unit_test(a_fitted_curve_serves_many_starts_and_need_not_outlive_them),
+        cmocka_unit_test(an_easing_that_is_changed_in_place_is_fitted_again),
+        cmocka_unit_test(snapshots_shrink_again_after_a_burst),
         cmocka_unit_test(creating_survives_a_failed_allocation_and_a_bad_capacity),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
  * to any step must give the same history again. */
 #include "billow/geometry.h"
 #include "billow/playback.h"
+#include "billow/tween_await.h"
 #include "playback/fixture.h"
 #include "tween/fixture.h"
 
@@ -65,6 +66,11 @@ static void on_tween(blw_tween_pool* pool, blw_tween tween, void* user) {
     called_back(user, tween.id);
 }
 
+static void on_end(blw_tween_pool* pool, blw_tween tween, blw_tween_end why, void* user) {
+    (void)pool;
+    called_back(user, tween.id + why);
+}
+
 static void on_event(blw_task playback, const blw_event* event, void* user) {
     called_back(user, playback.id + event->id);
 }
@@ -101,6 +107,23 @@ static blw_tween_desc random_tween(world* w, float ends[4], blw_easing* easing) 
     desc.yoyo = roll(w, 3) == 0;
     desc.speed = roll(w, 4) == 0 ? 1.7f : 1.0f;
     desc.auto_release = roll(w, 2) == 0;
+    desc.repeat_delay = random_time(w) / 4;
+    desc.claim_on_begin = roll(w, 3) == 0;
+    desc.owner = roll(w, 4);
+    desc.on_play_end = roll(w, 4) == 0 ? on_tween : NULL;
+    if (roll(w, 3) == 0) {
+        desc.on_end = on_end;
+        desc.end_when_lost = roll(w, 2) == 0;
+        desc.chained = roll(w, 2) == 0;
+    }
+    if (roll(w, 2) == 0) {
+        desc.motion = (blw_tween_motion)roll(w, BLW_MOTION_SHAKE + 1);
+        desc.target.mode = (blw_target_mode)roll(w, BLW_TARGET_ADDITIVE + 1);
+        desc.frequency = desc.motion != BLW_MOTION_EASE ? 7 : 0;
+        desc.seed = roll(w, 100);
+        desc.duration = desc.motion != BLW_MOTION_SPRING ? desc.duration : 0;
+        desc.easing = desc.motion != BLW_MOTION_SPRING ? desc.easing : NULL;
+    }
     return desc;
 }
 
@@ -134,7 +157,7 @@ static void replace_tween(world* w, blw_tween* tween) {
 
 static void control_tween(world* w, blw_tween tween) {
     const blw_player player = blw_tween_player(fixture.pool, tween);
-    switch (roll(w, 7)) {
+    switch (roll(w, 12)) {
     case 0:
         note(w, blw_tween_pause(fixture.pool, tween) || blw_tween_resume(fixture.pool, tween));
         break;
@@ -152,6 +175,20 @@ static void control_tween(world* w, blw_tween tween) {
         break;
     case 5:
         note(w, blw_tween_advance(fixture.pool, tween, random_time(w), NULL));
+        break;
+    case 6:
+        note(w, blw_tween_set_reversed(fixture.pool, fixture.driver, tween, roll(w, 2) == 0, NULL));
+        break;
+    case 7:
+    case 8:
+        note(w, blw_tween_retarget(fixture.pool, fixture.driver, tween, (float[]){(float)roll(w, 3), 1, 2, 3}, NULL));
+        break;
+    case 9:
+        note(w, blw_tween_complete(fixture.pool, tween, NULL));
+        break;
+    case 10:
+        note(w, roll(w, 2) == 0 ? blw_tween_stop_owner(fixture.pool, roll(w, 12))
+                                : blw_tween_release_owner(fixture.pool, roll(w, 12)));
         break;
     default:
         note(w, blw_tween_restart(fixture.pool, tween, NULL));
@@ -176,6 +213,8 @@ static blw_yield play_then_act(blw_coroutine* co, void* state) {
     BLW_BEGIN(co);
     BLW_PLAY(co, w->playbacks, &desc);
     called_back(w, (uint64_t)blw_coroutine_awaited(co).time);
+    BLW_AWAIT_TWEEN(co, fixture.pool, w->game.tweens[roll(w, HANDLES)]);
+    called_back(w, blw_coroutine_awaited(co).status);
     BLW_END(co);
 }
 
@@ -234,12 +273,14 @@ static world* open_world(uint64_t seed) {
               fixture.error);
     const blw_playback_pool_desc playbacks = {.capacity = 10, .binding_capacity = 10};
     assert_ok(blw_playback_pool_create(w->scheduler, &playbacks, &w->playbacks, &fixture.error), fixture.error);
+    assert_ok(blw_tween_pool_attach(fixture.pool, w->scheduler, &fixture.error), fixture.error);
     return w;
 }
 
 static void close_world(world* w) {
-    for (size_t i = 0; i < HANDLES; i++) {
-        blw_tween_release(fixture.pool, w->game.tweens[i]);
+    w->game.deeds_left = 0;
+    for (uint64_t owner = 0; owner < 4; owner++) {
+        blw_tween_release_owner(fixture.pool, owner);
     }
     assert_int_equal(blw_tween_pool_count(fixture.pool), 0);
     for (size_t i = 0; i < VALUES; i++) {
@@ -314,7 +355,7 @@ TEST(a_rewind_gives_the_same_history_at_other_addresses) {
 
 FIXTURE_TEST(the_hash_tells_apart_tweens_that_differ_in_any_option) {
     float x = 0;
-    blw_tween_desc descs[9];
+    blw_tween_desc descs[19];
     for (size_t i = 0; i < COUNT_OF(descs); i++) {
         descs[i] = float_tween(&x, i == 1 ? 2.0f : 1.0f, i == 2 ? 2 : 1);
     }
@@ -324,7 +365,20 @@ FIXTURE_TEST(the_hash_tells_apart_tweens_that_differ_in_any_option) {
     descs[6].yoyo = true;
     descs[7].speed = 2;
     descs[8].target.from = &(float){5};
-    char empty[256];
+    descs[9].target.mode = BLW_TARGET_RELATIVE;
+    descs[10].target.mode = BLW_TARGET_ADDITIVE;
+    descs[11].target.period = 360;
+    descs[12].plays = 2;
+    descs[12].repeat_delay = 1;
+    descs[13].owner = 1;
+    descs[14].claim_on_begin = true;
+    descs[15].end_when_lost = true;
+    for (size_t i = 16; i < COUNT_OF(descs); i++) {
+        descs[i].motion = BLW_MOTION_SHAKE;
+        descs[i].frequency = i == 17 ? 2 : 1;
+        descs[i].seed = i == 18;
+    }
+    char empty[512];
     assert_ok(blw_tween_pool_save(fixture.pool, empty, sizeof empty, &fixture.error), fixture.error);
     uint64_t hashes[2 * COUNT_OF(descs)];
     for (size_t i = 0; i < COUNT_OF(hashes); i++) {

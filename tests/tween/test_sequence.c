@@ -1,15 +1,5 @@
 #include "tween/fixture.h"
 
-static blw_sequence sequence_of(blw_sequence_desc desc) {
-    blw_sequence sequence;
-    assert_ok(blw_sequence_create(fixture.pool, &desc, &sequence, &fixture.error), fixture.error);
-    return sequence;
-}
-
-static void add(blw_sequence sequence, blw_tween_desc desc, blw_place place) {
-    assert_ok(blw_sequence_add_tween(fixture.pool, sequence, &desc, place, &fixture.error), fixture.error);
-}
-
 static void nest(blw_sequence sequence, blw_tween item, double seconds) {
     assert_ok(blw_sequence_add(fixture.pool, sequence, item, blw_place_at(blw_seconds(seconds)), &fixture.error),
               fixture.error);
@@ -202,6 +192,109 @@ FIXTURE_TEST(an_item_so_fast_that_plays_share_a_tick_fires_them_all) {
     assert_log("ababab");
 }
 
+FIXTURE_TEST(a_yoyo_undoes_instant_changes_at_both_ends) {
+    for (int nested = 0; nested < 2; nested++) {
+        float values[3] = {0, 3, 0};
+        blw_sequence sequence = sequence_of((blw_sequence_desc){.yoyo = true});
+        add(sequence, float_tween(&values[0], 1, 0), blw_place_at(0));
+        add(sequence, float_tween(&values[1], 5, 0), blw_place_at(0));
+        add(sequence, float_tween(&values[1], 9, 1), blw_place_at(0));
+        add(sequence, float_tween(&values[2], 1, 0), blw_place_at_end(0));
+        if (nested) {
+            const blw_sequence outer = sequence_of((blw_sequence_desc){0});
+            nest(outer, sequence, 0);
+            add(outer, (blw_tween_desc){.duration = 9 * SECOND}, blw_place_at(0));
+            sequence = outer;
+        }
+        play_and_track(sequence);
+        const float expected[][3] = {{1, 7, 0}, {1, 9, 1}, {1, 7, 0}, {0, 3, 0}, {0, 3, 0}};
+        for (size_t i = 0; i < COUNT_OF(expected); i++) {
+            step(0.5);
+            assert_memory_equal(values, expected[i], sizeof values);
+        }
+        seek(sequence, 0);
+        assert_memory_equal(values, ((float[]){1, 5, 0}), sizeof values);
+        blw_tween_release(fixture.pool, sequence);
+    }
+}
+
+FIXTURE_TEST(a_yoyo_of_nothing_but_instant_changes_is_undone) {
+    float x = 0;
+    const blw_sequence sequence = sequence_of((blw_sequence_desc){.yoyo = true});
+    add(sequence, float_tween(&x, 1, 0), blw_place_at(0));
+    play_and_track(sequence);
+    step(1);
+    assert_value(x, 0);
+}
+
+FIXTURE_TEST(the_end_of_a_play_comes_between_its_markers_and_the_next_ones) {
+    play_and_track(
+        marked_second((blw_sequence_desc){.plays = 3, .yoyo = true, .on_play_end = log_callback, .user = "|"}));
+    step(9);
+    assert_log("abc||abc|");
+    play_and_track(marked_second(
+        (blw_sequence_desc){.plays = 2, .repeat_delay = SECOND, .on_play_end = log_callback, .user = "|"}));
+    step(1.5);
+    assert_log("abc|");
+    step(0.5);
+    assert_log("a");
+    step(1);
+    assert_log("bc|");
+}
+
+enum {
+    FADES = 300,
+    FADE_TICKS = 64
+};
+
+typedef struct staggered {
+    blw_sequence sequence;
+    blw_time starts[FADES];
+    float values[FADES];
+    blw_time last_call;
+    int calls;
+} staggered;
+
+static void check_every_fade(blw_tween_pool* pool, blw_tween item, void* user) {
+    staggered* fades = user;
+    const blw_time now = blw_tween_time(pool, fades->sequence);
+    assert_int_equal(blw_tween_time(pool, item), FADE_TICKS);
+    assert_true(now >= fades->last_call);
+    fades->last_call = now;
+    fades->calls++;
+    for (size_t i = 0; i < FADES; i++) {
+        const blw_time into = now - fades->starts[i];
+        assert_true(fades->values[i] == (float)(into < 0 ? 0 : into > FADE_TICKS ? FADE_TICKS : into));
+    }
+    /* Enough to make the pool move its lanes. */
+    for (int i = 0; i < 30; i++) {
+        const blw_tween first = start((blw_tween_desc){.duration = 1});
+        start((blw_tween_desc){.duration = 1, .owner = 1});
+        blw_tween_release(pool, first);
+    }
+    blw_tween_release_owner(pool, 1);
+    blw_driver_clear(fixture.driver);
+}
+
+FIXTURE_TEST(each_callback_of_a_long_sequence_sees_all_its_values) {
+    staggered fades = {.sequence = sequence_of((blw_sequence_desc){0})};
+    random_source random = {3};
+    for (size_t i = 0; i < FADES; i++) {
+        blw_tween_desc desc = float_tween(&fades.values[i], FADE_TICKS, 0);
+        desc.duration = FADE_TICKS;
+        desc.claim_on_begin = i % 3 == 0;
+        desc.on_complete = check_every_fade;
+        desc.user = &fades;
+        fades.starts[i] = random_between(&random, 0, 2000);
+        add(fades.sequence, desc, blw_place_at(fades.starts[i]));
+    }
+    assert_ok(blw_tween_play(fixture.pool, fades.sequence, &fixture.error), fixture.error);
+    for (int i = 0; i < 3; i++) {
+        assert_ok(blw_tween_advance(fixture.pool, fades.sequence, 700, &fixture.error), fixture.error);
+    }
+    assert_int_equal(fades.calls, FADES);
+}
+
 typedef enum deed {
     PAUSE,
     STOP,
@@ -310,6 +403,10 @@ int main(void) {
         cmocka_unit_test(a_sequence_of_no_length_fires_once),
         cmocka_unit_test(nested_callbacks_come_in_time_order_however_time_is_sliced),
         cmocka_unit_test(an_item_so_fast_that_plays_share_a_tick_fires_them_all),
+        cmocka_unit_test(a_yoyo_undoes_instant_changes_at_both_ends),
+        cmocka_unit_test(a_yoyo_of_nothing_but_instant_changes_is_undone),
+        cmocka_unit_test(the_end_of_a_play_comes_between_its_markers_and_the_next_ones),
+        cmocka_unit_test(each_callback_of_a_long_sequence_sees_all_its_values),
         cmocka_unit_test(a_marker_may_do_anything_to_its_sequence),
         cmocka_unit_test(a_bad_placing_changes_nothing),
     };

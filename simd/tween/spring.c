@@ -1,0 +1,76 @@
+#include "simd/tween/oscillator.h"
+#include "simd/tween/spring_kernels.h"
+
+#define SECONDS_PER_TICK (1.0f / 18e6f)
+#define LARGEST_VALUE 1e30f
+
+/* Smaller distances, velocities and dampings count as 0, so that a spring comes to rest and never sinks to denormals.
+ */
+#define LEAST_AMOUNT 1e-18f
+
+/* 0 before the start. The high word is capped at 11 days, and the low one has too many bits for one conversion. */
+WIDE_INLINE wf seconds_since(int64_t now, const int64_t* started) {
+    const wd ticks = wd_sub_bits(wd_set_bits((uint64_t)now), wd_load(started));
+    const wi low = wd_low(ticks);
+    const wi high = wi_min(wd_high(ticks), wi_set(1 << 12));
+    const wf coarse = wf_mul_add(wf_from_int(high), wf_set(0x1p24f), wf_from_int(wi_shift_right(low, 8)));
+    const wf sum = wf_mul_add(coarse, wf_set(0x1p8f), wf_from_int(wi_and(low, wi_set(0xFF))));
+    return wf_keep(wi_greater(high, wi_set(-1)), wf_mul(sum, wf_set(SECONDS_PER_TICK)));
+}
+
+WIDE_INLINE wf flush(wf amount) {
+    return wf_keep(wf_greater(wf_abs(amount), wf_set(LEAST_AMOUNT)), amount);
+}
+
+/* `fallback` for NaN, and for anything beyond the largest value. */
+WIDE_INLINE wf load_valid(const float* from, wf fallback) {
+    const wf value = wf_load(from);
+    return wf_select(wf_less_equal(wf_abs(value), wf_set(LARGEST_VALUE)), flush(value), fallback);
+}
+
+static void solve(int64_t now, const int64_t* started, const float* frequencies, const float* dampings, size_t count,
+                  blwi_spring_transfer* transfer) {
+    _Alignas(64) float cycles[BLWI_SPRING_BLOCK];
+    _Alignas(64) float radians_per_second[BLWI_SPRING_BLOCK];
+    _Alignas(64) float ratios[BLWI_SPRING_BLOCK];
+    for (size_t i = 0; i < count; i += WIDE) {
+        const wf frequency =
+            wf_clamp(wf_load(frequencies + i), wf_set(BLWI_SPRING_MIN_FREQUENCY), wf_set(BLWI_SPRING_MAX_FREQUENCY));
+        wf_store(cycles + i, wf_mul(seconds_since(now, started + i), frequency));
+        wf_store(radians_per_second + i, wf_mul(frequency, wf_set(TURN)));
+        wf_store(ratios + i, flush(wf_clamp(wf_load(dampings + i), wf_zero(), wf_set(BLWI_SPRING_MAX_DAMPING))));
+    }
+    for (size_t i = 0; i < count; i += WIDE) {
+        const spring_response response = respond(wf_load(cycles + i), wf_load(ratios + i));
+        wf_store(transfer->distance_by_distance + i, response.to_distance);
+        wf_store(transfer->distance_by_velocity + i, response.to_speed);
+    }
+    for (size_t i = 0; i < count; i += WIDE) {
+        const wf rate = wf_load(radians_per_second + i);
+        const wf to_speed = wf_load(transfer->distance_by_velocity + i);
+        const wf drag = wf_mul(wf_load(ratios + i), wf_add(to_speed, to_speed));
+        wf_store(transfer->distance_by_velocity + i, wf_div(to_speed, rate));
+        wf_store(transfer->velocity_by_distance + i, wf_negate(wf_mul(to_speed, rate)));
+        wf_store(transfer->velocity_by_velocity + i, wf_sub(wf_load(transfer->distance_by_distance + i), drag));
+    }
+}
+
+static void move(const blwi_spring_transfer* transfer, const blwi_spring_arrays* shared, size_t count) {
+    const blwi_spring_arrays arrays = *shared; /* No store can change a copy. */
+    for (size_t i = 0; i < count; i += WIDE) {
+        const wf target = load_valid(arrays.targets + i, wf_zero());
+        const wf value = load_valid(arrays.values + i, target);
+        const wf velocity = load_valid(arrays.velocities + i, wf_zero());
+        const wf distance = wf_sub(value, target);
+        const wf by_velocity = wf_load(transfer->distance_by_velocity + i);
+        const wf by_distance = wf_load(transfer->distance_by_distance + i);
+        const wf moved = wf_add(target, flush(wf_mul_add(distance, by_distance, wf_mul(velocity, by_velocity))));
+        const wi no_time = wi_and(wf_equal(by_distance, wf_set(1.0f)), wf_equal(by_velocity, wf_zero()));
+        wf_store(arrays.new_values + i, wf_select(no_time, value, moved));
+        wf_store(arrays.new_velocities + i,
+                 flush(wf_mul_add(distance, wf_load(transfer->velocity_by_distance + i),
+                                  wf_mul(velocity, wf_load(transfer->velocity_by_velocity + i)))));
+    }
+}
+
+const blwi_spring_kernels WIDE_NAME(blwi_spring) = {.solve = solve, .move = move};

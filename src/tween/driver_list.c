@@ -1,0 +1,273 @@
+/* Tracking and untracking. */
+#include "core/error.h"
+#include "core/layout.h"
+#include "tween/driver.h"
+#include "tween/prefetch.h"
+
+#include <string.h>
+
+enum {
+    ENTRIES_AT_ONCE = 64
+};
+
+static void lay_out(blw_driver* driver, blwi_layout* layout) {
+    driver->ids = blwi_layout_take(layout, driver->room, sizeof *driver->ids);
+    driver->entries = blwi_layout_take(layout, driver->room, sizeof *driver->entries);
+    driver->marks = blwi_layout_take(layout, driver->room, sizeof *driver->marks);
+    driver->players = blwi_layout_take(layout, driver->room, sizeof *driver->players);
+    driver->positions = blwi_layout_take(layout, driver->room, sizeof *driver->positions);
+    driver->hashes = blwi_layout_take(layout, driver->room, sizeof *driver->hashes);
+}
+
+bool blwi_driver_list_create(blw_driver* driver) {
+    blwi_layout layout = {0};
+    lay_out(driver, &layout);
+    if (!blwi_layout_allocate(&layout, &driver->context)) {
+        return false;
+    }
+    driver->memory = layout.block;
+    lay_out(driver, &layout);
+    for (uint32_t entry = 0; entry < driver->room; entry++) {
+        driver->positions[entry] = entry + 1;
+    }
+    return blwi_index_create(&driver->context, &driver->index, driver->room, 2 * driver->desc.capacity);
+}
+
+void blwi_driver_list_free(blw_driver* driver) {
+    blwi_index_free(&driver->context, &driver->index);
+    blwi_release(&driver->context, driver->memory);
+}
+
+static uint32_t player_hash(blw_player player) {
+    return blwi_index_hash(player.id, (uintptr_t)player.object ^ (uint64_t)(uintptr_t)player.type << 16);
+}
+
+static bool share_a_run(blw_player a, blw_player b) {
+    return a.object == b.object && a.type == b.type;
+}
+
+/* The entry of a player that has a position or a hole, or BLW_NONE. */
+static uint32_t find_entry(const blw_driver* driver, blw_player player, uint32_t hash) {
+    uint32_t entry = blwi_index_first(&driver->index, hash);
+    while (entry != BLW_NONE && !(driver->hashes[entry] == hash && driver->players[entry].id == player.id &&
+                                  share_a_run(driver->players[entry], player))) {
+        entry = blwi_index_next(&driver->index, entry);
+    }
+    return entry;
+}
+
+static bool continues_run(const blw_driver* driver, uint32_t position, blw_player player) {
+    return position > 0 && driver->entries[position - 1] != BLW_NONE &&
+           share_a_run(blwi_driver_player_at(driver, position - 1), player);
+}
+
+static void note_change(blw_driver* driver, uint64_t what) {
+    driver->revision = (driver->revision ^ driver->revision >> 29 ^ what) * UINT64_C(0x9E3779B97F4A7C15) + 1;
+}
+
+/* In passes, so that the cache misses of each overlap. */
+static void free_entries(blw_driver* driver, const uint32_t* entries, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        blwi_prefetch_bucket(&driver->index, driver->hashes[entries[i]]);
+        BLWI_PREFETCH(driver->index.links[entries[i]]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t first = blwi_index_first(&driver->index, driver->hashes[entries[i]]);
+        BLWI_PREFETCH(driver->index.links[first]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        blwi_index_remove(&driver->index, driver->hashes[entries[i]], entries[i]);
+        driver->positions[entries[i]] = driver->first_free;
+        driver->first_free = entries[i];
+    }
+}
+
+uint32_t blwi_driver_next_marked(const blw_driver* driver, uint32_t position) {
+    for (uint64_t words[4]; position + sizeof words <= driver->used; position += (uint32_t)sizeof words) {
+        memcpy(words, driver->marks + position, sizeof words);
+        if ((words[0] | words[1] | words[2] | words[3]) != 0) {
+            break;
+        }
+    }
+    while (position < driver->used && driver->marks[position] == 0) {
+        position++;
+    }
+    return position;
+}
+
+/* Moves a position, and the unmarked ones after it up to `end`, down to `to`. */
+static void move_down(blw_driver* driver, uint32_t first, uint32_t end, uint32_t to) {
+    const uint8_t mark = driver->marks[first];
+    memmove(driver->ids + to, driver->ids + first, (end - first) * sizeof *driver->ids);
+    memmove(driver->entries + to, driver->entries + first, (end - first) * sizeof *driver->entries);
+    driver->marks[first] = 0;
+    driver->marks[to] = mark;
+}
+
+/* A hole that is spent stays, until the step is over. Every mark that has been passed is cleared. */
+void blwi_driver_compact(blw_driver* driver) {
+    uint8_t* marks = driver->marks;
+    const uint32_t cursor = driver->cursor;
+    uint32_t kept = 0;
+    unsigned passed_marks = 0;
+    uint32_t freed[ENTRIES_AT_ONCE];
+    uint32_t freed_count = 0;
+    for (uint32_t position = 0; position < driver->used;) {
+        const uint32_t entry = driver->entries[position];
+        passed_marks |= marks[position];
+        if ((marks[position] & (BLWI_MARK_HOLE | BLWI_MARK_SPENT)) == BLWI_MARK_HOLE) {
+            freed[freed_count] = entry;
+            freed_count += entry != BLW_NONE;
+            if (freed_count == ENTRIES_AT_ONCE) {
+                free_entries(driver, freed, freed_count);
+                freed_count = 0;
+            }
+            note_change(driver, position);
+            driver->positions_known = kept < driver->positions_known ? kept : driver->positions_known;
+            driver->cursor -= position < cursor;
+            marks[position++] = 0;
+            continue;
+        }
+        if ((passed_marks & BLWI_MARK_NEW_RUN) != 0) {
+            const unsigned new_run = continues_run(driver, kept, driver->players[entry]) ? 0U : BLWI_MARK_NEW_RUN;
+            marks[position] = (uint8_t)((marks[position] & ~(unsigned)BLWI_MARK_NEW_RUN) | new_run);
+        }
+        const uint32_t end = blwi_driver_next_marked(driver, position + 1);
+        if (kept != position) {
+            move_down(driver, position, end, kept);
+        }
+        kept += end - position;
+        position = end;
+        passed_marks = 0;
+    }
+    free_entries(driver, freed, freed_count);
+    driver->used = kept;
+    driver->run_end = 0;
+    driver->hole_steps = 0;
+}
+
+static uint32_t position_of(blw_driver* driver, uint32_t entry) {
+    if (driver->positions[entry] >= driver->positions_known) {
+        for (; driver->positions_known < driver->used; driver->positions_known++) {
+            if (driver->entries[driver->positions_known] != BLW_NONE) {
+                driver->positions[driver->entries[driver->positions_known]] = driver->positions_known;
+            }
+        }
+    }
+    return driver->positions[entry];
+}
+
+blw_result blwi_driver_check_usable(const blw_driver* driver, blw_error* error) {
+    BLWI_REQUIRE(driver != NULL, error, "driver is NULL");
+    return driver->disposed ? BLWI_FAIL(error, BLW_ERROR_STATE, "the driver is disposed") : BLW_OK;
+}
+
+blw_result blwi_driver_check_room(const blw_driver* driver, blw_error* error) {
+    BLWI_TRY(blwi_driver_check_usable(driver, error));
+    if (driver->tracked == driver->desc.capacity) {
+        return BLWI_FAIL(error, BLW_ERROR_FULL, "the driver is full: its capacity is %u players",
+                         (unsigned)driver->desc.capacity);
+    }
+    return BLW_OK;
+}
+
+static blw_result track(blw_driver* driver, blw_player player, blw_error* error) {
+    BLWI_TRY(blwi_driver_check_usable(driver, error));
+    BLWI_REQUIRE(player.type != NULL, error, "player.type is NULL");
+    BLWI_REQUIRE(player.type->advance != NULL, error, "player.type->advance is NULL");
+    const uint32_t hash = player_hash(player);
+    uint32_t entry = find_entry(driver, player, hash);
+    if (entry != BLW_NONE && blwi_driver_is_tracked_at(driver, position_of(driver, entry))) {
+        return BLW_OK;
+    }
+    BLWI_TRY(blwi_driver_check_room(driver, error));
+
+    unsigned spent = 0;
+    if (entry != BLW_NONE) {
+        const uint32_t hole = driver->positions[entry];
+        spent = driver->marks[hole] & BLWI_MARK_SPENT;
+        driver->marks[hole] &= (uint8_t)~BLWI_MARK_SPENT;
+        driver->entries[hole] = BLW_NONE;
+    }
+    if (driver->used == driver->room) {
+        blwi_driver_compact(driver);
+    }
+    BLWI_ASSERT(driver->used < driver->room);
+    if (entry == BLW_NONE) {
+        entry = driver->first_free;
+        driver->first_free = driver->positions[entry];
+        driver->players[entry] = player;
+        driver->hashes[entry] = hash;
+        blwi_index_insert(&driver->index, hash, entry);
+    }
+    const uint32_t position = driver->used++;
+    driver->ids[position] = player.id;
+    note_change(driver, player.id);
+    driver->entries[position] = entry;
+    driver->marks[position] = (uint8_t)(spent | (continues_run(driver, position, player) ? 0U : BLWI_MARK_NEW_RUN));
+    driver->positions[entry] = position;
+    driver->tracked++;
+    return BLW_OK;
+}
+
+void blwi_driver_prefetch(const blw_driver* driver, blw_player player) {
+    blwi_prefetch_bucket(&driver->index, player_hash(player));
+    if (driver->first_free < driver->room) {
+        BLWI_PREFETCH(driver->players[driver->first_free]);
+        BLWI_PREFETCH(driver->positions[driver->first_free]);
+        BLWI_PREFETCH(driver->hashes[driver->first_free]);
+        BLWI_PREFETCH(driver->index.links[driver->first_free]);
+    }
+}
+
+blw_player blw_driver_track(blw_driver* driver, blw_player player, blw_error* error) {
+    return track(driver, player, error) == BLW_OK ? player : (blw_player){0};
+}
+
+bool blwi_driver_untrack_at(blw_driver* driver, uint32_t position) {
+    if (!blwi_driver_is_tracked_at(driver, position)) {
+        return false;
+    }
+    BLWI_ASSERT(driver->tracked > 0);
+    driver->marks[position] |= BLWI_MARK_HOLE;
+    driver->tracked--;
+    if (position < driver->cursor) {
+        driver->marks[position] |= BLWI_MARK_SPENT;
+        driver->has_spent = true;
+    } else if (position < driver->run_end) {
+        driver->run_end = position;
+    }
+    return true;
+}
+
+bool blw_driver_untrack(blw_driver* driver, blw_player player) {
+    const uint32_t entry = find_entry(driver, player, player_hash(player));
+    return entry != BLW_NONE && blwi_driver_untrack_at(driver, position_of(driver, entry));
+}
+
+void blw_driver_clear(blw_driver* driver) {
+    for (uint32_t position = 0; position < driver->used; position++) {
+        blwi_driver_untrack_at(driver, position);
+    }
+    blwi_driver_compact(driver);
+}
+
+bool blw_driver_is_tracking(const blw_driver* driver, blw_player player) {
+    const uint32_t entry = find_entry(driver, player, player_hash(player));
+    /* A driver is for one thread at a time, and its positions are no part of what it shows. */
+    return entry != BLW_NONE && blwi_driver_is_tracked_at(driver, position_of((blw_driver*)driver, entry));
+}
+
+size_t blw_driver_count(const blw_driver* driver) {
+    return driver->tracked;
+}
+
+size_t blw_driver_list(const blw_driver* driver, blw_player* players, size_t capacity) {
+    size_t count = 0;
+    for (uint32_t position = 0; position < driver->used && players != NULL && count < capacity; position++) {
+        if (blwi_driver_is_tracked_at(driver, position)) {
+            players[count++] = blwi_driver_player_at(driver, position);
+        }
+    }
+    return count;
+}

@@ -1,0 +1,120 @@
+/* Storing a block's values at their destinations, in the order of the lanes. A resolver is asked just before its
+ * write, so that what it sees does not depend on where a block ends. */
+#include "tween/pool.h"
+
+#include <string.h>
+
+#define INDIRECT (BLWI_FORM_RESOLVED | BLWI_FORM_LAYERED)
+
+enum {
+    STORES_AT_ONCE = 8
+};
+
+static uint32_t writes_of(uint32_t form) {
+    return (form & BLWI_FORM_WRITES) >> BLWI_FORM_WRITES_SHIFT;
+}
+
+static void lose_row(blw_tween_pool* pool, uint32_t lane) {
+    const uint32_t writes = writes_of(pool->lanes.columns.form[lane]);
+    uint32_t head = pool->lanes.rows[lane].head;
+    const uint32_t width = pool->channels[head].row_width;
+    for (uint32_t k = 0; k < width; k++, head = pool->channels[head].next_head) {
+        if ((writes >> k & 1U) != 0) {
+            blwi_claim_lose(pool, head);
+        }
+    }
+}
+
+/* The rows of one value ask its resolver once between them. */
+typedef struct resolution {
+    uint32_t next_lane; /* After the last that was resolved. */
+    char* found;
+} resolution;
+
+/* NULL if the lane is not to be written. */
+static inline float* resolve(blw_tween_pool* pool, uint32_t lane, uint32_t form, resolution* last) {
+    const blwi_channel_site* site = &pool->lanes.sites[lane];
+    if (writes_of(form) == 0) {
+        return NULL;
+    }
+    if ((form & BLWI_FORM_FOLLOWS) == 0 || lane != last->next_lane ||
+        !blwi_destination_equal(&site[-1].destination, &site->destination)) {
+        last->found = site->destination.resolve(site->destination.data, site->destination.key);
+    }
+    last->next_lane = lane + 1;
+    if (last->found == NULL) {
+        lose_row(pool, lane);
+        return NULL;
+    }
+    return (float*)(last->found + site->offset);
+}
+
+/* A value may be an int, so it is copied as bytes. */
+static void write_floats(float* const* addresses, const float* values, size_t count) {
+    size_t i = 0;
+    for (; i + STORES_AT_ONCE <= count; i += STORES_AT_ONCE) {
+        for (size_t k = 0; k < STORES_AT_ONCE; k++) {
+            memcpy(addresses[i + k], &values[i + k], sizeof(float));
+        }
+    }
+    for (; i < count; i++) {
+        memcpy(addresses[i], &values[i], sizeof(float));
+    }
+}
+
+/* Always four stores, since a branch on the width would often be mispredicted. A float that is not to be written is
+ * replaced by one that is. */
+static inline void write_row(float* address, uint32_t writes, const float* row) {
+    static const uint8_t stored[1 << BLWI_ROW_FLOATS][BLWI_ROW_FLOATS] = {
+        {0, 0, 0, 0}, {0, 0, 0, 0}, {1, 1, 1, 1}, {0, 1, 1, 1}, {2, 2, 2, 2}, {0, 2, 2, 2}, {1, 2, 2, 2}, {0, 1, 2, 2},
+        {3, 3, 3, 3}, {0, 3, 3, 3}, {1, 3, 3, 3}, {0, 1, 3, 3}, {2, 3, 3, 3}, {0, 2, 3, 3}, {1, 2, 3, 3}, {0, 1, 2, 3}};
+    for (size_t k = 0; k < BLWI_ROW_FLOATS; k++) {
+        memcpy(&address[stored[writes][k]], &row[stored[writes][k]], sizeof(float));
+    }
+}
+
+static void write_layered(blw_tween_pool* pool, uint32_t lane, float* address, const float* row) {
+    const uint32_t writes = writes_of(pool->lanes.columns.form[lane]);
+    uint32_t index = pool->lanes.rows[lane].head;
+    for (uint32_t k = 0; writes >> k != 0; k++, index = pool->channels[index].next_head) {
+        if ((writes >> k & 1U) != 0 && pool->channels[index].layer != BLW_NONE) {
+            blwi_layer_write(pool, &pool->channels[index], row[k], &address[k]);
+        } else if ((writes >> k & 1U) != 0) {
+            address[k] = row[k];
+        }
+    }
+}
+
+/* Those up to the first that has a resolver or a layer. Gives that one's index. */
+static size_t write_rows(float* const* addresses, const uint32_t* forms, const float* values, size_t stride, size_t i,
+                         size_t count) {
+    for (; i < count && (forms[i] & INDIRECT) == 0; i++) {
+        write_row(addresses[i], writes_of(forms[i]), values + i * stride);
+    }
+    return i;
+}
+
+void blwi_lanes_write(blw_tween_pool* pool, const blwi_tween_block* block, uint32_t block_first, uint32_t first,
+                      uint32_t end) {
+    BLWI_ASSERT(first >= block_first && first <= end && end - block_first <= BLWI_TWEEN_BLOCK);
+    const size_t stride = blwi_tween_block_is_wide(block) ? BLWI_ROW_FLOATS : 1;
+    float* const* addresses = pool->lanes.addresses + first;
+    const uint32_t* forms = pool->lanes.columns.form + first;
+    const float* values = block->values + (first - block_first) * stride;
+    const size_t count = end - first;
+    if (stride == 1 && (block->any_form & INDIRECT) == 0) {
+        write_floats(addresses, values, count);
+        return;
+    }
+    resolution last = {.next_lane = BLW_NONE};
+    for (size_t i = 0; (i = write_rows(addresses, forms, values, stride, i, count)) < count; i++) {
+        const uint32_t lane = first + (uint32_t)i;
+        const uint32_t form = forms[i];
+        float* address = (form & BLWI_FORM_RESOLVED) != 0 ? resolve(pool, lane, form, &last) : addresses[i];
+        if (address != NULL && (form & BLWI_FORM_LAYERED) != 0) {
+            write_layered(pool, lane, address, values + i * stride);
+        } else if (address != NULL) {
+            write_row(address, writes_of(form), values + i * stride);
+        }
+    }
+}
