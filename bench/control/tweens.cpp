@@ -1,14 +1,9 @@
 // control/tween: each tween moves one float with ease-in-out, over and over, with its own duration and phase.
-#include "bench.hpp"
-#include "billow/ease.h"
-#include "billow/tween.h"
 #include "control/plain_tween.h"
-#include "scenes/random.h"
+#include "control/tween_engine.hpp"
 
 namespace bench {
 namespace {
-
-constexpr int32_t step = BLW_TICKS_PER_SECOND / 60;
 
 class Tweens : public Engine {
 public:
@@ -38,30 +33,18 @@ private:
 class PlainTweens final : public Tweens {
 public:
     using Tweens::Tweens;
-    void iterate() override { plain_tweens_advance(tweens.data(), tweens.size(), step); }
+    void iterate() override { plain_tweens_advance(tweens.data(), tweens.size(), tween_step); }
 };
 
 class BillowTweens final : public Tweens {
 public:
-    BillowTweens(const blw_context& context, size_t count) : Tweens(count) {
-        blw_tween_pool_desc pool_desc{};
-        pool_desc.capacity = pool_desc.channel_capacity = static_cast<uint32_t>(count);
-        blw_tween_pool* pool = nullptr;
-        require(blw_tween_pool_create(&context, &pool_desc, &pool, &error_), error_);
-        pool_.reset(pool);
-
-        blw_driver_desc driver_desc = blw_driver_defaults();
-        driver_desc.capacity = pool_desc.capacity;
-        blw_driver* driver = nullptr;
-        require(blw_driver_create(&context, &driver_desc, &driver, &error_), error_);
-        driver_.reset(driver);
-
+    BillowTweens(const blw_context& context, size_t count) : Tweens(count), pool_(context, count, count) {
         for (const plain_tween& tween : tweens) {
             start(tween);
         }
     }
 
-    void iterate() override { require(blw_driver_step(driver_.get(), step, &error_), error_); }
+    void iterate() override { pool_.step(); }
 
 private:
     void start(const plain_tween& model) {
@@ -73,14 +56,10 @@ private:
         desc.easing = &blw_ease_in_out;
         desc.duration = model.duration;
         desc.plays = BLW_TWEEN_ENDLESS;
-        blw_tween tween;
-        require(blw_tween_start(pool_.get(), driver_.get(), &desc, &tween, &error_), error_);
-        require(blw_tween_seek(pool_.get(), tween, model.elapsed, &error_), error_);
+        pool_.seek(pool_.start(desc), model.elapsed);
     }
 
-    std::unique_ptr<blw_tween_pool, decltype(&blw_tween_pool_destroy)> pool_{nullptr, blw_tween_pool_destroy};
-    std::unique_ptr<blw_driver, decltype(&blw_driver_destroy)> driver_{nullptr, blw_driver_destroy};
-    blw_error error_{};
+    TweenPool pool_;
 };
 
 void add_entries() {
