@@ -23,13 +23,14 @@ typedef struct cloth_pass {
     const blwi_cloth_lanes* lanes;
     float* position; /* These two trade places at each integration. */
     float* previous;
-    int32_t index;          /* Of the substep. */
-    int32_t active[LANES];  /* The lanes that have it. */
-    int32_t ending[LANES];  /* Those for which it is the last. */
-    bool is_full;           /* Whether all are active. */
-    float remaining[LANES]; /* The share of the step that is left after it. Negative if it runs past the end. */
-    const char* fetch;      /* How far the next block has been fetched. */
-    size_t fetch_step;      /* Bytes for each link solved. */
+    int32_t index;              /* Of the substep. */
+    int32_t active[LANES];      /* The lanes that have it. */
+    int32_t ending[LANES];      /* Those for which it is the last. */
+    bool is_full;               /* Whether all are active. */
+    float remaining[LANES];     /* The share of the step that is left after it. Negative if it runs past the end. */
+    const float* substep_share; /* The lanes' own, or zeros while paths stand still. */
+    const char* fetch;          /* How far the next block has been fetched. */
+    size_t fetch_step;          /* Bytes for each link solved. */
 } cloth_pass;
 
 /* What a hinged cloth's tethers and links must leave as they find it. */
@@ -50,7 +51,7 @@ void WIDE_NAME(blwi_cloth_solve_links)(cloth_pass* pass);
 void WIDE_NAME(blwi_cloth_measure_spin)(const cloth_pass* pass, cloth_spin* spin);
 void WIDE_NAME(blwi_cloth_restore_spin)(const cloth_pass* pass, const cloth_spin* spin);
 void WIDE_NAME(blwi_cloth_collide_self)(const cloth_pass* pass, cloth_pair_lists* lists);
-void WIDE_NAME(blwi_cloth_lift_limits)(const cloth_pass* pass);
+void WIDE_NAME(blwi_cloth_prepare_limits)(const cloth_pass* pass);
 void WIDE_NAME(blwi_cloth_apply_limits)(const cloth_pass* pass);
 void WIDE_NAME(blwi_cloth_collide_links)(const cloth_pass* pass);
 void WIDE_NAME(blwi_cloth_collide)(const cloth_pass* pass);
@@ -134,7 +135,7 @@ WIDE_INLINE wf3 path_at(const cloth_pass* pass, const blwi_cloth_path* path, siz
 
 WIDE_INLINE wf3 path_velocity(const cloth_pass* pass, const blwi_cloth_path* path, size_t lane) {
     const wf3 travel = wf3_sub(cell_load(path->to + lane), cell_load(path->from + lane));
-    return wf3_scale(travel, wf_load(pass->lanes->substep_share + lane));
+    return wf3_scale(travel, wf_load(pass->substep_share + lane));
 }
 
 WIDE_INLINE wi can_move(const cloth_pass* pass, size_t cell, size_t lane) {

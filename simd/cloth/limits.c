@@ -74,9 +74,18 @@ void WIDE_NAME(blwi_cloth_apply_limits)(const cloth_pass* pass) {
     }
 }
 
+static void normalise_normals(const cloth_pass* pass) {
+    for (size_t cell = 0; cell < pass->model->cell_count; cell++) {
+        for (size_t lane = 0; lane < LANES; lane += WIDE) {
+            float* normal = pass->block->animated[cell].normal + lane;
+            cell_store_where(wi_load(pass->active + lane), normal, wf3_snap(unit_of(cell_load(normal))));
+        }
+    }
+}
+
 /* A limit or a backstop that asks for a place behind a plane would fight it for ever. So an animated position is
  * lifted until its limit reaches the plane, or if it has a backstop, until it does itself. */
-void WIDE_NAME(blwi_cloth_lift_limits)(const cloth_pass* pass) {
+static void lift_out_of_planes(const cloth_pass* pass) {
     for (size_t i = 0; i < pass->forces->collider_count; i++) {
         const blwi_cloth_collider* plane = &pass->block->colliders[i];
         for (size_t lane = 0; lane < LANES; lane += WIDE) {
@@ -96,4 +105,9 @@ void WIDE_NAME(blwi_cloth_lift_limits)(const cloth_pass* pass) {
             }
         }
     }
+}
+
+void WIDE_NAME(blwi_cloth_prepare_limits)(const cloth_pass* pass) {
+    normalise_normals(pass);
+    lift_out_of_planes(pass);
 }

@@ -154,6 +154,8 @@ static void relax(cloth_pass pass) {
         set_lanes(&pass, lane, wi_load(lanes->relaxing + lane), wf_add(whole, wf_load(lanes->first_share + lane)));
     }
     float* velocities = pass.block->start;
+    const float no_time[LANES] = {0};
+    pass.substep_share = no_time;
     pass.fetch_step = 0;
     assign_cells(&pass, velocities, pass.position, pass.previous);
     cloth_pass unsettled = pass;
@@ -236,7 +238,14 @@ static void step(const blwi_cloth_model* model, const blwi_cloth_block* block, c
     if (substeps == 0) {
         return;
     }
-    cloth_pass pass = {model, block, forces, lanes, block->position, block->previous, .fetch = block->next};
+    cloth_pass pass = {model,
+                       block,
+                       forces,
+                       lanes,
+                       block->position,
+                       block->previous,
+                       .substep_share = lanes->substep_share,
+                       .fetch = block->next};
     pass.fetch_step = fetch_step(&pass, substeps);
     begin_substep(&pass, 0, true);
     if (any_set(lanes->rotating)) {
@@ -244,7 +253,7 @@ static void step(const blwi_cloth_model* model, const blwi_cloth_block* block, c
     }
     start_pin_paths(&pass);
     if (model->limits != NULL) {
-        WIDE_NAME(blwi_cloth_lift_limits)(&pass);
+        WIDE_NAME(blwi_cloth_prepare_limits)(&pass);
     }
     if (any_set(lanes->relaxing)) {
         relax(pass);

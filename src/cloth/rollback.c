@@ -102,8 +102,8 @@ static void walk(blwi_snapshot* snapshot, void* object) {
         if (snapshot->restoring == NULL) {
             const blwi_cloth_span next = next_occupied(slots, slot);
             header.first = next.first;
-            for (size_t i = next.first; i < next.end; i++) {
-                header.statuses[i - next.first] = slots->batch->statuses[i];
+            for (size_t i = 0; i < BLWI_CLOTH_LANES && i < next.end - next.first; i++) {
+                header.statuses[i] = slots->batch->statuses[next.first + i];
             }
         }
         BLWI_SNAPSHOT_VALUE(snapshot, header);

@@ -14,7 +14,7 @@ static bool inputs_are_in_world(const blwi_cloth_instance_step* move) {
     return move->step->desc.space == BLW_CLOTH_WORLD_SPACE;
 }
 
-static blwi_affine bone_of(const blwi_cloth_instance_step* move, size_t joint) {
+static inline blwi_affine bone_of(const blwi_cloth_instance_step* move, size_t joint) {
     const blw_cloth_step_desc* desc = &move->step->desc;
     BLWI_ASSERT(joint < desc->bone_count);
     const void* bones = blwi_cloth_input(desc->bones, desc->bones_stride, move->element);
@@ -40,18 +40,30 @@ static bool is_skinned(const blwi_cloth_instance_step* move) {
     return move->step->desc.bones != NULL && move->step->batch->shape->influence_count > 0;
 }
 
-static blw_vec3 skin(blwi_cloth_instance_step* move, size_t particle, bool wants_normal) {
+/* The normal is optional, and of any length. Limits need this for every particle, so it reads each bone once. */
+static inline blw_vec3 skin(blwi_cloth_instance_step* move, size_t particle, blw_vec3* normal) {
     const blw_cloth_shape* shape = move->step->batch->shape;
     const blwi_cloth_influence* influences = shape->influences + particle * shape->influence_count;
-    blw_vec3 sum = {0, 0, 0};
-    for (const blwi_cloth_influence* bone = influences; bone < influences + shape->influence_count; bone++) {
-        if (bone->weight > 0) {
-            const blw_vec3 moved = wants_normal ? direction_on_bone(move, bone->joint, bone->normal)
-                                                : point_on_bone(move, bone->joint, bone->point);
-            sum = blwi_vec3_add(sum, blwi_vec3_scale(moved, bone->weight));
+    const bool is_world = inputs_are_in_world(move);
+    const blw_vec3 origin = is_world ? move->transform.position : (blw_vec3){0, 0, 0};
+    blw_vec3 point = {0, 0, 0};
+    blw_vec3 direction = {0, 0, 0};
+    for (const blwi_cloth_influence* share = influences; share < influences + shape->influence_count; share++) {
+        if (share->weight > 0) {
+            blwi_affine bone = bone_of(move, share->joint);
+            bone.translation = blwi_vec3_sub(bone.translation, origin);
+            point = blwi_vec3_add(point, blwi_vec3_scale(blwi_affine_apply(&bone, share->point), share->weight));
+            if (normal != NULL) {
+                direction = blwi_vec3_add(direction,
+                                          blwi_vec3_scale(blwi_mat3_apply(&bone.linear, share->normal), share->weight));
+            }
         }
     }
-    return blwi_cloth_checked(move, sum, BLWI_CLOTH_BAD_BONE);
+    if (normal != NULL) {
+        *normal = blwi_cloth_checked(move, direction_from_space(move, is_world, direction), BLWI_CLOTH_BAD_BONE);
+    }
+    point = is_world ? blwi_vec3_scale(point, move->inverse_scale) : blwi_mat3_apply(&move->rotation, point);
+    return blwi_cloth_checked(move, point, BLWI_CLOTH_BAD_BONE);
 }
 
 static blw_vec3 animated_vertex(const blwi_cloth_instance_step* move, const blw_vec3* array, size_t vertex) {
@@ -68,7 +80,7 @@ static inline blw_vec3 posed_position(blwi_cloth_instance_step* move, size_t par
         return blwi_cloth_checked(move, from_space(move, inputs_are_in_world(move), given),
                                   BLWI_CLOTH_BAD_ANIMATED_POSITION);
     }
-    return is_skinned(move) ? skin(move, particle, false)
+    return is_skinned(move) ? skin(move, particle, NULL)
                             : blwi_vec3_snap(blwi_mat3_apply(&move->rotation, baked->rest));
 }
 
@@ -91,15 +103,22 @@ blw_vec3 blwi_cloth_animated_position(blwi_cloth_instance_step* move, size_t par
     return animated_position(move, particle);
 }
 
-static blw_vec3 animated_normal(blwi_cloth_instance_step* move, size_t particle) {
+/* Of a particle that is no pin. The kernel gives the normal its length. */
+static blw_vec3 posed_with_normal(blwi_cloth_instance_step* move, size_t particle, blw_vec3* normal) {
     const blw_cloth_step_desc* desc = &move->step->desc;
     const blwi_cloth_particle* baked = &move->step->batch->shape->particles[particle];
+    if (desc->animated_positions == NULL && is_skinned(move)) {
+        return skin(move, particle, normal);
+    }
+    const blw_vec3 position = posed_position(move, particle);
     if (desc->animated_normals != NULL) {
         const blw_vec3 given = animated_vertex(move, desc->animated_normals, baked->vertex);
-        return blwi_cloth_checked(move, direction_from_space(move, inputs_are_in_world(move), given),
-                                  BLWI_CLOTH_BAD_ANIMATED_NORMAL);
+        *normal = blwi_cloth_checked(move, direction_from_space(move, inputs_are_in_world(move), given),
+                                     BLWI_CLOTH_BAD_ANIMATED_NORMAL);
+    } else {
+        *normal = blwi_vec3_snap(blwi_mat3_apply(&move->rotation, baked->normal));
     }
-    return is_skinned(move) ? skin(move, particle, true) : blwi_mat3_apply(&move->rotation, baked->normal);
+    return position;
 }
 
 static void start_path(blwi_cloth_path* path, blwi_cloth_lane_range own, blw_vec3 goal, blw_vec3 travel) {
@@ -174,16 +193,15 @@ void blwi_cloth_read_limits(blwi_cloth_instance_step* move) {
         }
         blwi_cloth_animated* target = &move->block->animated[particle->address / BLWI_CLOTH_CELL];
         const blwi_cloth_lane_range own = {blwi_cloth_lane_of(move, p), 1};
-        const blw_vec3 goal = animated_position(move, p);
+        blw_vec3 normal = {0, 0, 0};
+        const blw_vec3 goal = shape->has_backstops ? posed_with_normal(move, p, &normal) : posed_position(move, p);
+        point_store(target->normal + own.lane, normal);
         if (!blwi_cloth_is_jumping(move)) {
             extend_path(move, &target->position, own, goal);
         } else if (move->arrival == BLWI_CLOTH_APPEARS) {
             start_path(&target->position, own, goal, (blw_vec3){0, 0, 0});
         } else {
             blwi_cloth_shift_particle(move, p, restart_path(move, &target->position, own, goal));
-        }
-        if (shape->has_backstops) {
-            lanes_store(own, target->normal, blwi_vec3_snap(blwi_vec3_unit(animated_normal(move, p))));
         }
     }
 }
