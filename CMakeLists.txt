@@ -41,6 +41,7 @@ endif()
 include(cmake/flags.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
+include(cmake/bake.cmake)
 
 if(BILLOW_BUILD_IMPORT OR BILLOW_BUILD_CLI OR BILLOW_BUILD_BENCH)
     add_subdirectory(src/import)

@@ -53,8 +53,10 @@ endif()
 
 if(TARGET billow_command)
     billow_set_rpath(billow_command ${CMAKE_INSTALL_FULL_BINDIR})
-    install(TARGETS billow_command)
+    install(TARGETS billow_command EXPORT billow-command-targets)
+    install(EXPORT billow-command-targets NAMESPACE billow:: DESTINATION ${billow_package_dir})
 endif()
+install(FILES cmake/bake.cmake DESTINATION ${billow_package_dir})
 
 configure_file(cmake/billow-config.cmake.in billow-config.cmake @ONLY)
 write_basic_package_version_file(billow-config-version.cmake COMPATIBILITY SameMajorVersion)

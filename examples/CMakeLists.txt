@@ -23,6 +23,10 @@ file(GENERATE OUTPUT readme.c CONTENT "${CMAKE_MATCH_1}")
 billow_add_example(readme ${CMAKE_CURRENT_BINARY_DIR}/readme.c)
 set_tests_properties(examples/readme PROPERTIES PASS_REGULAR_EXPRESSION "^50\\.0\n$")
 
+if(TARGET billow::command AND NOT CMAKE_CROSSCOMPILING)
+    add_subdirectory(baked)
+endif()
+
 find_package(OpenMP QUIET COMPONENTS C)
 if(OpenMP_C_FOUND)
     billow_add_example(jobs threads/jobs.c threads/world.c)

@@ -4,7 +4,7 @@
 
 #include "bench.hpp"
 #include "billow/crowd.h"
-#include "billow/sprite.h"
+#include "billow/import.h"
 
 namespace bench::file {
 
@@ -20,8 +20,14 @@ struct Content {
     size_t baked_bytes() const;
 };
 
-// Reads a file, and gives the function that bakes it. This is the one place that knows formats. Both may throw.
+// Reads a file, and gives the function that bakes it, which for a baked file has nothing left to do. This is the one
+// place that knows formats. Both may throw.
 std::function<Content()> load(const blw_context& context, const std::string& path);
+
+Content bake(blw_asset* asset);
+
+// Loads a baked file's first object of each kind, and all its skins.
+Content load_baked(const blw_context& context, const void* bytes, size_t size);
 
 } // namespace bench::file
 

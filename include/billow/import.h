@@ -153,6 +153,15 @@ typedef struct blw_image_info {
     size_t size;
 } blw_image_info;
 
+typedef struct blw_asset_bake_desc {
+    float tolerance; /* These two are as in blw_pose_clips_desc. */
+    float shell;
+
+    /* Optional. It is called before each of a glTF's clips is baked, with how many are done. */
+    void (*on_progress)(uint32_t done, uint32_t count, void* user);
+    void* user;
+} blw_asset_bake_desc;
+
 /* The limits that zeros stand for. */
 BLW_IMPORT_API blw_import_limits blw_import_limits_defaults(void);
 
@@ -243,6 +252,15 @@ BLW_IMPORT_API uint32_t blw_asset_find_frame(const blw_asset* asset, const char*
 
 /* The same frames, with the slices. It belongs to the asset. NULL for a glTF. */
 BLW_IMPORT_API const blw_sheet* blw_asset_sheet(const blw_asset* asset);
+
+/* Makes a baked file (see baked.h) of all that a game needs to animate the asset, with whatever you added to its
+ * builder. `desc` may be NULL. The bytes belong to the asset, until it is destroyed or baked again.
+ *
+ * A glTF gives a timeline. If it has nodes, a skeleton and pose clips follow, and then each skin under its own name.
+ * Import it with clip_by_clip, or the timeline holds the joints' keys a second time. A sheet gives sprites and a sheet.
+ * Meshes and images are not baked. */
+BLW_IMPORT_API blw_result blw_asset_bake(blw_asset* asset, const blw_asset_bake_desc* desc, const void** bytes,
+                                         size_t* size, blw_error* error);
 
 #ifdef __cplusplus
 }

@@ -5,11 +5,11 @@ if(NOT TARGET billow::jansson)
 endif()
 
 set(sources
-    accessor.c aseprite_match.c aseprite_names.c asset.c asset_clips.c asset_cloth.c asset_create.c asset_pose.c
-    binding.c buffer.c decompose.c file.c glb.c gltf.c gltf_accessor.c gltf_animation.c gltf_attribute.c gltf_buffer.c
-    gltf_channel.c gltf_images.c gltf_indices.c gltf_influences.c gltf_material.c gltf_mesh.c gltf_nodes.c
-    gltf_pointer.c gltf_track.c image.c json_fields.c json_keys.c json_parse.c keys.c load.c meshopt.c sheet.c
-    sheet_animations.c sheet_clip.c sheet_frames.c sheet_runs.c sheet_slices.c sheet_tags.c source.c uri.c)
+    accessor.c aseprite_match.c aseprite_names.c asset.c asset_bake.c asset_clips.c asset_cloth.c asset_create.c
+    asset_pose.c binding.c buffer.c decompose.c file.c glb.c gltf.c gltf_accessor.c gltf_animation.c gltf_attribute.c
+    gltf_buffer.c gltf_channel.c gltf_images.c gltf_indices.c gltf_influences.c gltf_material.c gltf_mesh.c
+    gltf_nodes.c gltf_pointer.c gltf_track.c image.c json_fields.c json_keys.c json_parse.c keys.c load.c meshopt.c
+    sheet.c sheet_animations.c sheet_clip.c sheet_frames.c sheet_runs.c sheet_slices.c sheet_tags.c source.c uri.c)
 if(BUILD_SHARED_LIBS)
     # A shared core exports only its API, so the helpers that are not part of it are compiled in again.
     foreach(helper array blocks context error names)

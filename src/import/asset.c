@@ -22,6 +22,7 @@ void blw_asset_destroy(blw_asset* asset) {
     blwi_names_free(context, &asset->warnings);
     blwi_blocks_free(context, &asset->blocks);
     blwi_blocks_free(context, &asset->unread.memory);
+    blwi_release(context, asset->baked);
     blwi_release(context, asset);
 }
 

@@ -55,6 +55,7 @@ struct blw_asset {
     blw_asset_kind kind;
     size_t max_baked_bytes;
     blwi_blocks blocks; /* The arrays of meshes and images. */
+    void* baked;        /* The latest baked file, or NULL. */
     blwi_names warnings;
     BLWI_ARRAY(blw_image_info) images; /* Without their names. */
     blwi_names image_names;

@@ -1,5 +1,5 @@
-#include "import/asset_clips.h"
-
+/* From an asset's animations to pose clips. */
+#include "import/asset_pose.h"
 #include "import/binding.h"
 #include "import/keys.h"
 

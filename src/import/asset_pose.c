@@ -1,4 +1,5 @@
 /* From an asset's nodes and skins to skeletons and skins. */
+#include "import/asset_pose.h"
 #include "core/assert.h"
 #include "core/error.h"
 #include "import/binding.h"
@@ -35,6 +36,20 @@ blw_result blw_asset_create_skeleton(const blw_asset* asset, blw_skeleton** skel
     return result;
 }
 
+blw_result blwi_asset_create_skin(const blw_asset* asset, uint32_t index, const blw_skeleton* skeleton, blw_skin** skin,
+                                  blw_error* error) {
+    const blwi_asset_skin* source = &asset->skins.items[index];
+    BLWI_ASSERT(source->joint_count > 0);
+    const blw_skin_desc desc = {
+        .skeleton = skeleton,
+        .joint_count = source->joint_count,
+        .joints = source->joints,
+        .inverse_binds = source->inverse_binds,
+        .layout = BLW_MATRIX_4X4,
+    };
+    return blw_skin_create(&asset->context, &desc, skin, error);
+}
+
 blw_result blw_asset_create_skin(const blw_asset* asset, uint32_t index, const blw_skeleton* skeleton, blw_skin** skin,
                                  blw_error* error) {
     BLWI_REQUIRE(skin != NULL, error, "skin is NULL");
@@ -47,14 +62,5 @@ blw_result blw_asset_create_skin(const blw_asset* asset, uint32_t index, const b
     }
     BLWI_REQUIRE(blwi_is_own_skeleton(asset, skeleton), error,
                  "skeleton is not this asset's: its joints differ from the nodes in number, names or parents");
-    const blwi_asset_skin* source = &asset->skins.items[index];
-    BLWI_ASSERT(source->joint_count > 0);
-    const blw_skin_desc desc = {
-        .skeleton = skeleton,
-        .joint_count = source->joint_count,
-        .joints = source->joints,
-        .inverse_binds = source->inverse_binds,
-        .layout = BLW_MATRIX_4X4,
-    };
-    return blw_skin_create(&asset->context, &desc, skin, error);
+    return blwi_asset_create_skin(asset, index, skeleton, skin, error);
 }

@@ -89,6 +89,9 @@ static blw_result check_opening(blwi_load* load, blwi_bytes text) {
     if (has_prefix(text, "version https://git-lfs")) {
         return BLWI_MALFORMED(load, "the file is a Git LFS pointer; fetch the real one with `git lfs pull`");
     }
+    if (blw_is_baked(text.data, text.size)) {
+        return BLWI_MALFORMED(load, "the file is already baked, so there is nothing to import");
+    }
     if (text.data[first] != '{') {
         return BLWI_MALFORMED(load, "the file is neither GLB nor a JSON object, so it is not glTF or a sprite sheet");
     }

@@ -33,7 +33,7 @@ TEST(long_text_is_cut_at_a_whole_character) {
 TEST(progress_shows_only_in_a_long_run_and_is_erased) {
     char screen[256] = "";
     FILE* terminal = fmemopen(screen, sizeof screen, "w");
-    progress bar = progress_begin(terminal, 100, 50);
+    progress bar = progress_begin(terminal, "frame", 100, 50);
     progress_update(&bar, 1, 50.1);
     progress_erase(&bar);
     assert_string_equal(screen, "");

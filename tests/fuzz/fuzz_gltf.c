@@ -1,9 +1,12 @@
 /* The glTF importer, and everything that is baked from what it accepts. */
+#include "../support/seal.h"
 #include "assets.h"
+#include "billow/crowd.h"
 #include "checks.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     ENTITIES = 9,
@@ -92,7 +95,55 @@ static void check_meshes(const blw_asset* asset) {
     }
 }
 
+/* A baked character. What the importer has just written must load. */
+static void check_baked(const void* bytes, size_t size, bool must_load) {
+    blw_baked file;
+    blw_skeleton* skeleton = NULL;
+    blw_pose_clips* clips = NULL;
+    blw_skin* skin = NULL;
+    blw_error error = {0};
+    const bool loads = passed(blw_baked_open(bytes, size, &file, &error), &error) &&
+                       passed(blw_skeleton_load(NULL, &file, NULL, &skeleton, &error), &error) &&
+                       passed(blw_pose_clips_load(NULL, &file, NULL, skeleton, &clips, &error), &error);
+    CHECK(loads || !must_load);
+    if (skeleton != NULL && passed(blw_skin_load(NULL, &file, NULL, skeleton, &skin, &error), &error)) {
+        const blw_layer layer = {.clips = clips, .batch.started = &(blw_time){0}};
+        const size_t scratch_size = blw_crowd_scratch_size(skeleton, 1);
+        const blw_crowd crowd = {.skeleton = skeleton,
+                                 .now = BLW_TICKS_PER_SECOND / 3,
+                                 .count = 1,
+                                 .layers = &layer,
+                                 .layer_count = loads ? 1 : 0,
+                                 .scratch = exact_block(scratch_size, 1),
+                                 .scratch_size = scratch_size};
+        const blw_matrix_output output = {.skin = skin,
+                                          .data = exact_block(blw_skin_joint_count(skin), sizeof(float[12]))};
+        passed(blw_crowd_animate(&crowd, &output, 1, &error), &error);
+        free(output.data);
+        free(crowd.scratch);
+    }
+    blw_skin_destroy(skin);
+    blw_pose_clips_destroy(clips);
+    blw_skeleton_destroy(skeleton);
+}
+
+static void check_baking(blw_asset* asset, float tolerance) {
+    const void* bytes = NULL;
+    size_t size = 0;
+    blw_error error = {0};
+    if (passed(blw_asset_bake(asset, &(blw_asset_bake_desc){.tolerance = tolerance}, &bytes, &size, &error), &error)) {
+        check_baked(bytes, size, blw_asset_node_count(asset) > 0);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+    if (blw_is_baked(data, size)) {
+        unsigned char* sealed = memcpy(exact_block(size, 1), data, size);
+        seal_baked(sealed, size);
+        check_baked(sealed, size, false);
+        free(sealed);
+        return 0;
+    }
     blw_asset* asset = import_input(data, size);
     if (asset != NULL && blw_asset_get_kind(asset) == BLW_ASSET_GLTF) {
         /* The importer has checked the nodes and skins, so nothing later may refuse them. */
@@ -105,6 +156,7 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
         }
         check_meshes(asset);
         check_clips(asset, skeleton);
+        check_baking(asset, size % 2 == 0 ? 0 : 0.001F);
         blw_skeleton_destroy(skeleton);
     }
     blw_asset_destroy(asset);

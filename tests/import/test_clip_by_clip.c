@@ -151,6 +151,46 @@ TEST(the_poses_are_the_same_and_the_timeline_lacks_only_the_joints_keys) {
     free(text.data);
 }
 
+static void count_progress(uint32_t done, uint32_t count, void* calls) {
+    assert_int_equal(done, (*(uint32_t*)calls)++);
+    assert_int_equal(count, 8);
+}
+
+TEST(a_baked_file_has_all_the_parts_with_what_the_user_added) {
+    const document text = library(7);
+    character made;
+    character loaded = {0};
+    blw_error error;
+    assert_ok(open_character(NULL, (blw_asset_desc){.data = text.data, .size = text.size, .clip_by_clip = true}, &made,
+                             &error),
+              error);
+    assert_ok(bake_clips(&made, &error), error);
+    const void* bytes = NULL;
+    size_t sizes[2] = {0};
+    uint32_t calls = 0;
+    const blw_asset_bake_desc coarse = {.tolerance = 0.01F, .on_progress = count_progress, .user = &calls};
+    assert_ok(blw_asset_bake(made.asset, &coarse, &bytes, &sizes[0], &error), error);
+    assert_ok(blw_asset_bake(made.asset, NULL, &bytes, &sizes[1], &error), error);
+    assert_true(calls == 8 && sizes[0] < sizes[1]);
+
+    blw_baked file;
+    blw_skin* skin = NULL;
+    assert_ok(blw_baked_open(bytes, sizes[1], &file, &error), error);
+    assert_int_equal(file.count, 5);
+    assert_ok(blw_timeline_load(NULL, &file, NULL, &loaded.timeline, &error), error);
+    assert_ok(blw_skeleton_load(NULL, &file, NULL, &loaded.skeleton, &error), error);
+    assert_ok(blw_pose_clips_load(NULL, &file, NULL, loaded.skeleton, &loaded.clips, &error), error);
+    assert_ok(blw_skin_load(NULL, &file, "body", loaded.skeleton, &skin, &error), error);
+    assert_same_poses(loaded.clips, made.clips);
+    assert_int_equal(blw_skin_joint_count(skin), 2);
+    assert_int_equal(blw_timeline_clip_info(loaded.timeline, 1).event_count, 1);
+    assert_track(loaded.timeline, 2, "/nodes/0/weights", blw_seconds(0.25), 0.25F);
+    blw_skin_destroy(skin);
+    close_character(&loaded);
+    close_character(&made);
+    free(text.data);
+}
+
 TEST(a_subset_reads_only_its_own_clips) {
     const document text = library(3);
     character light;
@@ -220,6 +260,9 @@ static blw_result make_character(const blw_context* context, void* user, blw_err
     character made;
     blw_result result = open_character(context, (blw_asset_desc){.path = path, .clip_by_clip = true}, &made, error);
     result = result != BLW_OK ? result : bake_clips(&made, error);
+    const void* bytes = NULL;
+    size_t size = 0;
+    result = result != BLW_OK ? result : blw_asset_bake(made.asset, NULL, &bytes, &size, error);
     close_character(&made);
     return result;
 }
@@ -234,6 +277,7 @@ TEST(it_survives_every_failed_allocation) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_poses_are_the_same_and_the_timeline_lacks_only_the_joints_keys),
+        cmocka_unit_test(a_baked_file_has_all_the_parts_with_what_the_user_added),
         cmocka_unit_test(a_subset_reads_only_its_own_clips),
         cmocka_unit_test(a_file_that_is_cut_meanwhile_is_an_error),
         cmocka_unit_test(one_limit_bounds_each_clip_and_another_bounds_them_all),

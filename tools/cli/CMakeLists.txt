@@ -10,6 +10,7 @@ target_compile_definitions(billow_cli PRIVATE _POSIX_C_SOURCE=200809L)
 target_link_libraries(billow_cli PUBLIC billow_scenes billow::import PkgConfig::BILLOW_PICTURES)
 
 add_executable(billow_command main.c)
+add_executable(billow::command ALIAS billow_command)
 billow_set_flags(billow_command)
-set_target_properties(billow_command PROPERTIES OUTPUT_NAME billow)
+set_target_properties(billow_command PROPERTIES OUTPUT_NAME billow EXPORT_NAME command)
 target_link_libraries(billow_command PRIVATE billow_cli)

@@ -9,5 +9,6 @@ status sample_command(const options* given);
 status ease_command(const options* given);
 status plot_command(const options* given);
 status demo_command(const options* given);
+status bake_command(const options* given);
 
 #endif

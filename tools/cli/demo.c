@@ -1,4 +1,4 @@
-/* billow demo: runs a scene, times its steps, and records it. Only this file reads a clock. */
+/* billow demo: runs a scene, times its steps, and records it. */
 #include "cli/commands.h"
 #include "cli/file_scene.h"
 #include "cli/gif.h"
@@ -10,7 +10,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -32,12 +31,6 @@ typedef struct demo {
     uint32_t* colours;
 } demo;
 
-static double clock_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 static blw_result timed_step(const demo* run, size_t frame, blw_error* error) {
     blw_result result = BLW_OK;
     for (size_t i = 0; result == BLW_OK && i < run->parts; i++) {
@@ -57,7 +50,7 @@ static status record_frame(const demo* run) {
 }
 
 static status run_frames(const demo* run) {
-    progress bar = progress_begin(isatty(STDERR_FILENO) ? stderr : NULL, run->frames, clock_seconds());
+    progress bar = progress_begin(isatty(STDERR_FILENO) ? stderr : NULL, "frame", run->frames, clock_seconds());
     blw_error error;
     blw_result stepped = BLW_OK;
     status recorded = STATUS_OK;

@@ -26,10 +26,16 @@ enum {
 
 static const uint32_t cell_colours[] = {0x5CADFF, 0x4DD9CC, 0x8CDB66, 0xFAD154, 0xFF9452, 0xFF6B80, 0xC792F5};
 
-/* A file with a skin goes through the pose pipeline, which leaves only its morph weights to the timeline. */
+static size_t matrix_count_of(const loaded_file* file, const blw_skin* skin) {
+    return skin != NULL ? blw_skin_joint_count(skin) : file_node_count(file);
+}
+
+/* A file with a skin, or with baked pose clips, goes through the pose pipeline. That leaves only its morph weights to
+ * the timeline. */
 static status list_outputs(file_scene* self) {
     const loaded_file* file = self->file;
-    const uint32_t skins = blw_asset_skin_count(file->asset);
+    const bool has_baked_poses = file->asset == NULL && file->scratch != NULL;
+    const uint32_t skins = file->skin_count == 0 && has_baked_poses ? 1 : file->skin_count;
     self->skins = calloc((size_t)skins + 1, sizeof *self->skins);
     self->tracks = calloc((size_t)file_track_count(file) + 1, sizeof *self->tracks);
     if (self->skins == NULL || self->tracks == NULL) {
@@ -37,10 +43,9 @@ static status list_outputs(file_scene* self) {
     }
     for (uint32_t i = 0; i < skins; i++) {
         blw_skin* skin = NULL;
-        blw_error error;
-        TRY(file_status(file, blw_asset_create_skin(file->asset, i, file->skeleton, &skin, &error), &error));
+        TRY(file->skin_count > 0 ? file_create_skin(file, i, &skin) : STATUS_OK);
         self->skins[self->skin_count++].skin = skin;
-        self->bytes_per_entity += blw_skin_joint_count(skin) * sizeof(float[MATRIX_FLOATS]);
+        self->bytes_per_entity += matrix_count_of(file, skin) * sizeof(float[MATRIX_FLOATS]);
     }
     for (blw_track track = 0; track < file_track_count(file); track++) {
         const file_track info = file_track_at(file, track);
@@ -56,7 +61,7 @@ static void place_outputs(file_scene* self) {
     float* next = self->values;
     for (size_t i = 0; i < self->skin_count; i++) {
         self->skins[i].data = next;
-        next += self->batch.count * blw_skin_joint_count(self->skins[i].skin) * MATRIX_FLOATS;
+        next += self->batch.count * matrix_count_of(self->file, self->skins[i].skin) * MATRIX_FLOATS;
     }
     for (size_t i = 0; i < self->track_count; i++) {
         self->tracks[i].data = next;
@@ -123,7 +128,7 @@ static void lay_out_cells(file_scene* self) {
 static status create_view(file_scene* self) {
     lay_out_cells(self);
     TRY(images_decode(self->file, &self->decoded));
-    if (file_has_meshes(self->file)) {
+    if (self->file->asset != NULL && file_has_meshes(self->file)) {
         return mesh_view_create(self, &self->meshes);
     }
     return self->file->sprites == NULL ? node_view_create(self, &self->nodes) : STATUS_OK;
@@ -133,7 +138,7 @@ static status prepare(file_scene* self, loaded_file* file, size_t entities, bool
     if (file_clip_count(file) == 0) {
         return BAD_INPUT("%s has no clip to play", file->path);
     }
-    if ((recorded && blw_asset_node_count(file->asset) > 0) || blw_asset_skin_count(file->asset) > 0) {
+    if ((recorded && file_node_count(file) > 0) || file->skin_count > 0) {
         TRY(file_bake_poses(file));
     }
     if (file->sprites != NULL) {

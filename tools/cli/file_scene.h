@@ -22,7 +22,7 @@ typedef struct file_scene {
     size_t bytes_per_entity;
     blw_output* tracks;
     size_t track_count;
-    blw_matrix_output* skins;
+    blw_matrix_output* skins; /* For a baked file with no skin, one output of every joint. */
     size_t skin_count;
 
     /* The rest is zero unless the scene is recorded. A glTF has one of the two views. */

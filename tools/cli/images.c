@@ -64,7 +64,7 @@ static const char* decode(blw_image_info image, uint64_t* pixels_left, cairo_sur
 }
 
 status images_decode(const loaded_file* file, images* decoded) {
-    const uint32_t count = blw_asset_image_count(file->asset);
+    const uint32_t count = file->asset != NULL ? blw_asset_image_count(file->asset) : 0;
     decoded->surfaces = calloc((size_t)count + 1, sizeof(cairo_surface_t*));
     if (decoded->surfaces == NULL) {
         return OUT_OF_MEMORY();

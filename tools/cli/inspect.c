@@ -34,6 +34,8 @@ static const char* type_name(blw_value_type type, const char* array) {
         return "vec3";
     case BLW_TYPE_VEC4:
         return "vec4";
+    case BLW_TYPE_INT:
+        return "int";
     case BLW_TYPE_QUAT:
         return "quat";
     default:
@@ -46,7 +48,7 @@ static void print_tracks(const loaded_file* file) {
     for (blw_track track = 0; track < file_track_count(file); track++) {
         const file_track info = file_track_at(file, track);
         char type[32];
-        snprintf(type, sizeof type, "float[%zu]", info.width);
+        snprintf(type, sizeof type, "%s[%zu]", info.type == BLW_TYPE_DISCRETE ? "byte" : "float", info.width);
         char name[1024];
         printf("  %-24s %-9s", text_printable(info.name, name, sizeof name), type_name(info.type, type));
         end_row(info.node_name);
@@ -55,13 +57,12 @@ static void print_tracks(const loaded_file* file) {
 
 static status print_skin(const loaded_file* file, uint32_t index) {
     blw_skin* skin = NULL;
-    blw_error error;
-    TRY(file_status(file, blw_asset_create_skin(file->asset, index, file->skeleton, &skin, &error), &error));
+    TRY(file_create_skin(file, index, &skin));
     printf("\nskin #%u, joints %u", index, blw_skin_joint_count(skin));
-    end_row(blw_asset_skin_name(file->asset, index));
+    end_row(file_skin_name(file, index));
     for (uint32_t i = 0; i < blw_skin_joint_count(skin); i++) {
         const uint32_t node = blw_skin_joints(skin)[i];
-        const blw_node_info info = blw_asset_node_info(file->asset, node);
+        const blw_joint_info info = blw_skeleton_joint_info(file->skeleton, node);
         char parent[32];
         snprintf(parent, sizeof parent, "under %u", info.parent);
         printf("  node %-5u %-11s", node, info.parent != BLW_NONE ? parent : "root");
@@ -102,21 +103,25 @@ static void print_meshes(const blw_asset* asset) {
     }
 }
 
-static status inspect_gltf(loaded_file* file) {
-    const uint32_t skins = blw_asset_skin_count(file->asset);
-    if (skins > 0) {
-        TRY(file_bake_poses(file));
-    }
-    printf("kind glTF\nnodes %u\nskins %u\n", blw_asset_node_count(file->asset), skins);
-    printf("baked %zu bytes as a timeline\n", blw_timeline_bytes(file->timeline));
-    if (skins > 0) {
-        printf("baked %zu bytes as pose clips\n", blw_pose_clips_bytes(file->poses));
-    }
+static status print_animation(const loaded_file* file) {
     print_clips(file);
     print_tracks(file);
-    for (uint32_t i = 0; i < skins; i++) {
+    for (uint32_t i = 0; i < file->skin_count; i++) {
         TRY(print_skin(file, i));
     }
+    return STATUS_OK;
+}
+
+static status inspect_gltf(loaded_file* file) {
+    if (file->skin_count > 0) {
+        TRY(file_bake_poses(file));
+    }
+    printf("kind glTF\nnodes %u\nskins %u\n", file_node_count(file), file->skin_count);
+    printf("baked %zu bytes as a timeline\n", blw_timeline_bytes(file->timeline));
+    if (file->skin_count > 0) {
+        printf("baked %zu bytes as pose clips\n", blw_pose_clips_bytes(file->poses));
+    }
+    TRY(print_animation(file));
     print_meshes(file->asset);
     return STATUS_OK;
 }
@@ -176,26 +181,49 @@ static void print_slices(const blw_sheet* sheet) {
     }
 }
 
-static status inspect_sheet(const loaded_file* file) {
-    printf("kind %s sheet\n", blw_asset_get_kind(file->asset) == BLW_ASSET_ASEPRITE ? "Aseprite" : "TexturePacker");
-    printf("baked %zu bytes\n", blw_sprites_bytes(file->sprites));
+static void print_sheet(const loaded_file* file) {
     print_sprite_clips(file->sprites);
-    printf("\ntracks 1\n  frame\n\nframes %u\n", blw_asset_frame_count(file->asset));
-    for (uint32_t i = 0; i < blw_asset_frame_count(file->asset); i++) {
-        const blw_sheet_frame frame = blw_asset_frame(file->asset, i);
+    printf("\ntracks 1\n  frame\n\nframes %u\n", blw_sheet_frame_count(file->sheet));
+    for (uint32_t i = 0; i < blw_sheet_frame_count(file->sheet); i++) {
+        const blw_sheet_frame frame = blw_sheet_get_frame(file->sheet, i);
         char place[96];
         snprintf(place, sizeof place, "%dx%d at %d,%d%s%s", frame.width, frame.height, frame.x, frame.y,
                  frame.rotated ? " rotated" : "", frame.trimmed ? " trimmed" : "");
         printf("  %-5u %9.4f s  %-30s", i, blw_to_seconds(frame.duration), place);
         end_row(frame.name);
     }
-    print_images(blw_asset_sheet(file->asset));
-    print_slices(blw_asset_sheet(file->asset));
+    print_images(file->sheet);
+    print_slices(file->sheet);
+}
+
+static status inspect_sheet(const loaded_file* file) {
+    printf("kind %s sheet\n", blw_asset_get_kind(file->asset) == BLW_ASSET_ASEPRITE ? "Aseprite" : "TexturePacker");
+    printf("baked %zu bytes\n", blw_sprites_bytes(file->sprites));
+    print_sheet(file);
     return STATUS_OK;
+}
+
+static status inspect_baked(const loaded_file* file) {
+    printf("kind baked\nnodes %u\nskins %u\n\nobjects %u\n", file_node_count(file), file->skin_count,
+           file->baked.count);
+    for (uint32_t i = 0; i < file->baked.count; i++) {
+        const blw_baked_info object = blw_baked_object_info(&file->baked, i);
+        char kind[64];
+        printf("  %-15s %9zu bytes", text_printable(object.kind, kind, sizeof kind), object.size);
+        end_row(object.name);
+    }
+    if (file->sprites != NULL) {
+        print_sheet(file);
+        return STATUS_OK;
+    }
+    return print_animation(file);
 }
 
 static status inspect_file(loaded_file* file, const options* given) {
     (void)given;
+    if (file->asset == NULL) {
+        return inspect_baked(file);
+    }
     return file->sprites != NULL ? inspect_sheet(file) : inspect_gltf(file);
 }
 

@@ -20,6 +20,7 @@ static const command commands[] = {
     {"ease", "an easing", OPTION_AT, 0, ease_command},
     {"plot", "an easing or a file", OPTION_OUTPUT, OPTION_CLIP, plot_command},
     {"demo", NULL, 0, OPTION_ENTITIES | OPTION_FRAMES | OPTION_OUTPUT, demo_command},
+    {"bake", "a file", OPTION_OUTPUT, OPTION_TOLERANCE, bake_command},
 };
 
 static void print_help(void) {
@@ -38,8 +39,12 @@ static void print_help(void) {
            "      Draws an easing or a clip. OUT ends in .svg or .png.\n"
            "  billow demo [SCENE|FILE] [--entities N] [--frames N] [-o OUT.gif]\n"
            "      Animates a batch, and prints the backend, the cost per frame and a hash.\n"
+           "  billow bake FILE -o OUT.blw [--tolerance DISTANCE]\n"
+           "      Writes what a game needs as a baked file, and prints each clip's bytes and largest error.\n"
+           "      A tolerance, in the file's units, compresses the pose clips.\n"
            "\n"
-           "FILE is glTF, GLB, or an Aseprite or TexturePacker sheet. C is a clip's name, or '#N' for its index.\n"
+           "FILE is glTF, GLB, an Aseprite or TexturePacker sheet, or a baked file.\n"
+           "C is a clip's name, or '#N' for its index.\n"
            "EASING is a name or CSS, as bounce-out or 'cubic-bezier(0.3, 0, 0.2, 1)'.\n"
            "\n"
            "Options for every command:\n"
@@ -79,7 +84,7 @@ static status run(int count, char** arguments) {
         return STATUS_OK;
     }
     if (given.command == NULL) {
-        return BAD_USAGE("name a command: inspect, sample, ease, plot or demo");
+        return BAD_USAGE("name a command: inspect, sample, ease, plot, demo or bake");
     }
     for (size_t i = 0; i < sizeof commands / sizeof commands[0]; i++) {
         if (strcmp(commands[i].name, given.command) == 0) {

@@ -52,15 +52,13 @@ static blw_result pose_entity(node_view* view, size_t entity, blw_time now, blw_
 
 static void choose_styles(node_view* view) {
     const file_scene* scene = view->scene;
-    for (size_t i = 0; i < scene->skin_count; i++) {
+    for (size_t i = 0; i < scene->file->skin_count; i++) {
         for (uint32_t k = 0; k < blw_skin_joint_count(scene->skins[i].skin); k++) {
             view->styles[blw_skin_joints(scene->skins[i].skin)[k]] = STYLE_JOINT;
         }
     }
-    for (uint32_t node = 0; scene->skin_count == 0 && node < view->nodes; node++) {
-        const blw_node_info info = blw_asset_node_info(scene->file->asset, node);
-        const bool still = info.translation == BLW_NONE && info.rotation == BLW_NONE && info.scale == BLW_NONE;
-        view->styles[node] = still ? STYLE_HIDDEN : STYLE_BOX;
+    for (uint32_t node = 0; scene->file->skin_count == 0 && node < view->nodes; node++) {
+        view->styles[node] = file_moves_node(scene->file, node) ? STYLE_BOX : STYLE_HIDDEN;
     }
 }
 
@@ -79,7 +77,7 @@ status node_view_create(const file_scene* scene, node_view** view) {
     if (self == NULL) {
         return OUT_OF_MEMORY();
     }
-    const uint32_t nodes = blw_asset_node_count(scene->file->asset);
+    const uint32_t nodes = file_node_count(scene->file);
     *self = (node_view){scene,
                         nodes,
                         calloc((size_t)nodes + 1, sizeof *self->styles),
@@ -131,7 +129,7 @@ static void draw_box(const node_view* view, uint32_t node, canvas* target, blw_v
 }
 
 static void draw_joint(const node_view* view, uint32_t node, canvas* target, blw_vec2 corner, uint32_t colour) {
-    const uint32_t parent = blw_asset_node_info(view->scene->file->asset, node).parent;
+    const uint32_t parent = blw_skeleton_joint_info(view->scene->file->skeleton, node).parent;
     const blw_vec2 at = in_cell(view, corner, node, 0);
     if (parent != BLW_NONE && view->styles[parent] == STYLE_JOINT) {
         /* A joint at the origin is a root on the floor, and bones from it are not parts of the body. */

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,11 +18,13 @@ typedef struct option_rule {
 
 /* Messages use an option's first name. */
 static const option_rule rules[] = {
-    {"--help", OPTION_HELP, false},      {"-h", OPTION_HELP, false},        {"--version", OPTION_VERSION, false},
-    {"--backend", OPTION_BACKEND, true}, {"--clip", OPTION_CLIP, true},     {"--at", OPTION_AT, true},
-    {"--wrap", OPTION_WRAP, true},       {"--world", OPTION_WORLD, false},  {"-o", OPTION_OUTPUT, true},
-    {"--output", OPTION_OUTPUT, true},   {"--frames", OPTION_FRAMES, true}, {"--entities", OPTION_ENTITIES, true},
-    {"--bounds", OPTION_BOUNDS, false},
+    {"--help", OPTION_HELP, false},       {"-h", OPTION_HELP, false},
+    {"--version", OPTION_VERSION, false}, {"--backend", OPTION_BACKEND, true},
+    {"--clip", OPTION_CLIP, true},        {"--at", OPTION_AT, true},
+    {"--wrap", OPTION_WRAP, true},        {"--world", OPTION_WORLD, false},
+    {"-o", OPTION_OUTPUT, true},          {"--output", OPTION_OUTPUT, true},
+    {"--frames", OPTION_FRAMES, true},    {"--entities", OPTION_ENTITIES, true},
+    {"--bounds", OPTION_BOUNDS, false},   {"--tolerance", OPTION_TOLERANCE, true},
 };
 
 enum {
@@ -65,6 +68,16 @@ static status parse_count(const char* name, const char* text, size_t* count) {
     return STATUS_OK;
 }
 
+static status parse_distance(const char* name, const char* text, float* distance) {
+    const char* rest = text;
+    typed_number number;
+    if (!number_list_next(&rest, &number) || rest != NULL || number.value < 0 || number.value > FLT_MAX) {
+        return BAD_USAGE("%s takes a distance in the file's units, as 0.0001, not \"%s\"", name, text);
+    }
+    *distance = (float)number.value;
+    return STATUS_OK;
+}
+
 static status parse_wrap(const char* text, blw_wrap* wrap) {
     static const char* const names[] = {[BLW_LOOP] = "loop", [BLW_PING_PONG] = "pingpong", [BLW_CLAMP] = "clamp"};
     for (*wrap = BLW_LOOP; *wrap <= BLW_CLAMP; ++*wrap) {
@@ -104,6 +117,8 @@ static status set_value(const option_rule* rule, const char* value, options* par
         return parse_count(rule->name, value, &parsed->entities);
     case OPTION_FRAMES:
         return parse_count(rule->name, value, &parsed->frames);
+    case OPTION_TOLERANCE:
+        return parse_distance(rule->name, value, &parsed->tolerance);
     case OPTION_AT:
         parsed->at = value;
         return check_numbers(value);

@@ -17,7 +17,8 @@ typedef enum option {
     OPTION_OUTPUT = 1 << 7,
     OPTION_ENTITIES = 1 << 8,
     OPTION_FRAMES = 1 << 9,
-    OPTION_BOUNDS = 1 << 10
+    OPTION_BOUNDS = 1 << 10,
+    OPTION_TOLERANCE = 1 << 11
 } option;
 
 /* What was not given is zero. */
@@ -32,6 +33,7 @@ typedef struct options {
     const char* output;
     size_t entities;
     size_t frames;
+    float tolerance;
 } options;
 
 /* One number of a list, and how it was typed. */

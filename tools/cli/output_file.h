@@ -1,4 +1,5 @@
-/* A picture's file. It is written beside its place and moved there when whole, so a failure spoils nothing. */
+/* A file that the command writes. It is written beside its place and moved there when whole, so a failure spoils
+ * nothing. */
 #ifndef CLI_OUTPUT_FILE_H
 #define CLI_OUTPUT_FILE_H
 

@@ -8,14 +8,18 @@
 
 /* Times are seconds, on any one clock. */
 typedef struct progress {
-    FILE* terminal; /* NULL shows nothing. */
+    FILE* terminal;   /* NULL shows nothing. */
+    const char* unit; /* As "frame". */
     size_t total;
     double started;
     double next_update;
     bool visible;
 } progress;
 
-progress progress_begin(FILE* terminal, size_t total, double now);
+/* The one clock that the command reads. */
+double clock_seconds(void);
+
+progress progress_begin(FILE* terminal, const char* unit, size_t total, double now);
 
 /* `done` is at least 1. */
 void progress_update(progress* bar, size_t done, double now);

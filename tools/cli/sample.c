@@ -56,7 +56,7 @@ static status print_world(const loaded_file* file, const blw_batch* batch, typed
     if (file->skeleton != NULL) {
         TRY(file_status(file, file_animate(file, batch, &(blw_matrix_output){.data = values}, 1, &error), &error));
     }
-    for (uint32_t node = 0; node < blw_asset_node_count(file->asset); node++) {
+    for (uint32_t node = 0; node < file_node_count(file); node++) {
         char name[32];
         snprintf(name, sizeof name, "/nodes/%u/world", node);
         print_row(time, name, values + (size_t)node * MATRIX_FLOATS, MATRIX_FLOATS);
@@ -95,7 +95,7 @@ static status print_bounds(model* meshes, const blw_batch* batch, typed_number t
 
 /* Enough for any one track, and for every node's matrix. */
 static size_t floats_needed(const loaded_file* file) {
-    size_t floats = ((size_t)blw_asset_node_count(file->asset) + 1) * MATRIX_FLOATS;
+    size_t floats = ((size_t)file_node_count(file) + 1) * MATRIX_FLOATS;
     for (blw_track track = 0; track < file_track_count(file); track++) {
         const size_t width = file_track_at(file, track).width;
         floats = width > floats ? width : floats;
@@ -130,15 +130,21 @@ static status sample_file(loaded_file* file, const options* given) {
         return BAD_INPUT("%s is a sprite sheet, and %s needs the nodes of a glTF", file->path,
                          world ? "--world" : "--bounds");
     }
+    if ((given->given & OPTION_BOUNDS) != 0 && file->asset == NULL) {
+        return BAD_INPUT("%s is baked and so has no meshes, which --bounds needs", file->path);
+    }
+    if (world && file->asset == NULL && file->skeleton == NULL) {
+        return BAD_INPUT("%s has no skeleton, which --world needs", file->path);
+    }
     blw_clip clip = 0;
     TRY(file_find_clip(file, given->clip, &clip));
-    if (needs_nodes && blw_asset_node_count(file->asset) > 0) {
+    if (needs_nodes && file_node_count(file) > 0) {
         TRY(file_bake_poses(file));
     }
     model* meshes = NULL;
     float* values = calloc(floats_needed(file), sizeof *values);
     status result = values != NULL ? STATUS_OK : OUT_OF_MEMORY();
-    if (result == STATUS_OK && file_has_meshes(file)) {
+    if (result == STATUS_OK && file->asset != NULL && file_has_meshes(file)) {
         result = model_create(file, &meshes);
     }
     if (result == STATUS_OK) {
@@ -150,5 +156,6 @@ static status sample_file(loaded_file* file, const options* given) {
 }
 
 status sample_command(const options* given) {
-    return with_file(given, (given->given & OPTION_BOUNDS) != 0 ? FILE_MESHES : FILE_ANIMATION, sample_file);
+    const file_contents contents = (given->given & OPTION_WORLD) != 0 ? FILE_POSES : FILE_ANIMATION;
+    return with_file(given, (given->given & OPTION_BOUNDS) != 0 ? FILE_MESHES : contents, sample_file);
 }

@@ -35,26 +35,26 @@ static void draw_frame(canvas* target, blw_sheet_frame frame, blw_vec2 origin, f
 }
 
 static void draw_map(const file_scene* scene, uint32_t frame, canvas* target, blw_vec2 corner, uint32_t colour) {
-    const blw_asset* sheet = scene->file->asset;
-    const uint32_t count = blw_asset_frame_count(sheet);
+    const blw_sheet* sheet = scene->file->sheet;
+    const uint32_t count = blw_sheet_frame_count(sheet);
     blw_vec2 size = {1, 1};
     for (uint32_t i = 0; i < count; i++) {
-        const blw_vec2 end = far_corner(blw_asset_frame(sheet, i));
+        const blw_vec2 end = far_corner(blw_sheet_get_frame(sheet, i));
         size = (blw_vec2){fmaxf(size.x, end.x), fmaxf(size.y, end.y)};
     }
     const float scale = scale_to_fit(scene, size);
     const blw_vec2 origin = centred(scene, corner, size, scale);
     for (uint32_t i = 0; i < count && i < MAX_UNLIT; i++) {
-        draw_frame(target, blw_asset_frame(sheet, i), origin, scale, UNLIT_COLOUR);
+        draw_frame(target, blw_sheet_get_frame(sheet, i), origin, scale, UNLIT_COLOUR);
     }
-    draw_frame(target, blw_asset_frame(sheet, frame), origin, scale, colour);
+    draw_frame(target, blw_sheet_get_frame(sheet, frame), origin, scale, colour);
 }
 
 /* One scale serves every frame. It is whole if it enlarges, so that pixel art stays even. */
 static float sprite_scale(const file_scene* scene) {
     blw_vec2 size = {1, 1};
-    for (uint32_t i = 0; i < blw_asset_frame_count(scene->file->asset); i++) {
-        const blw_sheet_frame frame = blw_asset_frame(scene->file->asset, i);
+    for (uint32_t i = 0; i < blw_sheet_frame_count(scene->file->sheet); i++) {
+        const blw_sheet_frame frame = blw_sheet_get_frame(scene->file->sheet, i);
         size = (blw_vec2){fmaxf(size.x, (float)frame.source_width), fmaxf(size.y, (float)frame.source_height)};
     }
     const float scale = scale_to_fit(scene, size);
@@ -76,8 +76,10 @@ static void draw_sprite(const file_scene* scene, blw_sheet_frame frame, cairo_su
 
 void sheet_view_draw(const file_scene* scene, size_t entity, canvas* target, blw_vec2 corner, uint32_t colour) {
     const uint32_t index = ((const uint32_t*)scene->values)[entity];
-    const blw_sheet_frame frame = blw_asset_frame(scene->file->asset, index);
-    cairo_surface_t* image = images_at(&scene->decoded, blw_asset_find_image(scene->file->asset, frame.image));
+    const blw_sheet_frame frame = blw_sheet_get_frame(scene->file->sheet, index);
+    const blw_asset* asset = scene->file->asset;
+    cairo_surface_t* image =
+        asset != NULL ? images_at(&scene->decoded, blw_asset_find_image(asset, frame.image)) : NULL;
     if (image != NULL) {
         draw_sprite(scene, frame, image, target, corner);
     } else {
