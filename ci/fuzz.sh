@@ -5,8 +5,8 @@
 # shellcheck source=ci/common.sh
 source "$(dirname "$0")/common.sh"
 
-targets=(baked easing gltf pose_clips sheet sprites timeline)
-declare -A brief_runs=([baked]=10000 [easing]=100000 [gltf]=20000 [pose_clips]=10000
+targets=(baked cloth easing gltf pose_clips sheet sprites timeline)
+declare -A brief_runs=([baked]=10000 [cloth]=10000 [easing]=100000 [gltf]=20000 [pose_clips]=10000
     [sheet]=20000 [sprites]=20000 [timeline]=4000)
 build=build/fuzz
 

@@ -23,6 +23,7 @@ function(billow_add_fuzzer name)
 endfunction()
 
 billow_add_fuzzer(baked)
+billow_add_fuzzer(cloth)
 billow_add_fuzzer(easing)
 billow_add_fuzzer(pose_clips)
 billow_add_fuzzer(sprites)
