@@ -1,7 +1,7 @@
 /* Keyframe timelines, sampled for thousands of entities in one call.
  *
  * A timeline has named, typed tracks and named clips that key them. It is baked from a builder
- * (timeline_builder.h), never changes, and holds nothing per entity. No call here allocates.
+ * (timeline_builder.h), never changes, and holds nothing per entity. Only loading one allocates.
  *
  * At a key's own time a track gives that key's value, bit for bit. Between keys it is within 1e-5 of the exact
  * curve, relative to the larger of the segment's range and its values; a rotation is within 0.01 degree. In a clip of
