@@ -1,10 +1,10 @@
 # *.cpp and */*.cpp register engines. */plain*.c are the baselines, built as fast as the compiler can make them.
-# */ozz*.cpp, */nvcloth*.cpp and */bullet*.cpp are built only where that peer is found.
+# */acl*.cpp, */ozz*.cpp, */nvcloth*.cpp and */bullet*.cpp are built only where that peer is found.
 enable_language(CXX)
 find_package(benchmark REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp */*.c)
-list(FILTER sources EXCLUDE REGEX "/(ozz|nvcloth|bullet|openmp)[^/]*\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(acl|ozz|nvcloth|bullet|openmp)[^/]*\\.cpp$")
 add_executable(billow_bench ${sources})
 billow_set_flags(billow_bench)
 set_target_properties(billow_bench PROPERTIES CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON)

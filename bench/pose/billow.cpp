@@ -13,7 +13,7 @@ struct alignas(32) AlignedGroup {
 
 class Character {
 public:
-    Character(const blw_context& context, const Rig& rig) {
+    Character(const blw_context& context, const Rig& rig, float clip_tolerance = 0) {
         blw_error error;
         const blw_skeleton_desc skeleton_desc = {static_cast<uint32_t>(rig.parents.size()), rig.parents.data(), nullptr,
                                                  rig.rest.data()};
@@ -24,6 +24,8 @@ public:
         clips_desc.skeleton = skeleton;
         clips_desc.timeline = rig.timeline.get();
         clips_desc.tracks = rig.tracks.data();
+        clips_desc.tolerance = clip_tolerance;
+        clips_desc.shell = shell;
         blw_pose_clips* clips = nullptr;
         require(blw_pose_clips_create(&context, &clips_desc, &clips, &error), error);
         clips_.reset(clips);
@@ -80,8 +82,8 @@ private:
 
 class Crowd : public Engine {
 public:
-    Crowd(const blw_context& context, const Rig& rig, size_t count)
-        : character_(context, rig), members_(make_members(rig, count)),
+    Crowd(const blw_context& context, const Rig& rig, size_t count, float clip_tolerance = 0)
+        : character_(context, rig, clip_tolerance), members_(make_members(rig, count)),
           scratch_(blw_crowd_scratch_size(character_.skeleton(), most_layers)),
           palettes_(count * rig.inverse_binds.size()) {
         const blw_skin_desc desc = {character_.skeleton(), static_cast<uint32_t>(rig.skin_joints.size()),
@@ -237,6 +239,22 @@ private:
     std::vector<blw_fade> fades_;
 };
 
+// A call for each character, as an entity system may make.
+class Singles final : public Crowd {
+public:
+    using Crowd::Crowd;
+
+    void iterate() override {
+        const blw_layer layers[] = {layer(0), layer(1)};
+        const blw_matrix_output output = skinned();
+        blw_crowd crowd = next_frame(layers);
+        for (crowd.count = 1; crowd.first < count(); crowd.first++) {
+            blw_error error;
+            require(blw_crowd_animate(&crowd, &output, 1, &error), error);
+        }
+    }
+};
+
 // One joint's matrix, near the root.
 class Socket final : public Crowd {
 public:
@@ -256,8 +274,8 @@ public:
 // Each character's pose on a clip of its own.
 class Poses : public Crowd {
 public:
-    Poses(const blw_context& context, const Rig& rig, size_t count)
-        : Crowd(context, rig, count), joints_(rig.skin_joints),
+    Poses(const blw_context& context, const Rig& rig, size_t count, float clip_tolerance = 0)
+        : Crowd(context, rig, count, clip_tolerance), joints_(rig.skin_joints),
           groups_(blw_skeleton_pose_size(character().skeleton()) / sizeof(blw_joint_group)), poses_(count * groups_) {}
 
     void iterate() override {
@@ -359,8 +377,10 @@ void add_entries() {
     add_workload<Layers>("layers", dense_rig);
     add_workload<Crowd>("mixed", mixed_rig);
     add_workload<Poses>("mixed_sample", mixed_rig);
+    add_workload<Crowd>("mixed_compressed", mixed_rig, tolerance);
     add_workload<FourLayers>("mixed_layers", mixed_rig);
     add_workload<Crossfade>("crossfade", mixed_rig);
+    add_workload<Singles>("singles", mixed_rig);
     add_workload<Socket>("socket", mixed_rig);
     add_workload<Stages>("stages", mixed_rig);
     add_workload<RootMotion>("root_motion", mixed_rig, blw_joint{1});
@@ -371,6 +391,8 @@ void add_entries() {
         add_workload<Crowd>("crowd", knight);
         add_workload<FourLayers>("crowd_layers", knight);
         add_workload<Poses>("knight", knight);
+        add_workload<Poses>("compressed", knight, tolerance);
+        add_workload<Crowd>("crowd_compressed", knight, tolerance);
     }
 }
 

@@ -1,8 +1,10 @@
 // ozz-animation's engines for the pose workloads, used as its samples use it: a sampling context for each character
-// and layer, and one set of intermediate buffers that stays in cache. Keys are not reduced.
+// and layer, and one set of intermediate buffers that stays in cache. Keys are reduced in the compressed
+// workloads, to the tolerance that Billow is given.
 #include "pose/rig.hpp"
 
 #include <ozz/animation/offline/animation_builder.h>
+#include <ozz/animation/offline/animation_optimizer.h>
 #include <ozz/animation/offline/raw_animation.h>
 #include <ozz/animation/offline/raw_skeleton.h>
 #include <ozz/animation/offline/skeleton_builder.h>
@@ -51,18 +53,14 @@ template <typename Value, typename Keys> void add_keys(const std::vector<Value>&
 // A rig is cut down to the skin's joints and their ancestors, which spares ozz the file's other nodes.
 class Character {
 public:
-    Character(const Rig& rig, float iframe_interval) : rig_(rig), is_kept_(rig.parents.size(), false) {
-        for (const blw_joint joint : rig.skin_joints) {
-            for (blw_joint up = joint; up != BLW_NONE; up = rig.parents[up]) {
-                is_kept_[up] = true;
-            }
-        }
+    Character(const Rig& rig, float iframe_interval, bool reduces_keys = false)
+        : rig_(rig), order_(skinned_joints(rig)) {
         offline::RawSkeleton raw;
         add_children(BLW_NONE, raw.roots);
         skeleton_ = offline::SkeletonBuilder()(raw);
         require_true(skeleton_ != nullptr);
         for (const Clip& clip : rig.clips) {
-            add_animation(clip, iframe_interval);
+            add_animation(clip, iframe_interval, reduces_keys);
         }
     }
 
@@ -103,10 +101,9 @@ private:
     // Depth first, which is the order of ozz's joints.
     // NOLINTNEXTLINE(misc-no-recursion): as deep as the skeleton.
     void add_children(blw_joint parent, offline::RawSkeleton::Joint::Children& children) {
-        for (blw_joint joint = 0; joint < rig_.parents.size(); joint++) {
-            if (rig_.parents[joint] == parent && is_kept_[joint]) {
+        for (const blw_joint joint : order_) {
+            if (rig_.parents[joint] == parent) {
                 const blw_transform rest = rig_.rest[joint];
-                order_.push_back(joint);
                 children.emplace_back().transform = {convert(rest.translation), convert(rest.rotation),
                                                      convert(rest.scale)};
                 add_children(joint, children.back().children);
@@ -114,7 +111,7 @@ private:
         }
     }
 
-    void add_animation(const Clip& clip, float iframe_interval) {
+    void add_animation(const Clip& clip, float iframe_interval, bool reduces_keys) {
         offline::RawAnimation raw;
         raw.duration = static_cast<float>(blw_to_seconds(std::max(clip.length, key_step)));
         for (const blw_joint joint : order_) {
@@ -123,17 +120,32 @@ private:
             add_keys(clip.joints[joint].rotations, raw.duration, track.rotations);
             add_keys(clip.joints[joint].scales, raw.duration, track.scales);
         }
+        if (reduces_keys) {
+            offline::AnimationOptimizer optimizer;
+            optimizer.setting = {tolerance, shell};
+            require_true(optimizer(offline::RawAnimation(raw), *skeleton_, &raw));
+        }
         offline::AnimationBuilder builder;
         builder.iframe_interval = iframe_interval;
         require_true(animations_.emplace_back(builder(raw)) != nullptr);
     }
 
     const Rig& rig_;
-    std::vector<bool> is_kept_;
     std::vector<blw_joint> order_;
     ozz::unique_ptr<animation::Skeleton> skeleton_;
     std::vector<ozz::unique_ptr<animation::Animation>> animations_;
 };
+
+blw_transform lane_of(const math::SoaTransform& joints, size_t lane) {
+    const auto at = [lane](math::SimdFloat4 lanes) {
+        std::array<float, 4> values{};
+        math::StorePtrU(lanes, values.data());
+        return values.at(lane);
+    };
+    return {{at(joints.translation.x), at(joints.translation.y), at(joints.translation.z)},
+            {at(joints.rotation.x), at(joints.rotation.y), at(joints.rotation.z), at(joints.rotation.w)},
+            {at(joints.scale.x), at(joints.scale.y), at(joints.scale.z)}};
+}
 
 class Sampling final : public Engine {
 public:
@@ -165,17 +177,6 @@ public:
     }
 
 private:
-    static blw_transform lane_of(const math::SoaTransform& joints, size_t lane) {
-        const auto at = [lane](math::SimdFloat4 lanes) {
-            std::array<float, 4> values{};
-            math::StorePtrU(lanes, values.data());
-            return values.at(lane);
-        };
-        return {{at(joints.translation.x), at(joints.translation.y), at(joints.translation.z)},
-                {at(joints.rotation.x), at(joints.rotation.y), at(joints.rotation.z), at(joints.rotation.w)},
-                {at(joints.scale.x), at(joints.scale.y), at(joints.scale.z)}};
-    }
-
     Character character_;
     Starts starts_;
     std::vector<Context> contexts_;
@@ -183,10 +184,50 @@ private:
     Pose poses_;
 };
 
+// Each character plays a clip of its own forwards, which is what the contexts are good at.
+class Poses final : public Engine {
+public:
+    Poses(const Rig& rig, size_t count, bool reduces_keys)
+        : rig_(rig), character_(rig, 0.0f, reduces_keys), members_(make_members(rig, count)),
+          contexts_(character_.make_contexts(count)), pose_size_(character_.make_pose().size()),
+          poses_(count * pose_size_) {}
+
+    void iterate() override {
+        now_ += step;
+        for (size_t i = 0; i < members_.size(); i++) {
+            character_.sample(members_[i].clips[0], now_ - members_[i].started[0], contexts_[i],
+                              {&poses_[i * pose_size_], pose_size_});
+        }
+    }
+
+    double items() const override { return static_cast<double>(members_.size() * rig_.skin_joints.size()); }
+    std::map<std::string, double> counters() override { return character_.counters(); }
+
+    std::vector<float> result() override {
+        std::vector<float> values;
+        for (size_t i = 0; i < members_.size(); i++) {
+            for (const blw_joint joint : rig_.skin_joints) {
+                const size_t index = character_.index_of(joint);
+                append_transform(values, lane_of(poses_[i * pose_size_ + index / 4], index % 4));
+            }
+        }
+        return values;
+    }
+
+private:
+    const Rig& rig_;
+    Character character_;
+    std::vector<Member> members_;
+    std::vector<Context> contexts_;
+    size_t pose_size_;
+    Pose poses_;
+    blw_time now_ = epoch();
+};
+
 class Crowd final : public Engine {
 public:
-    Crowd(const Rig& rig, size_t count)
-        : character_(rig, 0.0f), members_(make_members(rig, count)),
+    Crowd(const Rig& rig, size_t count, bool reduces_keys)
+        : character_(rig, 0.0f, reduces_keys), members_(make_members(rig, count)),
           contexts_(character_.make_contexts(2 * count)), sampled_{character_.make_pose(), character_.make_pose()},
           blended_(character_.make_pose()), models_(static_cast<size_t>(character_.skeleton().num_joints())),
           palettes_(count * rig.skin_joints.size()) {
@@ -265,9 +306,18 @@ void add_entries() {
         add({seeks ? "pose/seek64" : "pose/sample64", "ozz", {characters}, make, {.tolerance = 2e-3}});
     }
     const std::string path = option("knight");
-    if (!path.empty()) {
-        const Factory make = [path](size_t count) { return std::make_unique<Crowd>(imported_rig(path), count); };
-        add({"pose/crowd", "ozz", {characters}, make, {.tolerance = 0.02}});
+    if (path.empty()) {
+        return;
+    }
+    for (const bool reduces : {false, true}) {
+        const Factory crowd = [=](size_t count) { return std::make_unique<Crowd>(imported_rig(path), count, reduces); };
+        const Factory poses = [=](size_t count) { return std::make_unique<Poses>(imported_rig(path), count, reduces); };
+        add({reduces ? "pose/crowd_compressed" : "pose/crowd",
+             "ozz",
+             {characters},
+             crowd,
+             {.tolerance = reduces ? 0.05 : 0.02}});
+        add({reduces ? "pose/compressed" : "pose/knight", "ozz", {characters}, poses, {.tolerance = 0.05}});
     }
 }
 

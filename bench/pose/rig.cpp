@@ -131,6 +131,29 @@ const Rig& mixed_rig() {
     return rig;
 }
 
+std::vector<blw_joint> skinned_joints(const Rig& rig) {
+    std::vector<bool> is_needed(rig.parents.size());
+    for (const blw_joint joint : rig.skin_joints) {
+        for (blw_joint up = joint; up != BLW_NONE; up = rig.parents[up]) {
+            is_needed[up] = true;
+        }
+    }
+    std::vector<blw_joint> joints;
+    for (std::vector<blw_joint> pending = {BLW_NONE}; !pending.empty();) {
+        const blw_joint parent = pending.back();
+        pending.pop_back();
+        if (parent != BLW_NONE) {
+            joints.push_back(parent);
+        }
+        for (auto joint = static_cast<blw_joint>(rig.parents.size()); joint-- > 0;) {
+            if (rig.parents[joint] == parent && is_needed[joint]) {
+                pending.push_back(joint);
+            }
+        }
+    }
+    return joints;
+}
+
 blw_time epoch() {
     return blw_seconds(30 * 24 * 3600);
 }
@@ -170,8 +193,8 @@ void append_transform(std::vector<float>& result, blw_transform local) {
     const blw_vec3 t = local.translation;
     const blw_quat q = local.rotation;
     const blw_vec3 s = local.scale;
-    const float sign = q.w < 0 ? -1.0f : 1.0f;
-    result.insert(result.end(), {t.x, t.y, t.z, q.x * sign, q.y * sign, q.z * sign, q.w * sign, s.x, s.y, s.z});
+    result.insert(result.end(), {t.x, t.y, t.z, s.x, s.y, s.z});
+    result.insert(result.end(), {q.x * q.w, q.y * q.w, q.z * q.w, q.x * q.y, q.y * q.z, q.z * q.x, q.w * q.w});
 }
 
 } // namespace bench::pose

@@ -11,6 +11,10 @@ inline constexpr size_t characters = 1000;
 inline constexpr blw_time step = BLW_TICKS_PER_SECOND / 60;
 inline constexpr blw_time key_step = BLW_TICKS_PER_SECOND / 30;
 
+// For compressed clips, in metres.
+inline constexpr float tolerance = 0.0001f;
+inline constexpr float shell = 0.03f;
+
 template <auto destroy> struct Destroyer {
     template <typename T> void operator()(T* object) const { destroy(object); }
 };
@@ -50,6 +54,9 @@ const Rig& mixed_rig();
 // The skinned character of a glTF file keyed at 30 Hz, with all its clips.
 const Rig& imported_rig(const std::string& path);
 
+// The skin's joints and their ancestors, depth first.
+std::vector<blw_joint> skinned_joints(const Rig& rig);
+
 // When each character began its loop. Seeking gives them other starts in every frame.
 class Starts {
 public:
@@ -78,7 +85,7 @@ std::vector<Member> make_members(const Rig& rig, size_t count);
 // The first frame's time.
 blw_time epoch();
 
-// A pose as results list it. The rotation has the sign that makes w positive.
+// A pose as results list it. The rotation is products of its components, which its sign does not change.
 void append_transform(std::vector<float>& result, blw_transform local);
 
 } // namespace bench::pose

@@ -2,6 +2,7 @@
 {"easings", UINT64_C(0xbfc7331a433ebe77)},
 {"tracks", UINT64_C(0x1f661c9cf0c1f09a)},
 {"poses", UINT64_C(0x3ebfb455d0eaca82)},
+{"compressed_poses", UINT64_C(0x08d6680101d688a3)},
 {"cloth", UINT64_C(0xa8f0609db50bb67a)},
 {"cloth_options", UINT64_C(0x0544da7e2e207687)},
 {"scheduler", UINT64_C(0x9fda39121d6cf30e)},

@@ -30,6 +30,7 @@ static const struct {
     {"easings", run_easings},
     {"tracks", run_tracks},
     {"poses", run_poses},
+    {"compressed_poses", run_compressed_poses},
     {"cloth", run_cloth},
     {"cloth_options", run_cloth_options},
     {"scheduler", run_scheduler},

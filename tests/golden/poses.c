@@ -55,7 +55,7 @@ static blw_track draw_track(trial* self, blw_timeline_builder* builder, blw_valu
     return track;
 }
 
-static void create_clips(trial* self, rig* made) {
+static void create_clips(trial* self, float tolerance, rig* made) {
     blw_timeline_builder* builder = blw_timeline_builder_create(&self->context);
     for (int i = 0; i < CLIPS; i++) {
         blw_add_clip(builder, NULL);
@@ -68,7 +68,8 @@ static void create_clips(trial* self, rig* made) {
     }
     blw_timeline* timeline = NULL;
     must(self, blw_timeline_bake(builder, &timeline, &self->error));
-    const blw_pose_clips_desc desc = {.skeleton = made->skeleton, .timeline = timeline, .tracks = tracks};
+    const blw_pose_clips_desc desc = {
+        .skeleton = made->skeleton, .timeline = timeline, .tracks = tracks, .tolerance = tolerance};
     must(self, blw_pose_clips_create(&self->context, &desc, &made->clips, &self->error));
     blw_timeline_destroy(timeline);
     blw_timeline_builder_destroy(builder);
@@ -106,10 +107,10 @@ static void record_frames(trial* self, const rig* made, const blw_layer* layers)
     free(crowd.scratch);
 }
 
-void run_poses(trial* self) {
+static void run_crowd(trial* self, float tolerance) {
     rig made;
     create_skeleton(self, &made);
-    create_clips(self, &made);
+    create_clips(self, tolerance, &made);
 
     blw_time started[ENTITIES];
     blw_clip clips[ENTITIES];
@@ -139,4 +140,12 @@ void run_poses(trial* self) {
     blw_pose_clips_destroy(made.clips);
     blw_skin_destroy(made.skin);
     blw_skeleton_destroy(made.skeleton);
+}
+
+void run_poses(trial* self) {
+    run_crowd(self, 0);
+}
+
+void run_compressed_poses(trial* self) {
+    run_crowd(self, 0.01F);
 }
