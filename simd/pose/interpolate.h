@@ -16,6 +16,11 @@ typedef struct key_position {
     blwi_slerp_terms slerp;
 } key_position;
 
+/* Only a quantised run sets and reads the segment, which compilers and static analysis cannot know. */
+WIDE_INLINE key_position unlocated(const blwi_pose_clip* clip) {
+    return (key_position){.ranges = blwi_clip_at(clip, 0), .bit_offsets = blwi_clip_at(clip, 0)};
+}
+
 /* The last frame that is not after the time. */
 WIDE_INLINE size_t find_frame(const uint32_t* times, const uint32_t* cell, uint32_t time) {
     size_t frame = cell[0];
@@ -112,6 +117,7 @@ WIDE_INLINE void load_keys(blwi_pack_form form, const key_position* at, size_t f
     }
 }
 
+/* NOLINTBEGIN(clang-analyzer-core.*): deep in a kernel, the analyser loses how many components a form has. */
 WIDE_INLINE void lerp(const key_pair* keys, wf fraction, wf value[3]) {
     WIDE_UNROLL
     for (size_t c = 0; c < 3; c++) {
@@ -175,6 +181,8 @@ WIDE_INLINE void interpolate(blwi_pack_form form, const blwi_channel_pack* pack,
         rotation_normalise(value, value);
     }
 }
+
+/* NOLINTEND(clang-analyzer-core.*) */
 
 /* Applies a macro to each form. The form is a constant there, so each gets code of its own. */
 #define FOR_EACH_FORM(apply)                \

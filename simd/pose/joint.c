@@ -12,8 +12,7 @@ WIDE_INLINE const blwi_channel_pack* pack_of(const blwi_pose_clip* clip, blwi_ch
 
 /* Of any form, by way of the whole vector that holds the channel. */
 static void sample_channel(const blwi_pose_clip* clip, blwi_channel_keys keys, uint32_t time, float value[4]) {
-    /* Only a quantised run sets and reads the segment, which static analysis cannot know. */
-    key_position at = {.ranges = blwi_clip_at(clip, 0), .bit_offsets = blwi_clip_at(clip, 0)};
+    key_position at = unlocated(clip);
     locate(clip, blwi_clip_runs(clip) + keys.run, time, &at);
     wf values[4] = {wf_zero(), wf_zero(), wf_zero(), wf_zero()};
 #define INTERPOLATE(constant)    \

@@ -110,6 +110,9 @@ typedef struct blwi_pose_matrix_kernels {
 
     void (*write)(const float* nodes, const blwi_palette* palette, float* const* outputs);
 
+    /* As `write`, for one lane alone, which is sooner for up to two. The palette is 3x4, and has joints and binds. */
+    void (*write_lane)(const float* nodes, size_t lane, const blwi_palette* palette, float* output);
+
     /* As `write`, from the caller's matrices. The palette has joints and binds. */
     void (*rewrite)(const float* const* inputs, blwi_matrix_format format, const blwi_palette* palette,
                     float* const* outputs);

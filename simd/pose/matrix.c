@@ -167,6 +167,40 @@ static void write_nodes(const float* nodes, const blwi_palette* palette, float* 
     }
 }
 
+WIDE_INLINE wq for_every_column(float value) {
+    return wq_set(value, value, value, value);
+}
+
+/* Along the rows, with the sums in multiply_row's order. Rounding off undoes what adding 0 does to -0. */
+static void write_lane(const float* nodes, size_t lane, const blwi_palette* given, float* output) {
+    const blwi_palette palette = *given;
+    const wq grain = for_every_column(BLWI_MATRIX_GRAIN);
+    for (size_t i = 0; i < palette.count; i++) {
+        wq bind[3];
+        WIDE_UNROLL
+        for (size_t row = 0; row < 3; row++) {
+            const float* sources[WIDE_QUADS];
+            for (size_t quad = 0; quad < WIDE_QUADS; quad++) {
+                sources[quad] = palette.binds + i * BLWI_3X4_FLOATS + row * 4;
+            }
+            bind[row] = wq_load_rows(sources);
+        }
+        WIDE_UNROLL
+        for (size_t row = 0; row < 3; row++) {
+            const float* left = nodes + (size_t)palette.joints[i] * JOINT_FLOATS + row * 4 * WIDE + lane;
+            wq sum = wq_mul(for_every_column(left[0]), bind[0]);
+            sum = wq_mul_add(for_every_column(left[WIDE]), bind[1], sum);
+            sum = wq_mul_add(for_every_column(left[(size_t)2 * WIDE]), bind[2], sum);
+            sum = wq_add(sum, wq_set(0.0f, 0.0f, 0.0f, left[(size_t)3 * WIDE]));
+            float* targets[WIDE_QUADS];
+            for (size_t quad = 0; quad < WIDE_QUADS; quad++) {
+                targets[quad] = output + i * palette.format.step + row * 4;
+            }
+            wq_store_rows(targets, wq_sub(wq_add(sum, grain), grain));
+        }
+    }
+}
+
 WIDE_INLINE void read_node(const float* const* inputs, size_t offset, bool is_4x4, float* node) {
     for (size_t quad = 0; quad < (is_4x4 ? 4U : 3U); quad++) {
         wf elements[4];
@@ -192,4 +226,4 @@ static void rewrite(const float* const* inputs, blwi_matrix_format format, const
 }
 
 const blwi_pose_matrix_kernels WIDE_NAME(blwi_pose_matrix) = {
-    .lanes = WIDE, .compose = compose, .write = write_nodes, .rewrite = rewrite};
+    .lanes = WIDE, .compose = compose, .write = write_nodes, .write_lane = write_lane, .rewrite = rewrite};

@@ -1,8 +1,7 @@
 /* Samples clips. Characters differ in how many packs they have, and a loop over each one's would be mispredicted. So
  * the packs of several characters are first listed as jobs, without a branch, and then each form's list is one loop. */
-#include "simd/pose/characters.h"
 #include "simd/pose/interpolate.h"
-#include "simd/pose/sampling.h"
+#include "simd/pose/store.h"
 
 enum {
     QUEUED_RUNS = 16,
@@ -77,10 +76,6 @@ WIDE_INLINE void queue_run(job_queue* queue, uint32_t forms, const blwi_pose_cli
     }
 }
 
-WIDE_INLINE float* channel_at(float* lane_pose, size_t target) {
-    return (void*)((unsigned char*)lane_pose + target * WIDE);
-}
-
 /* Until a lane pose is transposed, each channel has a row of four floats for each character. */
 WIDE_INLINE size_t row_of_lane(size_t lane) {
     return (lane % WIDE_ROWS * WIDE_QUADS + lane / WIDE_ROWS) * 4;
@@ -93,55 +88,6 @@ WIDE_INLINE void store_in_lane_pose(const uint32_t* targets, const wf value[4], 
         rows[lane] = channel_at(pose, targets[lane]);
     }
     wf_store_rows(rows, value);
-}
-
-/* Gives the group's joints the lanes that are named for them. A vector is a whole plane here. */
-WIDE_INLINE void merge_into_group(uint32_t lanes_of_joints, const wf* value, size_t components, float* planes) {
-    static const uint32_t shifts[BLWI_GROUP_JOINTS] = {0, 4, 8, 12, 16, 20, 24, 28};
-    const wi lanes = wi_shift_right_each(wi_set((int32_t)lanes_of_joints), wi_load(shifts));
-    const wi keeps = wi_is_negative(wi_shift_left(lanes, 28));
-    WIDE_UNROLL
-    for (size_t c = 0; c < components; c++) {
-        float* plane = planes + c * BLWI_GROUP_JOINTS;
-        wf_store(plane, wf_select(keeps, wf_load(plane), wf_pick_lanes(value[c], lanes)));
-    }
-}
-
-WIDE_INLINE void store_in_pose(const blwi_channel_pack* pack, size_t first, const wf* value, size_t components,
-                               const uint32_t* offsets, float* pose) {
-    if (pack->spread == BLWI_PACK_IS_GROUP) {
-        float* planes = pose + offsets[pack->targets[0] / BLWI_CHANNEL_BYTES] + first;
-        WIDE_UNROLL
-        for (size_t c = 0; c < components; c++) {
-            wf_store(planes + c * BLWI_GROUP_JOINTS, value[c]);
-        }
-        return;
-    }
-    if ((int)WIDE == BLWI_GROUP_JOINTS && pack->spread == BLWI_PACK_IN_TWO_GROUPS) {
-        WIDE_UNROLL
-        for (size_t end = 0; end < 2; end++) {
-            const size_t offset = offsets[pack->targets[end * (pack->channel_count - 1U)] / BLWI_CHANNEL_BYTES];
-            merge_into_group(pack->lanes_of_joints[end], value, components, pose + offset - offset % BLWI_GROUP_JOINTS);
-        }
-        return;
-    }
-    float lanes[4][WIDE];
-    WIDE_UNROLL
-    for (size_t c = 0; c < components; c++) {
-        wf_store(lanes[c], value[c]);
-    }
-    const size_t left = pack->channel_count - first;
-    for (size_t lane = 0; lane < WIDE && lane < left; lane++) {
-        float* x = pose + offsets[pack->targets[first + lane] / BLWI_CHANNEL_BYTES];
-        WIDE_UNROLL
-        for (size_t c = 0; c < components; c++) {
-            x[c * BLWI_GROUP_JOINTS] = lanes[c][lane];
-        }
-    }
-}
-
-WIDE_INLINE bool has_lanes_from(const blwi_channel_pack* pack, size_t first) {
-    return first < BLWI_PACK_CHANNELS && (first == 0 || first < pack->channel_count);
 }
 
 /* NOLINTBEGIN(clang-analyzer-core.*): the analyser does not see that queue_run wrote every job that it counted. */
@@ -203,15 +149,11 @@ static void flush_to_poses(const blwi_pose_tables* tables, job_queue* queue) {
 
 static void sample_poses(const blwi_pose_tables* tables, const uint32_t* clips, const uint32_t* times,
                          float* const* poses, size_t count) {
-    const float* rest = tables->rest_pose;
-    const size_t floats = (size_t)tables->group_count * BLWI_GROUP_FLOATS;
     job_queue queue;
     empty_queue(&queue);
     for (size_t i = 0; i < count; i++) {
         const blwi_pose_clip* clip = tables->clips[clips[i]];
-        if (clip->channel_count < blwi_spare_channel(tables->group_count)) {
-            memcpy(poses[i], rest, floats * sizeof(float));
-        }
+        start_pose(tables, clip, poses[i]);
         for (size_t run = 0; run < clip->run_count; run++) {
             queue_run(&queue, tables->forms, clip, blwi_clip_runs(clip) + run, times[i], poses[i]);
             if (queue.run_count == QUEUED_RUNS / 2) {
@@ -252,10 +194,6 @@ static void flush_to_lanes(const blwi_joint_set* joints, job_queue* queue) {
     empty_queue(queue);
 }
 
-WIDE_INLINE const float* rest_value(const float* rest_values, size_t target) {
-    return (const void*)((const unsigned char*)rest_values + target);
-}
-
 /* Gives the rest value to every row of each channel that clips use. */
 WIDE_INLINE void fill_rows(const float* rest_values, blwi_sampling_plan plan, float* lane_pose) {
     for (size_t i = 0; i < plan.used_count; i++) {
@@ -287,6 +225,17 @@ WIDE_INLINE void transpose_rows(blwi_sampling_plan plan, float* lane_pose) {
     }
 }
 
+/* The same for one character, which every lane repeats. */
+WIDE_INLINE void spread_first_row(blwi_sampling_plan plan, float* lane_pose) {
+    for (size_t i = 0; i < plan.used_count; i++) {
+        float* planes = channel_at(lane_pose, plan.used[i]);
+        WIDE_UNROLL
+        for (size_t c = QUAD; c-- > 0;) {
+            wf_store(planes + c * WIDE, wf_set(planes[c]));
+        }
+    }
+}
+
 /* The same for `count` characters, of which the spare lanes repeat the last. */
 WIDE_INLINE void transpose_some_rows(blwi_sampling_plan plan, size_t count, float* lane_pose) {
     const float* rows[WIDE];
@@ -297,17 +246,6 @@ WIDE_INLINE void transpose_some_rows(blwi_sampling_plan plan, size_t count, floa
         wf columns[QUAD];
         load_quad(rows, (size_t)plan.used[i] / sizeof(float) * WIDE, columns);
         store_planes(channel_at(lane_pose, plan.used[i]), columns);
-    }
-}
-
-WIDE_INLINE void fill_resting(const float* rest_values, blwi_sampling_plan plan, float* lane_pose) {
-    for (size_t i = 0; i < plan.resting_count; i++) {
-        const float* value = rest_value(rest_values, plan.resting[i]);
-        float* planes = channel_at(lane_pose, plan.resting[i]);
-        WIDE_UNROLL
-        for (size_t c = 0; c < QUAD; c++) {
-            wf_store(planes + c * WIDE, wf_set(value[c]));
-        }
     }
 }
 
@@ -339,10 +277,12 @@ static void sample_lanes(const blwi_pose_tables* tables, const uint32_t* clips, 
         }
         flush_to_lanes(&plan->joints, &queue);
     }
-    if (count < WIDE) {
-        transpose_some_rows(*plan, count, lane_pose);
-    } else {
+    if (count == WIDE) {
         transpose_rows(*plan, lane_pose);
+    } else if (count == 1) {
+        spread_first_row(*plan, lane_pose);
+    } else {
+        transpose_some_rows(*plan, count, lane_pose);
     }
     fill_resting(tables->rest_values, *plan, lane_pose);
 }

@@ -18,14 +18,18 @@ typedef struct blwi_pose_tables {
     const float* rest_values;           /* Four floats for each channel. */
     const uint32_t* pose_offsets;       /* blwi_pose_offset of each channel. */
     const uint8_t* uses;                /* A blwi_channel_use for each channel. */
+    const bool* is_part_used;           /* For each part of each group: whether any of its channels is. */
     uint32_t group_count;
+    uint32_t used_group_parts;
     uint32_t used_channels; /* How many do not always rest. */
     uint32_t forms;         /* A bit for each form that some pack has. */
 } blwi_pose_tables;
 
-/* The channels of some joints, as targets, by whether a set of clips uses them. */
+/* The channels of some joints, as targets, by whether a set of clips uses them. For the kernels of whole
+ * groups, a used target stands for one part of all the joints of a group, and is that of the first. */
 typedef struct blwi_sampling_plan {
     blwi_joint_set joints;
+    const struct blwi_pose_sample_kernels* kernels;
     const uint32_t* used;
     size_t used_count;
     const uint32_t* resting;
@@ -83,6 +87,11 @@ typedef struct blwi_pose_sample_kernels {
 } blwi_pose_sample_kernels;
 
 BLWI_DECLARE_KERNELS(pose_sample, AVX2)
+
+/* The same results, sooner where packs are mostly whole groups. */
+typedef blwi_pose_sample_kernels blwi_pose_groups_kernels;
+
+BLWI_DECLARE_KERNELS(pose_groups, AVX2)
 
 /* One joint alone, with the bits that it has in a pose. */
 typedef struct blwi_pose_joint_kernels {

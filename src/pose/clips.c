@@ -17,6 +17,7 @@ static void lay_out(uint32_t group_count, uint32_t clip_count, blwi_layout* layo
     tables->rest_values = blwi_layout_take(layout, channels, sizeof(float[4]));
     tables->pose_offsets = blwi_layout_take(layout, channels, sizeof(uint32_t));
     tables->uses = blwi_layout_take(layout, channels, 1);
+    tables->is_part_used = blwi_layout_take(layout, channels / BLWI_GROUP_JOINTS, sizeof(bool));
 }
 
 blw_result blwi_pose_clips_begin(const blw_context* resolved, uint32_t group_count, uint32_t clip_count,
@@ -63,6 +64,10 @@ void blwi_pose_clips_set_length(blw_pose_clips* clips, blw_clip id, blw_time len
     clips->lengths.has_long_clip |= blwi_lane_shift(length) > 0;
 }
 
+static size_t group_part_of(size_t channel) {
+    return channel / BLWI_GROUP_CHANNELS * BLWI_JOINT_PARTS + channel % BLWI_JOINT_PARTS;
+}
+
 static void note_uses(blwi_pose_tables* tables, blwi_pack_form form, const blwi_channel_pack* pack) {
     const uint8_t use = blwi_form_is_constant(form) ? BLWI_CHANNEL_IS_SET : BLWI_CHANNEL_MOVES;
     tables->forms |= 1U << form;
@@ -72,6 +77,9 @@ static void note_uses(blwi_pose_tables* tables, blwi_pack_form form, const blwi_
         uint8_t* most = (uint8_t*)tables->uses + channel;
         tables->used_channels += *most == BLWI_CHANNEL_RESTS;
         *most = use > *most ? use : *most;
+        bool* is_part_used = (bool*)tables->is_part_used + group_part_of(channel);
+        tables->used_group_parts += !*is_part_used;
+        *is_part_used = true;
     }
 }
 
@@ -84,6 +92,8 @@ void blwi_pose_clips_adopt(blw_pose_clips* clips, blw_clip id, blwi_pose_clip* c
         const blwi_channel_pack* pack = blwi_clip_at(clip, run->packs);
         for (blwi_pack_form form = 0; form < BLWI_PACK_FORMS; form++) {
             for (size_t k = 0; k < run->pack_counts[form]; k++) {
+                clips->pack_count++;
+                clips->group_pack_count += pack->spread == BLWI_PACK_IS_GROUP;
                 note_uses(&clips->tables, form, pack++);
             }
         }
@@ -100,17 +110,61 @@ blw_result blw_pose_clips_rebind(blw_pose_clips* clips, const blw_skeleton* skel
     return BLW_OK;
 }
 
-blwi_sampling_plan blwi_pose_clips_plan(const blw_pose_clips* clips, blwi_joint_set joints, uint32_t* targets) {
-    const uint8_t* uses = clips->tables.uses;
-    size_t used = 0;
-    size_t first_resting = joints.count * BLWI_JOINT_PARTS;
+static bool is_mostly_groups(const blw_pose_clips* clips) {
+    return clips->group_pack_count > clips->pack_count / 3 * 2;
+}
+
+static const blwi_pose_sample_kernels* kernels_for(const blw_pose_clips* clips, blwi_tier tier) {
+    return is_mostly_groups(clips) ? blwi_pose_groups_kernels_for(tier) : blwi_pose_sample_kernels_for(tier);
+}
+
+/* The used channels fill `targets` from its start, and the others from its end. */
+static void plan_channels(const uint8_t* uses, uint32_t* targets, blwi_sampling_plan* plan) {
+    const blwi_joint_set joints = plan->joints;
+    uint32_t* used = targets;
+    uint32_t* resting = targets + joints.count * BLWI_JOINT_PARTS;
     for (size_t i = 0; i < joints.count; i++) {
+        const uint32_t first = joints.joints[i] * BLWI_JOINT_PARTS;
         for (uint32_t part = 0; part < BLWI_JOINT_PARTS; part++) {
-            const uint32_t channel = joints.joints[i] * BLWI_JOINT_PARTS + part;
-            targets[uses[channel] != BLWI_CHANNEL_RESTS ? used++ : --first_resting] = channel * BLWI_CHANNEL_BYTES;
+            *(uses[first + part] != BLWI_CHANNEL_RESTS ? used++ : --resting) = (first + part) * BLWI_CHANNEL_BYTES;
         }
     }
-    return (blwi_sampling_plan){joints, targets, used, targets + used, joints.count * BLWI_JOINT_PARTS - used};
+    plan->used_count = (size_t)(used - targets);
+    plan->resting_count = joints.count * BLWI_JOINT_PARTS - plan->used_count;
+}
+
+static void plan_groups(const bool* is_part_used, uint32_t* targets, blwi_sampling_plan* plan) {
+    const blwi_joint_set joints = plan->joints;
+    size_t count = 0;
+    for (uint32_t i = 0; i < joints.group_count * BLWI_JOINT_PARTS; i++) {
+        const uint32_t group = i / BLWI_JOINT_PARTS;
+        if (is_part_used[i] && (joints.bits == NULL || joints.bits[group] != 0)) {
+            targets[count++] = (group * BLWI_GROUP_CHANNELS + i % BLWI_JOINT_PARTS) * BLWI_CHANNEL_BYTES;
+        }
+    }
+    plan->used_count = count;
+    for (size_t i = 0; i < joints.count; i++) {
+        const uint32_t joint = joints.joints[i];
+        for (uint32_t part = 0; part < BLWI_JOINT_PARTS; part++) {
+            if (!is_part_used[joint / BLWI_GROUP_JOINTS * BLWI_JOINT_PARTS + part]) {
+                targets[count++] = (joint * BLWI_JOINT_PARTS + part) * BLWI_CHANNEL_BYTES;
+            }
+        }
+    }
+    plan->resting_count = count - plan->used_count;
+}
+
+blwi_sampling_plan blwi_pose_clips_plan(const blw_pose_clips* clips, blwi_tier tier, blwi_joint_set joints,
+                                        uint32_t* targets) {
+    blwi_sampling_plan plan = {.joints = joints, .kernels = kernels_for(clips, tier), .used = targets};
+    if (is_mostly_groups(clips)) {
+        plan_groups(clips->tables.is_part_used, targets, &plan);
+    } else {
+        plan_channels(clips->tables.uses, targets, &plan);
+    }
+    BLWI_ASSERT(plan.used_count + plan.resting_count <= joints.count * BLWI_JOINT_PARTS);
+    plan.resting = targets + plan.used_count;
+    return plan;
 }
 
 static blwi_strided array_of_poses(const blw_joint_group* poses, size_t stride, uint32_t group_count, bool is_output) {
@@ -129,7 +183,7 @@ blw_result blw_pose_clips_sample(const blw_pose_clips* clips, const blw_batch* b
     BLWI_TRY(blwi_batch_check(batch, clips->lengths.count, error));
     BLWI_TRY(blwi_batch_check_array(batch, array_of_poses(poses, poses_stride, group_count, true), error));
 
-    const blwi_pose_sample_kernels* kernels = blwi_pose_sample_kernels_for(blwi_context_tier(&clips->context));
+    const blwi_pose_sample_kernels* kernels = kernels_for(clips, blwi_context_tier(&clips->context));
     blwi_playheads playheads;
     float* targets[BLWI_BLOCK];
     for (size_t done = 0; done < batch->count; done += BLWI_BLOCK) {

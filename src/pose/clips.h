@@ -15,6 +15,8 @@ struct blw_pose_clips {
     blw_context context;
     blwi_skeleton_identity skeleton;
     size_t bytes;
+    size_t pack_count;
+    size_t group_pack_count; /* Those that are whole groups. */
     blwi_clip_set lengths;
     blwi_pose_tables tables;
     blwi_pose_clip empty; /* Stands for unknown clips, and those that were not baked. */
@@ -33,7 +35,8 @@ void blwi_pose_clips_set_length(blw_pose_clips* clips, blw_clip id, blw_time len
 void blwi_pose_clips_adopt(blw_pose_clips* clips, blw_clip id, blwi_pose_clip* clip);
 
 /* What sample_lanes needs to know of the joints. `targets` has room for all their channels. */
-blwi_sampling_plan blwi_pose_clips_plan(const blw_pose_clips* clips, blwi_joint_set joints, uint32_t* targets);
+blwi_sampling_plan blwi_pose_clips_plan(const blw_pose_clips* clips, blwi_tier tier, blwi_joint_set joints,
+                                        uint32_t* targets);
 
 static inline uint32_t blwi_playheads_clip(const blwi_playheads* playheads, size_t index) {
     return playheads->mixed ? playheads->clips[index] : playheads->clip;

@@ -150,6 +150,21 @@ static void compose(const blwi_mixer* mixer, const blwi_pose_matrix_kernels* ker
                      mixer->scratch.pose);
 }
 
+static void write_output(const blwi_mixer* mixer, const blwi_pose_matrix_kernels* kernels, blwi_lane_group group,
+                         const blw_matrix_output* output) {
+    const matrix_array array = array_of(output, mixer->crowd->skeleton->joint_count);
+    const blwi_palette palette = palette_of(output, array);
+    float* targets[BLWI_CROWD_LANES];
+    point_at_characters(group, output->data, character_step(array), targets);
+    if (group.count > 2 || group.count == kernels->lanes || palette.binds == NULL || palette.format.is_4x4) {
+        kernels->write(mixer->scratch.pose, &palette, targets);
+        return;
+    }
+    for (size_t lane = 0; lane < group.count; lane++) {
+        kernels->write_lane(mixer->scratch.pose, lane, &palette, targets[lane]);
+    }
+}
+
 blw_result blw_crowd_animate(const blw_crowd* crowd, const blw_matrix_output* outputs, size_t output_count,
                              blw_error* error) {
     blwi_mixer mixer;
@@ -163,11 +178,7 @@ blw_result blw_crowd_animate(const blw_crowd* crowd, const blw_matrix_output* ou
         blwi_mixer_mix(&mixer, group);
         compose(&mixer, kernels, group);
         for (size_t i = 0; i < output_count; i++) {
-            const matrix_array array = array_of(&outputs[i], skeleton->joint_count);
-            const blwi_palette palette = palette_of(&outputs[i], array);
-            float* targets[BLWI_CROWD_LANES];
-            point_at_characters(group, outputs[i].data, character_step(array), targets);
-            kernels->write(mixer.scratch.pose, &palette, targets);
+            write_output(&mixer, kernels, group, &outputs[i]);
         }
     }
     return BLW_OK;

@@ -39,7 +39,7 @@ blw_result blwi_mixer_begin(const blw_crowd* crowd, blwi_mixer* mixer, blw_error
     const blwi_tier tier = blwi_context_tier(&skeleton->context);
     blwi_layout buffer = {(unsigned char*)crowd->scratch + (0 - (uintptr_t)crowd->scratch) % BLWI_ALIGNMENT, 0};
     mixer->crowd = crowd;
-    mixer->sampling = blwi_pose_sample_kernels_for(tier);
+    mixer->tier = tier;
     mixer->blending = blwi_pose_blend_kernels_for(tier);
     mixer->lanes = blwi_pose_matrix_kernels_for(tier)->lanes;
     mixer->scratch = lay_out(skeleton, crowd->layer_count, &buffer);
@@ -83,9 +83,16 @@ void blwi_mixer_choose_joints(blwi_mixer* mixer, blwi_joint_set joints) {
         state->mask = layer->mask != NULL ? bounded_mask(mixer, i) : NULL;
         const bool skips_joints = state->mask != NULL && layer->mode != BLW_LAYER_BLEND;
         state->joints = skips_joints ? unmasked_joints(mixer, i, state->mask) : joints;
-        if (layer->clips != NULL) {
+        if (layer->clips == NULL) {
+            continue;
+        }
+
+        /* Layers mostly share their clips, and planning is a good part of a call for one character. */
+        if (i > 0 && layer[-1].clips == layer->clips && state[-1].joints.joints == state->joints.joints) {
+            state->plan = state[-1].plan;
+        } else {
             uint32_t* targets = mixer->scratch.plans + i * joints.group_count * BLWI_GROUP_CHANNELS;
-            state->plan = blwi_pose_clips_plan(layer->clips, state->joints, targets);
+            state->plan = blwi_pose_clips_plan(layer->clips, mixer->tier, state->joints, targets);
         }
     }
 }
@@ -137,7 +144,7 @@ static void sample_clips(blwi_mixer* mixer, size_t index, blwi_lane_group group,
      */
     blwi_sampling_plan plan = state->plan;
     plan.resting_count = pose == mixer->scratch.layer_pose && mixer->last_loaded == index ? 0 : plan.resting_count;
-    mixer->sampling->sample_lanes(tables, clips, state->playheads.times + first, group.count, &plan, pose);
+    plan.kernels->sample_lanes(tables, clips, state->playheads.times + first, group.count, &plan, pose);
     if (crowd->root_axes != 0 && layer->mode != BLW_LAYER_ADD && blwi_root_may_move(crowd->root, tables) &&
         blwi_joint_set_has(&state->joints, crowd->root)) {
         remove_root_motion(mixer, tables, clips, pose);

@@ -33,7 +33,7 @@ typedef struct blwi_scratch {
 
 typedef struct blwi_mixer {
     const blw_crowd* crowd;
-    const blwi_pose_sample_kernels* sampling;
+    blwi_tier tier;
     const blwi_pose_blend_kernels* blending;
     size_t lanes;
     blwi_scratch scratch;

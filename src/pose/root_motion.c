@@ -19,20 +19,10 @@ static bool has_part(const blw_layer* layer) {
     return layer->clips != NULL && layer->mode != BLW_LAYER_ADD;
 }
 
-/* Most intervals lie in one forward pass of a loop, which spares a division. */
-static blwi_wrapped wrap_earlier(const blwi_entity_play* play, blwi_wrapped present) {
-    const blw_time back = blwi_ticks_subtract(play->position, play->earlier);
-    if (play->rule.wrap != BLW_LOOP || play->rule.duration != 0 || present.backwards || back < 0 ||
-        back > present.into) {
-        return blwi_wrap_position(play->rule, play->earlier);
-    }
-    return (blwi_wrapped){.pass = present.pass, .into = present.into - back, .time = present.time - back};
-}
-
 /* Gives the loops. */
 static int64_t find_times(const blwi_entity_play* play, size_t lane, blwi_joint_sample* samples) {
     const blwi_wrapped to = blwi_wrap_position(play->rule, play->position);
-    const blwi_wrapped from = wrap_earlier(play, to);
+    const blwi_wrapped from = blwi_wrap_position(play->rule, play->earlier);
     const unsigned shift = blwi_lane_shift(play->rule.length);
     samples[BLWI_INTERVAL_FROM].times[lane] = (uint32_t)(from.time >> shift);
     samples[BLWI_INTERVAL_TO].times[lane] = (uint32_t)(to.time >> shift);
@@ -62,6 +52,42 @@ static bool find_keys(root_query* query, const blw_layer* layer, blwi_lane_group
     return moves;
 }
 
+/* Whether every character's clip time goes forwards by the very ticks that pass, until its clip loops. */
+static bool follows_the_clock(const blw_layer* layer) {
+    const blw_batch* batch = &layer->batch;
+    return batch->wrap == BLW_LOOP && batch->wraps == NULL && batch->playheads == NULL && batch->speeds == NULL &&
+           batch->before == NULL && batch->duration == 0 && !batch->reverse && !layer->clips->lengths.has_long_clip;
+}
+
+/* Most intervals lie in one pass of a loop, and then the wrap kernels give both ends. The others are wrapped one by
+ * one. */
+static void find_all_times(const root_query* query, const blw_layer* layer, blwi_lane_group group,
+                           blwi_root_interval* interval) {
+    const blwi_clip_set* lengths = &layer->clips->lengths;
+    const blw_batch batch = blwi_layer_batch(query->crowd, layer);
+    const blw_time passed = blwi_ticks_subtract(batch.now, query->since);
+    const bool has_playheads = passed >= 0 && follows_the_clock(layer);
+    blwi_playheads playheads;
+    if (has_playheads) {
+        blwi_playheads_resolve(lengths, &batch, group.first, group.count, &playheads);
+    }
+    for (size_t i = 0; i < BLWI_JOINT_SAMPLES; i++) {
+        memset(interval->samples[i].times, 0, sizeof interval->samples[i].times);
+    }
+    memset(interval->loops, 0, sizeof interval->loops);
+    interval->has_loops = false;
+    for (size_t lane = 0; lane < group.count; lane++) {
+        if (has_playheads && passed <= playheads.times[lane]) {
+            interval->samples[BLWI_INTERVAL_FROM].times[lane] = playheads.times[lane] - (uint32_t)passed;
+            interval->samples[BLWI_INTERVAL_TO].times[lane] = playheads.times[lane];
+        } else if (blwi_joint_moves(&interval->keys[lane])) {
+            const blwi_entity_play play = blwi_batch_entity(lengths, &batch, group.first + lane, query->since);
+            interval->loops[lane] = find_times(&play, lane, interval->samples);
+            interval->has_loops |= interval->loops[lane] != 0;
+        }
+    }
+}
+
 /* Gives `interval` back, or NULL if the root is still in every lane. */
 static const blwi_root_interval* sample_interval(root_query* query, const blw_layer* layer, blwi_lane_group group,
                                                  const double* weights, blwi_root_interval* interval) {
@@ -69,20 +95,7 @@ static const blwi_root_interval* sample_interval(root_query* query, const blw_la
         !find_keys(query, layer, group, weights, interval->keys)) {
         return NULL;
     }
-    const blw_batch batch = blwi_layer_batch(query->crowd, layer);
-    for (size_t i = 0; i < BLWI_JOINT_SAMPLES; i++) {
-        memset(interval->samples[i].times, 0, sizeof interval->samples[i].times);
-    }
-    interval->has_loops = false;
-    for (size_t lane = 0; lane < query->lanes; lane++) {
-        interval->loops[lane] = 0;
-        if (lane < group.count && blwi_joint_moves(&interval->keys[lane])) {
-            const blwi_entity_play play =
-                blwi_batch_entity(&layer->clips->lengths, &batch, group.first + lane, query->since);
-            interval->loops[lane] = find_times(&play, lane, interval->samples);
-            interval->has_loops |= interval->loops[lane] != 0;
-        }
-    }
+    find_all_times(query, layer, group, interval);
     query->root.sampling->sample_joint(interval->keys, interval->samples,
                                        interval->has_loops ? BLWI_JOINT_SAMPLES : BLWI_INTERVAL_CLIP_END);
     return interval;

@@ -152,7 +152,12 @@ static blw_time length_of_ramp(blw_clip clip, blw_joint joint) {
     return SECOND + (clip == 1 ? joint / BLW_GROUP_JOINTS * (SECOND / 8) : 0);
 }
 
-static rig rig_of_ramps(void) {
+/* A ramp of no height is a constant. */
+static float height_of_ramp(bool fills_groups, blw_joint joint) {
+    return (float)(joint % 7) + (fills_groups && joint != 98 ? 1.0f : 0.0f);
+}
+
+static rig rig_of_ramps(const blw_context* context, bool fills_groups) {
     static blw_joint parents[MANY_JOINTS];
     static blw_joint_tracks tracks[MANY_JOINTS];
     rig scene = {.builder = blw_timeline_builder_create(NULL)};
@@ -162,28 +167,30 @@ static rig rig_of_ramps(void) {
         for (blw_clip clip = 0; clip < 2; clip++) {
             blw_chain* keys = rig_keys(&scene, clip, joint, TRANSLATION);
             blw_key_vec3(keys, (blw_vec3){0, 1, 0}, 0, NULL);
-            blw_key_vec3(keys, (blw_vec3){(float)(joint % 7), 1, 0}, length_of_ramp(clip, joint), NULL);
+            blw_key_vec3(keys, (blw_vec3){height_of_ramp(fills_groups, joint), 1, 0}, length_of_ramp(clip, joint),
+                         NULL);
         }
         parents[joint] = BLW_NONE;
         tracks[joint] = (blw_joint_tracks){joint, BLW_NONE, BLW_NONE};
     }
     blw_error error;
     const blw_skeleton_desc desc = {MANY_JOINTS, .parents = parents};
-    assert_ok(blw_skeleton_create(NULL, &desc, &scene.skeleton, &error), error);
+    assert_ok(blw_skeleton_create(context, &desc, &scene.skeleton, &error), error);
     assert_ok(blw_timeline_bake(scene.builder, &scene.timeline, &error), error);
-    scene.clips = bake(&scene, (blw_pose_clips_desc){.tracks = tracks});
+    const blw_pose_clips_desc clips = {scene.skeleton, scene.timeline, .tracks = tracks};
+    assert_ok(blw_pose_clips_create(context, &clips, &scene.clips, &error), error);
     scene.scratch_size = blw_crowd_scratch_size(scene.skeleton, 1);
     scene.scratch = test_zeroed(scene.scratch_size, 1);
     return scene;
 }
 
-TEST(a_large_skeleton_with_many_key_times_samples_alike_as_poses_lists_and_sockets) {
-    rig scene = rig_of_ramps();
+static void check_ramps(const blw_context* context, bool fills_groups) {
+    rig scene = rig_of_ramps(context, fills_groups);
     blw_clip clips[CHARACTERS];
     blw_time elapsed[CHARACTERS];
     uint32_t backwards[CHARACTERS];
     for (uint32_t i = 0; i < CHARACTERS; i++) {
-        clips[i] = i % 3 == 0 ? 0 : 1;
+        clips[i] = i % 3;
         elapsed[i] = i * (SECOND / 16);
         backwards[i] = CHARACTERS - 1 - i;
     }
@@ -205,12 +212,21 @@ TEST(a_large_skeleton_with_many_key_times_samples_alike_as_poses_lists_and_socke
     assert_memory_equal(sampled, blended, sizeof sampled);
     for (size_t i = 0; i < CHARACTERS; i++) {
         for (blw_joint joint = 0; joint < MANY_JOINTS; joint++) {
-            const float x = (float)(joint % 7) * (float)elapsed[i] / (float)length_of_ramp(clips[i], joint);
-            assert_vec3_near(blw_pose_get(sampled[i], joint).translation, (blw_vec3){x, 1, 0}, 1e-5);
+            const float x =
+                height_of_ramp(fills_groups, joint) * (float)elapsed[i] / (float)length_of_ramp(clips[i], joint);
+            assert_vec3_near(blw_pose_get(sampled[i], joint).translation,
+                             clips[i] < 2 ? (blw_vec3){x, 1, 0} : (blw_vec3){0}, 1e-5);
         }
         assert_near(sockets[i][3], blw_pose_get(sampled[i], socket).translation.x, 0);
     }
     rig_free(&scene);
+}
+
+TEST(a_large_skeleton_with_many_key_times_samples_alike_as_poses_lists_and_sockets) {
+    for (size_t i = 0; test_backend(i) != BLW_BACKEND_BEST; i++) {
+        check_ramps(&(blw_context){.backend = test_backend(i)}, false);
+        check_ramps(&(blw_context){.backend = test_backend(i)}, true);
+    }
 }
 
 int main(void) {
