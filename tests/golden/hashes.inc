@@ -1,6 +1,7 @@
 /* Written by the build target rewrite_golden_hashes. */
 {"easings", UINT64_C(0xbfc7331a433ebe77)},
 {"tracks", UINT64_C(0x1f661c9cf0c1f09a)},
+{"stored_tracks", UINT64_C(0xcba55c99cfe1b0cc)},
 {"poses", UINT64_C(0x3ebfb455d0eaca82)},
 {"compressed_poses", UINT64_C(0x08d6680101d688a3)},
 {"cloth", UINT64_C(0xa8f0609db50bb67a)},

@@ -29,6 +29,7 @@ static const struct {
 } scenarios[] = {
     {"easings", run_easings},
     {"tracks", run_tracks},
+    {"stored_tracks", run_stored_tracks},
     {"poses", run_poses},
     {"compressed_poses", run_compressed_poses},
     {"cloth", run_cloth},

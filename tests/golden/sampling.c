@@ -155,3 +155,40 @@ void run_tracks(trial* self) {
     }
     blw_timeline_destroy(timeline);
 }
+
+/* The file's own bytes, and then what is loaded from it, sampled at Unix time through an index list. */
+void run_stored_tracks(trial* self) {
+    blw_timeline* timeline = bake_tracks(self);
+    const blw_easing easing = draw_easing(self);
+    blw_curve* curve = NULL;
+    must(self, blw_curve_create(&self->context, &(blw_curve_desc){.easing = &easing}, &curve, &self->error));
+    const blw_baked_item items[] = {blw_timeline_item("tracks", timeline), blw_curve_item("curve", curve)};
+    size_t size = 0;
+    must(self, blw_baked_write(items, 2, NULL, 0, &size, &self->error));
+    void* bytes = malloc(size);
+    must(self, blw_baked_write(items, 2, bytes, size, &size, &self->error));
+    record(self, bytes, size);
+    blw_curve_destroy(curve);
+    blw_timeline_destroy(timeline);
+
+    blw_baked file;
+    must(self, blw_baked_open(bytes, size, &file, &self->error));
+    must(self, blw_timeline_load(&self->context, &file, "tracks", &timeline, &self->error));
+    free(bytes);
+    blw_time started[ENTITIES];
+    uint32_t indices[ENTITIES];
+    for (uint32_t i = 0; i < ENTITIES; i++) {
+        started[i] = random_between(&self->random, 0, blw_seconds(1000));
+        indices[i] = i * 5 % ENTITIES;
+    }
+    blw_batch batch = {.now = blw_seconds(1.8e9),
+                       .count = ENTITIES,
+                       .started = started,
+                       .wrap = BLW_PING_PONG,
+                       .indices = indices,
+                       .entity_count = ENTITIES};
+    for (; batch.clip < CLIPS; batch.clip++) {
+        record_batch(self, timeline, &batch);
+    }
+    blw_timeline_destroy(timeline);
+}

@@ -50,6 +50,7 @@ void draw_keys(trial* self, blw_chain* keys, size_t count, float low, float high
 
 void run_easings(trial* self);
 void run_tracks(trial* self);
+void run_stored_tracks(trial* self);
 void run_poses(trial* self);
 void run_compressed_poses(trial* self);
 void run_skinning(trial* self);
