@@ -159,11 +159,36 @@ TEST(changed_bytes_and_failed_allocations_are_refused_or_harmless) {
     free(file.bytes);
 }
 
+/* The rope's quads are shared out anew, with their sum kept, which no change of a single byte can do. */
+TEST(a_particle_with_no_quad_is_refused) {
+    enum {
+        PARTICLES = 4,
+        PARTICLE_BYTES = 32,
+        FIRST_QUAD_COUNT = 8 + (4 + 4 * PARTICLES) + 4 + (4 + 4) + 28 /* By the manual, with one pin. */
+    };
+    for (size_t bare = 0; bare < PARTICLES; bare++) {
+        test_file file = test_file_read("v1/cloth.blw");
+        assert_string_equal(blw_baked_object_info(&file.opened, 0).name, "rope");
+        uint64_t section = 0;
+        memcpy(&section, file.bytes + 32 + 32, sizeof section);
+        unsigned char* counts = file.bytes + section + FIRST_QUAD_COUNT;
+        assert_int_equal(counts[bare * PARTICLE_BYTES], 1);
+        counts[bare * PARTICLE_BYTES]--;
+        counts[(bare + 1) % PARTICLES * PARTICLE_BYTES]++;
+        seal_baked(file.bytes, file.size);
+        blw_error error;
+        assert_ok(blw_baked_open(file.bytes, file.size, &file.opened, &error), error);
+        assert_fails(load_all(NULL, &file.opened, &error), error, BLW_ERROR_FORMAT, "out of range");
+        free(file.bytes);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_layout_and_option_moves_with_the_same_bits_after_loading),
         cmocka_unit_test(a_version_1_shape_loads_and_hangs),
         cmocka_unit_test(changed_bytes_and_failed_allocations_are_refused_or_harmless),
+        cmocka_unit_test(a_particle_with_no_quad_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -60,7 +60,8 @@ static blw_result read_vertices(blwi_reader* reader, blwi_cloth_bake* bake) {
     return BLW_OK;
 }
 
-/* A pin has no inverse mass and is its own anchor, and every anchor is a pin. */
+/* A pin has no inverse mass and is its own anchor, and every anchor is a pin. The kernels read a cell's first quad
+ * without looking at its count. */
 static bool is_valid_particle(const blw_cloth_shape* shape, uint32_t index, const blwi_stored_particle* stored) {
     const bool is_anchored =
         stored->anchor < shape->info.particle_count && shape->particles[stored->anchor].pin != BLW_NONE;
@@ -68,7 +69,7 @@ static bool is_valid_particle(const blw_cloth_shape* shape, uint32_t index, cons
         shape->particles[index].pin != BLW_NONE
             ? stored->inverse_mass == 0 && stored->anchor == index
             : is_between(stored->inverse_mass, 1e-10f, 1e10f) && (is_anchored || stored->anchor == BLW_NONE);
-    return suits_its_pin && blwi_vec3_is_within(stored->rest, BLWI_CLOTH_MAX_EXTENT) &&
+    return suits_its_pin && stored->quad_count > 0 && blwi_vec3_is_within(stored->rest, BLWI_CLOTH_MAX_EXTENT) &&
            is_between(stored->exposure, 0, MOST_EXPOSURE) && is_between(stored->tether_length, 0, MOST_LENGTH);
 }
 
