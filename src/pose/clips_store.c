@@ -296,15 +296,12 @@ static blw_result read_clip(clip_reader* self, blw_error* error) {
 static blw_result read_clips(clip_reader* self, const blw_context* context, const blw_skeleton* skeleton,
                              blw_error* error) {
     blwi_reader* reader = self->reader;
-    blwi_skeleton_identity identity;
-    identity.joints = blwi_read_u64(reader);
-    identity.rest = blwi_read_u64(reader);
+    const blwi_skeleton_identity identity = {.joints = skeleton->identity.joints, .rest = blwi_read_u64(reader)};
     const uint32_t groups = blwi_read_count(reader, sizeof(blw_joint_group));
     const void* rest = blwi_read_view(reader, groups, sizeof(blw_joint_group));
     const uint32_t count = blwi_read_count(reader, LEAST_CLIP_BYTES);
     BLWI_READ_REQUIRE(reader, count <= BLWI_MOST_CLIPS, error, "it has %u clips", count);
-    BLWI_REQUIRE(identity.joints == skeleton->identity.joints && groups == skeleton->group_count, error,
-                 "the clips were baked for another skeleton");
+    BLWI_READ_REQUIRE(reader, groups == skeleton->group_count, error, "its rest pose has %u groups", groups);
     self->last_users = blwi_allocate(context, blwi_spare_channel(groups), sizeof(uint32_t));
     if (self->last_users == NULL ||
         blwi_pose_clips_begin(context, groups, count, BLWI_POSE_BYTE_LIMIT, &self->clips) != BLW_OK) {
@@ -328,6 +325,8 @@ blw_result blw_pose_clips_load(const blw_context* context, const blw_baked* file
     BLWI_TRY(blwi_context_resolve(context, &resolved, error));
     blwi_reader reader;
     BLWI_TRY(blwi_section_open(file, &clips_type, name, &reader, error));
+    BLWI_REQUIRE(blwi_read_u64(&reader) == skeleton->identity.joints || reader.failed, error,
+                 "the clips were baked for another skeleton, with other names or parents");
     clip_reader self = {.reader = &reader};
     const blw_result result =
         blwi_section_close(&reader, &clips_type, read_clips(&self, &resolved, skeleton, error), error);

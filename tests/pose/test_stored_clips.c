@@ -106,7 +106,7 @@ static blw_result load_and_play(const blw_baked* file, void* user, blw_error* er
         }
         blw_pose_clips_destroy(clips);
     }
-    return result;
+    return result == BLW_ERROR_ARGUMENT && strstr(error->message, "another skeleton") != NULL ? BLW_OK : result;
 }
 
 typedef struct stored {
@@ -130,7 +130,8 @@ TEST(loading_survives_any_changed_byte_and_every_failed_allocation) {
     assert_survives_every_failed_allocation(load, &(stored){file, character.skeleton});
     rig other = rig_begin(NULL, 4, NULL, NULL);
     blw_error error;
-    assert_fails(load(NULL, &(stored){file, other.skeleton}, &error), error, BLW_ERROR_FORMAT, "another skeleton");
+    assert_fails(load(NULL, &(stored){file, other.skeleton}, &error), error, BLW_ERROR_ARGUMENT, "another skeleton");
+    assert_null(strstr(error.message, "damaged"));
     rig_free(&other);
     assert_survives_changed_bytes(file, load_and_play, &character);
     free(file.bytes);
