@@ -3,8 +3,11 @@
 #include "run.h"
 #include "support/baked.h"
 
+#include <signal.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const char film[] = WORK("test_bake.gif");
 static const char second[] = WORK("test_bake_again.blw");
@@ -100,7 +103,44 @@ TEST(a_failure_leaves_the_old_file) {
     free(kept);
 }
 
-TEST(a_cut_or_damaged_file_is_told_so) {
+/* The command inherits the limit, and its writes then fail as on a full disk. */
+static outcome bake_with_little_room(const char* path) {
+    struct rlimit before;
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
+    assert_true(signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){512, before.rlim_max}), 0);
+    const outcome run = BILLOW("bake", arm, "-o", path);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
+    return run;
+}
+
+TEST(a_write_that_fails_half_way_leaves_the_old_file_also_behind_a_link) {
+    const char* const paths[] = {baked, WORK("test_bake_link.blw")};
+    remove(paths[1]);
+    assert_int_equal(symlink("test_bake.blw", paths[1]), 0);
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        write_file(baked, "old");
+        assert_refused(bake_with_little_room(paths[i]), 1, "cannot write");
+        char* kept = read_file(baked, NULL);
+        assert_string_equal(kept, "old");
+        free(kept);
+        output_of(BILLOW("bake", arm, "-o", paths[i]));
+        assert_holds(output_of(BILLOW("inspect", baked)), "kind baked\n");
+    }
+    struct stat about;
+    assert_true(lstat(paths[1], &about) == 0 && S_ISLNK(about.st_mode));
+}
+
+/* One joint has a key part of the way through its parent's rotation, where slerp has been rounded. */
+TEST(a_tolerance_that_is_missed_gets_a_warning) {
+    const char* source = DATA("uneven_keys.gltf");
+    output_of(BILLOW("bake", source, "-o", baked, "--tolerance", "1e-3"));
+    const outcome run = BILLOW("bake", source, "-o", baked, "--tolerance", "1e-12");
+    assert_int_equal(run.status, 0);
+    assert_holds(run.err, "over the tolerance");
+}
+
+TEST(a_cut_damaged_or_foreign_file_is_told_so) {
     output_of(BILLOW("bake", arm, "-o", baked));
     size_t size = 0;
     char* bytes = read_file(baked, &size);
@@ -111,6 +151,8 @@ TEST(a_cut_or_damaged_file_is_told_so) {
     bytes[size / 2] ^= 1;
     write_bytes(bytes, size);
     assert_refused(BILLOW("demo", baked), 1, "damaged");
+    write_file(baked, "GIF89a");
+    assert_refused(BILLOW("inspect", baked), 1, "not a baked Billow file");
     free(bytes);
 }
 
@@ -149,7 +191,9 @@ int main(void) {
         cmocka_unit_test(joints_tracks_come_from_the_pose_clips),
         cmocka_unit_test(a_baked_sheet_plays_as_its_json_does),
         cmocka_unit_test(a_failure_leaves_the_old_file),
-        cmocka_unit_test(a_cut_or_damaged_file_is_told_so),
+        cmocka_unit_test(a_write_that_fails_half_way_leaves_the_old_file_also_behind_a_link),
+        cmocka_unit_test(a_tolerance_that_is_missed_gets_a_warning),
+        cmocka_unit_test(a_cut_damaged_or_foreign_file_is_told_so),
         cmocka_unit_test(a_programs_own_baked_file_is_read_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,7 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(billow_cli STATIC ${sources})
 billow_set_flags(billow_cli)
-target_compile_definitions(billow_cli PRIVATE _POSIX_C_SOURCE=200809L)
+target_compile_definitions(billow_cli PRIVATE _XOPEN_SOURCE=700)
 target_link_libraries(billow_cli PUBLIC billow_scenes billow::import PkgConfig::BILLOW_PICTURES)
 
 add_executable(billow_command main.c)

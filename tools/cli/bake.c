@@ -38,6 +38,19 @@ static void print_clips(const loaded_file* baked) {
     }
 }
 
+static void warn_if_over_tolerance(const loaded_file* baked, float tolerance) {
+    uint32_t over = 0;
+    for (blw_clip clip = 0; baked->poses != NULL && clip < blw_pose_clips_count(baked->poses); clip++) {
+        over += blw_pose_clips_info(baked->poses, clip).error > tolerance;
+    }
+    if (over > 0) {
+        FILE_WARN(baked,
+                  "the error is over the tolerance in %u of its clips, which are left uncompressed: floats cannot keep "
+                  "to %g of this file's units",
+                  over, (double)tolerance);
+    }
+}
+
 /* What is reported comes from loading the bytes again, before they replace anything. */
 static status check_and_write(const options* given, const void* bytes, size_t size) {
     loaded_file baked = {.path = given->output, .context = given->context};
@@ -47,6 +60,7 @@ static status check_and_write(const options* given, const void* bytes, size_t si
         char path[1024];
         print_clips(&baked);
         printf("\nwrote %zu bytes to %s\n", size, text_printable(given->output, path, sizeof path));
+        warn_if_over_tolerance(&baked, given->tolerance);
     }
     file_close(&baked);
     return result;

@@ -108,12 +108,21 @@ static FILE* open_if_baked(const char* path, size_t* size) {
     return stream;
 }
 
+static bool is_named_as_baked(const char* path) {
+    const char* extension = strrchr(path, '.');
+    return extension != NULL && strcmp(extension, ".blw") == 0;
+}
+
 static status open_file(loaded_file* file, file_contents contents) {
     size_t size = 0;
     FILE* stream = contents != FILE_TO_BAKE ? open_if_baked(file->path, &size) : NULL;
     if (stream == NULL) {
         blw_error error;
         const blw_result result = import(file, contents, &error);
+        if (result == BLW_ERROR_FORMAT && contents != FILE_TO_BAKE && is_named_as_baked(file->path)) {
+            return BAD_INPUT("%s: this is not a baked Billow file, and importing it fails: %s", file->path,
+                             error.message);
+        }
         const bool has_too_many_keys = result == BLW_ERROR_LIMIT && contents != FILE_TO_BAKE &&
                                        (file->asset != NULL || strstr(error.message, "max_numbers") != NULL);
         return has_too_many_keys ? BAD_INPUT("%s: %s; billow bake reads larger files", file->path, error.message)

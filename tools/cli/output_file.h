@@ -10,7 +10,8 @@
 typedef struct output_file {
     FILE* stream;
     const char* path;
-    char* temporary; /* The path that is being written. NULL if that is `path` itself, as for a pipe or a link. */
+    char* linked;    /* The file that `path` is a link to, or NULL. That file is replaced, and the link stays. */
+    char* temporary; /* The path that is being written. NULL if that is `path` itself, as for a pipe. */
 } output_file;
 
 status output_file_open(const char* path, output_file* file);
