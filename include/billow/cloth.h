@@ -118,8 +118,11 @@ typedef struct blw_cloth_output {
     size_t instance_stride; /* From one slot's first vertex to the next slot's. 0 is right after its last. */
     blw_cloth_bounds* bounds;
     size_t bounds_stride;
-    const uint32_t* indices; /* Optional: slot i writes element indices[i] of each array, in place of element i. */
-    size_t element_count;    /* With indices: the elements that the arrays have. */
+
+    /* Optional: slot i writes element indices[i] of each array, in place of element i. If slots of a range share an
+     * element, the last one's output is left there. */
+    const uint32_t* indices;
+    size_t element_count; /* With indices: the elements that the arrays have. */
 } blw_cloth_output;
 
 /* Writes a range as it was `alpha` of the way through its last step: from 0 to 1, as a clock reports it. */

@@ -58,6 +58,7 @@ typedef struct blwi_cloth_calm {
 typedef struct blwi_cloth_instance {
     blwi_cloth_transform now, before; /* At the end and the start of the last step. */
     blw_vec3 velocity;                /* Of its origin. */
+    blw_vec3 flow;                    /* The air's velocity past its origin in the last step, as far as it is felt. */
     blw_vec3 bone_axes[2];            /* Of the bone that its first pin follows, in the last step. Else zero. */
     blwi_cloth_pace pace;
     blwi_cloth_calm calm;

@@ -145,7 +145,7 @@ void blw_cloth_sleep(blw_cloth_batch* batch, size_t slot) {
         blwi_cloth_freeze(batch, slot);
         const blwi_cloth_block block = blwi_cloth_block_of(batch, slot);
         blwi_cloth_copy_cells(batch, slot, block.previous, block.position);
-        batch->instances[slot].velocity = (blw_vec3){0, 0, 0};
+        batch->instances[slot].velocity = batch->instances[slot].flow = (blw_vec3){0, 0, 0};
         batch->instances[slot].seconds = 0;
         batch->statuses[slot] = BLW_CLOTH_ASLEEP;
     }

@@ -64,6 +64,9 @@ void blwi_cloth_read_colliders(blwi_cloth_instance_step* move);
 /* Finds the jump, and takes the cloth through it. */
 void blwi_cloth_carry_through_jump(blwi_cloth_instance_step* move);
 
+/* Carries the cloth through the share of a very long step that is not simulated, once all its paths are read. */
+void blwi_cloth_skip_ahead(const blwi_cloth_instance_step* move, float share);
+
 /* Gives the share of the step's time that the instance is to run for: 1, unless it is being brought to rest. */
 float blwi_cloth_watch_calm(const blwi_cloth_instance_step* move);
 
@@ -81,6 +84,12 @@ static inline blw_vec3 blwi_cloth_jumped(const blwi_cloth_jump* jump, blw_vec3 p
 /* The x of a particle of this instance, in one of its block's arrays. */
 static inline float* blwi_cloth_particle_in(const blwi_cloth_instance_step* move, float* cells, size_t particle) {
     return cells + move->step->batch->shape->particles[particle].address + move->own.lane;
+}
+
+/* Where a particle starts the step. */
+static inline blw_vec3 blwi_cloth_carried_point(const blwi_cloth_instance_step* move, float* cells, size_t particle) {
+    const blw_vec3 point = point_load(blwi_cloth_particle_in(move, cells, particle));
+    return move->is_carried ? blwi_mat3_apply(&move->carry, point) : point;
 }
 
 /* Moves a particle with no change of velocity. */

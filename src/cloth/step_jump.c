@@ -237,3 +237,43 @@ void blwi_cloth_carry_through_jump(blwi_cloth_instance_step* move) {
         follow_pins(move);
     }
 }
+
+static void shift_start(blwi_cloth_path* path, blwi_cloth_lane_range own, blw_vec3 by) {
+    lanes_store(own, path->from, blwi_vec3_snap(blwi_vec3_add(point_load(path->from + own.lane), by)));
+}
+
+static blw_vec3 mean_pin_travel(const blwi_cloth_instance_step* move) {
+    const blw_cloth_shape* shape = move->step->batch->shape;
+    blw_vec3 sum = {0, 0, 0};
+    for (size_t i = 0; i < shape->pinned_count; i++) {
+        const blw_vec3 start = blwi_cloth_carried_point(move, move->block->position, shape->pinned[i].particle);
+        sum = blwi_vec3_add(sum, blwi_vec3_sub(point_load(blwi_cloth_pin_target(move, i)), start));
+    }
+    return blwi_vec3_scale(sum, shape->pinned_count > 0 ? 1.0f / (float)shape->pinned_count : 0.0f);
+}
+
+/* Otherwise the pins would cover their whole way in the time that is left, at many times their speed. */
+void blwi_cloth_skip_ahead(const blwi_cloth_instance_step* move, float share) {
+    const blw_cloth_shape* shape = move->step->batch->shape;
+    const blw_vec3 by = blwi_vec3_scale(mean_pin_travel(move), share);
+    const blwi_mat3* carry = &move->carry;
+    const blw_vec3 before_carry =
+        blwi_vec3_add(blwi_vec3_add(blwi_vec3_scale(carry->x, by.x), blwi_vec3_scale(carry->y, by.y)),
+                      blwi_vec3_scale(carry->z, by.z));
+    for (size_t p = 0; p < shape->info.particle_count; p++) {
+        blwi_cloth_shift_particle(move, p, move->is_carried ? before_carry : by);
+        if (shape->model.limits != NULL && shape->particles[p].is_limited) {
+            shift_start(&move->block->animated[shape->particles[p].address / BLWI_CLOTH_CELL].position,
+                        (blwi_cloth_lane_range){blwi_cloth_lane_of(move, p), 1}, by);
+        }
+    }
+    for (size_t i = 0; i < move->step->desc.collider_count; i++) {
+        blwi_cloth_collider* collider = &move->block->colliders[i];
+        if (collider->kind[move->own.lane] == BLWI_CLOTH_CAPSULE) {
+            shift_start(&collider->b, move->own, by);
+        }
+        if (collider->kind[move->own.lane] != BLWI_CLOTH_NO_COLLIDER) {
+            shift_start(&collider->a, move->own, by);
+        }
+    }
+}

@@ -9,6 +9,9 @@
 #define FINE_SUBSTEP (1.0f / 600)
 #define MANY_SUBSTEPS 64 /* In more, a rounding that always goes one way adds up. */
 
+/* A share of a step that is less than this is the rounding of its count of substeps. */
+#define LEAST_DROPPED 0.01f
+
 /* A jump that leaves something further than this from its place has changed the pose. */
 #define POSE_CHANGE 0.01f
 
@@ -82,17 +85,11 @@ void blwi_cloth_read_motion(blwi_cloth_instance_step* move) {
     find_carry(move);
 }
 
-/* Where a particle starts the step. */
-static blw_vec3 carried_point(const blwi_cloth_instance_step* move, float* cells, size_t particle) {
-    const blw_vec3 point = point_load(blwi_cloth_particle_in(move, cells, particle));
-    return move->is_carried ? blwi_mat3_apply(&move->carry, point) : point;
-}
-
 static void add_grab(blwi_cloth_instance_step* move, blwi_cloth_lanes* lanes) {
     const blw_cloth_shape* shape = move->step->batch->shape;
     const blwi_cloth_particle* particle = &shape->particles[move->instance->grabbed];
     BLWI_ASSERT(particle->pin == BLW_NONE && lanes->grab_count < BLWI_CLOTH_LANES);
-    const blw_vec3 from = carried_point(move, move->block->position, move->instance->grabbed);
+    const blw_vec3 from = blwi_cloth_carried_point(move, move->block->position, move->instance->grabbed);
     blw_vec3 to =
         blwi_vec3_scale(blwi_vec3_sub(move->instance->grab_target, move->transform.position), move->inverse_scale);
     if (shape->info.tether_count > 0 && particle->anchor != BLW_NONE) {
@@ -141,7 +138,7 @@ static bool add_hinge(const blwi_cloth_instance_step* move, blwi_cloth_lanes* la
     }
     lanes_store(move->own, lanes->hinge_axis, axis);
     lanes_store(move->own, lanes->hinge_point.from,
-                carried_point(move, move->block->position, shape->pinned[0].particle));
+                blwi_cloth_carried_point(move, move->block->position, shape->pinned[0].particle));
     lanes_store(move->own, lanes->hinge_point.to, point_load(blwi_cloth_pin_target(move, 0)));
     return true;
 }
@@ -151,8 +148,9 @@ static blw_vec3 pin_velocity_change(const blwi_cloth_instance_step* move, float 
     const blw_cloth_shape* shape = move->step->batch->shape;
     blw_vec3 sum = {0, 0, 0};
     for (size_t i = 0; i < shape->pinned_count; i++) {
-        const blw_vec3 now = carried_point(move, move->block->position, shape->pinned[i].particle);
-        const blw_vec3 old = blwi_vec3_sub(now, carried_point(move, move->block->previous, shape->pinned[i].particle));
+        const blw_vec3 now = blwi_cloth_carried_point(move, move->block->position, shape->pinned[i].particle);
+        const blw_vec3 old =
+            blwi_vec3_sub(now, blwi_cloth_carried_point(move, move->block->previous, shape->pinned[i].particle));
         const blw_vec3 travel = blwi_vec3_sub(point_load(blwi_cloth_pin_target(move, i)), now);
         sum = blwi_vec3_add(sum,
                             blwi_vec3_sub(blwi_vec3_scale(travel, substep_share), blwi_vec3_scale(old, substep_ratio)));
@@ -164,8 +162,7 @@ static blw_vec3 pin_velocity_change(const blwi_cloth_instance_step* move, float 
  * shows no velocity, so the old one is assumed, and the next step's is adopted with no jolt. */
 static void fill_velocities(const blwi_cloth_instance_step* move, blwi_cloth_lanes* lanes) {
     blwi_cloth_instance* instance = move->instance;
-    const float substep = instance->pace.substep * move->inverse_scale;
-    const float felt = move->step->settings.linear_inertia * substep;
+    const float felt = move->step->settings.linear_inertia * instance->pace.substep * move->inverse_scale;
     const blw_vec3 travel = blwi_vec3_sub(move->transform.position, instance->now.position);
     const blw_vec3 velocity =
         blwi_vec3_snap(blwi_cloth_is_jumping(move) ? blwi_mat3_apply(&move->carry, instance->velocity)
@@ -178,15 +175,32 @@ static void fill_velocities(const blwi_cloth_instance_step* move, blwi_cloth_lan
         lanes_store(move->own, lanes->velocity_change,
                     pin_velocity_change(move, lanes->substep_share[lane], lanes->substep_ratio[lane]));
     }
-    lanes_store(move->own, lanes->air,
-                blwi_vec3_sub(blwi_vec3_scale(move->wind, substep), blwi_vec3_scale(velocity, felt)));
     instance->velocity = velocity;
+}
+
+/* The wind at the end of a jump may be going along with the wearer, at a speed that the jump does not show. So that
+ * step keeps the flow of the one before it. */
+static void fill_air(const blwi_cloth_instance_step* move, blwi_cloth_lanes* lanes) {
+    const blw_cloth_step_desc* desc = &move->step->desc;
+    blwi_cloth_instance* instance = move->instance;
+    const blw_vec3 flow = blwi_vec3_snap(
+        blwi_vec3_sub(move->wind, blwi_vec3_scale(instance->velocity, move->step->settings.linear_inertia)));
+    const bool is_unknown = blwi_cloth_is_jumping(move) && (desc->positions != NULL || !instance->was_rigid);
+    lanes_store(move->own, lanes->air,
+                blwi_vec3_scale(is_unknown ? blwi_mat3_apply(&move->jump.rotation, instance->flow) : flow,
+                                instance->pace.substep * move->inverse_scale));
+    instance->flow = flow;
 }
 
 static void fill_times(const blwi_cloth_instance_step* move, float time_share, blwi_cloth_lanes* lanes) {
     blwi_cloth_pace* pace = &move->instance->pace;
     const float old_substep = pace->substep;
-    const float length = time_share * blwi_cloth_pace_step(pace, move->step->seconds, move->step->settings.substeps);
+    const float full_length = blwi_cloth_pace_step(pace, move->step->seconds, move->step->settings.substeps);
+    const float dropped = 1 - full_length * pace->substep / move->step->seconds;
+    if (dropped > LEAST_DROPPED) {
+        blwi_cloth_skip_ahead(move, dropped);
+    }
+    const float length = time_share * full_length;
     const int32_t whole = (int32_t)length;
     const int32_t count = (float)whole < length ? whole + 1 : whole;
     for (size_t lane = move->own.lane; lane < move->own.lane + move->own.width; lane++) {
@@ -239,6 +253,7 @@ void blwi_cloth_fill_lanes(blwi_cloth_step* step, blwi_cloth_instance_step* move
     fill_times(move, time_share, lanes);
     fill_forces(step, move, lanes);
     fill_velocities(move, lanes);
+    fill_air(move, lanes);
     if (instance->grabbed != BLW_NONE) {
         add_grab(move, lanes);
     }

@@ -46,7 +46,7 @@ static uint32_t hash_inputs(const blwi_cloth_instance_step* move) {
     const uint32_t choices[] = {step->settings.collide_edges, step->forces.has_air, move->instance->grabbed};
     uint64_t hash = blw_hash(0, &step->settings, offsetof(blw_cloth_settings, collide_edges));
     hash = blw_hash(blw_hash(hash, choices, sizeof choices), &step->forces.self_distance, sizeof(float));
-    for (size_t i = 0; i < step->batch->max_colliders; i++) {
+    for (size_t i = 0; i < step->desc.collider_count; i++) {
         const size_t first = offsetof(blwi_cloth_collider, radius);
         hash = hash_lanes(move, hash, (const char*)&move->block->colliders[i] + first,
                           sizeof(blwi_cloth_collider) - first);

@@ -137,6 +137,57 @@ TEST(no_jump_is_felt_however_the_wearer_is_carried_turned_and_moving) {
     }
 }
 
+/* A cape at rest in still air jumps onto a ship, whose air goes along with it. */
+static float swing_on_a_ship(sheet_kind kind, jump_kind jump, carrier by) {
+    const blw_cloth_grid grid = cape_grid(kind, ROWS);
+    const blw_cloth_shape_desc desc = {.grid = &grid, .pin_joints = &(uint32_t){0}, .pin_joints_stride = BLW_SAME};
+    fixture* cloth = fixture_create_as(kind, NULL, desc, 2);
+    blw_vec3* shape = copy_points(cloth, 0);
+    blw_vec3 wind = {0, 0, 0};
+    cloth->step.winds = &wind;
+    cloth->step.winds_stride = BLW_SAME;
+    cloth->settings.damping = 0;
+    run(cloth, 3);
+    const size_t slot = make_jump(cloth, jump);
+    wind.z = 30;
+    wearer who;
+    float furthest = 0;
+    for (int frame = 0; frame < 20; frame++) {
+        const blw_vec3 place = {0, 0, wind.z * (float)frame / 60};
+        pose(cloth, &who, by, shape, 1, place);
+        cloth->step.collider_count = 0;
+        run(cloth, 1);
+        const size_t hem = cloth->info->vertex_count - 1;
+        furthest = fmaxf(furthest, blwi_vec3_distance(points_of(cloth, slot)[hem], carried(shape[hem], 1, place)));
+    }
+    free(shape);
+    fixture_destroy(cloth);
+    return furthest;
+}
+
+TEST(a_wind_that_goes_along_with_the_wearer_is_not_felt_in_a_jump) {
+    for (int i = 0; i < JUMP_KINDS * CARRIERS * SHEET_KINDS; i++) {
+        const float swing = swing_on_a_ship((sheet_kind)(i / JUMP_KINDS / CARRIERS), (jump_kind)(i % JUMP_KINDS),
+                                            (carrier)(i / JUMP_KINDS % CARRIERS));
+        assert_near(swing, 0, 0.01);
+    }
+}
+
+TEST(a_cloth_that_jumps_in_every_step_still_feels_the_wind) {
+    const blw_cloth_grid grid = cape_grid(AS_INSTANCES, ROWS);
+    fixture* cloth = fixture_create(NULL, (blw_cloth_shape_desc){.grid = &grid}, 1);
+    blw_vec3* shape = copy_points(cloth, 0);
+    cloth->step.positions = &(blw_vec3){0, 0, 0};
+    cloth->step.winds = &(blw_vec3){0, 0, 10};
+    for (int frame = 0; frame < 30; frame++) {
+        blw_cloth_teleport(cloth->batch, 0);
+        run(cloth, 1);
+    }
+    assert_true(distance_from(cloth, 0, shape) > 0.2f);
+    free(shape);
+    fixture_destroy(cloth);
+}
+
 /* The shoulders have widened and the body has come back into the cloth. */
 TEST(a_cape_that_wakes_in_another_pose_is_not_thrown) {
     for (sheet_kind kind = 0; kind < SHEET_KINDS; kind++) {
@@ -182,6 +233,8 @@ TEST(a_cloth_that_is_faulted_in_a_jump_stays_where_it_was) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_jump_is_felt_however_the_wearer_is_carried_turned_and_moving),
+        cmocka_unit_test(a_wind_that_goes_along_with_the_wearer_is_not_felt_in_a_jump),
+        cmocka_unit_test(a_cloth_that_jumps_in_every_step_still_feels_the_wind),
         cmocka_unit_test(a_cape_that_wakes_in_another_pose_is_not_thrown),
         cmocka_unit_test(a_cloth_that_is_faulted_in_a_jump_stays_where_it_was),
     };

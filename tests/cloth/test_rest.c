@@ -56,6 +56,20 @@ TEST(a_flag_does_not_circle_its_pole) {
     }
 }
 
+TEST(a_cloth_that_is_held_still_stays_so_in_a_batch_with_room_for_other_colliders) {
+    blw_vec3 wind;
+    fixture* cloth = make_blown_flag((flag_case){16, 10, 1, 60, AS_INSTANCES}, &wind);
+    run_for(cloth, 30);
+    blw_cloth_batch* bare = NULL;
+    const blw_cloth_batch_desc desc = {.shape = cloth->shape, .capacity = 1};
+    assert_int_equal(blw_cloth_batch_create(NULL, &desc, &bare, NULL), BLW_OK);
+    assert_int_equal(blw_cloth_move(bare, 0, cloth->batch, 0, NULL), BLW_OK);
+    assert_int_equal(blw_cloth_batch_step(bare, &cloth->step, NULL), BLW_OK);
+    assert_near(blw_cloth_measure(bare, 0).peak_speed, 0, 0);
+    blw_cloth_batch_destroy(bare);
+    fixture_destroy(cloth);
+}
+
 TEST(any_change_of_input_starts_a_cloth_that_was_held_still) {
     blw_vec3 wind;
     fixture* cloth = make_blown_flag((flag_case){16, 10, 1, 60, AS_INSTANCES}, &wind);
@@ -103,6 +117,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_flag_of_any_size_comes_to_rest_and_flies_again),
         cmocka_unit_test(a_flag_does_not_circle_its_pole),
+        cmocka_unit_test(a_cloth_that_is_held_still_stays_so_in_a_batch_with_room_for_other_colliders),
         cmocka_unit_test(any_change_of_input_starts_a_cloth_that_was_held_still),
         cmocka_unit_test(a_cloth_that_truly_moves_is_never_held),
     };

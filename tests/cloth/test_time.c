@@ -126,6 +126,42 @@ TEST(pins_are_on_their_targets_and_the_cloth_with_them_after_any_step) {
     }
 }
 
+/* The bones are in the world, so the pins and the back cross 6 m for each second of the stall. */
+TEST(a_stall_too_long_to_simulate_does_not_throw_a_runners_cape) {
+    const double stalls[] = {0.3, 1, 5};
+    for (size_t i = 0; i < SHEET_KINDS * COUNT_OF(stalls); i++) {
+        const sheet_kind kind = (sheet_kind)(i % SHEET_KINDS);
+        const blw_cloth_grid grid = cape_grid(kind, 8);
+        const blw_cloth_shape_desc desc = {.grid = &grid,
+                                           .pin_joints = &(uint32_t){0},
+                                           .pin_joints_stride = BLW_SAME,
+                                           .limits = i % 2 == 0 ? &(blw_cloth_limit){.max_distance = 0.3f} : NULL,
+                                           .limits_stride = BLW_SAME};
+        fixture* cloth = fixture_create_as(kind, NULL, desc, 1);
+        float bone[12] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
+        blw_cloth_collider body = back;
+        body.mount = BLW_CLOTH_ON_BONES;
+        cloth->step.space = BLW_CLOTH_WORLD_SPACE;
+        cloth->step.bones = bone;
+        cloth->step.bone_count = 1;
+        cloth->step.colliders = &body;
+        cloth->step.collider_count = 1;
+        cloth->settings.damping = 15;
+        run(cloth, 60);
+        const size_t hem = cloth->info->vertex_count - 1;
+        const blw_vec3 draped = points_of(cloth, 0)[hem];
+        cloth->settings.damping = 0;
+        blw_cloth_teleport(cloth->batch, 0);
+        for (int frame = 0; frame < 30; frame++) {
+            cloth->step.step = frame == 10 ? blw_seconds(stalls[i / SHEET_KINDS]) : FRAME;
+            bone[11] += (float)(6 * blw_to_seconds(cloth->step.step));
+            run(cloth, 1);
+            assert_point(points_of(cloth, 0)[hem], draped.x, draped.y, draped.z + bone[11], 0.02);
+        }
+        fixture_destroy(cloth);
+    }
+}
+
 /* With no air, the two swing alike but for the small damping of partial substeps. */
 TEST(slow_motion_shows_the_same_swing) {
     for (sheet_kind kind = 0; kind < SHEET_KINDS; kind++) {
@@ -148,6 +184,7 @@ int main(void) {
         cmocka_unit_test(a_lasting_change_of_rate_is_followed_gently_to_what_that_rate_gives_from_the_start),
         cmocka_unit_test(gravity_is_the_same_at_any_step_substeps_and_height),
         cmocka_unit_test(pins_are_on_their_targets_and_the_cloth_with_them_after_any_step),
+        cmocka_unit_test(a_stall_too_long_to_simulate_does_not_throw_a_runners_cape),
         cmocka_unit_test(slow_motion_shows_the_same_swing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
