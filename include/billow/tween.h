@@ -71,8 +71,9 @@ typedef enum blw_target_mode {
 
     /* For floats and vectors. `from`, which is 0 if NULL, and `to` are offsets, laid over the value that the host or
      * the claimant gives it and over the pool's other offsets. A value that the host has changed counts as set anew,
-     * with no offset in it. The offset that a tween has when it ends stays in the value, but a punch's or a shake's
-     * only until the pool next writes there: to cut one short cleanly, complete it. */
+     * with no offset in it. The offset that a tween has when it ends stays in the value, but for a punch's or a
+     * shake's: stopping one writes the value without it. Releasing never writes, so it leaves that offset there until
+     * something else does. */
     BLW_TARGET_ADDITIVE
 } blw_target_mode;
 
@@ -136,8 +137,9 @@ typedef struct blw_tween_desc {
      * then does it read its start values and claim. A restart makes it wait, and read them, again. */
     bool claim_on_begin;
 
-    /* If it is started from a callback of the pool's, it begins at the very instant of that callback, and not at the
-     * start of the step. So a chain of tweens takes exactly the sum of their lengths. Use the same driver. */
+    /* If a callback of another tween starts it, or makes it run again, it begins at the very instant of that callback,
+     * and not at the start of the step. So a chain of tweens takes exactly the sum of their lengths. Use the same
+     * driver. */
     bool chained;
 
     /* Once every destination is gone or claimed by another, the next advance stops it, with no on_complete. */
@@ -155,7 +157,8 @@ BLW_API blw_result blw_tween_pool_create(const blw_context* context, const blw_t
                                          blw_tween_pool** pool, blw_error* error);
 
 /* Calls nothing back. No driver may advance the pool's tweens afterwards. From one of the pool's callbacks, it takes
- * effect when the outermost call on the pool returns, and if that is a driver's step, the driver drops its tweens. */
+ * effect when the outermost call on the pool returns, and if that is a driver's step, the driver drops its tweens.
+ * Otherwise, clear the driver first. */
 BLW_API void blw_tween_pool_destroy(blw_tween_pool* pool);
 
 /* The tweens, sequences and markers that have not been released. */
@@ -196,7 +199,8 @@ BLW_API blw_result blw_tween_set_speed(blw_tween_pool* pool, blw_tween tween, fl
 
 /* Makes it run back to its start, or forward again, from where it is. One that is finished or stopped runs again and
  * claims anew, and an idle one is played if it is to go forward. Giving the direction that it has changes nothing, so
- * this can be called every frame. Going back fires no marker, skips the delay, and ends with on_end alone.
+ * this can be called every frame. Going back fires no marker, skips the delay, and ends with on_end alone. A spring is
+ * refused: retarget it instead.
  *
  * This and the next track the tween if they set it running. `driver` may be NULL. */
 BLW_API blw_result blw_tween_set_reversed(blw_tween_pool* pool, blw_driver* driver, blw_tween tween, bool reversed,
@@ -206,7 +210,8 @@ BLW_API blw_result blw_tween_set_reversed(blw_tween_pool* pool, blw_driver* driv
  * values again change nothing, so this can be called every frame.
  *
  * In flight, the value and its velocity carry on unbroken, and the play starts again from there: as the spring that it
- * is, or else along the cubic that comes to rest on the new end, which replaces the easing. A finished or stopped tween
+ * is, or else along the cubic that comes to rest on the new end, which replaces the easing. That takes the duration, or
+ * less if it would overshoot far. A later restart or reversal goes back to this new start. A finished or stopped tween
  * runs again from what its destinations hold. One that has not begun only takes the new ends. */
 BLW_API blw_result blw_tween_retarget(blw_tween_pool* pool, blw_driver* driver, blw_tween tween, const void* to,
                                       blw_error* error);
@@ -216,7 +221,7 @@ BLW_API blw_result blw_tween_retarget(blw_tween_pool* pool, blw_driver* driver, 
 BLW_API blw_result blw_tween_complete(blw_tween_pool* pool, blw_tween tween, blw_error* error);
 
 /* These four return whether they did anything: not for a stale handle, an item of a sequence, or the wrong state.
- * Destinations keep the last value written. */
+ * Destinations keep the last value written, but a stop takes a punch or a shake out of it. */
 BLW_API bool blw_tween_pause(blw_tween_pool* pool, blw_tween tween);
 BLW_API bool blw_tween_resume(blw_tween_pool* pool, blw_tween tween);
 BLW_API bool blw_tween_stop(blw_tween_pool* pool, blw_tween tween);

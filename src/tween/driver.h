@@ -26,10 +26,13 @@ struct blw_driver {
 
     /* By entry. */
     blw_player* players;
-    uint32_t* positions; /* Perhaps too high, if past `positions_known`. For a free entry, the next free one. */
+    uint32_t* positions; /* Perhaps too high, if past `positions_known`. */
     uint32_t* hashes;
     blwi_index index;
-    uint32_t first_free;
+
+    uint32_t* free_entries;
+    uint32_t free_count;
+    uint32_t entries_made;
 
     /* A hash of every change to the ids, and not a count, since a later driver may get the same memory. */
     uint64_t revision;

@@ -6,10 +6,6 @@
 
 #include <string.h>
 
-enum {
-    ENTRIES_AT_ONCE = 64
-};
-
 static void lay_out(blw_driver* driver, blwi_layout* layout) {
     driver->ids = blwi_layout_take(layout, driver->room, sizeof *driver->ids);
     driver->entries = blwi_layout_take(layout, driver->room, sizeof *driver->entries);
@@ -17,6 +13,7 @@ static void lay_out(blw_driver* driver, blwi_layout* layout) {
     driver->players = blwi_layout_take(layout, driver->room, sizeof *driver->players);
     driver->positions = blwi_layout_take(layout, driver->room, sizeof *driver->positions);
     driver->hashes = blwi_layout_take(layout, driver->room, sizeof *driver->hashes);
+    driver->free_entries = blwi_layout_take(layout, driver->room, sizeof *driver->free_entries);
 }
 
 bool blwi_driver_list_create(blw_driver* driver) {
@@ -27,9 +24,6 @@ bool blwi_driver_list_create(blw_driver* driver) {
     }
     driver->memory = layout.block;
     lay_out(driver, &layout);
-    for (uint32_t entry = 0; entry < driver->room; entry++) {
-        driver->positions[entry] = entry + 1;
-    }
     return blwi_index_create(&driver->context, &driver->index, driver->room, 2 * driver->desc.capacity);
 }
 
@@ -46,16 +40,6 @@ static bool share_a_run(blw_player a, blw_player b) {
     return a.object == b.object && a.type == b.type;
 }
 
-/* The entry of a player that has a position or a hole, or BLW_NONE. */
-static uint32_t find_entry(const blw_driver* driver, blw_player player, uint32_t hash) {
-    uint32_t entry = blwi_index_first(&driver->index, hash);
-    while (entry != BLW_NONE && !(driver->hashes[entry] == hash && driver->players[entry].id == player.id &&
-                                  share_a_run(driver->players[entry], player))) {
-        entry = blwi_index_next(&driver->index, entry);
-    }
-    return entry;
-}
-
 static bool continues_run(const blw_driver* driver, uint32_t position, blw_player player) {
     return position > 0 && driver->entries[position - 1] != BLW_NONE &&
            share_a_run(blwi_driver_player_at(driver, position - 1), player);
@@ -65,21 +49,44 @@ static void note_change(blw_driver* driver, uint64_t what) {
     driver->revision = (driver->revision ^ driver->revision >> 29 ^ what) * UINT64_C(0x9E3779B97F4A7C15) + 1;
 }
 
-/* In passes, so that the cache misses of each overlap. */
-static void free_entries(blw_driver* driver, const uint32_t* entries, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++) {
-        blwi_prefetch_bucket(&driver->index, driver->hashes[entries[i]]);
-        BLWI_PREFETCH(driver->index.links[entries[i]]);
+static uint32_t position_of(blw_driver* driver, uint32_t entry) {
+    if (driver->positions[entry] >= driver->positions_known) {
+        for (; driver->positions_known < driver->used; driver->positions_known++) {
+            if (driver->entries[driver->positions_known] != BLW_NONE) {
+                driver->positions[driver->entries[driver->positions_known]] = driver->positions_known;
+            }
+        }
     }
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t first = blwi_index_first(&driver->index, driver->hashes[entries[i]]);
-        BLWI_PREFETCH(driver->index.links[first]);
+    return driver->positions[entry];
+}
+
+/* The player's position or its hole, or BLW_NONE. An entry that is free has no position that leads back to it. */
+static uint32_t find_position(blw_driver* driver, blw_player player, uint32_t hash) {
+    for (uint32_t entry = blwi_index_first(&driver->index, hash); entry != BLW_NONE;
+         entry = blwi_index_next(&driver->index, entry)) {
+        if (driver->hashes[entry] == hash && driver->players[entry].id == player.id &&
+            share_a_run(driver->players[entry], player)) {
+            const uint32_t position = position_of(driver, entry);
+            if (position < driver->used && driver->entries[position] == entry) {
+                return position;
+            }
+        }
     }
-    for (uint32_t i = 0; i < count; i++) {
-        blwi_index_remove(&driver->index, driver->hashes[entries[i]], entries[i]);
-        driver->positions[entries[i]] = driver->first_free;
-        driver->first_free = entries[i];
+    return BLW_NONE;
+}
+
+/* A free entry stays in the index until it is taken again, when its memory is needed anyway. */
+static uint32_t take_entry(blw_driver* driver, blw_player player, uint32_t hash) {
+    const bool is_new = driver->free_count == 0;
+    const uint32_t entry = is_new ? driver->entries_made++ : driver->free_entries[--driver->free_count];
+    BLWI_ASSERT(entry < driver->room);
+    if (!is_new) {
+        blwi_index_remove(&driver->index, driver->hashes[entry], entry);
     }
+    driver->players[entry] = player;
+    driver->hashes[entry] = hash;
+    blwi_index_insert(&driver->index, hash, entry);
+    return entry;
 }
 
 uint32_t blwi_driver_next_marked(const blw_driver* driver, uint32_t position) {
@@ -110,17 +117,12 @@ void blwi_driver_compact(blw_driver* driver) {
     const uint32_t cursor = driver->cursor;
     uint32_t kept = 0;
     unsigned passed_marks = 0;
-    uint32_t freed[ENTRIES_AT_ONCE];
-    uint32_t freed_count = 0;
     for (uint32_t position = 0; position < driver->used;) {
         const uint32_t entry = driver->entries[position];
         passed_marks |= marks[position];
         if ((marks[position] & (BLWI_MARK_HOLE | BLWI_MARK_SPENT)) == BLWI_MARK_HOLE) {
-            freed[freed_count] = entry;
-            freed_count += entry != BLW_NONE;
-            if (freed_count == ENTRIES_AT_ONCE) {
-                free_entries(driver, freed, freed_count);
-                freed_count = 0;
+            if (entry != BLW_NONE) {
+                driver->free_entries[driver->free_count++] = entry;
             }
             note_change(driver, position);
             driver->positions_known = kept < driver->positions_known ? kept : driver->positions_known;
@@ -140,21 +142,9 @@ void blwi_driver_compact(blw_driver* driver) {
         position = end;
         passed_marks = 0;
     }
-    free_entries(driver, freed, freed_count);
     driver->used = kept;
     driver->run_end = 0;
     driver->hole_steps = 0;
-}
-
-static uint32_t position_of(blw_driver* driver, uint32_t entry) {
-    if (driver->positions[entry] >= driver->positions_known) {
-        for (; driver->positions_known < driver->used; driver->positions_known++) {
-            if (driver->entries[driver->positions_known] != BLW_NONE) {
-                driver->positions[driver->entries[driver->positions_known]] = driver->positions_known;
-            }
-        }
-    }
-    return driver->positions[entry];
 }
 
 blw_result blwi_driver_check_usable(const blw_driver* driver, blw_error* error) {
@@ -176,15 +166,16 @@ static blw_result track(blw_driver* driver, blw_player player, blw_error* error)
     BLWI_REQUIRE(player.type != NULL, error, "player.type is NULL");
     BLWI_REQUIRE(player.type->advance != NULL, error, "player.type->advance is NULL");
     const uint32_t hash = player_hash(player);
-    uint32_t entry = find_entry(driver, player, hash);
-    if (entry != BLW_NONE && blwi_driver_is_tracked_at(driver, position_of(driver, entry))) {
+    const uint32_t hole = find_position(driver, player, hash);
+    if (hole != BLW_NONE && blwi_driver_is_tracked_at(driver, hole)) {
         return BLW_OK;
     }
     BLWI_TRY(blwi_driver_check_room(driver, error));
 
     unsigned spent = 0;
-    if (entry != BLW_NONE) {
-        const uint32_t hole = driver->positions[entry];
+    uint32_t entry = BLW_NONE;
+    if (hole != BLW_NONE) {
+        entry = driver->entries[hole];
         spent = driver->marks[hole] & BLWI_MARK_SPENT;
         driver->marks[hole] &= (uint8_t)~BLWI_MARK_SPENT;
         driver->entries[hole] = BLW_NONE;
@@ -193,13 +184,7 @@ static blw_result track(blw_driver* driver, blw_player player, blw_error* error)
         blwi_driver_compact(driver);
     }
     BLWI_ASSERT(driver->used < driver->room);
-    if (entry == BLW_NONE) {
-        entry = driver->first_free;
-        driver->first_free = driver->positions[entry];
-        driver->players[entry] = player;
-        driver->hashes[entry] = hash;
-        blwi_index_insert(&driver->index, hash, entry);
-    }
+    entry = entry != BLW_NONE ? entry : take_entry(driver, player, hash);
     const uint32_t position = driver->used++;
     driver->ids[position] = player.id;
     note_change(driver, player.id);
@@ -212,11 +197,13 @@ static blw_result track(blw_driver* driver, blw_player player, blw_error* error)
 
 void blwi_driver_prefetch(const blw_driver* driver, blw_player player) {
     blwi_prefetch_bucket(&driver->index, player_hash(player));
-    if (driver->first_free < driver->room) {
-        BLWI_PREFETCH(driver->players[driver->first_free]);
-        BLWI_PREFETCH(driver->positions[driver->first_free]);
-        BLWI_PREFETCH(driver->hashes[driver->first_free]);
-        BLWI_PREFETCH(driver->index.links[driver->first_free]);
+    if (driver->free_count >= 2) {
+        const uint32_t* next = driver->free_entries + driver->free_count - 2;
+        blwi_prefetch_bucket(&driver->index, driver->hashes[next[1]]);
+        BLWI_PREFETCH(driver->players[next[0]]);
+        BLWI_PREFETCH(driver->positions[next[0]]);
+        BLWI_PREFETCH(driver->hashes[next[0]]);
+        BLWI_PREFETCH(driver->index.links[next[0]]);
     }
 }
 
@@ -241,8 +228,8 @@ bool blwi_driver_untrack_at(blw_driver* driver, uint32_t position) {
 }
 
 bool blw_driver_untrack(blw_driver* driver, blw_player player) {
-    const uint32_t entry = find_entry(driver, player, player_hash(player));
-    return entry != BLW_NONE && blwi_driver_untrack_at(driver, position_of(driver, entry));
+    const uint32_t position = find_position(driver, player, player_hash(player));
+    return position != BLW_NONE && blwi_driver_untrack_at(driver, position);
 }
 
 void blw_driver_clear(blw_driver* driver) {
@@ -253,9 +240,9 @@ void blw_driver_clear(blw_driver* driver) {
 }
 
 bool blw_driver_is_tracking(const blw_driver* driver, blw_player player) {
-    const uint32_t entry = find_entry(driver, player, player_hash(player));
     /* A driver is for one thread at a time, and its positions are no part of what it shows. */
-    return entry != BLW_NONE && blwi_driver_is_tracked_at(driver, position_of((blw_driver*)driver, entry));
+    const uint32_t position = find_position((blw_driver*)driver, player, player_hash(player));
+    return position != BLW_NONE && blwi_driver_is_tracked_at(driver, position);
 }
 
 size_t blw_driver_count(const blw_driver* driver) {

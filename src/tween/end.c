@@ -72,6 +72,7 @@ static bool stop(blw_tween_pool* pool, uint32_t root) {
     if (pool->tweens[root].state == BLW_PLAYER_STOPPED) {
         return false;
     }
+    blwi_layers_withdraw_swings(pool, root);
     blwi_tween_end(pool, root, BLW_TWEEN_STOPPED);
     return true;
 }

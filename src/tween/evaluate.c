@@ -149,7 +149,7 @@ static int32_t steps_within(blw_time room, blw_time clock, float speed) {
         return 0;
     }
     if (speed == 1.0f) {
-        return (int32_t)earlier_of(room + 1, INT32_MAX);
+        return (int32_t)earlier_of(room, INT32_MAX - 1) + 1;
     }
     if (speed == 0.0f) {
         return INT32_MAX;

@@ -82,15 +82,32 @@ static void shift_claimant(blw_tween_pool* pool, const blwi_channel_site* site, 
     blwi_rows_invalidate(pool, root, pool->channels[head].row, 1);
 }
 
+static bool swings_back(const blw_tween_pool* pool, const blwi_tween_channel* head) {
+    const uint8_t motion = pool->tweens[head->tween].motion;
+    return motion == BLWI_MOTION_PUNCH || motion == BLWI_MOTION_SHAKE;
+}
+
+void blwi_layers_withdraw_swings(blw_tween_pool* pool, uint32_t root) {
+    for (uint32_t i = pool->tweens[root].first_head; pool->tweens[root].has_additive && i != BLW_NONE;
+         i = pool->channels[i].next_head) {
+        blwi_tween_channel* head = &pool->channels[i];
+        char* found = head->in_layer && !head->gone && swings_back(pool, head)
+                          ? blwi_destination_find(&head->site.destination)
+                          : NULL;
+        if (found != NULL) {
+            blwi_layer_write(pool, head, 0.0f, (float*)(found + head->site.offset));
+        }
+    }
+}
+
 static void settle(blw_tween_pool* pool, blwi_tween_channel* head) {
     blwi_layer* layer = &pool->layers[head->layer];
     const double applied = (double)head->by_kind.offset.applied;
-    const uint8_t motion = pool->tweens[head->tween].motion;
     BLWI_ASSERT(layer->summed > 0);
     layer->sum = --layer->summed > 0 ? layer->sum - applied : 0.0;
     head->in_layer = false;
     head->by_kind.offset.applied = 0.0f;
-    if (applied != 0.0 && motion != BLWI_MOTION_PUNCH && motion != BLWI_MOTION_SHAKE) {
+    if (applied != 0.0 && !swings_back(pool, head)) {
         layer->base = blwi_channel_narrow((double)layer->base + applied);
         head->by_kind.offset.settled = blwi_channel_narrow((double)head->by_kind.offset.settled + applied);
         shift_claimant(pool, &head->site, applied);

@@ -40,7 +40,8 @@ typedef struct blwi_tween_item {
 typedef struct blwi_tween_extras {
     blw_tween_callback* on_play_end;
     blw_tween_end_callback* on_end;
-    blw_time step_bias; /* Added to a chained root's first step. */
+    blw_time step_bias;      /* Added to a chained root's first step. */
+    blw_time given_duration; /* If a retarget has shortened the play. */
     uint64_t owner;
     uint64_t awaited_task;
     uint32_t owned[2]; /* The one before and the one after it, in a ring of the owner's roots. */
@@ -233,6 +234,9 @@ void blwi_layer_write(blw_tween_pool* pool, blwi_tween_channel* head, float valu
 
 /* What a site holds, less the offsets over it. */
 const void* blwi_layer_base(const blw_tween_pool* pool, const blwi_channel_site* site, const void* address);
+
+/* Writes the values that a root's punches and shakes move, without them. */
+void blwi_layers_withdraw_swings(blw_tween_pool* pool, uint32_t root);
 
 /* Takes the offsets of a root that has ended out of their sums. Those that last go into the values beneath. */
 void blwi_layers_settle(blw_tween_pool* pool, uint32_t root);

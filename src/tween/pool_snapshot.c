@@ -161,9 +161,15 @@ static uint64_t hash_channel(uint64_t seed, const blwi_tween_channel* channel) {
 }
 
 static uint64_t hash_extras(uint64_t seed, const blwi_tween_extras* extras) {
-    const uint64_t words[] = {
-        extras->on_play_end != NULL, extras->on_end != NULL, (uint64_t)extras->step_bias, extras->owner,
-        extras->awaited_task,        extras->seed,           bits_of(extras->frequency),  bits_of(extras->damping)};
+    const uint64_t words[] = {extras->on_play_end != NULL,
+                              extras->on_end != NULL,
+                              (uint64_t)extras->step_bias,
+                              (uint64_t)extras->given_duration,
+                              extras->owner,
+                              extras->awaited_task,
+                              extras->seed,
+                              bits_of(extras->frequency),
+                              bits_of(extras->damping)};
     return blw_hash(seed, words, sizeof words);
 }
 

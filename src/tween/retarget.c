@@ -10,6 +10,9 @@
 /* Far beyond any real turn, and small enough to be squared. */
 #define ROTATION_SWING_LIMIT 1e6
 
+/* A cubic whose swing is within this many times its way does not overshoot. */
+#define MOST_SWING 3.0
+
 /* How fast the progress and the sway change, in the swing's unit. */
 typedef struct rates {
     double progress;
@@ -134,17 +137,61 @@ static void set_ends(blw_tween_pool* pool, const blwi_tween* tween, const char* 
     }
 }
 
-static void start_again(blw_tween_pool* pool, uint32_t root, blw_time time) {
+/* The largest of the tween's floats, each from its start to its end, or else its swing. */
+static double largest(const blw_tween_pool* pool, const blwi_tween* tween, bool of_swing) {
+    double most = 0.0;
+    for (uint32_t i = tween->first_head; i != BLW_NONE; i = pool->channels[i].next_head) {
+        const blwi_tween_channel* channel = &pool->channels[i];
+        const double sign = channel->site.kind == BLWI_CHANNEL_ROTATION && channel->by_kind.arc < 0.0f ? -1.0 : 1.0;
+        for (size_t k = 0; k < blwi_channel_size(channel) / sizeof(float); k++) {
+            const double way = channel->site.kind == BLWI_CHANNEL_INT
+                                   ? (double)channel->to.whole - (double)channel->from.whole
+                                   : sign * (double)channel->to.floats[k] - (double)channel->from.floats[k];
+            const double size = fabs(of_swing ? (double)channel->swing.floats[k] : way);
+            most = size > most ? size : most;
+        }
+    }
+    return most;
+}
+
+/* An eased tween takes its given duration, or less if its velocity would carry it far past its end in that time. It
+ * then overshoots by under half of the longer of its new way and its last. */
+static void fit_duration(blw_tween_pool* pool, uint32_t root, double last_way) {
+    blwi_tween* tween = &pool->tweens[root];
+    const blw_time last = tween->timing.duration;
+    const blw_time stored = blwi_tween_extras_of(pool, root)->given_duration;
+    const blw_time given = stored > 0 ? stored : last;
+    const double new_way = largest(pool, tween, false);
+    const double allowed = MOST_SWING * (new_way > last_way ? new_way : last_way) * (double)last;
+    const double swing = largest(pool, tween, true);
+    const blw_time duration = swing * (double)given > allowed ? 1 + (blw_time)(allowed / swing) : given;
+    if (duration == last) {
+        return;
+    }
+    blwi_tween_make_extras(pool, root)->given_duration = given;
+    blwi_timing_set_duration(&tween->timing, duration < given ? duration : given, NULL);
+    const double scale = (double)tween->timing.duration / (double)last;
+    for (uint32_t i = tween->first_head; i != BLW_NONE; i = pool->channels[i].next_head) {
+        for (int k = 0; k < BLWI_ROW_FLOATS; k++) {
+            pool->channels[i].swing.floats[k] = blwi_channel_narrow((double)pool->channels[i].swing.floats[k] * scale);
+        }
+    }
+}
+
+static void start_again(blw_tween_pool* pool, uint32_t root, blw_time time, const void* to) {
     blwi_tween* tween = &pool->tweens[root];
     blwi_resolution last = {0};
     bool moves = false;
     blwi_tween_capture(pool, root);
     blwi_tween_begin_pending(pool, root, tween->timing.delay);
+    const double last_way = largest(pool, tween, false);
     for (uint32_t i = tween->first_head; i != BLW_NONE; i = pool->channels[i].next_head) {
         moves = carry_on(pool, root, i, time, &last) || moves;
     }
+    set_ends(pool, tween, to);
     if (tween->motion != BLWI_MOTION_SPRING) {
         tween->motion = moves ? BLWI_MOTION_HERMITE : BLWI_MOTION_EASED;
+        fit_duration(pool, root, last_way);
     }
     blwi_tween_jump(pool, root, tween->timing.delay, tween->timing.delay - 1);
     tween->reversed = false;
@@ -170,9 +217,10 @@ blw_result blw_tween_retarget(blw_tween_pool* pool, blw_driver* driver, blw_twee
     const bool starts_again =
         has_ended || record->reversed || (blwi_tween_is_under_way(record) && time > record->timing.delay);
     if (starts_again) {
-        start_again(pool, root, time);
+        start_again(pool, root, time, to);
+    } else {
+        set_ends(pool, record, to);
     }
-    set_ends(pool, record, to);
     blwi_rows_invalidate(pool, root, 0, record->row_count);
     if (has_ended) {
         blwi_tween_run(pool, root);

@@ -4,8 +4,6 @@
 #include <string.h>
 
 enum {
-    /* A lane that stands at an end has a position this far past it, on either side of which the time may move. */
-    STANDING_POSITION = 1 << 30,
     LOW_BITS_OF_INT = 0xFFFF,
     FILLED_FORM =
         BLWI_FORM_EASING | BLWI_FORM_LOOPS | BLWI_FORM_YOYO | BLWI_FORM_BACKWARDS | BLWI_FORM_RAMP | BLWI_FORM_MOTION
@@ -66,16 +64,17 @@ typedef struct line {
     uint32_t form;
     int32_t position;
     int32_t duration;
-    int direction;
+    int direction; /* 0 if it stands at the start, or with a position of 1 at the end. */
     int32_t reach; /* How far the position may rise. */
 } line;
 
+/* With a duration of 1 every position is at an end, and the lane gets the one value for both. */
 static line standing(bool at_end) {
-    return (line){0, at_end ? STANDING_POSITION : -STANDING_POSITION, 1, 1, STANDING_POSITION - 1};
+    return (line){.position = at_end, .duration = 1};
 }
 
 static bool is_standing(line way) {
-    return way.position == STANDING_POSITION || way.position == -STANDING_POSITION;
+    return way.direction == 0;
 }
 
 /* For all the plays at once, from the present one on. */
@@ -150,6 +149,14 @@ static void set_ends(blw_tween_pool* pool, uint32_t lane, const blwi_tween_chann
     }
 }
 
+static void stand_still(const blwi_tween_columns* columns, uint32_t lane, bool at_end, uint32_t floats) {
+    for (uint32_t k = 0; k < floats; k++) {
+        const float value = at_end ? columns->to[k][lane] : columns->from[k][lane];
+        columns->from[k][lane] = value;
+        columns->to[k][lane] = value;
+    }
+}
+
 static void set_motion(blw_tween_pool* pool, uint32_t lane, const blwi_tween_channel* channel, uint32_t width) {
     const blwi_tween_columns* columns = &pool->lanes.columns;
     const blwi_tween* tween = &pool->tweens[channel->tween];
@@ -184,9 +191,14 @@ static blwi_window set_line(blw_tween_pool* pool, uint32_t lane, const showing* 
     }
     columns->form[lane] = (columns->form[lane] & ~(uint32_t)FILLED_FORM) | form;
 
+    const blwi_window window = blwi_window_overlap(shown->window, blwi_span_window(&shown->span, time));
+    if (is_standing(way)) {
+        stand_still(columns, lane, way.position > 0,
+                    channel->site.kind == BLWI_CHANNEL_FLOAT ? width : BLWI_ROW_FLOATS);
+        return window;
+    }
     const blw_time reach = way.reach - (blw_time)((uint64_t)way.reach * blwi_index_hash(channel->tween, 0) >> 33);
-    const blwi_window in_range = {time - reach, blwi_ticks_add(time, reach)};
-    return blwi_window_overlap(blwi_window_overlap(shown->window, in_range), blwi_span_window(&shown->span, time));
+    return blwi_window_overlap(window, (blwi_window){time - reach, blwi_ticks_add(time, reach)});
 }
 
 static line line_for(blw_tween_pool* pool, uint32_t lane, showing* shown) {

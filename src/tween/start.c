@@ -29,6 +29,8 @@ blw_result blw_tween_set_reversed(blw_tween_pool* pool, blw_driver* driver, blw_
     uint32_t root;
     BLWI_TRY(blwi_tween_find_playable(pool, tween, &root, error));
     blwi_tween* record = &pool->tweens[root];
+    BLWI_REQUIRE(!reversed || record->motion != BLWI_MOTION_SPRING, error,
+                 "tween is a spring, which cannot run backwards: retarget it to its start");
     const blw_time time = blwi_tween_time(pool, root);
     if (record->state == BLW_PLAYER_IDLE ? reversed && time == 0 : reversed == record->reversed) {
         return BLW_OK;

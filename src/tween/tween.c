@@ -39,6 +39,9 @@ void blwi_tween_run(blw_tween_pool* pool, uint32_t root) {
         tween->next_callback = blwi_callbacks_next(pool, root, -1);
         blwi_tween_capture(pool, root);
     }
+    if (tween->chained && pool->callbacks_running > 0 && !blwi_tween_is_under_way(tween) && !tween->advancing) {
+        blwi_tween_make_extras(pool, root)->step_bias = pool->chain_bias;
+    }
     tween->state = BLW_PLAYER_RUNNING;
     blwi_claims_take(pool, root);
     blwi_tween_begin_pending(pool, root, blwi_tween_time(pool, root));
@@ -53,13 +56,9 @@ void blwi_tween_run(blw_tween_pool* pool, uint32_t root) {
 blw_result blw_tween_play(blw_tween_pool* pool, blw_tween tween, blw_error* error) {
     uint32_t root;
     BLWI_TRY(blwi_tween_find_playable(pool, tween, &root, error));
-    if (pool->tweens[root].state != BLW_PLAYER_IDLE) {
-        return BLW_OK;
+    if (pool->tweens[root].state == BLW_PLAYER_IDLE) {
+        blwi_tween_run(pool, root);
     }
-    if (pool->tweens[root].chained && pool->callbacks_running > 0) {
-        blwi_tween_make_extras(pool, root)->step_bias = pool->chain_bias;
-    }
-    blwi_tween_run(pool, root);
     return BLW_OK;
 }
 

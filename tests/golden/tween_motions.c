@@ -54,6 +54,7 @@ void run_tween_motions(trial* self) {
     float values[VALUES][4];
     blw_tween tweens[VALUES] = {{0}};
     bool can_retarget[VALUES] = {false};
+    bool can_reverse[VALUES] = {false};
     for (size_t i = 0; i < VALUES; i++) {
         draw_floats(self, values[i], 4, 0.1F, 1);
     }
@@ -68,10 +69,11 @@ void run_tween_motions(trial* self) {
         const uint32_t choice = random_below(&self->random, 4);
         if (choice < 2 && can_retarget[i]) {
             must(self, blw_tween_retarget(pool, driver, tweens[i], to, &self->error));
-        } else if (choice == 2 && tweens[i].id != 0) {
+        } else if (choice == 2 && can_reverse[i]) {
             must(self, blw_tween_set_reversed(pool, driver, tweens[i], step % 2 == 0, &self->error));
         } else {
             const blw_tween_desc desc = draw_motion(self, values[i], i % 3 == 0, to);
+            can_reverse[i] = desc.motion != BLW_MOTION_SPRING;
             can_retarget[i] = desc.motion <= BLW_MOTION_SPRING;
             must(self, blw_tween_start(pool, driver, &desc, &tweens[i], &self->error));
         }

@@ -87,6 +87,26 @@ FIXTURE_TEST(chained_tweens_take_the_sum_of_their_lengths) {
     }
 }
 
+static void restart_other(blw_tween_pool* pool, blw_tween tween, void* other) {
+    (void)tween;
+    log_text(".");
+    assert_ok(blw_tween_restart(pool, *(blw_tween*)other, &fixture.error), fixture.error);
+    play_and_track(*(blw_tween*)other);
+}
+
+FIXTURE_TEST(chained_tweens_that_restart_each_other_do_not_drift) {
+    blw_tween pair[2];
+    for (size_t i = 0; i < COUNT_OF(pair); i++) {
+        pair[i] = create((blw_tween_desc){
+            .duration = SECOND / 10, .chained = true, .on_complete = restart_other, .user = &pair[1 - i]});
+    }
+    play_and_track(pair[0]);
+    step_frames(59);
+    assert_log(".........");
+    step_frames(1);
+    assert_log(".");
+}
+
 static void replace_on_end(blw_tween_pool* pool, blw_tween tween, blw_tween_end why, void* sibling) {
     log_end(pool, tween, why, NULL);
     blw_tween_release(pool, *(blw_tween*)sibling);
@@ -285,6 +305,7 @@ int main(void) {
         cmocka_unit_test(a_waiting_tween_lets_the_one_before_it_show),
         cmocka_unit_test(late_items_read_and_claim_as_they_begin_however_time_is_sliced),
         cmocka_unit_test(chained_tweens_take_the_sum_of_their_lengths),
+        cmocka_unit_test(chained_tweens_that_restart_each_other_do_not_drift),
         cmocka_unit_test(an_owner_stops_or_releases_what_it_has_at_the_call),
         cmocka_unit_test(a_tween_that_has_lost_every_claim_ends_without_completing),
         cmocka_unit_test(tweens_of_dead_entities_leave_the_driver),

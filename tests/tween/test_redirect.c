@@ -24,7 +24,7 @@ static void measure_velocity(const float* value, double velocity[4]) {
 
 FIXTURE_TEST(a_retarget_keeps_the_value_and_its_velocity) {
     const float ends[][4] = {{0.6f, 0, 0, 0.8f}, {0, -0.8f, 0, 0.6f}, {0, 0, 0.6f, -0.8f}, {0.5f, 0.5f, 0.5f, 0.5f}};
-    for (int variant = 0; variant < 8; variant++) {
+    for (int variant = 0; variant < 6; variant++) {
         float value[4] = {0, 0, 0, 1};
         blw_tween_desc desc = {
             .target = {blw_address(value), variant & 1 ? BLW_TYPE_QUAT : BLW_TYPE_VEC4, .to = ends[0]},
@@ -38,7 +38,7 @@ FIXTURE_TEST(a_retarget_keeps_the_value_and_its_velocity) {
         for (size_t i = 1; i < COUNT_OF(ends); i++) {
             double velocities[2][4];
             step(0.4);
-            set_reversed(tween, variant & 4);
+            set_reversed(tween, (variant & 6) == 4);
             measure_velocity(value, velocities[0]);
             retarget(tween, ends[i]);
             measure_velocity(value, velocities[1]);
@@ -68,6 +68,26 @@ FIXTURE_TEST(a_retarget_goes_along_the_cubic) {
     step(0.5);
     assert_near(x, 400 * 0.5 + 800 * 0.125, 1e-3);
     assert_int_equal(n, 300);
+}
+
+FIXTURE_TEST(a_retarget_from_a_steep_easing_does_not_fly_off) {
+    const blw_easing* easings[] = {&blw_ease_elastic_out, &blw_ease_circ_out, &blw_ease_expo_out};
+    for (size_t i = 0; i < 6 * COUNT_OF(easings); i++) {
+        float x = 0;
+        blw_tween_desc desc = float_tween(&x, 100, 1);
+        desc.easing = easings[i / 6];
+        const blw_tween tween = start(desc);
+        step(0.0001 + 0.012 * (double)(i % 6));
+        retarget(tween, &(float){101});
+        for (int frame = 0; frame < 240; frame++) {
+            step(1.0 / 240);
+            assert_true(x < 151);
+        }
+        assert_value(x, 101);
+        retarget(tween, &(float){0});
+        assert_int_equal(blw_tween_length(fixture.pool, tween), SECOND);
+        blw_tween_release(fixture.pool, tween);
+    }
 }
 
 FIXTURE_TEST(the_same_target_changes_nothing_and_a_moving_one_is_reached) {
@@ -213,6 +233,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_retarget_keeps_the_value_and_its_velocity),
         cmocka_unit_test(a_retarget_goes_along_the_cubic),
+        cmocka_unit_test(a_retarget_from_a_steep_easing_does_not_fly_off),
         cmocka_unit_test(the_same_target_changes_nothing_and_a_moving_one_is_reached),
         cmocka_unit_test(a_retarget_revives_what_has_ended_and_leaves_what_has_not_begun),
         cmocka_unit_test(a_bad_retarget_or_a_full_driver_changes_nothing),

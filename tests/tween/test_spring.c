@@ -217,6 +217,9 @@ FIXTURE_TEST(a_spring_that_is_retargeted_every_frame_is_still_one_spring) {
 }
 
 FIXTURE_TEST(a_bad_motion_is_refused_by_name) {
+    float x = 0;
+    assert_fails(blw_tween_set_reversed(fixture.pool, NULL, start_spring(&x, 1, 1, 1), true, &fixture.error),
+                 fixture.error, BLW_ERROR_ARGUMENT, "retarget it");
     const blw_tween_motion spring = BLW_MOTION_SPRING;
     assert_refused((blw_tween_desc){.motion = spring}, BLW_ERROR_ARGUMENT, "desc.frequency");
     assert_refused((blw_tween_desc){.motion = spring, .frequency = 1, .duration = 1}, BLW_ERROR_ARGUMENT,

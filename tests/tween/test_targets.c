@@ -134,10 +134,15 @@ FIXTURE_TEST(shakes_end_exactly_where_the_value_would_be_without_them) {
     assert_value(values[1], values[3]);
     assert_value(values[2], 33.3f);
 
-    const blw_tween cut_short = start(swinging(&values[0], BLW_MOTION_SHAKE, 1, 1));
-    step(0.2);
-    assert_ok(blw_tween_complete(fixture.pool, cut_short, &fixture.error), fixture.error);
-    assert_value(values[0], 0.1f);
+    for (uint32_t seed = 0; seed < 9; seed++) {
+        blw_tween_desc desc = swinging(&values[0], BLW_MOTION_SHAKE, seed, 1);
+        desc.owner = 1;
+        start(desc);
+        step(0.2);
+        assert_true(values[0] != 0.1f);
+        assert_int_equal(blw_tween_stop_owner(fixture.pool, 1), 1);
+        assert_value(values[0], 0.1f);
+    }
 }
 
 TEST(a_bad_mode_is_refused_by_name) {
