@@ -10,18 +10,26 @@
 /* Added to a number within +-2^22, this rounds it to a whole one, which then stands in the sum's low bits. */
 #define WHOLE 0x1.8p23f
 
-/* sin(2 pi turns), by its Taylor series over a quarter turn. `turns` is within +-2^22. */
-WIDE_INLINE wf sine_of_turns(wf turns) {
-    const wf fraction = wf_sub(turns, wf_round_off(turns, WHOLE));
-    const wf size = wf_abs(fraction);
-    const wf folded = wf_min(size, wf_sub(wf_set(0.5f), size));
-    const wf square = wf_mul(folded, folded);
+/* sin(2 pi turns) by its Taylor series, within a quarter turn either way. */
+WIDE_INLINE wf quarter_sine(wf turns) {
+    const wf square = wf_mul(turns, turns);
     wf sum = wf_mul_add(square, wf_set(-15.0946426f), wf_set(42.0586939f));
     sum = wf_mul_add(square, sum, wf_set(-76.7058598f));
     sum = wf_mul_add(square, sum, wf_set(81.6052493f));
     sum = wf_mul_add(square, sum, wf_set(-41.3417022f));
     sum = wf_mul_add(square, sum, wf_set(TURN));
-    return wf_flip_sign(wf_mul(folded, sum), wf_sign_bit(fraction));
+    return wf_mul(turns, sum);
+}
+
+/* These two take turns within +-2^22. */
+WIDE_INLINE wf sine_of_turns(wf turns) {
+    const wf fraction = wf_sub(turns, wf_round_off(turns, WHOLE));
+    const wf size = wf_abs(fraction);
+    return wf_flip_sign(quarter_sine(wf_min(size, wf_sub(wf_set(0.5f), size))), wf_sign_bit(fraction));
+}
+
+WIDE_INLINE wf cosine_of_turns(wf turns) {
+    return quarter_sine(wf_sub(wf_set(0.25f), wf_abs(wf_sub(turns, wf_round_off(turns, WHOLE)))));
 }
 
 /* 2^-n, and 1 less that, which stays precise for a small n. */
@@ -53,27 +61,53 @@ typedef struct spring_response {
     wf to_speed;
 } spring_response;
 
-/* The closed form of x'' + 2 damping x' + x = 0, after some cycles of the undamped spring. Critical damping is taken
- * as a hair off critical, where both forms are still precise. */
-WIDE_INLINE spring_response respond(wf cycles, wf damping) {
+/* The closed form of x'' + 2 damping x' + x = 0 comes in steps, so that a batch can make a pass of each. This one gives
+ * the root of |1 - damping^2|. Critical damping is taken as a hair off critical, where both forms are still precise. */
+WIDE_INLINE wf spring_root(wf damping) {
     const wf one = wf_set(1.0f);
-    const wf root = wf_sqrt(wf_max(wf_abs(wf_mul(wf_sub(one, damping), wf_add(one, damping))), wf_set(0x1p-40f)));
-    const wi is_overdamped = wf_greater(damping, one);
-    const wf octaves = wf_mul(cycles, wf_set(TURN_IN_OCTAVES));
+    return wf_sqrt(wf_max(wf_abs(wf_mul(wf_sub(one, damping), wf_add(one, damping))), wf_set(0x1p-40f)));
+}
+
+WIDE_INLINE wi is_overdamped(wf damping) {
+    return wf_greater(damping, wf_set(1.0f));
+}
+
+/* The cosine and the sine; or the cosh and the sinh, each over the growing exponential. */
+typedef struct spring_waves {
+    wf even;
+    wf odd;
+} spring_waves;
+
+WIDE_INLINE spring_waves circular_waves(wf cycles, wf root) {
     const wf turns = wf_min(wf_mul(cycles, root), wf_set(0x1p21f));
-    wf even = sine_of_turns(wf_add(turns, wf_set(0.25f)));
-    wf odd = sine_of_turns(turns);
-    wf rate = damping;
-    if (wi_any(is_overdamped)) {
-        /* The cosh and the sinh, each over the growing exponential, which the slower rate takes in. */
-        const wf sinh_part = wf_mul(decay_by(wf_mul(octaves, wf_add(root, root))).lost, wf_set(0.5f));
-        even = wf_select(is_overdamped, wf_sub(one, sinh_part), even);
-        odd = wf_select(is_overdamped, sinh_part, odd);
-        rate = wf_select(is_overdamped, wf_div(one, wf_add(damping, root)), rate);
+    return (spring_waves){cosine_of_turns(turns), sine_of_turns(turns)};
+}
+
+WIDE_INLINE spring_waves with_hyperbolic_waves(spring_waves waves, wf cycles, wf damping, wf root) {
+    const wf odd = wf_mul(decay_by(wf_mul(wf_mul(cycles, root), wf_set(2 * TURN_IN_OCTAVES))).lost, wf_set(0.5f));
+    return (spring_waves){wf_select(is_overdamped(damping), wf_sub(wf_set(1.0f), odd), waves.even),
+                          wf_select(is_overdamped(damping), odd, waves.odd)};
+}
+
+/* How many octaves the envelope falls. An overdamped spring's slower rate takes in the growing exponential. */
+WIDE_INLINE wf spring_octaves(wf cycles, wf damping, wf root) {
+    const wf rate = wf_select(is_overdamped(damping), wf_div(wf_set(1.0f), wf_add(damping, root)), damping);
+    return wf_mul(wf_mul(cycles, wf_set(TURN_IN_OCTAVES)), rate);
+}
+
+WIDE_INLINE spring_response damp_waves(spring_waves waves, wf envelope, wf damping, wf root) {
+    const wf to_speed = wf_mul(envelope, wf_div(waves.odd, root));
+    return (spring_response){wf_mul_add(damping, to_speed, wf_mul(envelope, waves.even)), to_speed};
+}
+
+/* All the steps, after some cycles of the undamped spring. */
+WIDE_INLINE spring_response respond(wf cycles, wf damping) {
+    const wf root = spring_root(damping);
+    spring_waves waves = circular_waves(cycles, root);
+    if (wi_any(is_overdamped(damping))) {
+        waves = with_hyperbolic_waves(waves, cycles, damping, root);
     }
-    const wf envelope = decay_by(wf_mul(octaves, rate)).kept;
-    const wf to_speed = wf_div(wf_mul(envelope, odd), root);
-    return (spring_response){wf_mul_add(damping, to_speed, wf_mul(envelope, even)), to_speed};
+    return damp_waves(waves, decay_by(spring_octaves(cycles, damping, root)).kept, damping, root);
 }
 
 #endif

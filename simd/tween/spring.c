@@ -28,30 +28,54 @@ WIDE_INLINE wf load_valid(const float* from, wf fallback) {
     return wf_select(wf_less_equal(wf_abs(value), wf_set(LARGEST_VALUE)), flush(value), fallback);
 }
 
+/* Each step is a pass of its own, since one long chain of dependent operations would stall. */
 static void solve(int64_t now, const int64_t* started, const float* frequencies, const float* dampings, size_t count,
                   blwi_spring_transfer* transfer) {
     _Alignas(64) float cycles[BLWI_SPRING_BLOCK];
     _Alignas(64) float radians_per_second[BLWI_SPRING_BLOCK];
     _Alignas(64) float ratios[BLWI_SPRING_BLOCK];
+    _Alignas(64) float roots[BLWI_SPRING_BLOCK];
+    _Alignas(64) float envelopes[BLWI_SPRING_BLOCK];
+    _Alignas(64) float evens[BLWI_SPRING_BLOCK];
+    _Alignas(64) float odds[BLWI_SPRING_BLOCK];
+    static const int64_t zeroes[BLWI_PADDED_LANES] = {0};
+    const wf step = seconds_since(now, zeroes);
+    wi any_overdamped = wi_set(0);
     for (size_t i = 0; i < count; i += WIDE) {
         const wf frequency =
             wf_clamp(wf_load(frequencies + i), wf_set(BLWI_SPRING_MIN_FREQUENCY), wf_set(BLWI_SPRING_MAX_FREQUENCY));
-        wf_store(cycles + i, wf_mul(seconds_since(now, started + i), frequency));
+        const wf ratio = flush(wf_clamp(wf_load(dampings + i), wf_zero(), wf_set(BLWI_SPRING_MAX_DAMPING)));
+        wf_store(cycles + i, wf_mul(started != NULL ? seconds_since(now, started + i) : step, frequency));
         wf_store(radians_per_second + i, wf_mul(frequency, wf_set(TURN)));
-        wf_store(ratios + i, flush(wf_clamp(wf_load(dampings + i), wf_zero(), wf_set(BLWI_SPRING_MAX_DAMPING))));
+        wf_store(ratios + i, ratio);
+        wf_store(roots + i, spring_root(ratio));
+        any_overdamped = wi_or(any_overdamped, is_overdamped(ratio));
     }
     for (size_t i = 0; i < count; i += WIDE) {
-        const spring_response response = respond(wf_load(cycles + i), wf_load(ratios + i));
-        wf_store(transfer->distance_by_distance + i, response.to_distance);
-        wf_store(transfer->distance_by_velocity + i, response.to_speed);
+        const spring_waves waves = circular_waves(wf_load(cycles + i), wf_load(roots + i));
+        wf_store(evens + i, waves.even);
+        wf_store(odds + i, waves.odd);
+        wf_store(envelopes + i, spring_octaves(wf_load(cycles + i), wf_load(ratios + i), wf_load(roots + i)));
+    }
+    for (size_t i = wi_any(any_overdamped) ? 0 : count; i < count; i += WIDE) {
+        const spring_waves waves = with_hyperbolic_waves((spring_waves){wf_load(evens + i), wf_load(odds + i)},
+                                                         wf_load(cycles + i), wf_load(ratios + i), wf_load(roots + i));
+        wf_store(evens + i, waves.even);
+        wf_store(odds + i, waves.odd);
+    }
+    for (size_t i = 0; i < count; i += WIDE) {
+        wf_store(envelopes + i, decay_by(wf_load(envelopes + i)).kept);
     }
     for (size_t i = 0; i < count; i += WIDE) {
         const wf rate = wf_load(radians_per_second + i);
-        const wf to_speed = wf_load(transfer->distance_by_velocity + i);
-        const wf drag = wf_mul(wf_load(ratios + i), wf_add(to_speed, to_speed));
-        wf_store(transfer->distance_by_velocity + i, wf_div(to_speed, rate));
-        wf_store(transfer->velocity_by_distance + i, wf_negate(wf_mul(to_speed, rate)));
-        wf_store(transfer->velocity_by_velocity + i, wf_sub(wf_load(transfer->distance_by_distance + i), drag));
+        const wf ratio = wf_load(ratios + i);
+        const spring_response response = damp_waves((spring_waves){wf_load(evens + i), wf_load(odds + i)},
+                                                    wf_load(envelopes + i), ratio, wf_load(roots + i));
+        const wf drag = wf_mul(wf_add(ratio, ratio), response.to_speed);
+        wf_store(transfer->distance_by_distance + i, response.to_distance);
+        wf_store(transfer->distance_by_velocity + i, wf_div(response.to_speed, rate));
+        wf_store(transfer->velocity_by_distance + i, wf_negate(wf_mul(response.to_speed, rate)));
+        wf_store(transfer->velocity_by_velocity + i, wf_sub(response.to_distance, drag));
     }
 }
 

@@ -34,6 +34,7 @@ typedef struct blwi_spring_arrays {
 
 /* `count` is a multiple of BLWI_PADDED_LANES, up to BLWI_SPRING_BLOCK. Any number in an array is safe. */
 typedef struct blwi_spring_kernels {
+    /* `started` is NULL for all 0. */
     void (*solve)(int64_t now, const int64_t* started, const float* frequencies, const float* dampings, size_t count,
                   blwi_spring_transfer* transfer);
     void (*move)(const blwi_spring_transfer* transfer, const blwi_spring_arrays* arrays, size_t count);

@@ -27,7 +27,6 @@ struct blw_spring {
     _Alignas(BLWI_ALIGNMENT) float frequencies[BLWI_SPRING_BLOCK];
     float dampings[BLWI_SPRING_BLOCK];
     float velocities[BLWI_SPRING_BLOCK];
-    blw_time started[BLWI_SPRING_BLOCK];
 };
 
 typedef struct block_range {
@@ -138,7 +137,7 @@ static void evaluate_block(const blw_spring* spring, blw_time now, const blwi_st
     _Alignas(BLWI_ALIGNMENT) blw_time staged_times[BLWI_SPRING_BLOCK];
     _Alignas(BLWI_ALIGNMENT) float staged[3][BLWI_SPRING_BLOCK];
     blwi_spring_transfer transfer;
-    spring->kernels->solve(now, gather(&arrays[STARTED], 0, sizeof(blw_time), range, spring->started, staged_times),
+    spring->kernels->solve(now, gather(&arrays[STARTED], 0, sizeof(blw_time), range, NULL, staged_times),
                            gather(&arrays[FREQUENCIES], 0, sizeof(float), range, spring->frequencies, staged[0]),
                            gather(&arrays[DAMPINGS], 0, sizeof(float), range, spring->dampings, staged[1]),
                            range.padded, &transfer);
