@@ -8,7 +8,7 @@
 {"cloth_options", UINT64_C(0x696e1bc8bf099fd7)},
 {"scheduler", UINT64_C(0x9fda39121d6cf30e)},
 {"tweens", UINT64_C(0x85a8a33b2bdbdff1)},
-{"tween_motions", UINT64_C(0x37e64e61f9903f22)},
+{"tween_motions", UINT64_C(0xbba9ca264e9b6dfd)},
 {"playback", UINT64_C(0xf6cfc185f162b536)},
 {"skinning", UINT64_C(0x439768bd5c7c770d)},
 {"sprite_events", UINT64_C(0x378352a0f17ac73a)},
