@@ -41,6 +41,7 @@ static const struct {
     {"skinning", run_skinning},
     {"sprite_events", run_sprite_events},
     {"playback_control", run_playback_control},
+    {"baked", run_baked},
 };
 
 static void run_scene(trial* self, const scene_type* type) {

@@ -62,5 +62,6 @@ void run_tween_motions(trial* self);
 void run_playback(trial* self);
 void run_sprite_events(trial* self);
 void run_playback_control(trial* self);
+void run_baked(trial* self);
 
 #endif
