@@ -44,6 +44,12 @@ static const struct {
     {"baked", run_baked},
 };
 
+void draw_floats(trial* self, float* values, size_t count, float low, float high) {
+    for (size_t i = 0; i < count; i++) {
+        values[i] = random_float(&self->random, low, high);
+    }
+}
+
 static void run_scene(trial* self, const scene_type* type) {
     void* scene = NULL;
     must(self, type->create(&self->context, ENTITIES, &scene, &self->error));

@@ -36,11 +36,8 @@ static inline void record_number(trial* self, uint64_t number) {
     record(self, &number, sizeof number);
 }
 
-static inline void draw_floats(trial* self, float* values, size_t count, float low, float high) {
-    for (size_t i = 0; i < count; i++) {
-        values[i] = random_float(&self->random, low, high);
-    }
-}
+/* Not inline: for a count of 4, clang 14 then draws other numbers on WebAssembly. */
+void draw_floats(trial* self, float* values, size_t count, float low, float high);
 
 /* One of the named easings. */
 blw_easing draw_easing(trial* self);
