@@ -163,8 +163,16 @@ WIDE_INLINE wi collide_set(const cloth_pass* pass, blwi_cloth_layout layout, con
     const wf3 a = end_load(pass->position, layout, set->a, lane);
     const wf3 b = end_load(pass->position, layout, set->b, lane);
     const wi colliding = wi_and(shape->present, wi_load(set->colliding + lane));
-    const wi near =
-        wi_and(wi_or(colliding, fast), boxes_overlap((box){lower_of(a, b), higher_of(a, b)}, shape->bounds));
+    /* An overstretched link can snap through a capsule that has slowed. But limits pull as suddenly in every substep,
+     * and to follow every link of a garment would cost half as much again. */
+    const wi may_sweep = wi_or(fast, wi_mask(pass->model->limits == NULL && !pass->forces->collides_edges));
+    box bounds = {lower_of(a, b), higher_of(a, b)};
+    if (wi_any(may_sweep)) {
+        const wf3 old_a = wf3_select(may_sweep, end_load(pass->previous, layout, set->a, lane), a);
+        const wf3 old_b = wf3_select(may_sweep, end_load(pass->previous, layout, set->b, lane), b);
+        bounds = (box){lower_of(bounds.low, lower_of(old_a, old_b)), higher_of(bounds.high, higher_of(old_a, old_b))};
+    }
+    const wi near = wi_and(wi_or(colliding, fast), boxes_overlap(bounds, shape->bounds));
     if (!wi_any(near)) {
         return wi_set(0);
     }
@@ -181,9 +189,9 @@ WIDE_INLINE wi collide_set(const cloth_pass* pass, blwi_cloth_layout layout, con
     const wi is_between = wf_greater(wf_mul(share_a, share_b), wf_zero());
     const wi is_inside = wf_less(wf3_dot(sphere.outward, sphere.outward), wf_mul(sphere.radius, sphere.radius));
     wi touching = wi_and(wi_and(colliding, is_between), is_inside);
-    if (wi_any(fast)) {
+    if (wi_any(may_sweep)) {
         const wi is_hit = wi_and(is_fast(velocity, sphere.radius), has_swept(sphere, velocity));
-        touching = wi_or(touching, wi_and(wi_and(fast, wf_greater(link.rest, wf_zero())), is_hit));
+        touching = wi_or(touching, wi_and(wi_and(may_sweep, wf_greater(link.rest, wf_zero())), is_hit));
     }
     if (!wi_any(wi_and(near, touching))) {
         return wi_set(0);

@@ -14,6 +14,8 @@
 #define STEADY_ENERGY 3.0f  /* The factor within which the kinetic energy has not changed. */
 #define AT_REST 5e-9f       /* Joules a kilogram: a tenth of a millimetre a second. */
 #define TREMOR_HEIGHT 5e-5f /* A centre of mass that has sunk by less has not sunk. */
+#define PINCHED_TREMOR_HEIGHT 2e-3f
+#define PINCHED_DEPTH 0.01f
 #define STOPPING_SECONDS 1.0f
 
 enum {
@@ -81,17 +83,32 @@ static void measure_energy(const blwi_cloth_instance_step* move, blwi_cloth_calm
     calm->potential = mass > 0 ? blwi_snap((float)(potential * scale / mass)) : 0;
 }
 
-static void end_window(const blwi_cloth_instance_step* move, blwi_cloth_calm* calm) {
+/* Whether a backstop's animated position is in a plane, as under a wearer who lies on the floor. The kernel lifted the
+ * start of its path out in the last step. Such a cloth has no room to swing, and no shape that meets every constraint.
+ */
+static bool is_pinched(const blwi_cloth_instance_step* move) {
+    const blw_cloth_shape* shape = move->step->batch->shape;
+    for (size_t p = 0; shape->has_backstops && p < shape->info.particle_count; p++) {
+        const blwi_cloth_path* path = &move->block->animated[shape->particles[p].address / BLWI_CLOTH_CELL].position;
+        const size_t lane = blwi_cloth_lane_of(move, p);
+        if (blwi_vec3_distance(point_load(path->from + lane), point_load(path->to + lane)) > PINCHED_DEPTH) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void end_window(const blwi_cloth_instance_step* move, blwi_cloth_calm* calm, bool pinched) {
     const blwi_cloth_calm old = *calm;
     calm->seconds = 0;
     calm->inputs = hash_inputs(move);
     calm->windows = old.windows == 0 || calm->inputs == old.inputs ? old.windows + (old.windows < LEAST_WINDOWS) : 1;
     measure_energy(move, calm);
     const bool is_steady = calm->kinetic * STEADY_ENERGY > old.kinetic && calm->kinetic < old.kinetic * STEADY_ENERGY;
-    const float tremor =
-        fabsf(calm->potential) * 0x1p-22f + TREMOR_HEIGHT * blwi_vec3_length(move->step->settings.gravity);
+    const float tremor = fabsf(calm->potential) * 0x1p-22f + (pinched ? PINCHED_TREMOR_HEIGHT : TREMOR_HEIGHT) *
+                                                                 blwi_vec3_length(move->step->settings.gravity);
     const bool goes_nowhere = fabsf(calm->potential - old.potential) < calm->kinetic + old.kinetic + tremor;
-    if (calm->windows == LEAST_WINDOWS && is_steady && goes_nowhere && calm->kinetic > AT_REST) {
+    if (calm->windows == LEAST_WINDOWS && (is_steady || pinched) && goes_nowhere && calm->kinetic > AT_REST) {
         calm->stopped = 0x1p-20f;
     }
 }
@@ -102,9 +119,14 @@ float blwi_cloth_watch_calm(const blwi_cloth_instance_step* move) {
     if (!is_left_alone(move) || (calm->stopped > 0 && hash_inputs(move) != calm->inputs)) {
         *calm = (blwi_cloth_calm){0};
     } else if (calm->stopped == 0) {
+        const float before = calm->seconds;
         calm->seconds += seconds;
-        if (calm->seconds >= SHORTEST_WINDOW && calm->seconds * move->step->settings.damping >= WINDOW_DAMPINGS) {
-            end_window(move, calm);
+        const bool is_over =
+            calm->seconds >= SHORTEST_WINDOW && calm->seconds * move->step->settings.damping >= WINDOW_DAMPINGS;
+        const bool may_be_over = is_over || (before < SHORTEST_WINDOW && calm->seconds >= SHORTEST_WINDOW);
+        const bool pinched = may_be_over && is_pinched(move);
+        if (is_over || pinched) {
+            end_window(move, calm, pinched);
         }
     } else if (calm->stopped < 1) {
         calm->stopped = fminf(calm->stopped + seconds / STOPPING_SECONDS, 1);

@@ -50,6 +50,13 @@ TEST(a_fast_arm_pushes_a_cape) {
     }
 }
 
+TEST(an_arm_that_moves_its_width_in_a_substep_is_caught_at_any_phase) {
+    for (int i = 0; i < 16 * SHEET_KINDS; i++) {
+        assert_false(
+            arm_passes_through((sheet_kind)(i % SHEET_KINDS), 6 + 0.04 * i, 30, 2, 0.06f, -0.26f - 0.002f * (float)i));
+    }
+}
+
 enum {
     MOST_AROUND = 32,
     RINGS = 11
@@ -256,14 +263,50 @@ TEST(limits_backstops_and_colliders_in_conflict_settle) {
     }
 }
 
+/* A wide cape lies crushed between a wearer's back and the floor, where no shape meets all its constraints. */
+TEST(a_cape_under_a_fallen_wearer_is_still_within_eight_seconds) {
+    random_source random = {6};
+    const blw_cloth_collider colliders[] = {
+        {BLW_CLOTH_CAPSULE, .a = {0, -0.65f, 0}, .b = {0, -0.1f, 0}, .radius = 0.27f, .friction = 0.2f},
+        {BLW_CLOTH_PLANE, BLW_CLOTH_ON_WORLD, .b = {0, 1, 0}, .friction = 0.5f}};
+    const blw_cloth_grid grid = {8, 14, {0.35f, 0, -0.29f}, {-0.1f, 0, 0}, {0, -0.075f, -0.02f}, BLW_CLOTH_FIRST_ROW};
+    const blw_cloth_shape_desc desc = {
+        .grid = &grid, .limits = &(blw_cloth_limit){0.3f, 1, 0.02f}, .limits_stride = BLW_SAME};
+    for (uint32_t trial = 0; trial < 12; trial++) {
+        fixture* cloth = fixture_create_as(trial % 2 == 0 ? AS_INSTANCES : AS_MESH, NULL, desc, 1);
+        blw_vec3 place = {0, 0, 0};
+        blw_quat rotation;
+        cloth->settings.substeps = 4U << trial % 3;
+        cloth->step = (blw_cloth_step_desc){.count = 1,
+                                            .settings = &cloth->settings,
+                                            .positions = &place,
+                                            .rotations = &rotation,
+                                            .winds = &still_air,
+                                            .colliders = colliders,
+                                            .collider_count = COUNT_OF(colliders)};
+        for (double time = 0; time < 9;) {
+            const float fallen = (float)fmin(time * time, 1);
+            place.y = 1.3f - 0.98f * fallen;
+            rotation = (blw_quat){-(0.7f + 0.02f * (float)trial) * fallen, 0.01f * (float)trial * fallen, 0, 1};
+            cloth->step.step = blw_seconds(trial < 6 ? 1.0 / 30 : random_float(&random, 1.0f / 144, 1.0f / 30));
+            run(cloth, 1);
+            time += blw_to_seconds(cloth->step.step);
+        }
+        assert_near(blw_cloth_measure(cloth->batch, 0).peak_speed, 0, 0.01);
+        fixture_destroy(cloth);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fast_arm_pushes_a_cape),
+        cmocka_unit_test(an_arm_that_moves_its_width_in_a_substep_is_caught_at_any_phase),
         cmocka_unit_test(a_sprinters_legs_stay_inside_a_skirt),
         cmocka_unit_test(a_bar_thinner_than_the_cells_holds_a_sheet_only_if_edges_collide),
         cmocka_unit_test(a_tapered_capsule_puts_particles_on_its_surface),
         cmocka_unit_test(a_backstop_does_not_push_a_particle_past_its_limit),
         cmocka_unit_test(limits_backstops_and_colliders_in_conflict_settle),
+        cmocka_unit_test(a_cape_under_a_fallen_wearer_is_still_within_eight_seconds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
