@@ -229,10 +229,9 @@ WIDE_INLINE void transpose_rows(blwi_sampling_plan plan, float* lane_pose) {
 WIDE_INLINE void spread_first_row(blwi_sampling_plan plan, float* lane_pose) {
     for (size_t i = 0; i < plan.used_count; i++) {
         float* planes = channel_at(lane_pose, plan.used[i]);
-        WIDE_UNROLL
-        for (size_t c = QUAD; c-- > 0;) {
-            wf_store(planes + c * WIDE, wf_set(planes[c]));
-        }
+        /* All are read first. For WebAssembly, clang 14 moves a load past a store that overlaps it. */
+        const wf columns[QUAD] = {wf_set(planes[0]), wf_set(planes[1]), wf_set(planes[2]), wf_set(planes[3])};
+        store_planes(planes, columns);
     }
 }
 
