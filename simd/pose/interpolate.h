@@ -106,14 +106,16 @@ WIDE_INLINE void load_keys(blwi_pack_form form, const key_position* at, size_t f
             keys->bends[1][c] = load_values(form, at, at->from, first + (2 * components + c) * step);
         }
     }
-    if (is_projected) {
-        unproject(keys->from);
-        unproject(keys->to);
-        const wi opposes = wf_sign_bit(rotation_dot(keys->from, keys->to));
-        WIDE_UNROLL
-        for (size_t c = 0; c < 4; c++) {
-            keys->to[c] = wf_flip_sign(keys->to[c], opposes);
-        }
+}
+
+/* Makes both keys quaternions, on the same side. */
+WIDE_INLINE void unproject_keys(key_pair* keys) {
+    unproject(keys->from);
+    unproject(keys->to);
+    const wi opposes = wf_sign_bit(rotation_dot(keys->from, keys->to));
+    WIDE_UNROLL
+    for (size_t c = 0; c < 4; c++) {
+        keys->to[c] = wf_flip_sign(keys->to[c], opposes);
     }
 }
 
@@ -166,6 +168,9 @@ WIDE_INLINE void interpolate(blwi_pack_form form, const blwi_channel_pack* pack,
     } else {
         key_pair keys;
         load_keys(form, at, first, pack->channel_count, &keys);
+        if (form == BLWI_QUANTISED_LINEAR_ROTATIONS) {
+            unproject_keys(&keys);
+        }
         const wf fraction = wf_set(at->fraction);
         if (blwi_form_is_curved(form)) {
             cubic(&keys, components, fraction, value);

@@ -5,8 +5,11 @@
 
 enum {
     QUEUED_RUNS = 16,
+    STAGED_VECTORS = 8,
     CACHE_LINE = 64,
     PREFETCHED_LINES = 14,
+    PREFETCHED_HEADER_LINES = 7,
+    PREFETCHED_QUANTISED_LINES = 3,
     LEAST_PREFETCHED_FRAME = 128, /* In bytes. */
     JOB_PACK = sizeof(blwi_channel_pack) << 16,
 };
@@ -26,6 +29,14 @@ typedef struct job_queue {
     size_t run_count;
 } job_queue;
 
+/* WIDE channels of a job, on their way through its stages. */
+typedef struct staged_vector {
+    key_pair keys;
+    const queued_run* run;
+    const blwi_channel_pack* pack;
+    size_t first;
+} staged_vector;
+
 WIDE_INLINE const queued_run* run_of_job(const job_queue* queue, size_t job) {
     return (const void*)((const unsigned char*)queue->runs + (job & UINT16_MAX));
 }
@@ -39,15 +50,22 @@ WIDE_INLINE void empty_queue(job_queue* queue) {
     queue->run_count = 0;
 }
 
-/* A crowd's clips outgrow the caches, and each character reads another stretch of them. The count is fixed, which
- * spares a branch, and is about two frames of a common character. */
-WIDE_INLINE void prefetch_frames(const void* from, size_t frame_bytes) {
-    if (frame_bytes >= LEAST_PREFETCHED_FRAME) {
-        WIDE_UNROLL
-        for (size_t line = 0; line < PREFETCHED_LINES; line++) {
-            /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the clip, where no pointer may. */
-            wide_prefetch((const void*)((uintptr_t)from + line * CACHE_LINE));
-        }
+WIDE_INLINE void prefetch_lines(const void* from, size_t count) {
+    WIDE_UNROLL
+    for (size_t line = 0; line < count; line++) {
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the clip, where no pointer may. */
+        wide_prefetch((const void*)((uintptr_t)from + line * CACHE_LINE));
+    }
+}
+
+/* A crowd's clips outgrow the caches, and each character reads another stretch of them. The counts are fixed, which
+ * spares a branch, and are about two frames of a common character, and its segment's header. */
+WIDE_INLINE void prefetch_keys(const blwi_run* run, const key_position* at) {
+    if (run->segment_shift != 0) {
+        prefetch_lines(at->ranges, PREFETCHED_HEADER_LINES);
+        prefetch_lines(at->from, PREFETCHED_QUANTISED_LINES);
+    } else if (at->to - at->from >= LEAST_PREFETCHED_FRAME) {
+        prefetch_lines(at->from, PREFETCHED_LINES);
     }
 }
 
@@ -61,7 +79,7 @@ WIDE_INLINE void queue_run(job_queue* queue, uint32_t forms, const blwi_pose_cli
     locate(clip, run, time, &queued->at);
     queued->packs = blwi_clip_at(clip, run->packs);
     queued->pose = pose;
-    prefetch_frames(queued->at.from, (size_t)(queued->at.to - queued->at.from));
+    prefetch_keys(run, &queued->at);
     WIDE_UNROLL
     for (size_t form = 0; form < BLWI_PACK_FORMS; form++) {
         if ((forms >> form & 1) != 0) {
@@ -91,7 +109,51 @@ WIDE_INLINE void store_in_lane_pose(const uint32_t* targets, const wf value[4], 
 }
 
 /* NOLINTBEGIN(clang-analyzer-core.*): the analyser does not see that queue_run wrote every job that it counted. */
+/* From its bits to its value, a projected rotation is a longer chain than a CPU can overlap with the next one's. So
+ * several jobs take each stage together. */
+WIDE_INLINE void run_projected_jobs_into_poses(const uint32_t* offsets, const job_queue* queue) {
+    const blwi_pack_form form = BLWI_QUANTISED_LINEAR_ROTATIONS;
+    const size_t job_count = queue->job_counts[form];
+    for (size_t i = 0; i < job_count;) {
+        staged_vector staged[STAGED_VECTORS];
+        size_t count = 0;
+        for (; i < job_count && count + BLWI_PACK_CHANNELS / WIDE <= STAGED_VECTORS; i++) {
+            const queued_run* run = run_of_job(queue, queue->jobs[form][i]);
+            const blwi_channel_pack* pack = pack_of_job(queue, queue->jobs[form][i]);
+            for (size_t first = 0; has_lanes_from(pack, first); first += WIDE) {
+                staged_vector* vector = &staged[count++];
+                vector->run = run;
+                vector->pack = pack;
+                vector->first = first;
+                key_pair keys;
+                load_keys(form, &run->at, pack->first_value + first, pack->channel_count, &keys);
+                WIDE_UNROLL
+                for (size_t c = 0; c < 3; c++) {
+                    vector->keys.from[c] = keys.from[c];
+                    vector->keys.to[c] = keys.to[c];
+                }
+            }
+        }
+        for (size_t k = 0; k < count; k++) {
+            unproject_keys(&staged[k].keys);
+        }
+        for (size_t k = 0; k < count; k++) {
+            const key_position* at = &staged[k].run->at;
+            slerp(&staged[k].keys, wf_set(at->fraction), wf_set(at->slerp.linear), wf_set(at->slerp.quadratic),
+                  staged[k].keys.from);
+        }
+        for (size_t k = 0; k < count; k++) {
+            const size_t first = (int)WIDE < BLWI_PACK_CHANNELS ? staged[k].first : 0;
+            store_in_pose(staged[k].pack, first, staged[k].keys.from, 4, offsets, staged[k].run->pose);
+        }
+    }
+}
+
 WIDE_INLINE void run_jobs_into_poses(blwi_pack_form form, const uint32_t* offsets, const job_queue* queue) {
+    if (form == BLWI_QUANTISED_LINEAR_ROTATIONS) {
+        run_projected_jobs_into_poses(offsets, queue);
+        return;
+    }
     const size_t count = queue->job_counts[form];
     for (size_t i = 0; i < count; i++) {
         const queued_run* run = run_of_job(queue, queue->jobs[form][i]);
