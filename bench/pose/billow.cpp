@@ -328,6 +328,28 @@ private:
     std::vector<float> mask_;
 };
 
+// Each kind of layer, blended to poses. Dense clips take the kernels with a joint in each lane.
+class DenseBlend final : public Poses {
+public:
+    DenseBlend(const blw_context& context, const Rig& rig, size_t count)
+        : Poses(context, rig, count), mask_(rig.parents.size(), 1.0f) {
+        mask_.back() = 0;
+    }
+
+    void iterate() override {
+        blw_layer layers[] = {layer(0), layer(1), layer(0), layer(1)};
+        layers[0].mask = layers[1].mask = mask_.data();
+        layers[2].mode = BLW_LAYER_OVERRIDE;
+        layers[3].mode = BLW_LAYER_ADD;
+        const blw_crowd crowd = next_frame(layers);
+        blw_error error;
+        require(blw_crowd_blend(&crowd, poses(), 0, &error), error);
+    }
+
+private:
+    std::vector<float> mask_;
+};
+
 // An item is a character in one layer.
 class RootMotion final : public Crowd {
 public:
@@ -375,6 +397,7 @@ void add_entries() {
                    });
     }
     add_workload<Layers>("layers", dense_rig);
+    add_workload<DenseBlend>("dense_blend", dense_rig);
     add_workload<Crowd>("mixed", mixed_rig);
     add_workload<Poses>("mixed_sample", mixed_rig);
     add_workload<Crowd>("mixed_compressed", mixed_rig, tolerance);

@@ -1,1 +1,1 @@
-billow_add_kernels(avx2 blend.c groups.c joint.c matrix.c root.c sample.c)
+billow_add_kernels(avx2 blend.c groups.c joint.c matrix.c root.c sample.c single.c)

@@ -1,14 +1,28 @@
-/* Mixes layers into a lane pose. A character's joint gets the same bits whatever the other joints and lanes weigh. */
+/* Mixes layers into a lane pose, with a character in each lane. */
 #include "simd/pose/characters.h"
 #include "simd/pose/kernels.h"
-#include "simd/pose/rotation.h"
 
-/* Repeats a statement for each of a joint's ten planes. */
-#define FOR_EACH_PLANE(part, c)                                \
-    WIDE_UNROLL                                                \
-    for (size_t part = 0; (part) < BLWI_JOINT_PARTS; (part)++) \
-        WIDE_UNROLL                                            \
-    for (size_t c = 0; (c) < blwi_part_components(part); (c)++)
+WIDE_INLINE size_t vector_count(blwi_joint_set set) {
+    return set.count;
+}
+
+WIDE_INLINE size_t joint_at(blwi_joint_set set, size_t index) {
+    return set.joints[index];
+}
+
+WIDE_INLINE size_t offset_of(size_t joint) {
+    return joint * JOINT_FLOATS;
+}
+
+WIDE_INLINE size_t plane_at(size_t part, size_t component) {
+    return plane_of(part, component);
+}
+
+WIDE_INLINE wf for_joint(const float* values) {
+    return wf_set(*values);
+}
+
+#include "simd/pose/mix.h"
 
 static void gather(const float* const* given, const blwi_joint_set* joints, float* pose) {
     const float* poses[WIDE];
@@ -50,262 +64,7 @@ static void scatter(const float* pose, size_t group_count, float* const* given) 
     }
 }
 
-WIDE_INLINE void load_rotation(const float* joint, wf rotation[4]) {
-    WIDE_UNROLL
-    for (size_t c = 0; c < 4; c++) {
-        rotation[c] = wf_load(joint + plane_of(BLWI_ROTATION, c));
-    }
-}
-
-WIDE_INLINE wf weight_of(blwi_layer_weights weights, size_t joint) {
-    const wf weight = wf_load(weights.lanes);
-    return weights.mask != NULL ? wf_mul(weight, wf_set(weights.mask[joint])) : weight;
-}
-
-/* The result is kept * pose + taken * layer. */
-typedef struct shares {
-    wf kept;
-    wf taken;
-    wi normalises;
-} shares;
-
-/* If `has_zeros`, a share of 0 leaves its term out. Negative zero adds to every number without changing its bits. */
-WIDE_INLINE wf kept_term(wf value, shares by, bool has_zeros) {
-    const wf term = wf_mul(value, by.kept);
-    return has_zeros ? wf_select(wf_greater(by.kept, wf_zero()), term, wf_set(-0.0f)) : term;
-}
-
-WIDE_INLINE wf with_taken_term(wf sum, wf value, wf signed_share, shares by, bool has_zeros) {
-    const wf more = wf_mul_add(value, signed_share, sum);
-    return has_zeros ? wf_select(wf_greater(by.taken, wf_zero()), more, sum) : more;
-}
-
-/* The layer's rotation joins the sum with the sign that is nearer to it. */
-WIDE_INLINE void mix_joint(const float* layer, shares by, bool has_zeros, bool may_normalise, float* joint) {
-    wf sum[4];
-    wf rotation[4];
-    load_rotation(joint, sum);
-    load_rotation(layer, rotation);
-    WIDE_UNROLL
-    for (size_t c = 0; c < 4; c++) {
-        sum[c] = kept_term(sum[c], by, has_zeros);
-    }
-    const wi is_opposite = wf_less(rotation_dot(sum, rotation), wf_zero());
-    const wf signed_share = wf_flip_sign(by.taken, wi_and(is_opposite, wi_set(INT32_MIN)));
-    WIDE_UNROLL
-    for (size_t c = 0; c < 4; c++) {
-        sum[c] = with_taken_term(sum[c], rotation[c], signed_share, by, has_zeros);
-    }
-    WIDE_UNROLL
-    for (size_t i = 0; i < 6; i++) {
-        const size_t plane = plane_of(i < 3 ? BLWI_TRANSLATION : BLWI_SCALE, i % 3);
-        const wf kept = kept_term(wf_load(joint + plane), by, has_zeros);
-        wf_store(joint + plane, with_taken_term(kept, wf_load(layer + plane), by.taken, by, has_zeros));
-    }
-    wf factor = wf_set(1.0f);
-    if (may_normalise) {
-        const wf inverse_length = rotation_inverse_length(sum);
-        factor = has_zeros ? wf_select(by.normalises, inverse_length, factor) : inverse_length;
-    }
-    WIDE_UNROLL
-    for (size_t c = 0; c < 4; c++) {
-        wf_store(joint + plane_of(BLWI_ROTATION, c), may_normalise ? wf_mul(sum[c], factor) : sum[c]);
-    }
-}
-
-WIDE_INLINE void mix_joints_as(const float* layer, shares by, bool has_zeros, bool may_normalise, blwi_joint_set joints,
-                               float* pose) {
-    for (size_t i = 0; i < joints.count; i++) {
-        const size_t at = (size_t)joints.joints[i] * JOINT_FLOATS;
-        mix_joint(layer + at, by, has_zeros, may_normalise, pose + at);
-    }
-}
-
-/* With the same shares for every joint. */
-static void mix_joints(const float* layer, const shares* by, const blwi_joint_set* joints, float* pose) {
-    const bool has_both = wi_all(wi_and(wf_greater(by->kept, wf_zero()), wf_greater(by->taken, wf_zero())));
-    if (has_both && wi_all(by->normalises)) {
-        mix_joints_as(layer, *by, false, true, *joints, pose);
-    } else if (has_both && !wi_any(by->normalises)) {
-        mix_joints_as(layer, *by, false, false, *joints, pose);
-    } else {
-        mix_joints_as(layer, *by, true, true, *joints, pose);
-    }
-}
-
-/* Of one joint, over the layers of an average. */
-typedef struct total_weight {
-    wf divisor;  /* The sum, or 1 where that is 0. */
-    wi is_mixed; /* Whether two or more weigh it. One alone keeps its bits. */
-} total_weight;
-
-WIDE_INLINE total_weight total_of(const blwi_layer_weights* layers, size_t count, size_t joint) {
-    wf total = wf_zero();
-    wi layers_weighing = wi_set(0);
-    for (size_t i = 0; i < count; i++) {
-        const wf weight = weight_of(layers[i], joint);
-        total = wf_add(total, weight);
-        layers_weighing = wi_sub(layers_weighing, wf_greater(weight, wf_zero()));
-    }
-    return (total_weight){wf_select(wi_equal(layers_weighing, wi_set(0)), wf_set(1.0f), total),
-                          wi_greater(layers_weighing, wi_set(1))};
-}
-
-WIDE_INLINE shares shares_in_average(const blwi_layer_weights* layers, size_t count, size_t index, size_t joint,
-                                     total_weight total) {
-    return (shares){index == 1 ? wf_div(weight_of(layers[0], joint), total.divisor) : wf_set(1.0f),
-                    wf_div(weight_of(layers[index], joint), total.divisor),
-                    wi_and(total.is_mixed, wi_mask(index == count - 1))};
-}
-
-/* The first step leaves each joint's total in its two free planes, for the later ones. */
-WIDE_INLINE void average_masked(const blwi_layer_weights* layers, size_t count, size_t index, const float* layer,
-                                blwi_joint_set joints, float* pose) {
-    for (size_t i = 0; i < joints.count; i++) {
-        const size_t joint = joints.joints[i];
-        float* planes = pose + joint * JOINT_FLOATS;
-        if (index == 1) {
-            const total_weight total = total_of(layers, count, joint);
-            wf_store(planes + plane_of(BLWI_TRANSLATION, 3), total.divisor);
-            wi_store(planes + plane_of(BLWI_SCALE, 3), total.is_mixed);
-        }
-        const total_weight total = {wf_load(planes + plane_of(BLWI_TRANSLATION, 3)),
-                                    wi_load(planes + plane_of(BLWI_SCALE, 3))};
-        const shares by = shares_in_average(layers, count, index, joint, total);
-        mix_joint(layer + joint * JOINT_FLOATS, by, true, index == count - 1, planes);
-    }
-}
-
-static void average(const blwi_layer_weights* layers, size_t count, size_t index, const float* layer,
-                    const blwi_joint_set* joints, float* pose) {
-    for (size_t i = 0; i < count; i++) {
-        if (layers[i].mask != NULL) {
-            average_masked(layers, count, index, layer, *joints, pose);
-            return;
-        }
-    }
-    const shares by = shares_in_average(layers, count, index, 0, total_of(layers, count, 0));
-    mix_joints(layer, &by, joints, pose);
-}
-
-/* One component of a pose in the API's layout, for every lane. */
-WIDE_INLINE wf value_for_all(const float* pose, size_t joint, size_t part, size_t component) {
-    return wf_set(pose[blwi_pose_offset(joint, part) + component * BLWI_GROUP_JOINTS]);
-}
-
-static void rest_unweighed(const blwi_layer_weights* layers, size_t count, const float* rest,
-                           const blwi_joint_set* joints, float* pose) {
-    const blwi_joint_set set = *joints;
-    for (size_t i = 0; i < set.count; i++) {
-        const size_t joint = set.joints[i];
-        wi is_weighed = wi_set(0);
-        for (size_t layer = 0; layer < count; layer++) {
-            is_weighed = wi_or(is_weighed, wf_greater(weight_of(layers[layer], joint), wf_zero()));
-        }
-        if (wi_all(is_weighed)) {
-            continue;
-        }
-        FOR_EACH_PLANE(part, c) {
-            float* plane = pose + joint * JOINT_FLOATS + plane_of(part, c);
-            const wf at_rest = value_for_all(rest, joint, part, c);
-            wf_store(plane, count > 0 ? wf_select(is_weighed, wf_load(plane), at_rest) : at_rest);
-        }
-    }
-}
-
-WIDE_INLINE shares shares_in_override(wf weight) {
-    const wf one = wf_set(1.0f);
-    const wf taken = wf_min(weight, one);
-    return (shares){wf_sub(one, taken), taken, wi_and(wf_greater(taken, wf_zero()), wf_less(taken, one))};
-}
-
-static void override(blwi_layer_weights weights, const float* layer, const blwi_joint_set* joints, float* pose) {
-    if (weights.mask == NULL) {
-        const shares by = shares_in_override(wf_load(weights.lanes));
-        mix_joints(layer, &by, joints, pose);
-        return;
-    }
-    const blwi_joint_set set = *joints;
-    for (size_t i = 0; i < set.count; i++) {
-        const size_t joint = set.joints[i];
-        const size_t at = joint * JOINT_FLOATS;
-        mix_joint(layer + at, shares_in_override(weight_of(weights, joint)), true, true, pose + at);
-    }
-}
-
-/* From the reference to the layer, the short way, blended from the identity by the weight. Not unit length. */
-WIDE_INLINE void weighted_difference(const float* layer, const float* reference, size_t joint, wf weight,
-                                     wf difference[4]) {
-    wf back[4];
-    WIDE_UNROLL
-    for (size_t c = 0; c < 4; c++) {
-        back[c] = value_for_all(reference, joint, BLWI_ROTATION, c);
-    }
-    back[3] = wf_negate(back[3]);
-    wf to[4];
-    load_rotation(layer, to);
-    rotation_multiply(back, to, difference);
-    const wf signed_weight = wf_flip_sign(weight, wf_sign_bit(difference[3]));
-    WIDE_UNROLL
-    for (size_t c = 0; c < 4; c++) {
-        difference[c] = wf_mul(difference[c], signed_weight);
-    }
-    difference[3] = wf_add(difference[3], wf_sub(wf_set(1.0f), weight));
-}
-
-WIDE_INLINE void store_where(wi mask, bool is_all, float* plane, wf value) {
-    wf_store(plane, is_all ? value : wf_select(mask, value, wf_load(plane)));
-}
-
-WIDE_INLINE void add_joint(const float* layer, const float* reference, size_t joint, wf weight, bool weighs_all,
-                           float* planes) {
-    const wi is_weighed = wf_greater(weight, wf_zero());
-    const wf one = wf_set(1.0f);
-    wf difference[4];
-    wf base[4];
-    wf rotation[4];
-    weighted_difference(layer, reference, joint, weight, difference);
-    load_rotation(planes, base);
-    rotation_multiply(base, difference, rotation);
-    rotation_normalise(rotation, rotation);
-    WIDE_UNROLL
-    for (size_t c = 0; c < 4; c++) {
-        store_where(is_weighed, weighs_all, planes + plane_of(BLWI_ROTATION, c), rotation[c]);
-    }
-    WIDE_UNROLL
-    for (size_t c = 0; c < 3; c++) {
-        const size_t t = plane_of(BLWI_TRANSLATION, c);
-        const wf shift = wf_sub(wf_load(layer + t), value_for_all(reference, joint, BLWI_TRANSLATION, c));
-        store_where(is_weighed, weighs_all, planes + t, wf_mul_add(shift, weight, wf_load(planes + t)));
-
-        /* A reference with no size gives no ratio, and leaves the scale alone. */
-        const size_t s = plane_of(BLWI_SCALE, c);
-        const wf size = value_for_all(reference, joint, BLWI_SCALE, c);
-        const wi has_size = wf_greater(wf_abs(size), wf_set(0x1p-60f));
-        const wf growth = wf_div(wf_sub(wf_load(layer + s), size), wf_select(has_size, size, one));
-        const wf factor = wf_mul_add(wf_keep(has_size, growth), weight, one);
-        store_where(is_weighed, weighs_all, planes + s, wf_mul(wf_load(planes + s), factor));
-    }
-}
-
-static void add(blwi_layer_weights weights, const float* layer, const float* reference, const blwi_joint_set* joints,
-                float* pose) {
-    const blwi_joint_set set = *joints;
-    for (size_t i = 0; i < set.count; i++) {
-        const size_t joint = set.joints[i];
-        const size_t at = joint * JOINT_FLOATS;
-        const wf weight = weight_of(weights, joint);
-        if (wi_any(wf_equal(weight, wf_zero()))) {
-            add_joint(layer + at, reference, joint, weight, false, pose + at);
-        } else {
-            add_joint(layer + at, reference, joint, weight, true, pose + at);
-        }
-    }
-}
-
-const blwi_pose_blend_kernels WIDE_NAME(blwi_pose_blend) = {.gather = gather,
-                                                            .scatter = scatter,
-                                                            .average = average,
-                                                            .rest_unweighed = rest_unweighed,
-                                                            .override = override,
-                                                            .add = add};
+const blwi_pose_blend_kernels WIDE_NAME(blwi_pose_blend) = {
+    .gather = gather,
+    .scatter = scatter,
+    .mix = {.average = average, .rest_unweighed = rest_unweighed, .override = override, .add = add}};

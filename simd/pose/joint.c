@@ -3,6 +3,7 @@
 #include "simd/pose/sampling.h"
 
 enum {
+    LEAST_SAMPLES = BLWI_JOINT_SAMPLES - 1,
     PARTS = 2 /* Translation and rotation. */
 };
 
@@ -45,9 +46,11 @@ WIDE_INLINE void set_keys(lane_keys* keys, size_t lane, size_t components, const
     keys->fractions[lane] = fraction;
 }
 
-WIDE_INLINE void find_keys(const blwi_joint_keys* joint, uint32_t time, size_t lane, lane_keys found[PARTS]) {
+/* One lane's keys for `count` samples. */
+WIDE_INLINE void find_keys(const blwi_joint_keys* joint, const blwi_joint_sample* samples, size_t count, size_t lane,
+                           lane_keys found[][PARTS]) {
     const blwi_pose_clip* clip = joint->clip;
-    key_position at = {0};
+    key_position at[BLWI_JOINT_SAMPLES] = {0};
     size_t located = SIZE_MAX;
     WIDE_UNROLL
     for (size_t part = 0; part < PARTS; part++) {
@@ -56,18 +59,31 @@ WIDE_INLINE void find_keys(const blwi_joint_keys* joint, uint32_t time, size_t l
         if (keys.form == (part == BLWI_ROTATION ? BLWI_LINEAR_ROTATIONS : BLWI_LINEAR_VECTORS)) {
             if (keys.run != located) {
                 located = keys.run;
-                locate(clip, blwi_clip_runs(clip) + located, time, &at);
+                WIDE_UNROLL
+                for (size_t i = 0; i < count; i++) {
+                    locate(clip, blwi_clip_runs(clip) + located, samples[i].times[lane], &at[i]);
+                }
             }
             const blwi_channel_pack* pack = pack_of(clip, keys);
             const size_t first = (size_t)pack->first_value + keys.lane;
-            set_keys(&found[part], lane, components, (const float*)(const void*)at.from + first,
-                     (const float*)(const void*)at.to + first, pack->channel_count, at.fraction);
+            const size_t step = pack->channel_count;
+            WIDE_UNROLL
+            for (size_t i = 0; i < count; i++) {
+                set_keys(&found[i][part], lane, components, (const float*)(const void*)at[i].from + first,
+                         (const float*)(const void*)at[i].to + first, step, at[i].fraction);
+            }
         } else if (blwi_channel_moves(keys)) {
-            float value[4];
-            sample_channel(clip, keys, time, value);
-            set_keys(&found[part], lane, components, value, value, 1, 0.0f);
+            for (size_t i = 0; i < count; i++) {
+                float value[4];
+                sample_channel(clip, keys, samples[i].times[lane], value);
+                set_keys(&found[i][part], lane, components, value, value, 1, 0.0f);
+            }
         } else {
-            set_keys(&found[part], lane, components, joint->start.parts[part], joint->start.parts[part], 1, 0.0f);
+            const float* value = joint->start.parts[part];
+            WIDE_UNROLL
+            for (size_t i = 0; i < count; i++) {
+                set_keys(&found[i][part], lane, components, value, value, 1, 0.0f);
+            }
         }
     }
 }
@@ -98,12 +114,16 @@ WIDE_INLINE void interpolate_lanes(const lane_keys* found, size_t part, float pl
     }
 }
 
-static void sample_joint(const blwi_joint_keys* keys, blwi_joint_sample* samples, size_t count) {
+static void sample_joint(const blwi_joint_keys* keys, size_t lanes, blwi_joint_sample* samples, size_t count) {
     lane_keys found[BLWI_JOINT_SAMPLES][PARTS];
-    for (size_t i = 0; i < count; i++) {
-        for (size_t lane = 0; lane < WIDE; lane++) {
-            find_keys(&keys[lane], samples[i].times[lane], lane, found[i]);
-        }
+    if (lanes < WIDE) {
+        memset(found, 0, count * sizeof found[0]);
+    }
+    for (size_t lane = 0; lane < lanes; lane++) {
+        find_keys(&keys[lane], samples, LEAST_SAMPLES, lane, found);
+    }
+    for (size_t lane = 0; count > LEAST_SAMPLES && lane < lanes; lane++) {
+        find_keys(&keys[lane], samples + LEAST_SAMPLES, 1, lane, found + LEAST_SAMPLES);
     }
     for (size_t i = 0; i < count; i++) {
         WIDE_UNROLL

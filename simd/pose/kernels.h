@@ -1,4 +1,4 @@
-/* The kernels for a crowd: blending, root motion and matrices. All have a character in each lane, and work on the lane
+/* The kernels for a crowd: blending, root motion and matrices. Most have a character in each lane, and work on the lane
  * poses of lane_pose.h. An array with an element for each lane has BLWI_CROWD_LANES, of which a tier reads its own
  * number. When characters run short, the spare lanes repeat the last one. */
 #ifndef BLWI_SIMD_POSE_KERNELS_H
@@ -16,16 +16,13 @@ typedef struct blwi_layer_weights {
     const float* mask; /* For each joint, padded to whole groups. May be NULL. */
 } blwi_layer_weights;
 
-/* `pose` is the lane pose so far, and `layer` is the one that goes into it. Where a weight is 0, `layer` may hold
+/* `pose` is the pose so far, and `layer` is the one that goes into it. Where a weight is 0, `layer` may hold
  * anything, and `pose` keeps its bits. `rest` and `reference` are single poses in the API's layout. */
-typedef struct blwi_pose_blend_kernels {
-    /* Between a lane pose and the characters' poses in the API's layout. */
-    void (*gather)(const float* const* poses, const blwi_joint_set* joints, float* pose);
-    void (*scatter)(const float* pose, size_t group_count, float* const* poses);
-
-    /* One step of averaging `count` layers. `pose` starts as the first, and `index` then goes from 1 to count - 1. */
-    void (*average)(const blwi_layer_weights* layers, size_t count, size_t index, const float* layer,
-                    const blwi_joint_set* joints, float* pose);
+typedef struct blwi_mix_kernels {
+    /* One step of averaging `count` layers, with `index` from 1 to count - 1. `base` is the first layer, and after that
+     * `pose`. The steps share the free planes of `totals`, which is a lane pose. Either may be `pose`. */
+    void (*average)(const blwi_layer_weights* layers, size_t count, size_t index, const float* base, const float* layer,
+                    const blwi_joint_set* joints, float* totals, float* pose);
 
     /* Puts at rest what none of the layers weighs. */
     void (*rest_unweighed)(const blwi_layer_weights* layers, size_t count, const float* rest,
@@ -34,9 +31,22 @@ typedef struct blwi_pose_blend_kernels {
     void (*override)(blwi_layer_weights weights, const float* layer, const blwi_joint_set* joints, float* pose);
     void (*add)(blwi_layer_weights weights, const float* layer, const float* reference, const blwi_joint_set* joints,
                 float* pose);
+} blwi_mix_kernels;
+
+typedef struct blwi_pose_blend_kernels {
+    /* Between a lane pose and the characters' poses in the API's layout. */
+    void (*gather)(const float* const* poses, const blwi_joint_set* joints, float* pose);
+    void (*scatter)(const float* pose, size_t group_count, float* const* poses);
+
+    blwi_mix_kernels mix;
 } blwi_pose_blend_kernels;
 
 BLWI_DECLARE_KERNELS(pose_blend, AVX2)
+
+/* The same bits for one character, whose `pose` and `layer` are in the API's layout, and whose weight fills `lanes`. */
+typedef blwi_mix_kernels blwi_pose_single_kernels;
+
+BLWI_DECLARE_KERNELS(pose_single, AVX2)
 
 /* The space of a root joint's parent, at rest, and what to take from the joint. Matrices are by their columns. */
 typedef struct blwi_root_space {

@@ -98,8 +98,8 @@ typedef struct blwi_pose_joint_kernels {
     /* Searches the clip, so keep what it finds. */
     void (*find_joint)(const blwi_pose_tables* tables, uint32_t clip, uint32_t joint, blwi_joint_keys* keys);
 
-    /* Fills in the values of up to BLWI_JOINT_SAMPLES samples. There are keys for each of the tier's lanes. */
-    void (*sample_joint)(const blwi_joint_keys* keys, blwi_joint_sample* samples, size_t count);
+    /* Fills in the values of two or three samples, in the first `lanes` lanes. The tier's other lanes get zeros. */
+    void (*sample_joint)(const blwi_joint_keys* keys, size_t lanes, blwi_joint_sample* samples, size_t count);
 } blwi_pose_joint_kernels;
 
 BLWI_DECLARE_KERNELS(pose_joint, AVX2)

@@ -110,12 +110,12 @@ blw_result blw_pose_clips_rebind(blw_pose_clips* clips, const blw_skeleton* skel
     return BLW_OK;
 }
 
-static bool is_mostly_groups(const blw_pose_clips* clips) {
+bool blwi_pose_clips_are_dense(const blw_pose_clips* clips) {
     return clips->group_pack_count > clips->pack_count / 3 * 2;
 }
 
-static const blwi_pose_sample_kernels* kernels_for(const blw_pose_clips* clips, blwi_tier tier) {
-    return is_mostly_groups(clips) ? blwi_pose_groups_kernels_for(tier) : blwi_pose_sample_kernels_for(tier);
+const blwi_pose_sample_kernels* blwi_pose_clips_kernels(const blw_pose_clips* clips, blwi_tier tier) {
+    return blwi_pose_clips_are_dense(clips) ? blwi_pose_groups_kernels_for(tier) : blwi_pose_sample_kernels_for(tier);
 }
 
 /* The used channels fill `targets` from its start, and the others from its end. */
@@ -156,8 +156,8 @@ static void plan_groups(const bool* is_part_used, uint32_t* targets, blwi_sampli
 
 blwi_sampling_plan blwi_pose_clips_plan(const blw_pose_clips* clips, blwi_tier tier, blwi_joint_set joints,
                                         uint32_t* targets) {
-    blwi_sampling_plan plan = {.joints = joints, .kernels = kernels_for(clips, tier), .used = targets};
-    if (is_mostly_groups(clips)) {
+    blwi_sampling_plan plan = {.joints = joints, .kernels = blwi_pose_clips_kernels(clips, tier), .used = targets};
+    if (blwi_pose_clips_are_dense(clips)) {
         plan_groups(clips->tables.is_part_used, targets, &plan);
     } else {
         plan_channels(clips->tables.uses, targets, &plan);
@@ -183,7 +183,7 @@ blw_result blw_pose_clips_sample(const blw_pose_clips* clips, const blw_batch* b
     BLWI_TRY(blwi_batch_check(batch, clips->lengths.count, error));
     BLWI_TRY(blwi_batch_check_array(batch, array_of_poses(poses, poses_stride, group_count, true), error));
 
-    const blwi_pose_sample_kernels* kernels = kernels_for(clips, blwi_context_tier(&clips->context));
+    const blwi_pose_sample_kernels* kernels = blwi_pose_clips_kernels(clips, blwi_context_tier(&clips->context));
     blwi_playheads playheads;
     float* targets[BLWI_BLOCK];
     for (size_t done = 0; done < batch->count; done += BLWI_BLOCK) {

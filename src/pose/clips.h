@@ -34,6 +34,11 @@ void blwi_pose_clips_set_length(blw_pose_clips* clips, blw_clip id, blw_time len
 /* The set takes over a block from its own allocator, in place of an empty clip. */
 void blwi_pose_clips_adopt(blw_pose_clips* clips, blw_clip id, blwi_pose_clip* clip);
 
+/* Whether their packs are mostly whole groups. */
+bool blwi_pose_clips_are_dense(const blw_pose_clips* clips);
+
+const blwi_pose_sample_kernels* blwi_pose_clips_kernels(const blw_pose_clips* clips, blwi_tier tier);
+
 /* What sample_lanes needs to know of the joints. `targets` has room for all their channels. */
 blwi_sampling_plan blwi_pose_clips_plan(const blw_pose_clips* clips, blwi_tier tier, blwi_joint_set joints,
                                         uint32_t* targets);

@@ -165,6 +165,19 @@ static void write_output(const blwi_mixer* mixer, const blwi_pose_matrix_kernels
     }
 }
 
+/* A lone character is mixed sooner with a joint in each lane, unless few of its joints are needed. */
+static void mix_for_matrices(blwi_mixer* mixer, blwi_lane_group group) {
+    if (group.count > 1 || mixer->lanes == 1 || mixer->joints.count < 2 * mixer->joints.group_count) {
+        blwi_mixer_mix(mixer, group);
+        return;
+    }
+    float* pose = blwi_mixer_single_pose(mixer);
+    blwi_mixer_mix_single(mixer, group.first, pose);
+    float* poses[BLWI_CROWD_LANES];
+    point_at_characters(group, pose, 0, poses);
+    mixer->blending->gather((const float* const*)poses, &mixer->joints, mixer->scratch.pose);
+}
+
 blw_result blw_crowd_animate(const blw_crowd* crowd, const blw_matrix_output* outputs, size_t output_count,
                              blw_error* error) {
     blwi_mixer mixer;
@@ -175,13 +188,33 @@ blw_result blw_crowd_animate(const blw_crowd* crowd, const blw_matrix_output* ou
     blwi_mixer_choose_joints(&mixer, needed_joints(skeleton, outputs, output_count, mixer.scratch.lists));
     for (size_t done = 0; output_count > 0 && done < crowd->count; done += mixer.lanes) {
         const blwi_lane_group group = blwi_lane_group_at(crowd->first + done, crowd->count - done, mixer.lanes);
-        blwi_mixer_mix(&mixer, group);
+        mix_for_matrices(&mixer, group);
         compose(&mixer, kernels, group);
         for (size_t i = 0; i < output_count; i++) {
             write_output(&mixer, kernels, group, &outputs[i]);
         }
     }
     return BLW_OK;
+}
+
+static bool has_sparse_clips(const blw_crowd* crowd) {
+    bool has = false;
+    for (size_t i = 0; i < crowd->layer_count; i++) {
+        has |= crowd->layers[i].clips != NULL && !blwi_pose_clips_are_dense(crowd->layers[i].clips);
+    }
+    return has;
+}
+
+static bool is_read_by_a_layer(const blw_crowd* crowd, size_t character, const void* pose) {
+    const size_t size = crowd->skeleton->group_count * sizeof(blw_joint_group);
+    for (size_t i = 0; i < crowd->layer_count; i++) {
+        const blw_layer* layer = &crowd->layers[i];
+        if (layer->reference == pose ||
+            (layer->poses != NULL && blwi_strided_at(layer->poses, layer->poses_stride, size, character) == pose)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 blw_result blw_crowd_blend(const blw_crowd* crowd, blw_joint_group* poses, size_t poses_stride, blw_error* error) {
@@ -192,12 +225,25 @@ blw_result blw_crowd_blend(const blw_crowd* crowd, blw_joint_group* poses, size_
     BLWI_TRY(blwi_poses_check(poses, poses_stride, skeleton->group_count, true, crowd->first, crowd->count, error));
     blwi_mixer_choose_joints(&mixer, (blwi_joint_set){skeleton->order, groups * BLWI_GROUP_JOINTS, NULL, groups});
     const size_t step = blwi_stride_bytes(poses_stride, blw_skeleton_pose_size(skeleton)) / sizeof(float);
-    for (size_t done = 0; done < crowd->count; done += mixer.lanes) {
-        const blwi_lane_group group = blwi_lane_group_at(crowd->first + done, crowd->count - done, mixer.lanes);
+
+    /* A character in each lane costs a transposition. Only full groups repay it, by sampling sparse clips or removing
+     * root motion together. */
+    const bool suits_lanes = has_sparse_clips(crowd) || crowd->root_axes != 0;
+    size_t done = 0;
+    for (; suits_lanes && crowd->count - done >= mixer.lanes; done += mixer.lanes) {
+        const blwi_lane_group group = {crowd->first + done, mixer.lanes};
         blwi_mixer_mix(&mixer, group);
         float* targets[BLWI_CROWD_LANES];
         point_at_characters(group, (float*)poses, step, targets);
         mixer.blending->scatter(mixer.scratch.pose, groups, targets);
+    }
+    for (; done < crowd->count; done++) {
+        float* target = (float*)poses + (crowd->first + done) * step;
+        float* pose = is_read_by_a_layer(crowd, crowd->first + done, target) ? blwi_mixer_single_pose(&mixer) : target;
+        blwi_mixer_mix_single(&mixer, crowd->first + done, pose);
+        if (pose != target) {
+            memcpy(target, pose, groups * sizeof *poses);
+        }
     }
     return BLW_OK;
 }

@@ -41,8 +41,10 @@ blw_result blwi_mixer_begin(const blw_crowd* crowd, blwi_mixer* mixer, blw_error
     mixer->crowd = crowd;
     mixer->tier = tier;
     mixer->blending = blwi_pose_blend_kernels_for(tier);
+    mixer->single = blwi_pose_single_kernels_for(tier);
     mixer->lanes = blwi_pose_matrix_kernels_for(tier)->lanes;
     mixer->scratch = lay_out(skeleton, crowd->layer_count, &buffer);
+    mixer->has_plans = false;
     mixer->last_loaded = SIZE_MAX;
     mixer->block_first = 0;
     mixer->block_count = 0;
@@ -83,15 +85,23 @@ void blwi_mixer_choose_joints(blwi_mixer* mixer, blwi_joint_set joints) {
         state->mask = layer->mask != NULL ? bounded_mask(mixer, i) : NULL;
         const bool skips_joints = state->mask != NULL && layer->mode != BLW_LAYER_BLEND;
         state->joints = skips_joints ? unmasked_joints(mixer, i, state->mask) : joints;
+    }
+}
+
+static void plan_layers(blwi_mixer* mixer) {
+    mixer->has_plans = true;
+    for (size_t i = 0; i < mixer->crowd->layer_count; i++) {
+        const blw_layer* layer = &mixer->crowd->layers[i];
+        blwi_layer_state* state = &mixer->scratch.layers[i];
         if (layer->clips == NULL) {
             continue;
         }
 
-        /* Layers mostly share their clips, and planning is a good part of a call for one character. */
+        /* Layers mostly share their clips, and planning is a good part of a call for a few characters. */
         if (i > 0 && layer[-1].clips == layer->clips && state[-1].joints.joints == state->joints.joints) {
             state->plan = state[-1].plan;
         } else {
-            uint32_t* targets = mixer->scratch.plans + i * joints.group_count * BLWI_GROUP_CHANNELS;
+            uint32_t* targets = mixer->scratch.plans + i * mixer->joints.group_count * BLWI_GROUP_CHANNELS;
             state->plan = blwi_pose_clips_plan(layer->clips, mixer->tier, state->joints, targets);
         }
     }
@@ -111,6 +121,14 @@ static void resolve_block(blwi_mixer* mixer, size_t first) {
                                    &mixer->scratch.layers[i].playheads);
         }
     }
+}
+
+static bool has_root_motion(const blwi_mixer* mixer, size_t index) {
+    const blw_crowd* crowd = mixer->crowd;
+    const blw_layer* layer = &crowd->layers[index];
+    return crowd->root_axes != 0 && layer->mode != BLW_LAYER_ADD &&
+           blwi_root_may_move(crowd->root, &layer->clips->tables) &&
+           blwi_joint_set_has(&mixer->scratch.layers[index].joints, crowd->root);
 }
 
 static void remove_root_motion(blwi_mixer* mixer, const blwi_pose_tables* tables, const uint32_t* clips, float* pose) {
@@ -145,15 +163,18 @@ static void sample_clips(blwi_mixer* mixer, size_t index, blwi_lane_group group,
     blwi_sampling_plan plan = state->plan;
     plan.resting_count = pose == mixer->scratch.layer_pose && mixer->last_loaded == index ? 0 : plan.resting_count;
     plan.kernels->sample_lanes(tables, clips, state->playheads.times + first, group.count, &plan, pose);
-    if (crowd->root_axes != 0 && layer->mode != BLW_LAYER_ADD && blwi_root_may_move(crowd->root, tables) &&
-        blwi_joint_set_has(&state->joints, crowd->root)) {
+    if (has_root_motion(mixer, index)) {
         remove_root_motion(mixer, tables, clips, pose);
     }
 }
 
+static size_t pose_bytes(const blwi_mixer* mixer) {
+    return mixer->joints.group_count * sizeof(blw_joint_group);
+}
+
 static void gather_poses(const blwi_mixer* mixer, size_t index, blwi_lane_group group, float* pose) {
     const blw_layer* layer = &mixer->crowd->layers[index];
-    const size_t size = mixer->joints.group_count * sizeof(blw_joint_group);
+    const size_t size = pose_bytes(mixer);
     const float* poses[BLWI_CROWD_LANES];
     for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
         poses[lane] = blwi_strided_at(layer->poses, layer->poses_stride, size, blwi_lane_character(group, lane));
@@ -161,8 +182,37 @@ static void gather_poses(const blwi_mixer* mixer, size_t index, blwi_lane_group 
     mixer->blending->gather(poses, &mixer->scratch.layers[index].joints, pose);
 }
 
-/* Writes the layer's own lane pose, and gives it back. */
-static const float* load_layer(blwi_mixer* mixer, size_t index, blwi_lane_group group, float* pose) {
+/* Gives a layer's own poses where they lie, and samples its clips into `pose`. */
+static const float* load_single(blwi_mixer* mixer, size_t index, size_t character, float* pose) {
+    const blw_layer* layer = &mixer->crowd->layers[index];
+    if (layer->clips == NULL) {
+        return blwi_strided_at(layer->poses, layer->poses_stride, pose_bytes(mixer), character);
+    }
+    const blwi_playheads* playheads = &mixer->scratch.layers[index].playheads;
+    const blwi_pose_tables* tables = &layer->clips->tables;
+    const size_t at = character - mixer->block_first;
+    const uint32_t clip = blwi_playheads_clip(playheads, at);
+    blwi_pose_clips_kernels(layer->clips, mixer->tier)->sample_poses(tables, &clip, playheads->times + at, &pose, 1);
+    if (has_root_motion(mixer, index)) {
+        blwi_root_remove_from_pose(&mixer->root, tables, clip, pose);
+    }
+    return pose;
+}
+
+/* Some characters, and where their blended pose goes. */
+typedef struct mix_job {
+    blwi_lane_group group;
+    bool is_single; /* Whether the poses are in the API's layout. */
+    const blwi_mix_kernels* kernels;
+    float* pose;
+} mix_job;
+
+/* Gives the layer's own pose, which is `pose` unless the caller's can be read where it lies. */
+static const float* load_layer(blwi_mixer* mixer, size_t index, const mix_job* job, float* pose) {
+    const blwi_lane_group group = job->group;
+    if (job->is_single) {
+        return load_single(mixer, index, group.first, pose);
+    }
     if (mixer->crowd->layers[index].clips != NULL) {
         sample_clips(mixer, index, group, pose);
     } else {
@@ -170,6 +220,13 @@ static const float* load_layer(blwi_mixer* mixer, size_t index, blwi_lane_group 
     }
     mixer->last_loaded = pose == mixer->scratch.layer_pose ? index : mixer->last_loaded;
     return pose;
+}
+
+static void start_with_layer(blwi_mixer* mixer, size_t index, const mix_job* job) {
+    const float* layer = load_layer(mixer, index, job, job->pose);
+    if (layer != job->pose) {
+        memcpy(job->pose, layer, pose_bytes(mixer));
+    }
 }
 
 /* Sets of lanes are bits. */
@@ -199,7 +256,7 @@ static unsigned weigh(const blwi_mixer* mixer, size_t index, blwi_lane_group gro
 }
 
 /* Averages the blend layers. Lanes that an override hides are left with any finite pose. */
-static void average(blwi_mixer* mixer, blwi_lane_group group, unsigned hidden) {
+static void average(blwi_mixer* mixer, const mix_job* job, unsigned hidden) {
     const blw_crowd* crowd = mixer->crowd;
     const blwi_scratch scratch = mixer->scratch;
     blwi_layer_weights weights[BLW_CROWD_MAX_LAYERS];
@@ -207,39 +264,42 @@ static void average(blwi_mixer* mixer, blwi_lane_group group, unsigned hidden) {
     size_t count = 0;
     unsigned covered = hidden;
     for (size_t i = 0; i < crowd->layer_count; i++) {
-        const unsigned weighed = crowd->layers[i].mode == BLW_LAYER_BLEND ? weigh(mixer, i, group, hidden) : 0;
+        const unsigned weighed = crowd->layers[i].mode == BLW_LAYER_BLEND ? weigh(mixer, i, job->group, hidden) : 0;
         if (weighed != 0) {
             weights[count] = (blwi_layer_weights){scratch.layers[i].weights, scratch.layers[i].mask};
             layers[count++] = (uint8_t)i;
             covered |= scratch.layers[i].mask == NULL ? weighed : 0;
         }
     }
-    for (size_t i = 0; i < count; i++) {
-        const float* layer = load_layer(mixer, layers[i], group, i == 0 ? scratch.pose : scratch.layer_pose);
-        if (i > 0) {
-            mixer->blending->average(weights, count, i, layer, &mixer->joints, scratch.pose);
-        }
+    if (count == 1) {
+        start_with_layer(mixer, layers[0], job);
+    }
+    for (size_t i = 1; i < count; i++) {
+        const float* base = i == 1 ? load_layer(mixer, layers[0], job, job->pose) : job->pose;
+        const float* layer = load_layer(mixer, layers[i], job, scratch.layer_pose);
+        job->kernels->average(weights, count, i, base, layer, &mixer->joints, scratch.pose, job->pose);
     }
     if (covered != ALL_LANES || count == 0) {
         const float* rest = (const float*)crowd->skeleton->rest;
-        mixer->blending->rest_unweighed(weights, count, rest, &mixer->joints, scratch.pose);
+        job->kernels->rest_unweighed(weights, count, rest, &mixer->joints, job->pose);
     }
 }
 
-static void apply(blwi_mixer* mixer, size_t index, blwi_lane_group group) {
+static void apply(blwi_mixer* mixer, size_t index, const mix_job* job) {
     const blw_layer* given = &mixer->crowd->layers[index];
     const blwi_layer_state* state = &mixer->scratch.layers[index];
     const blwi_layer_weights weights = {state->weights, state->mask};
-    const float* layer = load_layer(mixer, index, group, mixer->scratch.layer_pose);
+    const float* layer = load_layer(mixer, index, job, mixer->scratch.layer_pose);
     if (given->mode == BLW_LAYER_OVERRIDE) {
-        mixer->blending->override(weights, layer, &state->joints, mixer->scratch.pose);
+        job->kernels->override(weights, layer, &state->joints, job->pose);
     } else {
         const blw_joint_group* reference = given->reference != NULL ? given->reference : mixer->crowd->skeleton->rest;
-        mixer->blending->add(weights, layer, (const float*)reference, &state->joints, mixer->scratch.pose);
+        job->kernels->add(weights, layer, (const float*)reference, &state->joints, job->pose);
     }
 }
 
-void blwi_mixer_mix(blwi_mixer* mixer, blwi_lane_group group) {
+static void mix(blwi_mixer* mixer, const mix_job* job) {
+    const blwi_lane_group group = job->group;
     const blw_crowd* crowd = mixer->crowd;
     if (group.first - mixer->block_first >= mixer->block_count) {
         resolve_block(mixer, group.first);
@@ -264,11 +324,23 @@ void blwi_mixer_mix(blwi_mixer* mixer, blwi_lane_group group) {
 
     /* Each lane that such a first layer does not replace is replaced by a later one. */
     if (starts_with_override) {
-        load_layer(mixer, to_apply[--count], group, mixer->scratch.pose);
+        start_with_layer(mixer, to_apply[--count], job);
     } else {
-        average(mixer, group, hidden);
+        average(mixer, job, hidden);
     }
     while (count > 0) {
-        apply(mixer, to_apply[--count], group);
+        apply(mixer, to_apply[--count], job);
     }
+}
+
+void blwi_mixer_mix(blwi_mixer* mixer, blwi_lane_group group) {
+    if (!mixer->has_plans) {
+        plan_layers(mixer);
+    }
+    mix(mixer, &(mix_job){group, false, &mixer->blending->mix, mixer->scratch.pose});
+}
+
+void blwi_mixer_mix_single(blwi_mixer* mixer, size_t character, float* pose) {
+    mixer->last_loaded = SIZE_MAX;
+    mix(mixer, &(mix_job){{character, 1}, true, mixer->single, pose});
 }

@@ -1,4 +1,4 @@
-/* Turns a crowd's layers into one lane pose after another, in the caller's scratch. */
+/* Turns a crowd's layers into one pose after another, in the caller's scratch. */
 #ifndef BLWI_POSE_MIXER_H
 #define BLWI_POSE_MIXER_H
 
@@ -35,9 +35,11 @@ typedef struct blwi_mixer {
     const blw_crowd* crowd;
     blwi_tier tier;
     const blwi_pose_blend_kernels* blending;
+    const blwi_pose_single_kernels* single;
     size_t lanes;
     blwi_scratch scratch;
     blwi_joint_set joints;
+    bool has_plans;
     size_t last_loaded; /* The layer that scratch.layer_pose holds, or SIZE_MAX. */
     size_t block_first; /* The characters that the playheads hold. */
     size_t block_count;
@@ -52,5 +54,14 @@ void blwi_mixer_choose_joints(blwi_mixer* mixer, blwi_joint_set joints);
 
 /* Leaves the characters' blended pose in scratch.pose. Groups are taken in rising order. */
 void blwi_mixer_mix(blwi_mixer* mixer, blwi_lane_group group);
+
+/* The same for one character, with a joint in each lane. It writes `pose`, in the API's layout, which no layer may
+ * read. It uses up scratch.pose. */
+void blwi_mixer_mix_single(blwi_mixer* mixer, size_t character, float* pose);
+
+/* Room in the scratch for that pose. It lasts until the next mix. */
+static inline float* blwi_mixer_single_pose(const blwi_mixer* mixer) {
+    return mixer->scratch.layer_pose + mixer->joints.group_count * BLWI_GROUP_FLOATS;
+}
 
 #endif

@@ -42,9 +42,37 @@ blw_result blwi_root_prepare(const blw_crowd* crowd, blwi_root* root, blw_error*
     const blwi_tier tier = blwi_context_tier(&skeleton->context);
     root->sampling = blwi_pose_joint_kernels_for(tier);
     root->kernels = blwi_pose_root_kernels_for(tier);
+    root->lanes = blwi_pose_matrix_kernels_for(tier)->lanes;
     root->joint = crowd->root;
     root->space.move_axes = crowd->root_axes % BLW_ROOT_TURN_X;
     root->space.rotation_axes = crowd->root_axes / BLW_ROOT_TURN_X;
     memset(root->is_cached, 0, sizeof root->is_cached);
     return find_space(skeleton, crowd->root, &root->space, error);
+}
+
+void blwi_root_remove_from_pose(blwi_root* root, const blwi_pose_tables* tables, uint32_t clip, float* pose) {
+    const blwi_joint_keys* found = blwi_root_keys(root, tables, clip);
+    if (!blwi_joint_moves(found)) {
+        return;
+    }
+    blwi_joint_keys keys[BLWI_CROWD_LANES];
+    for (size_t lane = 0; lane < root->lanes; lane++) {
+        keys[lane] = *found;
+    }
+
+    /* The joint goes through the first lane of a lane pose's planes. */
+    float planes[BLWI_JOINT_PLANES * BLWI_CROWD_LANES] = {0};
+    for (size_t part = 0; part <= BLWI_ROTATION; part++) {
+        for (size_t c = 0; c < blwi_part_components(part); c++) {
+            planes[(part * BLWI_CHANNEL_PLANES + c) * root->lanes] =
+                pose[blwi_pose_offset(root->joint, part) + c * BLWI_GROUP_JOINTS];
+        }
+    }
+    root->kernels->remove_motion(&root->space, keys, planes);
+    for (size_t part = 0; part <= BLWI_ROTATION; part++) {
+        for (size_t c = 0; c < blwi_part_components(part); c++) {
+            pose[blwi_pose_offset(root->joint, part) + c * BLWI_GROUP_JOINTS] =
+                planes[(part * BLWI_CHANNEL_PLANES + c) * root->lanes];
+        }
+    }
 }

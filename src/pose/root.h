@@ -12,6 +12,7 @@ enum {
 typedef struct blwi_root {
     const blwi_pose_joint_kernels* sampling;
     const blwi_pose_root_kernels* kernels;
+    size_t lanes;
     blw_joint joint;
     blwi_root_space space;
 
@@ -38,5 +39,8 @@ static inline const blwi_joint_keys* blwi_root_keys(blwi_root* root, const blwi_
     }
     return &root->cache[slot];
 }
+
+/* Takes the motion since the clip's start out of one pose in the API's layout. */
+void blwi_root_remove_from_pose(blwi_root* root, const blwi_pose_tables* tables, uint32_t clip, float* pose);
 
 #endif

@@ -11,7 +11,6 @@
 typedef struct root_query {
     const blw_crowd* crowd;
     blw_time since;
-    size_t lanes;
     blwi_root root;
 } root_query;
 
@@ -39,8 +38,8 @@ static bool find_keys(root_query* query, const blw_layer* layer, blwi_lane_group
     const blw_batch* batch = &layer->batch;
     const uint32_t unknown = layer->clips->lengths.count;
     bool moves = false;
-    for (size_t lane = 0; lane < query->lanes; lane++) {
-        const size_t character = blwi_lane_character(group, lane);
+    for (size_t lane = 0; lane < group.count; lane++) {
+        const size_t character = group.first + lane;
         const blw_clip clip =
             batch->clips != NULL
                 ? *(const blw_clip*)blwi_strided_at(batch->clips, batch->clips_stride, sizeof(blw_clip), character)
@@ -48,6 +47,9 @@ static bool find_keys(root_query* query, const blw_layer* layer, blwi_lane_group
         keys[lane] = *blwi_root_keys(&query->root, &layer->clips->tables,
                                      weights[lane] > 0.0 && clip < unknown ? clip : unknown);
         moves |= blwi_joint_moves(&keys[lane]);
+    }
+    for (size_t lane = group.count; lane < query->root.lanes; lane++) {
+        keys[lane] = keys[0];
     }
     return moves;
 }
@@ -96,7 +98,7 @@ static const blwi_root_interval* sample_interval(root_query* query, const blw_la
         return NULL;
     }
     find_all_times(query, layer, group, interval);
-    query->root.sampling->sample_joint(interval->keys, interval->samples,
+    query->root.sampling->sample_joint(interval->keys, group.count, interval->samples,
                                        interval->has_loops ? BLWI_JOINT_SAMPLES : BLWI_INTERVAL_CLIP_END);
     return interval;
 }
@@ -168,15 +170,14 @@ blw_result blw_crowd_root_motion(const blw_crowd* crowd, blw_time since, blw_tra
     root_query query;
     query.crowd = crowd;
     query.since = since;
-    query.lanes = blwi_pose_matrix_kernels_for(blwi_context_tier(&crowd->skeleton->context))->lanes;
     BLWI_TRY(blwi_root_prepare(crowd, &query.root, error));
     const bool is_still = !may_move(crowd);
     blwi_joint_value values[BLWI_CROWD_LANES];
     for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
         values[lane] = (blwi_joint_value){.parts[BLWI_ROTATION][3] = 1.0f};
     }
-    for (size_t done = 0; done < crowd->count; done += query.lanes) {
-        const blwi_lane_group group = blwi_lane_group_at(crowd->first + done, crowd->count - done, query.lanes);
+    for (size_t done = 0; done < crowd->count; done += query.root.lanes) {
+        const blwi_lane_group group = blwi_lane_group_at(crowd->first + done, crowd->count - done, query.root.lanes);
         if (!is_still) {
             find_motions(&query, group, values);
         }

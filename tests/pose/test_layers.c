@@ -193,6 +193,49 @@ TEST(a_blend_may_write_over_one_of_its_layers) {
     rig_free(&character);
 }
 
+TEST(a_character_alone_gets_the_bits_that_it_has_in_a_crowd) {
+    enum {
+        CHARACTERS = 8
+    };
+    rig character = rig_varied(NULL, 2);
+    random_source random = {7};
+    const pose given = rig_sample(&character, CLIP_CURVED, SECOND / 7);
+    for (size_t round = 0; round < 200; round++) {
+        blw_layer layers[RIG_MAX_LAYERS];
+        float weights[RIG_MAX_LAYERS][CHARACTERS];
+        float masks[RIG_MAX_LAYERS][VARIED_JOINTS];
+        for (size_t i = 0; i < RIG_MAX_LAYERS; i++) {
+            for (size_t k = 0; k < CHARACTERS; k++) {
+                weights[i][k] = (float)random_below(&random, 4) / 3;
+            }
+            for (size_t joint = 0; joint < VARIED_JOINTS; joint++) {
+                masks[i][joint] = (float)random_below(&random, 4) / 3;
+            }
+            const blw_clip clip = random_below(&random, VARIED_CLIPS + 1);
+            layers[i] = clip < VARIED_CLIPS ? rig_layer(&character, clip)
+                                            : (blw_layer){.poses = given.groups, .poses_stride = BLW_SAME};
+            layers[i].mode = (blw_layer_mode)random_below(&random, BLW_LAYER_ADD + 1);
+            layers[i].weights = weights[i];
+            layers[i].mask = random_below(&random, 2) == 0 ? masks[i] : NULL;
+        }
+
+        /* With root axes, a full group is blended with a character in each lane, whatever its clips. */
+        blw_crowd crowd = rig_crowd(&character, layers, RIG_MAX_LAYERS, SECOND / 3);
+        crowd.root = random_below(&random, VARIED_JOINTS);
+        crowd.root_axes = 1 + random_below(&random, BLW_ROOT_ALL);
+        crowd.count = CHARACTERS;
+        pose together[CHARACTERS];
+        pose alone[CHARACTERS];
+        blw_error error;
+        assert_ok(blw_crowd_blend(&crowd, together[0].groups, 0, &error), error);
+        for (crowd.count = 1; crowd.first < CHARACTERS; crowd.first++) {
+            assert_ok(blw_crowd_blend(&crowd, alone[0].groups, 0, &error), error);
+        }
+        assert_memory_equal(alone, together, sizeof alone);
+    }
+    rig_free(&character);
+}
+
 TEST(a_bad_layer_is_refused_by_name_and_nothing_is_written) {
     rig character = rig_varied(NULL, 1);
     rig other = rig_varied(NULL, 2);
@@ -240,6 +283,7 @@ int main(void) {
         cmocka_unit_test(a_crossfade_is_a_function_of_time_in_any_order),
         cmocka_unit_test(a_fade_can_turn_back_without_a_jump),
         cmocka_unit_test(a_blend_may_write_over_one_of_its_layers),
+        cmocka_unit_test(a_character_alone_gets_the_bits_that_it_has_in_a_crowd),
         cmocka_unit_test(a_bad_layer_is_refused_by_name_and_nothing_is_written),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
