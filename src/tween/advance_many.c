@@ -75,6 +75,10 @@ static bool evaluate_ahead(blw_tween_pool* pool, uint32_t first, int32_t step) {
         return false;
     }
     blwi_lookahead* ahead = &lanes->ahead;
+    /* The block before is the best guess. */
+    if (((ahead->block.any_form ^ ahead->block.every_form) & BLWI_FORM_RESOLVED) != 0) {
+        blwi_prefetch_sites(lanes, first, end);
+    }
     pool->kernels->after_step(&lanes->columns, &pool->curves.easings, first, end - first, step, &ahead->block);
     pool->fetches.blocks_left = ahead->block.any_event ? BLOCKS_TO_PREFETCH : pool->fetches.blocks_left;
     if (pool->fetches.blocks_left > 0) {

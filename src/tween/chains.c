@@ -164,7 +164,7 @@ static void number_rows(blw_tween_pool* pool, blwi_tween* root) {
             leader = &pool->channels[i];
             count++;
         }
-        leader->row_width++;
+        leader->row_width = (leader->row_width + 1U) & 7U;
         pool->channels[i].row = count - 1;
         root->held += pool->channels[i].additive;
     }

@@ -38,7 +38,8 @@ typedef struct blwi_tween_channel {
     uint32_t earlier;
     uint32_t later;
     uint32_t head;
-    uint32_t layer; /* An additive channel's, or that of a claimed one's site. BLW_NONE if there is none. */
+    uint32_t layer;     /* An additive channel's, or that of a claimed one's site. BLW_NONE if there is none. */
+    uint16_t component; /* Among its tween's, for a shake's seed. It may wrap. */
     uint16_t has_from : 1;
     uint16_t relative : 1;
     uint16_t additive : 1;
@@ -48,18 +49,17 @@ typedef struct blwi_tween_channel {
 
     /* These, `next_head` and `row` are for heads. */
     uint16_t claimed : 1;
-    uint16_t gone : 1;     /* Its resolver gave NULL. */
-    uint16_t waiting : 1;  /* The first of its chain is pending, so it leaves the site alone. */
-    uint16_t ordered : 1;  /* Whenever one of its chain has begun, so have all the earlier ones. */
-    uint16_t in_layer : 1; /* Its offset is in the layer's sum. */
-    uint8_t row_width;     /* In heads. 0 but for the first of a row. */
+    uint16_t gone : 1;      /* Its resolver gave NULL. */
+    uint16_t waiting : 1;   /* The first of its chain is pending, so it leaves the site alone. */
+    uint16_t ordered : 1;   /* Whenever one of its chain has begun, so have all the earlier ones. */
+    uint16_t in_layer : 1;  /* Its offset is in the layer's sum. */
+    uint16_t row_width : 3; /* In heads. 0 but for the first of a row. */
     uint32_t next_head;
 
     blwi_channel_value from;
     blwi_channel_value to;
     blwi_channel_value swing; /* As the kernels have it, in floats. A relative channel keeps its given `to` here. */
     uint32_t row;             /* Among its root's. */
-    uint32_t component;       /* Among its tween's. */
     uint32_t next_deferred;   /* Of the same root, in the order of beginning. */
     union {
         float arc;    /* Of a rotation, as the kernels have it. */
@@ -70,6 +70,9 @@ typedef struct blwi_tween_channel {
         } offset;
     } by_kind;
 } blwi_tween_channel;
+
+_Static_assert(sizeof(blwi_tween_channel) <= 2 * BLWI_ALIGNMENT && offsetof(blwi_tween_channel, from) <= BLWI_ALIGNMENT,
+               "freeing a channel reads one cache line, and any other use two");
 
 /* `motion` is the tween's. */
 blw_result blwi_target_check(const blw_tween_target* target, blw_tween_motion motion, blw_error* error);

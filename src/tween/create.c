@@ -141,7 +141,7 @@ uint32_t blwi_tween_take(blw_tween_pool* pool, blwi_tween_kind kind, const blwi_
     tween->timing = *timing;
     tween->on_complete = options->on_complete;
     tween->user = options->user;
-    tween->kind = (uint8_t)kind;
+    tween->kind = (unsigned)kind & 3U;
     tween->auto_release = options->auto_release;
     tween->claim_on_begin = options->claim_on_begin;
     tween->chained = options->chained;
@@ -168,7 +168,7 @@ static void add_channels(blw_tween_pool* pool, uint32_t slot, target_list target
             blwi_tween_channel* channel = &pool->channels[*link];
             blwi_target_channel(&targets.items[i], motion, component, channel);
             channel->tween = slot;
-            channel->component = added++;
+            channel->component = (uint16_t)added++;
             if (channel->additive) {
                 tween->has_additive = true;
                 blwi_layer_join(pool, *link);
@@ -196,7 +196,7 @@ static void set_motion(blw_tween_pool* pool, uint32_t slot, const blw_tween_desc
     blw_spring_desc spring = {desc->frequency, desc->damping};
     blwi_spring_resolve(&spring, NULL);
     blwi_tween_extras* extras = blwi_tween_make_extras(pool, slot);
-    pool->tweens[slot].motion = (uint8_t)desc->motion;
+    pool->tweens[slot].motion = (unsigned)desc->motion & 7U;
     extras->frequency = spring.frequency;
     extras->damping = spring.damping;
     extras->seed = desc->seed;

@@ -8,7 +8,7 @@
 enum {
     DEFAULT_ORDER = 300,
     MIN_NEWCOMERS = 256,
-    HOLE_COST = 32 /* A hole costs a step about as much as moving this many positions does. */
+    HOLE_COST = 512 /* A hole costs a step about as much as moving this many positions does. */
 };
 
 static uint32_t newcomer_limit(uint32_t capacity) {

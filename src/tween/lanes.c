@@ -10,42 +10,48 @@ enum {
     PAGE_BYTES = 4096
 };
 
+enum {
+    STREAMED = 1,
+    WIDE_ROWS = 2
+};
+
 /* Each column starts a little further into a page than the last, so that they do not all share one cache set. */
-static void* take_column(blwi_lanes* lanes, blwi_layout* layout, size_t size, uint32_t forms, bool is_wide) {
+static void* take_column(blwi_lanes* lanes, blwi_layout* layout, size_t size, uint32_t forms, unsigned uses) {
     BLWI_ASSERT(lanes->column_count < BLWI_LANE_COLUMNS);
     void* data = blwi_layout_take_aligned(layout, (uint64_t)lanes->capacity + 1 + BLWI_PADDED_LANES, size, PAGE_BYTES);
-    lanes->all_columns[lanes->column_count++] = (blwi_lane_column){data, size, forms, is_wide};
+    lanes->all_columns[lanes->column_count++] =
+        (blwi_lane_column){data, size, forms, (uses & STREAMED) != 0, (uses & WIDE_ROWS) != 0};
     blwi_layout_take(layout, lanes->column_count, 2 * BLWI_ALIGNMENT);
     return data;
 }
 
-#define TAKE_COLUMN(column, forms, is_wide) ((column) = take_column(lanes, layout, sizeof *(column), forms, is_wide))
+#define TAKE_COLUMN(column, forms, uses) ((column) = take_column(lanes, layout, sizeof *(column), forms, uses))
 
 static void lay_out(blwi_lanes* lanes, blwi_layout* layout, uint32_t slot_count) {
     blwi_tween_columns* columns = &lanes->columns;
     lanes->column_count = 0;
-    TAKE_COLUMN(columns->form, 0, false);
-    TAKE_COLUMN(columns->deadline, 0, false);
-    TAKE_COLUMN(columns->left, 0, false);
-    TAKE_COLUMN(columns->speed, BLWI_FORM_SCALED, false);
-    TAKE_COLUMN(columns->time_base, 0, false);
-    TAKE_COLUMN(columns->origin, 0, false);
-    TAKE_COLUMN(columns->duration, 0, false);
-    TAKE_COLUMN(columns->ramp, BLWI_FORM_RAMP, false);
+    TAKE_COLUMN(columns->form, 0, STREAMED);
+    TAKE_COLUMN(columns->deadline, 0, 0);
+    TAKE_COLUMN(columns->left, 0, STREAMED);
+    TAKE_COLUMN(columns->speed, BLWI_FORM_SCALED, STREAMED);
+    TAKE_COLUMN(columns->time_base, 0, STREAMED);
+    TAKE_COLUMN(columns->origin, 0, STREAMED);
+    TAKE_COLUMN(columns->duration, 0, STREAMED);
+    TAKE_COLUMN(columns->ramp, BLWI_FORM_RAMP, STREAMED);
     for (int k = 0; k < BLWI_ROW_FLOATS; k++) {
-        TAKE_COLUMN(columns->from[k], 0, k > 0);
-        TAKE_COLUMN(columns->to[k], 0, k > 0);
-        TAKE_COLUMN(columns->swing[k], BLWI_FORM_MOTION, k > 0);
+        TAKE_COLUMN(columns->from[k], 0, STREAMED | (k > 0 ? WIDE_ROWS : 0));
+        TAKE_COLUMN(columns->to[k], 0, STREAMED | (k > 0 ? WIDE_ROWS : 0));
+        TAKE_COLUMN(columns->swing[k], BLWI_FORM_MOTION, STREAMED | (k > 0 ? WIDE_ROWS : 0));
     }
-    TAKE_COLUMN(columns->arc, BLWI_FORM_ROTATION, false);
-    TAKE_COLUMN(columns->motion, BLWI_FORM_MOTION, false);
-    TAKE_COLUMN(columns->cycles, BLWI_FORM_MOTION, false);
-    TAKE_COLUMN(columns->damping, BLWI_FORM_MOTION, false);
-    TAKE_COLUMN(columns->seed, BLWI_FORM_MOTION, false);
-    TAKE_COLUMN(lanes->handles, 0, false);
-    TAKE_COLUMN(lanes->addresses, 0, false);
-    TAKE_COLUMN(lanes->sites, BLWI_FORM_RESOLVED, false);
-    TAKE_COLUMN(lanes->rows, 0, false);
+    TAKE_COLUMN(columns->arc, BLWI_FORM_ROTATION, STREAMED);
+    TAKE_COLUMN(columns->motion, BLWI_FORM_MOTION, STREAMED);
+    TAKE_COLUMN(columns->cycles, BLWI_FORM_MOTION, STREAMED);
+    TAKE_COLUMN(columns->damping, BLWI_FORM_MOTION, STREAMED);
+    TAKE_COLUMN(columns->seed, BLWI_FORM_MOTION, STREAMED);
+    TAKE_COLUMN(lanes->handles, 0, STREAMED);
+    TAKE_COLUMN(lanes->addresses, 0, STREAMED);
+    TAKE_COLUMN(lanes->sites, BLWI_FORM_RESOLVED, 0);
+    TAKE_COLUMN(lanes->rows, 0, 0);
     lanes->first_of = blwi_layout_take(layout, slot_count, sizeof *lanes->first_of);
     lanes->summaries = blwi_layout_take(layout, lanes->capacity / BLWI_LANES_PER_SUMMARY + 1, sizeof *lanes->summaries);
 }

@@ -62,8 +62,9 @@ enum {
 typedef struct blwi_lane_column {
     void* data;
     size_t size;
-    uint32_t forms; /* Only a lane with one of these bits uses it. 0 if any may. */
-    bool is_wide;   /* Only a row of more than one float does. */
+    uint32_t forms;   /* Only a lane with one of these bits uses it. 0 if any may. */
+    bool is_streamed; /* A step reads it for every lane. */
+    bool is_wide;     /* Only a row of more than one float does. */
 } blwi_lane_column;
 
 typedef struct blwi_lanes {

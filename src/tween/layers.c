@@ -83,7 +83,7 @@ static void shift_claimant(blw_tween_pool* pool, const blwi_channel_site* site, 
 }
 
 static bool swings_back(const blw_tween_pool* pool, const blwi_tween_channel* head) {
-    const uint8_t motion = pool->tweens[head->tween].motion;
+    const unsigned motion = pool->tweens[head->tween].motion;
     return motion == BLWI_MOTION_PUNCH || motion == BLWI_MOTION_SHAKE;
 }
 

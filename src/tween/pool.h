@@ -202,6 +202,9 @@ void blwi_tween_jump(blw_tween_pool* pool, uint32_t root, blw_time time, blw_tim
 /* For each block of lanes that is evaluated in a step with events. */
 void blwi_prefetch_events(blw_tween_pool* pool, uint32_t first, uint32_t end, int32_t step);
 
+/* For the lanes that have a resolver, which may be too few for the CPU to foresee. */
+void blwi_prefetch_sites(const blwi_lanes* lanes, uint32_t first, uint32_t end);
+
 /* advance_many.c */
 
 size_t blwi_tween_advance_many(const blw_player_run* run, blw_time step);

@@ -22,20 +22,57 @@ static uint32_t fetch_round_channel(const blw_tween_pool* pool, uint32_t index) 
     return channel->next;
 }
 
+static blwi_fetch first_link(const blw_tween_pool* pool, uint32_t lane) {
+    const uint64_t handle = pool->lanes.handles[lane];
+    if (handle == BLWI_NO_HANDLE) {
+        return (blwi_fetch){.index = BLW_NONE};
+    }
+    const blwi_tween* root = &pool->tweens[(uint32_t)handle];
+    const bool only_ends =
+        root->kind == BLWI_KIND_TWEEN && root->timing.plays == 1 && pool->lanes.columns.duration[lane] > 1;
+    return (blwi_fetch){only_ends ? root->first_channel : pool->lanes.rows[lane].channel, 1, only_ends};
+}
+
 /* A lane or a channel may have been given back meanwhile, but what it names is still within the pool. */
 static void follow_links(blw_tween_pool* pool) {
     blwi_fetches* fetches = &pool->fetches;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < fetches->count; i++) {
-        const blwi_fetch fetch = fetches->list[i];
-        const uint32_t next =
-            fetch.links == 0 ? pool->lanes.rows[fetch.index].channel : fetch_round_channel(pool, fetch.index);
-        if (next != BLW_NONE && fetch.links < MOST_LINKS) {
-            BLWI_PREFETCH(pool->channels[next]);
-            fetches->list[kept++] = (blwi_fetch){next, fetch.links + 1};
+        blwi_fetch fetch = fetches->list[i];
+        if (fetch.links++ == 0) {
+            fetch = first_link(pool, fetch.index);
+        } else {
+            fetch.index = fetch_round_channel(pool, fetch.index);
+        }
+        if (fetch.index != BLW_NONE && fetch.links <= MOST_LINKS) {
+            BLWI_PREFETCH(pool->channels[fetch.index].site);
+            if (!fetch.only_ends) {
+                BLWI_PREFETCH(pool->channels[fetch.index].from);
+            }
+            fetches->list[kept++] = fetch;
         }
     }
     fetches->count = kept;
+}
+
+/* Events come between a block's passes, and the CPU then loses track of so many columns. */
+static void fetch_columns(const blwi_lanes* lanes, size_t first, size_t count, uint32_t any_form) {
+    for (const blwi_lane_column* column = lanes->all_columns; column < lanes->all_columns + lanes->column_count;
+         column++) {
+        if (column->is_streamed && (column->forms == 0 || (column->forms & any_form) != 0) &&
+            (!column->is_wide || lanes->has_wide_rows)) {
+            blwi_prefetch((const char*)column->data + first * column->size, count * column->size);
+        }
+    }
+    if ((any_form & BLWI_FORM_SCALED) != 0) {
+        blwi_prefetch(lanes->columns.deadline + first, count * sizeof *lanes->columns.deadline);
+    }
+}
+
+void blwi_prefetch_sites(const blwi_lanes* lanes, uint32_t first, uint32_t end) {
+    for (size_t lane = first; lane < end; lane++) {
+        BLWI_PREFETCH(lanes->sites[lane & (0 - (size_t)((lanes->columns.form[lane] & BLWI_FORM_RESOLVED) != 0))]);
+    }
 }
 
 static void fetch_root(blw_tween_pool* pool, uint32_t lane) {
@@ -49,12 +86,15 @@ static void fetch_root(blw_tween_pool* pool, uint32_t lane) {
     BLWI_PREFETCH(lanes->rows[lane].window);
     BLWI_PREFETCH(lanes->rows[lane].channel);
     if (pool->fetches.count < BLWI_FETCHES) {
-        pool->fetches.list[pool->fetches.count++] = (blwi_fetch){lane, 0};
+        pool->fetches.list[pool->fetches.count++] = (blwi_fetch){.index = lane};
     }
 }
 
 void blwi_prefetch_events(blw_tween_pool* pool, uint32_t first, uint32_t end, int32_t step) {
     const size_t last = end + LANES_AHEAD < pool->lanes.used ? end + LANES_AHEAD : pool->lanes.used;
+    if (end + (end - first) <= pool->lanes.used) {
+        fetch_columns(&pool->lanes, end, end - first, pool->lanes.ahead.block.any_form); /*COLS*/
+    }
     follow_links(pool);
     for (size_t lane = first + LANES_AHEAD; lane < last; lane++) {
         lane = pool->kernels->find_event(&pool->lanes.columns, lane, last - lane, step);

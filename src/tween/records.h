@@ -67,26 +67,28 @@ typedef struct blwi_tween {
     uint32_t first_deferred;
     uint32_t first_pending;
 
-    uint8_t kind;
-    uint8_t state;
-    uint8_t motion;        /* As the kernels have it. */
-    uint8_t depth;         /* Of the sequences within it, itself included. */
-    uint16_t has_item : 1; /* Whether it is an item or a sequence, and so has a blwi_tween_item. */
-    uint16_t has_extras : 1;
-    uint16_t has_callbacks : 1; /* Whether any of its items has one, or has one within it. */
-    uint16_t has_additive : 1;  /* Within it. */
-    uint16_t has_lanes : 1;
-    uint16_t one_target : 1; /* So no two of its channels share a site. */
-    uint16_t captured : 1;
-    uint16_t auto_release : 1;
-    uint16_t claim_on_begin : 1;
-    uint16_t chained : 1;
-    uint16_t end_when_lost : 1;
-    uint16_t last_was_gone : 1; /* How it lost the last head that it lost. */
-    uint16_t reversed : 1;
-    uint16_t advancing : 1;
-    uint16_t marked : 1; /* For a call that is working through its owner's roots. */
+    uint32_t kind : 2;
+    uint32_t state : 3;
+    uint32_t motion : 3;   /* As the kernels have it. */
+    uint32_t depth : 5;    /* Of the sequences within it, itself included. */
+    uint32_t has_item : 1; /* Whether it is an item or a sequence, and so has a blwi_tween_item. */
+    uint32_t has_extras : 1;
+    uint32_t has_callbacks : 1; /* Whether any of its items has one, or has one within it. */
+    uint32_t has_additive : 1;  /* Within it. */
+    uint32_t has_lanes : 1;
+    uint32_t one_target : 1; /* So no two of its channels share a site. */
+    uint32_t captured : 1;
+    uint32_t auto_release : 1;
+    uint32_t claim_on_begin : 1;
+    uint32_t chained : 1;
+    uint32_t end_when_lost : 1;
+    uint32_t last_was_gone : 1; /* How it lost the last head that it lost. */
+    uint32_t reversed : 1;
+    uint32_t advancing : 1;
+    uint32_t marked : 1; /* For a call that is working through its owner's roots. */
 } blwi_tween;
+
+_Static_assert(sizeof(blwi_tween) <= 2 * BLWI_ALIGNMENT, "a third cache line would slow every start and end");
 
 /* The offsets that additive channels lay over one float. */
 typedef struct blwi_layer {
@@ -115,7 +117,8 @@ enum {
 /* A lane, or after that a channel, that has been prefetched and is to be read for what it links to. */
 typedef struct blwi_fetch {
     uint32_t index;
-    uint32_t links;
+    uint16_t links;
+    bool only_ends; /* Its root's event is surely its end, which reads no values. */
 } blwi_fetch;
 
 typedef struct blwi_fetches {

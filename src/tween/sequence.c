@@ -121,7 +121,7 @@ static void place_item(blw_tween_pool* pool, const placing* plan, uint32_t slot)
     sequence->has_callbacks = list->first_due != BLWI_NEVER;
     sequence->has_additive = sequence->has_additive || node->has_additive;
     if (node->depth >= sequence->depth) {
-        sequence->depth = (uint8_t)(node->depth + 1);
+        sequence->depth = (node->depth + 1U) & 31U;
     }
 }
 

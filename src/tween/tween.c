@@ -123,7 +123,7 @@ static bool change_state(blw_tween_pool* pool, blw_tween tween, blw_player_state
     if (blwi_tween_find_root(pool, tween, "tween", &root, NULL) != BLW_OK || pool->tweens[root].state != from) {
         return false;
     }
-    pool->tweens[root].state = (uint8_t)to;
+    pool->tweens[root].state = (unsigned)to & 7U;
     blwi_root_follow_state(pool, root);
     return true;
 }
