@@ -280,11 +280,15 @@ static size_t find_event(const blwi_tween_columns* columns, size_t first, size_t
     return first + count;
 }
 
-static void count_down(const blwi_tween_columns* columns, size_t first, size_t count, int32_t step) {
+static void count_down(const blwi_tween_columns* columns, size_t first, size_t count, int32_t step, bool all_run) {
     static const int32_t lane_numbers[BLWI_PADDED_LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
     const uint32_t* forms = columns->form + first;
     int32_t* lefts = columns->left + first;
     size_t i = 0;
+    for (; all_run && i + 2 * WIDE <= count; i += 2 * WIDE) {
+        wi_store(lefts + i, wi_sub(wi_load(lefts + i), wi_set(step)));
+        wi_store(lefts + i + WIDE, wi_sub(wi_load(lefts + i + WIDE), wi_set(step)));
+    }
     for (; i + WIDE <= count; i += WIDE) {
         wi_store(lefts + i,
                  wi_sub(wi_load(lefts + i), wi_and(has_bit(wi_load(forms + i), BLWI_FORM_RUNNING), wi_set(step))));

@@ -134,7 +134,7 @@ typedef struct blwi_tween_kernels {
     size_t (*find_event)(const blwi_tween_columns* columns, size_t first, size_t count, int32_t step);
 
     /* Takes the step for those that are running, none of which reaches an event. */
-    void (*count_down)(const blwi_tween_columns* columns, size_t first, size_t count, int32_t step);
+    void (*count_down)(const blwi_tween_columns* columns, size_t first, size_t count, int32_t step, bool all_run);
 } blwi_tween_kernels;
 
 BLWI_DECLARE_KERNELS(tween, AVX2)

@@ -9,7 +9,6 @@ enum {
     LANES_PER_HOLE = 4, /* The lanes are compacted when holes are denser than this. */
     HOLES_TO_SKIP = 32, /* In search of the next root, before it is looked up instead. */
     SHORTEST_BLOCK = 16,
-    BLOCKS_TO_PREFETCH = 8, /* After one with an event. */
 
     /* A jump between lanes costs about as much as this many of them. Once jumps have cost well more than the lanes
      * between them, the roots to come are put in the driver's order. */
@@ -80,11 +79,7 @@ static bool evaluate_ahead(blw_tween_pool* pool, uint32_t first, int32_t step) {
         blwi_prefetch_sites(lanes, first, end);
     }
     pool->kernels->after_step(&lanes->columns, &pool->curves.easings, first, end - first, step, &ahead->block);
-    pool->fetches.blocks_left = ahead->block.any_event ? BLOCKS_TO_PREFETCH : pool->fetches.blocks_left;
-    if (pool->fetches.blocks_left > 0) {
-        pool->fetches.blocks_left--;
-        blwi_prefetch_events(pool, first, end, step);
-    }
+    blwi_prefetch_events(pool, first, end, step);
     ahead->first = first;
     ahead->end = end;
     ahead->step = step;
@@ -162,7 +157,7 @@ static size_t advance_stretch(blw_tween_pool* pool, uint32_t first, const uint64
                                 ? (stretch){end, end - first}
                                 : match_past_holes(lanes, first, end, ids, count);
     BLWI_ASSERT(matched.end > first && matched.end <= ahead->end);
-    pool->kernels->count_down(&lanes->columns, first, matched.end - first, ahead->step);
+    pool->kernels->count_down(&lanes->columns, first, matched.end - first, ahead->step, is_dense);
     ahead->next = matched.end;
     pool->streak += pool->streak < BLWI_TWEEN_BLOCK ? matched.end - first : 0;
     blwi_lanes_write(pool, &ahead->block, ahead->first, first, matched.end);
@@ -193,10 +188,32 @@ size_t blwi_tween_advance_many(const blw_player_run* run, blw_time step) {
         ahead->next = first;
         const bool has_event =
             (lanes->columns.form[first] & BLWI_FORM_RUNNING) != 0 && lanes->columns.left[first] <= step;
-        if (has_event || (first >= ahead->end && !evaluate_ahead(pool, first, (int32_t)step))) {
+        /* A quiet end takes its last values from the lookahead. */
+        const bool needs_values = first >= ahead->end && (!has_event || lanes->ends_quietly[first]);
+        if ((needs_values && !evaluate_ahead(pool, first, (int32_t)step)) || has_event) {
             break;
         }
         done += advance_stretch(pool, first, ids + done, count - done, run->revision);
     }
     return done;
+}
+
+bool blwi_tween_end_quietly(blw_tween_pool* pool, uint64_t id, blw_time step) {
+    blwi_lanes* lanes = &pool->lanes;
+    const blwi_lookahead* ahead = &lanes->ahead;
+    const uint32_t first = ahead->next;
+    const uint32_t* forms = lanes->columns.form;
+    if (first >= ahead->end || step != ahead->step || step >= BLWI_LANE_PERIOD_LIMIT || lanes->handles[first] != id ||
+        (forms[first] & BLWI_FORM_RUNNING) == 0 || !lanes->ends_quietly[first] || lanes->columns.left[first] > step ||
+        pool->doomed) {
+        return false;
+    }
+    uint32_t end = first + 1;
+    while ((forms[end] & BLWI_FORM_FOLLOWS) != 0) {
+        end++;
+    }
+    blwi_lanes_write(pool, &ahead->block, ahead->first, first, end);
+    blwi_lanes_give_back(lanes, first, end - first);
+    blwi_remains_leave(pool, (uint32_t)id);
+    return true;
 }

@@ -70,6 +70,7 @@ blw_yield blw_yield_to_tween(blw_coroutine* co, blw_tween_pool* pool, blw_tween 
         return blw_yield_failure(co, "the scheduler is full, and an awaited tween takes a task");
     }
     blwi_tween_make_extras(pool, root)->awaited_task = task.id;
+    blwi_tween_set_clock(pool, root, blwi_tween_clock(pool, root)); /* Its end is no longer quiet. */
     if (pool->tweens[root].state == BLW_PLAYER_FINISHED || pool->tweens[root].state == BLW_PLAYER_STOPPED) {
         blwi_tween_wake(pool, root);
     }

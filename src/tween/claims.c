@@ -3,7 +3,8 @@
 
 static uint32_t find_claim(const blw_tween_pool* pool, const blwi_channel_site* site, uint32_t hash) {
     uint32_t i = blwi_index_first(&pool->claims, hash);
-    while (i != BLW_NONE && !blwi_site_equal(&pool->channels[i].site, site)) {
+    while (i != BLW_NONE &&
+           (!blwi_site_equal(&pool->channels[i].site, site) || pool->has_remains[pool->channels[i].tween])) {
         i = blwi_index_next(&pool->claims, i);
     }
     return i;

@@ -136,6 +136,7 @@ uint32_t blwi_tween_take(blw_tween_pool* pool, blwi_tween_kind kind, const blwi_
                                     .state = BLW_PLAYER_IDLE};
     const uint32_t slot = blwi_pool_take(&pool->handles);
     BLWI_ASSERT(slot != BLW_NONE);
+    blwi_remains_clear(pool, slot);
     blwi_tween* tween = &pool->tweens[slot];
     *tween = idle;
     tween->timing = *timing;
@@ -202,18 +203,11 @@ static void set_motion(blw_tween_pool* pool, uint32_t slot, const blw_tween_desc
     extras->seed = desc->seed;
 }
 
-/* For the next create. */
-static void prefetch_free_slots(const blw_tween_pool* pool) {
-    if (pool->handles.free_count > 0) {
-        BLWI_PREFETCH(pool->handles.slots[pool->handles.first_free]);
-        BLWI_PREFETCH(pool->tweens[pool->handles.first_free]);
-        BLWI_PREFETCH(pool->lanes.first_of[pool->handles.first_free]);
-    }
-    if (pool->channel_slots.free_count > 0) {
-        BLWI_PREFETCH(pool->channel_slots.slots[pool->channel_slots.first_free]);
-        BLWI_PREFETCH(pool->channels[pool->channel_slots.first_free]);
-        BLWI_PREFETCH(pool->claims.links[pool->channel_slots.first_free]);
-    }
+/* The easing is taken last, so a failure has taken nothing. */
+static blw_result check_and_take_curve(blw_tween_pool* pool, const blw_tween_desc* desc, target_list targets,
+                                       uint32_t* curve, blw_error* error) {
+    BLWI_TRY(check_targets(pool, desc, targets, error));
+    return take_curve(pool, desc, targets.count > 0 && desc->motion != BLW_MOTION_SPRING, curve, error);
 }
 
 blw_result blw_tween_create(blw_tween_pool* pool, const blw_tween_desc* desc, blw_tween* tween, blw_error* error) {
@@ -227,8 +221,13 @@ blw_result blw_tween_create(blw_tween_pool* pool, const blw_tween_desc* desc, bl
     BLWI_TRY(make_timing(desc, &options, &timing, error));
     BLWI_TRY(list_targets(desc, &targets, error));
     BLWI_TRY(blwi_tween_check_room(pool, error));
-    BLWI_TRY(check_targets(pool, desc, targets, error));
-    BLWI_TRY(take_curve(pool, desc, targets.count > 0 && desc->motion != BLW_MOTION_SPRING, &curve, error));
+    if (pool->handles.free_count > 0) {
+        blwi_remains_clear(pool, pool->handles.first_free);
+    }
+    if (pool->remains_count == 0 || check_and_take_curve(pool, desc, targets, &curve, NULL) != BLW_OK) {
+        blwi_remains_clear_all(pool);
+        BLWI_TRY(check_and_take_curve(pool, desc, targets, &curve, error));
+    }
 
     const uint32_t slot = blwi_tween_take(pool, BLWI_KIND_TWEEN, &timing, &options);
     pool->tweens[slot].curve = curve;
@@ -237,27 +236,16 @@ blw_result blw_tween_create(blw_tween_pool* pool, const blw_tween_desc* desc, bl
         set_motion(pool, slot, desc);
     }
     add_channels(pool, slot, targets, desc->motion);
-    prefetch_free_slots(pool);
+    blwi_remains_prefetch(pool);
     *tween = blwi_tween_handle(pool, slot);
     return BLW_OK;
 }
 
 void blwi_tween_give_back(blw_tween_pool* pool, uint32_t slot) {
-    const blwi_tween* tween = &pool->tweens[slot];
-    BLWI_ASSERT(!tween->has_lanes && blwi_tween_extras_of(pool, slot)->owner == 0);
+    BLWI_ASSERT(!pool->tweens[slot].has_lanes && blwi_tween_extras_of(pool, slot)->owner == 0);
     for (uint32_t item = blwi_tween_first_item(pool, slot); item != BLW_NONE; item = pool->items[item].next_item) {
         blwi_tween_give_back(pool, item);
     }
-    for (uint32_t i = tween->first_channel; i != BLW_NONE; i = pool->channels[i].next) {
-        BLWI_ASSERT(!pool->channels[i].claimed);
-        if (pool->channels[i].additive) {
-            blwi_layer_leave(pool, i);
-        }
-        blwi_tween_give_back_slot(&pool->channel_slots, i);
-    }
-    if (tween->curve != BLW_NONE) {
-        BLWI_ASSERT(pool->curves.slots[tween->curve].users > 0);
-        pool->curves.slots[tween->curve].users--;
-    }
+    blwi_tween_give_back_parts(pool, slot);
     blwi_tween_give_back_slot(&pool->handles, slot);
 }

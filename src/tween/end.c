@@ -13,10 +13,14 @@ void blwi_tween_wake(blw_tween_pool* pool, uint32_t root) {
 
 static void discard(blw_tween_pool* pool, uint32_t root) {
     blwi_root_give_back_lanes(pool, root);
-    blwi_claims_free(pool, root);
-    blwi_layers_settle(pool, root);
     blwi_tween_wake(pool, root);
     blwi_owner_remove(pool, root);
+    if (pool->tweens[root].kind == BLWI_KIND_TWEEN && !pool->tweens[root].has_additive) {
+        blwi_remains_leave(pool, root);
+        return;
+    }
+    blwi_claims_free(pool, root);
+    blwi_layers_settle(pool, root);
     blwi_tween_give_back(pool, root);
 }
 

@@ -160,6 +160,12 @@ static int32_t steps_within(blw_time room, blw_time clock, float speed) {
     return steps < 0.0 ? 0 : (int32_t)(steps < INT32_MAX ? steps : INT32_MAX);
 }
 
+static bool is_unobserved_play(const blwi_tween* tween) {
+    return tween->kind == BLWI_KIND_TWEEN && tween->auto_release && tween->on_complete == NULL && !tween->has_extras &&
+           !tween->has_additive && tween->first_pending == BLW_NONE && tween->timing.plays == 1 &&
+           blwi_tween_signed_speed(tween) == 1.0f;
+}
+
 void blwi_tween_schedule_within(blw_tween_pool* pool, uint32_t root, blwi_window window) {
     const blwi_tween* tween = &pool->tweens[root];
     const blwi_tween_columns* columns = &pool->lanes.columns;
@@ -169,6 +175,8 @@ void blwi_tween_schedule_within(blw_tween_pool* pool, uint32_t root, blwi_window
     const int32_t left = steps_within(room_before_event(pool, root, window, time), clock, tween->timing.speed);
     blwi_lanes_set_clock(&pool->lanes, first, tween->row_count, clock + left);
     columns->left[first] = left;
+    pool->lanes.ends_quietly[first] = is_unobserved_play(tween) && left > 0 && left == tween->timing.length - time &&
+                                      window.until >= tween->timing.length;
     columns->time_base[first] =
         (columns->form[first] & BLWI_FORM_SCALED) != 0 ? (uint32_t)tween->offset : (uint32_t)time + (uint32_t)left;
 }

@@ -51,6 +51,7 @@ static void lay_out(blwi_lanes* lanes, blwi_layout* layout, uint32_t slot_count)
     TAKE_COLUMN(lanes->handles, 0, STREAMED);
     TAKE_COLUMN(lanes->addresses, 0, STREAMED);
     TAKE_COLUMN(lanes->sites, BLWI_FORM_RESOLVED, 0);
+    TAKE_COLUMN(lanes->ends_quietly, 0, STREAMED);
     TAKE_COLUMN(lanes->rows, 0, 0);
     lanes->first_of = blwi_layout_take(layout, slot_count, sizeof *lanes->first_of);
     lanes->summaries = blwi_layout_take(layout, lanes->capacity / BLWI_LANES_PER_SUMMARY + 1, sizeof *lanes->summaries);
@@ -107,6 +108,8 @@ static void gather(blwi_lanes* lanes, const uint32_t* sources, uint32_t count, u
         }
         if (column->size == sizeof(uint32_t)) {
             gather_column(column->data, sizeof(uint32_t), sources, count, to);
+        } else if (column->size == sizeof(bool)) {
+            gather_column(column->data, sizeof(bool), sources, count, to);
         } else if (column->size == sizeof(uint64_t)) {
             gather_column(column->data, sizeof(uint64_t), sources, count, to);
         } else if (column->size == sizeof(blwi_lane_row)) {

@@ -73,6 +73,10 @@ typedef struct blwi_lanes {
     float** addresses;        /* The sink if it writes nothing, or has a resolver. */
     blwi_channel_site* sites; /* Only with a resolver. */
     blwi_lane_row* rows;
+
+    /* The root's next event is its end and release, with nobody to tell, and its lanes hold past that. */
+    bool* ends_quietly;
+
     uint32_t* first_of; /* By slot. It means nothing for a root that has no lanes. */
     blwi_lane_summary* summaries;
     uint32_t capacity; /* The lane at this index is for sampling one channel. */
@@ -122,6 +126,7 @@ static inline void blwi_lanes_set_clock(blwi_lanes* lanes, uint32_t first, uint3
     blwi_lanes_touch(lanes, first, count);
     lanes->columns.deadline[first] = clock;
     lanes->columns.left[first] = 0;
+    lanes->ends_quietly[first] = false;
 }
 
 static inline uint32_t blwi_site_form(const blwi_channel_site* site) {

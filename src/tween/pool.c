@@ -30,10 +30,12 @@ static bool reserve(blw_tween_pool* pool, const blw_tween_pool_desc* desc) {
     pool->tweens = blwi_allocate(context, desc->capacity, sizeof *pool->tweens);
     pool->items = blwi_allocate(context, desc->capacity, sizeof *pool->items);
     pool->extras = blwi_allocate(context, desc->capacity, sizeof *pool->extras);
+    pool->has_remains = blwi_allocate(context, desc->capacity, sizeof *pool->has_remains);
     pool->channels = blwi_allocate(context, channels, sizeof *pool->channels);
     pool->layers = blwi_allocate(context, layers, sizeof *pool->layers);
     return pool->tweens != NULL && pool->items != NULL && pool->extras != NULL && pool->channels != NULL &&
-           pool->layers != NULL && blwi_pool_reserve(context, &pool->handles, desc->capacity) &&
+           pool->layers != NULL && pool->has_remains != NULL &&
+           blwi_pool_reserve(context, &pool->handles, desc->capacity) &&
            blwi_pool_reserve(context, &pool->channel_slots, channels) &&
            blwi_pool_reserve(context, &pool->layer_slots, layers) &&
            blwi_index_create(context, &pool->claims, channels, BUCKETS_PER_CLAIM * channels) &&
@@ -85,6 +87,7 @@ bool blwi_tween_pool_leave(blw_tween_pool* pool) {
     blwi_pool_free(context, &pool->handles);
     blwi_release(context, pool->layers);
     blwi_release(context, pool->channels);
+    blwi_release(context, pool->has_remains);
     blwi_release(context, pool->extras);
     blwi_release(context, pool->items);
     blwi_release(context, pool->tweens);

@@ -160,6 +160,21 @@ uint32_t blwi_owner_first(const blw_tween_pool* pool, uint64_t owner);
 /* Makes the first of a ring its last. */
 void blwi_owner_rotate(blw_tween_pool* pool, uint32_t first);
 
+/* remains.c */
+
+/* Gives back the slot of a plain root that has no lanes, owner or additive channel, and leaves the rest for later. */
+void blwi_remains_leave(blw_tween_pool* pool, uint32_t slot);
+
+/* These do nothing where there are none. */
+void blwi_remains_clear(blw_tween_pool* pool, uint32_t slot);
+void blwi_remains_clear_all(blw_tween_pool* pool);
+
+/* For the next creates. */
+void blwi_remains_prefetch(const blw_tween_pool* pool);
+
+/* A node's channels, which hold no claim, and its easing. */
+void blwi_tween_give_back_parts(blw_tween_pool* pool, uint32_t slot);
+
 /* create.c */
 
 /* Checks the options that do not depend on the pool, but for the targets and the easing. */
@@ -199,7 +214,7 @@ void blwi_tween_jump(blw_tween_pool* pool, uint32_t root, blw_time time, blw_tim
 
 /* prefetch.c */
 
-/* For each block of lanes that is evaluated in a step with events. */
+/* For each block of lanes that is evaluated ahead. */
 void blwi_prefetch_events(blw_tween_pool* pool, uint32_t first, uint32_t end, int32_t step);
 
 /* For the lanes that have a resolver, which may be too few for the CPU to foresee. */
@@ -208,6 +223,9 @@ void blwi_prefetch_sites(const blwi_lanes* lanes, uint32_t first, uint32_t end);
 /* advance_many.c */
 
 size_t blwi_tween_advance_many(const blw_player_run* run, blw_time step);
+
+/* Ends and releases the root that a bulk advance has stopped at, if its lanes alone say how. */
+bool blwi_tween_end_quietly(blw_tween_pool* pool, uint64_t id, blw_time step);
 
 /* start.c */
 

@@ -80,6 +80,7 @@ static void walk_lanes(blwi_snapshot* snapshot, blw_tween_pool* pool, uint32_t r
 
 static void walk(blwi_snapshot* snapshot, void* object) {
     blw_tween_pool* pool = object;
+    blwi_remains_clear_all(pool); /* Even to measure or save, since nothing that the pool shows changes. */
     if (snapshot->restoring != NULL) {
         update_indices(pool, false);
     }
@@ -147,14 +148,16 @@ static uint64_t pack_flags(const unsigned* flags, size_t count) {
     return packed;
 }
 
-static uint64_t hash_channel(uint64_t seed, const blwi_tween_channel* channel) {
+static uint64_t hash_channel(uint64_t seed, const blw_tween_pool* pool, const blwi_tween_channel* channel) {
+    /* A channel's own index depends on when remains were cleared. */
+    const uint32_t earlier = channel->earlier != BLW_NONE ? pool->channels[channel->earlier].tween : BLW_NONE;
     const unsigned flags[] = {channel->has_from, channel->relative, channel->additive, channel->pending,
                               channel->claimed,  channel->gone,     channel->waiting,  channel->in_layer};
     struct {
         blwi_channel_value values[3];
         uint64_t words[4];
     } hashed = {{channel->from, channel->to, channel->swing},
-                {channel->site.destination.key, (uint64_t)channel->site.offset << 32 | channel->earlier,
+                {channel->site.destination.key, (uint64_t)channel->site.offset << 32 | earlier,
                  pack_flags(flags, sizeof flags / sizeof flags[0]) << 8 | channel->site.kind,
                  bits_of(channel->by_kind.offset.applied) << 32 | bits_of(channel->by_kind.offset.settled)}};
     return blw_hash(seed, &hashed, sizeof hashed);
@@ -194,7 +197,7 @@ static uint64_t hash_tween(uint64_t seed, const blw_tween_pool* pool, uint32_t s
     uint64_t hash = blw_hash(seed, words, sizeof words);
     hash = tween->has_extras ? hash_extras(hash, &pool->extras[slot]) : hash;
     for (uint32_t i = tween->first_channel; i != BLW_NONE; i = pool->channels[i].next) {
-        hash = hash_channel(hash, &pool->channels[i]);
+        hash = hash_channel(hash, pool, &pool->channels[i]);
     }
     return hash;
 }

@@ -5,32 +5,31 @@
 
 enum {
     LANES_AHEAD = 3 * BLWI_TWEEN_BLOCK,
+    BLOCKS_AFTER_EVENT = 8,
     MOST_LINKS = BLWI_ROW_FLOATS
 };
 
 /* Gives the next channel to fetch: the one that takes over from this, or else the next of its tween. */
 static uint32_t fetch_round_channel(const blw_tween_pool* pool, uint32_t index) {
     const blwi_tween_channel* channel = &pool->channels[index];
-    if (channel->later != BLW_NONE || channel->earlier != BLW_NONE) {
-        BLWI_PREFETCH(pool->tweens[channel->tween]);
-        BLWI_PREFETCH(pool->items[channel->tween].placed);
-        return channel->later;
+    if (channel->later == BLW_NONE && channel->earlier == BLW_NONE) {
+        return channel->next;
     }
-    blwi_prefetch_bucket(&pool->claims, blwi_site_hash(&channel->site));
-    BLWI_PREFETCH(pool->claims.links[index]);
-    BLWI_PREFETCH(pool->channel_slots.slots[index]);
-    return channel->next;
+    BLWI_PREFETCH(pool->tweens[channel->tween]);
+    BLWI_PREFETCH(pool->items[channel->tween].placed);
+    return channel->later;
 }
 
-static blwi_fetch first_link(const blw_tween_pool* pool, uint32_t lane) {
+/* None if the event is surely the root's end, which reads no channel. */
+static uint32_t channel_to_refill(const blw_tween_pool* pool, uint32_t lane) {
     const uint64_t handle = pool->lanes.handles[lane];
     if (handle == BLWI_NO_HANDLE) {
-        return (blwi_fetch){.index = BLW_NONE};
+        return BLW_NONE;
     }
     const blwi_tween* root = &pool->tweens[(uint32_t)handle];
-    const bool only_ends =
+    const bool ends =
         root->kind == BLWI_KIND_TWEEN && root->timing.plays == 1 && pool->lanes.columns.duration[lane] > 1;
-    return (blwi_fetch){only_ends ? root->first_channel : pool->lanes.rows[lane].channel, 1, only_ends};
+    return ends ? BLW_NONE : pool->lanes.rows[lane].channel;
 }
 
 /* A lane or a channel may have been given back meanwhile, but what it names is still within the pool. */
@@ -38,18 +37,12 @@ static void follow_links(blw_tween_pool* pool) {
     blwi_fetches* fetches = &pool->fetches;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < fetches->count; i++) {
-        blwi_fetch fetch = fetches->list[i];
-        if (fetch.links++ == 0) {
-            fetch = first_link(pool, fetch.index);
-        } else {
-            fetch.index = fetch_round_channel(pool, fetch.index);
-        }
-        if (fetch.index != BLW_NONE && fetch.links <= MOST_LINKS) {
-            BLWI_PREFETCH(pool->channels[fetch.index].site);
-            if (!fetch.only_ends) {
-                BLWI_PREFETCH(pool->channels[fetch.index].from);
-            }
-            fetches->list[kept++] = fetch;
+        const blwi_fetch fetch = fetches->list[i];
+        const uint32_t next =
+            fetch.links == 0 ? channel_to_refill(pool, fetch.index) : fetch_round_channel(pool, fetch.index);
+        if (next != BLW_NONE && fetch.links < MOST_LINKS) {
+            BLWI_PREFETCH(pool->channels[next]);
+            fetches->list[kept++] = (blwi_fetch){next, fetch.links + 1};
         }
     }
     fetches->count = kept;
@@ -79,8 +72,12 @@ static void fetch_root(blw_tween_pool* pool, uint32_t lane) {
     const blwi_lanes* lanes = &pool->lanes;
     const uint32_t root = (uint32_t)lanes->handles[lane];
     BLWI_ASSERT(root < pool->handles.capacity);
-    BLWI_PREFETCH(pool->tweens[root]);
     BLWI_PREFETCH(pool->handles.slots[root]);
+    BLWI_PREFETCH(pool->has_remains[root]);
+    if (lanes->ends_quietly[lane]) {
+        return;
+    }
+    BLWI_PREFETCH(pool->tweens[root]);
     BLWI_PREFETCH(lanes->first_of[root]);
     BLWI_PREFETCH(lanes->columns.deadline[lane]);
     BLWI_PREFETCH(lanes->rows[lane].window);
@@ -92,8 +89,14 @@ static void fetch_root(blw_tween_pool* pool, uint32_t lane) {
 
 void blwi_prefetch_events(blw_tween_pool* pool, uint32_t first, uint32_t end, int32_t step) {
     const size_t last = end + LANES_AHEAD < pool->lanes.used ? end + LANES_AHEAD : pool->lanes.used;
-    if (end + (end - first) <= pool->lanes.used) {
-        fetch_columns(&pool->lanes, end, end - first, pool->lanes.ahead.block.any_form); /*COLS*/
+    blwi_fetches* fetches = &pool->fetches;
+    fetches->blocks_left = pool->lanes.ahead.block.any_event ? BLOCKS_AFTER_EVENT : fetches->blocks_left;
+    if (fetches->blocks_left == 0) {
+        return;
+    }
+    fetches->blocks_left--;
+    if (last + BLWI_TWEEN_BLOCK <= pool->lanes.used) {
+        fetch_columns(&pool->lanes, last, end - first, pool->lanes.ahead.block.any_form);
     }
     follow_links(pool);
     for (size_t lane = first + LANES_AHEAD; lane < last; lane++) {

@@ -117,8 +117,7 @@ enum {
 /* A lane, or after that a channel, that has been prefetched and is to be read for what it links to. */
 typedef struct blwi_fetch {
     uint32_t index;
-    uint16_t links;
-    bool only_ends; /* Its root's event is surely its end, which reads no values. */
+    uint32_t links;
 } blwi_fetch;
 
 typedef struct blwi_fetches {
@@ -134,6 +133,8 @@ struct blw_tween_pool {
     blwi_tween* tweens;
     blwi_tween_item* items; /* These two are by slot as well. */
     blwi_tween_extras* extras;
+    bool* has_remains; /* By slot, for a free one. */
+    uint32_t remains_count;
     blwi_pool channel_slots;
     blwi_tween_channel* channels;
     blwi_pool layer_slots;

@@ -294,6 +294,11 @@ FIXTURE_TEST(a_coroutine_is_not_resumed_until_its_tween_has_ended) {
     assert_log(".S..?");
     assert_int_equal(blw_scheduler_task_count(scheduler), 0);
 
+    start((blw_tween_desc){.duration = 9 * SECOND});
+    start_waiter(scheduler, start((blw_tween_desc){.duration = 3 * SECOND, .auto_release = true}));
+    step_both(scheduler, 3);
+    assert_log("..F");
+
     start_waiter(scheduler, start((blw_tween_desc){.duration = 2 * SECOND}));
     step_both(scheduler, 1);
     blw_scheduler_destroy(scheduler);

@@ -217,6 +217,39 @@ FIXTURE_TEST(an_easing_that_is_changed_in_place_is_fitted_again) {
     assert_near(values[1], 0.125, 1e-5);
 }
 
+TEST(tweens_that_release_themselves_leave_nothing_that_shows) {
+    enum {
+        COUNT = 40
+    };
+    uint64_t hashes[2];
+    for (int saves = 0; saves < 2; saves++) {
+        fixture_open(&(blw_tween_pool_desc){.channel_capacity = 2 * COUNT, .easing_capacity = 1}, 0);
+        float values[2 * COUNT] = {0};
+        for (size_t i = 0; i < COUNT; i++) {
+            start((blw_tween_desc){.target = {blw_address(&values[2 * i]), BLW_TYPE_VEC2, .to = (float[]){0.1f, 7}},
+                                   .duration = SECOND + (blw_time)i,
+                                   .auto_release = true});
+        }
+        step(0.7);
+        step(0.7);
+        for (size_t i = 0; i < COUNT_OF(values); i++) {
+            assert_value(values[i], i % 2 == 0 ? 0.1f : 7);
+            assert_int_equal(blw_tween_claimant(fixture.pool, blw_address(&values[i]), BLW_TYPE_FLOAT).id, 0);
+        }
+        assert_int_equal(blw_tween_pool_count(fixture.pool) + blw_driver_count(fixture.driver), 0);
+        assert_true(!saves || blw_tween_pool_snapshot_size(fixture.pool) < 2000);
+
+        const blw_tween_target twice[] = {{blw_address(values), .to = values}, {blw_address(values), .to = values}};
+        const blw_tween chained = start((blw_tween_desc){.targets = twice, .target_count = 2});
+        hashes[saves] = blw_tween_pool_hash(fixture.pool);
+        blw_tween_release(fixture.pool, chained);
+        start((blw_tween_desc){.target = {blw_address(values), BLW_TYPE_FLOAT_ARRAY, sizeof values, .to = values},
+                               .easing = &blw_ease_quad_in});
+        fixture_close();
+    }
+    assert_int_equal(hashes[0], hashes[1]);
+}
+
 TEST(snapshots_shrink_again_after_a_burst) {
     enum {
         BURST = 20000,
@@ -283,6 +316,7 @@ int main(void) {
         cmocka_unit_test(a_users_easing_is_stored_once_and_not_called_by_a_step),
         cmocka_unit_test(a_fitted_curve_serves_many_starts_and_need_not_outlive_them),
         cmocka_unit_test(an_easing_that_is_changed_in_place_is_fitted_again),
+        cmocka_unit_test(tweens_that_release_themselves_leave_nothing_that_shows),
         cmocka_unit_test(snapshots_shrink_again_after_a_burst),
         cmocka_unit_test(creating_survives_a_failed_allocation_and_a_bad_capacity),
     };
