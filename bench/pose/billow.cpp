@@ -184,7 +184,8 @@ public:
         outputs[1].data = sockets_.data();
         blw_error error;
         require(blw_crowd_animate(&crowd, outputs, 2, &error), error);
-        const blw_matrix_input models = {BLW_MATRIX_3X4, models_.data(), 0, 0};
+        blw_matrix_input models = {};
+        models.data = models_.data();
         const blw_matrix_output output = skinned();
         require(blw_skin_apply(&models, &output, 0, crowd.count, &error), error);
     }

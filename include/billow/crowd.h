@@ -41,8 +41,7 @@ typedef struct blw_fade {
  * optional, and must be finite and not negative. Weight times fade counts as 0 under 1e-6 and as 1e6 over that, and a
  * mask as 0 under 1e-6. A layer that has no effect on a character is not sampled for it. */
 typedef struct blw_layer {
-    /* Give clips and a batch, whose `now`, `first` and `count` are replaced by the crowd's, and which has no
-     * `indices`... */
+    /* Give clips and a batch, whose `now`, range and index list are the crowd's... */
     const blw_pose_clips* clips;
     blw_batch batch;
 
@@ -95,6 +94,12 @@ typedef struct blw_crowd {
     /* At least blw_crowd_scratch_size bytes, at any alignment. Calls that run at once each need their own. */
     void* scratch;
     size_t scratch_size;
+
+    /* To work on some of the characters, list each of them once, in any order. The range is then a part of this list,
+     * and names characters indices[first] to indices[first + count - 1] of every input and output array. An index that
+     * is not below `entity_count`, the length of those arrays, is an error. */
+    const uint32_t* indices;
+    size_t entity_count;
 } blw_crowd;
 
 /* Where matrices go: character i's matrix k is at data + i * stride + k * matrix_stride. Outputs overlap neither each
@@ -118,6 +123,9 @@ typedef struct blw_matrix_input {
     const float* data;
     size_t stride;
     size_t matrix_stride;
+
+    const uint32_t* indices; /* As a crowd's. */
+    size_t entity_count;
 } blw_matrix_input;
 
 /* Enough for any call on a crowd with up to this many layers, however many characters it has. */
@@ -142,7 +150,7 @@ BLW_API blw_result blw_crowd_blend(const blw_crowd* crowd, blw_joint_group* pose
 BLW_API blw_result blw_crowd_root_motion(const blw_crowd* crowd, blw_time since, blw_transform* motions,
                                          size_t motions_stride, blw_error* error);
 
-/* Turns joints' matrices into those of output->skin, for characters first to first + count - 1. */
+/* Turns joints' matrices into those of output->skin, for a range as a crowd has one. */
 BLW_API blw_result blw_skin_apply(const blw_matrix_input* joints, const blw_matrix_output* output, size_t first,
                                   size_t count, blw_error* error);
 

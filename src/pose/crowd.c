@@ -32,7 +32,7 @@ static size_t character_extent(matrix_array array) {
     return ((array.matrix_count - 1) * format_of(array).step + blwi_matrix_floats(array.layout)) * sizeof(float);
 }
 
-static blw_result check_array(matrix_array array, bool is_output, size_t first, size_t count, blw_error* error) {
+static blw_result check_array(matrix_array array, bool is_output, blwi_reach reach, blw_error* error) {
     BLWI_TRY(blwi_matrix_layout_check(array.layout, error));
     const size_t size = blwi_matrix_bytes(array.layout);
     const size_t step = array.matrix_stride != 0 ? array.matrix_stride : size;
@@ -40,7 +40,7 @@ static blw_result check_array(matrix_array array, bool is_output, size_t first, 
                  "matrix_stride is %zu, and must be a multiple of 4 that holds a matrix of %zu bytes", step, size);
     const size_t stride = array.stride != 0 ? array.stride : step * array.matrix_count;
     const blwi_strided strided = {"data", array.data, stride, character_extent(array), _Alignof(float), is_output};
-    return blwi_strided_check(strided, first, count, error);
+    return blwi_strided_check(strided, reach.first, reach.count, error);
 }
 
 static matrix_array array_of(const blw_matrix_output* output, uint32_t skeleton_joints) {
@@ -55,7 +55,7 @@ static blwi_palette palette_of(const blw_matrix_output* output, matrix_array arr
                           array.matrix_count, format_of(array)};
 }
 
-static blw_result check_output(const blw_matrix_output* output, uint32_t skeleton_joints, size_t first, size_t count,
+static blw_result check_output(const blw_matrix_output* output, uint32_t skeleton_joints, blwi_reach reach,
                                blw_error* error) {
     if (output->joints != NULL || output->joint_count > 0) {
         BLWI_REQUIRE(output->skin == NULL, error, "give a skin or joints, not both");
@@ -63,11 +63,12 @@ static blw_result check_output(const blw_matrix_output* output, uint32_t skeleto
         BLWI_TRY(blwi_joints_check(output->joints, output->joint_count, skeleton_joints, error));
     }
     const matrix_array array = array_of(output, skeleton_joints);
-    BLWI_TRY(check_array(array, true, first, count, error));
-    if (output->size == 0 || count == 0) {
+    BLWI_TRY(check_array(array, true, reach, error));
+    if (output->size == 0 || reach.count == 0) {
         return BLW_OK;
     }
-    const size_t needed = (first + count - 1) * character_step(array) * sizeof(float) + character_extent(array);
+    const size_t needed =
+        (reach.first + reach.count - 1) * character_step(array) * sizeof(float) + character_extent(array);
     if (output->size < needed) {
         return BLWI_FAIL(error, BLW_ERROR_FULL, "size is %zu, which is too small: the range needs %zu bytes of data",
                          output->size, needed);
@@ -81,7 +82,7 @@ static blw_result check_crowd_output(const blw_crowd* crowd, const blw_matrix_ou
     BLWI_REQUIRE(skin == NULL || (blwi_skeleton_is(skeleton, skin->skeleton_identity) &&
                                   skin->skeleton_joint_count == skeleton->joint_count),
                  error, "skin was made for another skeleton");
-    return check_output(output, skeleton->joint_count, crowd->first, crowd->count, error);
+    return check_output(output, skeleton->joint_count, blwi_crowd_reach(crowd), error);
 }
 
 static const blw_transform* placement_of(const blw_crowd* crowd, size_t character) {
@@ -91,8 +92,9 @@ static const blw_transform* placement_of(const blw_crowd* crowd, size_t characte
 static blw_result check_placements(const blw_crowd* crowd, blw_error* error) {
     const blwi_strided array = {"placements",          crowd->placements,       crowd->placements_stride,
                                 sizeof(blw_transform), _Alignof(blw_transform), false};
-    BLWI_TRY(blwi_strided_check(array, crowd->first, crowd->count, error));
-    for (size_t i = crowd->first; i - crowd->first < crowd->count; i++) {
+    BLWI_TRY(blwi_crowd_check_array(crowd, array, error));
+    for (size_t done = 0; done < crowd->count; done++) {
+        const size_t i = blwi_crowd_character(crowd, crowd->first + done);
         BLWI_REQUIRE(blwi_transform_is_in_range(placement_of(crowd, i)), error,
                      "placements[%zu] is NaN or beyond +-1e30", i);
     }
@@ -187,7 +189,7 @@ blw_result blw_crowd_animate(const blw_crowd* crowd, const blw_matrix_output* ou
     const blwi_pose_matrix_kernels* kernels = blwi_pose_matrix_kernels_for(blwi_context_tier(&skeleton->context));
     blwi_mixer_choose_joints(&mixer, needed_joints(skeleton, outputs, output_count, mixer.scratch.lists));
     for (size_t done = 0; output_count > 0 && done < crowd->count; done += mixer.lanes) {
-        const blwi_lane_group group = blwi_lane_group_at(crowd->first + done, crowd->count - done, mixer.lanes);
+        const blwi_lane_group group = blwi_crowd_group(crowd, done, mixer.lanes);
         mix_for_matrices(&mixer, group);
         compose(&mixer, kernels, group);
         for (size_t i = 0; i < output_count; i++) {
@@ -222,7 +224,8 @@ blw_result blw_crowd_blend(const blw_crowd* crowd, blw_joint_group* poses, size_
     BLWI_TRY(blwi_mixer_begin(crowd, &mixer, error));
     const blw_skeleton* skeleton = crowd->skeleton;
     const size_t groups = skeleton->group_count;
-    BLWI_TRY(blwi_poses_check(poses, poses_stride, skeleton->group_count, true, crowd->first, crowd->count, error));
+    const blwi_reach reach = blwi_crowd_reach(crowd);
+    BLWI_TRY(blwi_poses_check(poses, poses_stride, skeleton->group_count, true, reach.first, reach.count, error));
     blwi_mixer_choose_joints(&mixer, (blwi_joint_set){skeleton->order, groups * BLWI_GROUP_JOINTS, NULL, groups});
     const size_t step = blwi_stride_bytes(poses_stride, blw_skeleton_pose_size(skeleton)) / sizeof(float);
 
@@ -231,15 +234,16 @@ blw_result blw_crowd_blend(const blw_crowd* crowd, blw_joint_group* poses, size_
     const bool suits_lanes = has_sparse_clips(crowd) || crowd->root_axes != 0;
     size_t done = 0;
     for (; suits_lanes && crowd->count - done >= mixer.lanes; done += mixer.lanes) {
-        const blwi_lane_group group = {crowd->first + done, mixer.lanes};
+        const blwi_lane_group group = blwi_crowd_group(crowd, done, mixer.lanes);
         blwi_mixer_mix(&mixer, group);
         float* targets[BLWI_CROWD_LANES];
         point_at_characters(group, (float*)poses, step, targets);
         mixer.blending->scatter(mixer.scratch.pose, groups, targets);
     }
     for (; done < crowd->count; done++) {
-        float* target = (float*)poses + (crowd->first + done) * step;
-        float* pose = is_read_by_a_layer(crowd, crowd->first + done, target) ? blwi_mixer_single_pose(&mixer) : target;
+        const size_t character = blwi_crowd_character(crowd, crowd->first + done);
+        float* target = (float*)poses + character * step;
+        float* pose = is_read_by_a_layer(crowd, character, target) ? blwi_mixer_single_pose(&mixer) : target;
         blwi_mixer_mix_single(&mixer, crowd->first + done, pose);
         if (pose != target) {
             memcpy(target, pose, groups * sizeof *poses);
@@ -256,14 +260,16 @@ blw_result blw_skin_apply(const blw_matrix_input* joints, const blw_matrix_outpu
     const blw_skin* skin = output->skin;
     const matrix_array from = {joints->data, joints->layout, joints->stride, joints->matrix_stride,
                                skin->skeleton_joint_count};
-    BLWI_TRY_IN(check_array(from, false, first, count, error), error, "joints");
-    BLWI_TRY_IN(check_output(output, skin->skeleton_joint_count, first, count, error), error, "output");
+    BLWI_TRY(blwi_indices_check("joints", joints->indices, first, count, joints->entity_count, error));
+    const blwi_reach reach = blwi_reach_of(joints->indices, joints->entity_count, first, count);
+    BLWI_TRY_IN(check_array(from, false, reach, error), error, "joints");
+    BLWI_TRY_IN(check_output(output, skin->skeleton_joint_count, reach, error), error, "output");
 
     const matrix_array to = array_of(output, skin->skeleton_joint_count);
     const blwi_palette palette = palette_of(output, to);
     const blwi_pose_matrix_kernels* kernels = blwi_pose_matrix_kernels_for(blwi_context_tier(&skin->context));
     for (size_t done = 0; done < count; done += kernels->lanes) {
-        const blwi_lane_group group = blwi_lane_group_at(first + done, count - done, kernels->lanes);
+        const blwi_lane_group group = blwi_lane_group_at(joints->indices, first + done, count - done, kernels->lanes);
         const float* sources[BLWI_CROWD_LANES];
         for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
             sources[lane] = joints->data + blwi_lane_character(group, lane) * character_step(from);

@@ -24,13 +24,13 @@ blw_fade blw_fade_towards(blw_fade fade, blw_time now, float to, blw_time durati
 
 void blwi_layer_weigh(const blw_layer* layer, blwi_lane_group group, blw_time now, float weights[BLWI_CROWD_LANES]) {
     for (size_t lane = 0; lane < group.count; lane++) {
+        const size_t character = blwi_lane_character(group, lane);
         float weight = 1.0f;
         if (layer->weights != NULL) {
-            weight = *(const float*)blwi_strided_at(layer->weights, layer->weights_stride, sizeof(float),
-                                                    group.first + lane);
+            weight = *(const float*)blwi_strided_at(layer->weights, layer->weights_stride, sizeof(float), character);
         }
         if (layer->fades != NULL) {
-            const blw_fade* fade = blwi_strided_at(layer->fades, layer->fades_stride, sizeof *fade, group.first + lane);
+            const blw_fade* fade = blwi_strided_at(layer->fades, layer->fades_stride, sizeof *fade, character);
             weight *= blw_fade_weight(*fade, now);
         }
         weights[lane] = blwi_weight_bound(weight);
@@ -45,6 +45,8 @@ blw_batch blwi_layer_batch(const blw_crowd* crowd, const blw_layer* layer) {
     batch.now = crowd->now;
     batch.first = crowd->first;
     batch.count = crowd->count;
+    batch.indices = crowd->indices;
+    batch.entity_count = crowd->entity_count;
     return batch;
 }
 
@@ -55,8 +57,9 @@ static bool is_weight(float weight) {
 static blw_result check_weights(const blw_crowd* crowd, const blw_layer* layer, blw_error* error) {
     const blwi_strided array = {"weights",     layer->weights,  layer->weights_stride,
                                 sizeof(float), _Alignof(float), false};
-    BLWI_TRY(blwi_strided_check(array, crowd->first, crowd->count, error));
-    for (size_t i = crowd->first; i - crowd->first < crowd->count; i++) {
+    BLWI_TRY(blwi_crowd_check_array(crowd, array, error));
+    for (size_t done = 0; done < crowd->count; done++) {
+        const size_t i = blwi_crowd_character(crowd, crowd->first + done);
         const float weight = *(const float*)blwi_strided_at(array.data, array.stride, array.size, i);
         BLWI_REQUIRE(is_weight(weight), error, "weights[%zu] is %g, and must be finite and not negative", i,
                      (double)weight);
@@ -67,8 +70,9 @@ static blw_result check_weights(const blw_crowd* crowd, const blw_layer* layer, 
 static blw_result check_fades(const blw_crowd* crowd, const blw_layer* layer, blw_error* error) {
     const blwi_strided array = {"fades",          layer->fades,       layer->fades_stride,
                                 sizeof(blw_fade), _Alignof(blw_fade), false};
-    BLWI_TRY(blwi_strided_check(array, crowd->first, crowd->count, error));
-    for (size_t i = crowd->first; i - crowd->first < crowd->count; i++) {
+    BLWI_TRY(blwi_crowd_check_array(crowd, array, error));
+    for (size_t done = 0; done < crowd->count; done++) {
+        const size_t i = blwi_crowd_character(crowd, crowd->first + done);
         const blw_fade* fade = blwi_strided_at(array.data, array.stride, array.size, i);
         BLWI_REQUIRE(is_weight(fade->from) && is_weight(fade->to), error,
                      "fades[%zu] goes from %g to %g, and a weight must be finite and not negative", i,
@@ -90,8 +94,9 @@ static blw_result check_source(const blw_crowd* crowd, const blw_layer* layer, b
     BLWI_REQUIRE(layer->clips == NULL || layer->poses == NULL, error, "give clips or poses, not both");
     if (layer->clips == NULL) {
         BLWI_REQUIRE(layer->poses != NULL || crowd->count == 0, error, "clips and poses are both NULL");
-        return blwi_poses_check(layer->poses, layer->poses_stride, skeleton->group_count, false, crowd->first,
-                                crowd->count, error);
+        const blwi_reach reach = blwi_crowd_reach(crowd);
+        return blwi_poses_check(layer->poses, layer->poses_stride, skeleton->group_count, false, reach.first,
+                                reach.count, error);
     }
     const blwi_skeleton_identity baked_for = layer->clips->skeleton;
     BLWI_REQUIRE(baked_for.joints == skeleton->identity.joints &&
@@ -100,7 +105,8 @@ static blw_result check_source(const blw_crowd* crowd, const blw_layer* layer, b
     BLWI_REQUIRE(
         baked_for.rest == skeleton->identity.rest, error,
         "clips were baked for another skeleton, which differs only in its rest pose: see blw_pose_clips_rebind");
-    BLWI_REQUIRE(layer->batch.indices == NULL, error, "batch.indices is given, but a crowd works on its own range");
+    BLWI_REQUIRE(layer->batch.indices == NULL || layer->batch.indices == crowd->indices, error,
+                 "batch.indices is given, but a layer works on the crowd's own range and indices");
     const blw_batch batch = blwi_layer_batch(crowd, layer);
     return blwi_batch_check(&batch, layer->clips->lengths.count, error);
 }
@@ -120,6 +126,7 @@ blw_result blwi_crowd_check(const blw_crowd* crowd, blw_error* error) {
     BLWI_REQUIRE(crowd != NULL, error, "crowd is NULL");
     BLWI_REQUIRE(crowd->skeleton != NULL, error, "skeleton is NULL");
     BLWI_REQUIRE(crowd->count <= SIZE_MAX - crowd->first, error, "first + count overflows");
+    BLWI_TRY(blwi_indices_check("crowd", crowd->indices, crowd->first, crowd->count, crowd->entity_count, error));
     if (crowd->layer_count > BLW_CROWD_MAX_LAYERS) {
         return BLWI_FAIL(error, BLW_ERROR_LIMIT, "layer_count is %zu, over the limit of %d", crowd->layer_count,
                          BLW_CROWD_MAX_LAYERS);

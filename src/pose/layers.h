@@ -14,6 +14,31 @@
 /* Checks all but the scratch, every weight in the range included. */
 blw_result blwi_crowd_check(const blw_crowd* crowd, blw_error* error);
 
+/* The elements of the caller's arrays that a call may touch. */
+typedef struct blwi_reach {
+    size_t first;
+    size_t count;
+} blwi_reach;
+
+static inline blwi_reach blwi_reach_of(const uint32_t* indices, size_t entity_count, size_t first, size_t count) {
+    return indices != NULL && count > 0 ? (blwi_reach){0, entity_count} : (blwi_reach){first, count};
+}
+
+static inline blwi_reach blwi_crowd_reach(const blw_crowd* crowd) {
+    return blwi_reach_of(crowd->indices, crowd->entity_count, crowd->first, crowd->count);
+}
+
+/* Checks an array that has an element for each character. */
+static inline blw_result blwi_crowd_check_array(const blw_crowd* crowd, blwi_strided array, blw_error* error) {
+    const blwi_reach reach = blwi_crowd_reach(crowd);
+    return blwi_strided_check(array, reach.first, reach.count, error);
+}
+
+/* The character at a place in the crowd's range, which is its index in the caller's arrays. */
+static inline size_t blwi_crowd_character(const blw_crowd* crowd, size_t place) {
+    return crowd->indices != NULL ? crowd->indices[place] : place;
+}
+
 /* A layer's batch, over the crowd's range. */
 blw_batch blwi_layer_batch(const blw_crowd* crowd, const blw_layer* layer);
 
@@ -21,20 +46,32 @@ static inline float blwi_weight_bound(float weight) {
     return weight < BLWI_MIN_WEIGHT ? 0.0f : weight < BLWI_MAX_WEIGHT ? weight : BLWI_MAX_WEIGHT;
 }
 
-/* The characters that one call of a kernel serves. */
+/* The places in a range that one call of a kernel serves. */
 typedef struct blwi_lane_group {
     size_t first;
     size_t count;
+    const uint32_t* indices; /* The whole list, or NULL. */
 } blwi_lane_group;
 
-static inline blwi_lane_group blwi_lane_group_at(size_t first, size_t left, size_t lanes) {
+static inline blwi_lane_group blwi_lane_group_at(const uint32_t* indices, size_t first, size_t left, size_t lanes) {
     BLWI_ASSERT(left > 0 && lanes <= BLWI_CROWD_LANES);
-    return (blwi_lane_group){first, left < lanes ? left : lanes};
+    return (blwi_lane_group){first, left < lanes ? left : lanes, indices};
 }
 
-/* Spare lanes repeat the last character. */
-static inline size_t blwi_lane_character(blwi_lane_group group, size_t lane) {
+/* The group that follows the first `done` characters of the crowd's range. */
+static inline blwi_lane_group blwi_crowd_group(const blw_crowd* crowd, size_t done, size_t lanes) {
+    return blwi_lane_group_at(crowd->indices, crowd->first + done, crowd->count - done, lanes);
+}
+
+/* Spare lanes repeat the last place. */
+static inline size_t blwi_lane_place(blwi_lane_group group, size_t lane) {
     return group.first + (lane < group.count ? lane : group.count - 1);
+}
+
+/* The lane's index in the caller's arrays. */
+static inline size_t blwi_lane_character(blwi_lane_group group, size_t lane) {
+    const size_t place = blwi_lane_place(group, lane);
+    return group.indices != NULL ? group.indices[place] : place;
 }
 
 /* Each lane's weight in a layer, before the mask. */

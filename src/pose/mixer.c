@@ -153,8 +153,7 @@ static void sample_clips(blwi_mixer* mixer, size_t index, blwi_lane_group group,
     BLWI_ASSERT(first + group.count <= mixer->block_count);
     uint32_t clips[BLWI_CROWD_LANES];
     for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
-        const uint32_t clip =
-            blwi_playheads_clip(&state->playheads, blwi_lane_character(group, lane) - mixer->block_first);
+        const uint32_t clip = blwi_playheads_clip(&state->playheads, blwi_lane_place(group, lane) - mixer->block_first);
         clips[lane] = state->weights[lane] > 0.0f ? clip : layer->clips->lengths.count;
     }
 
@@ -183,14 +182,15 @@ static void gather_poses(const blwi_mixer* mixer, size_t index, blwi_lane_group 
 }
 
 /* Gives a layer's own poses where they lie, and samples its clips into `pose`. */
-static const float* load_single(blwi_mixer* mixer, size_t index, size_t character, float* pose) {
+static const float* load_single(blwi_mixer* mixer, size_t index, size_t place, float* pose) {
     const blw_layer* layer = &mixer->crowd->layers[index];
     if (layer->clips == NULL) {
-        return blwi_strided_at(layer->poses, layer->poses_stride, pose_bytes(mixer), character);
+        return blwi_strided_at(layer->poses, layer->poses_stride, pose_bytes(mixer),
+                               blwi_crowd_character(mixer->crowd, place));
     }
     const blwi_playheads* playheads = &mixer->scratch.layers[index].playheads;
     const blwi_pose_tables* tables = &layer->clips->tables;
-    const size_t at = character - mixer->block_first;
+    const size_t at = place - mixer->block_first;
     const uint32_t clip = blwi_playheads_clip(playheads, at);
     blwi_pose_clips_kernels(layer->clips, mixer->tier)->sample_poses(tables, &clip, playheads->times + at, &pose, 1);
     if (has_root_motion(mixer, index)) {
@@ -340,7 +340,7 @@ void blwi_mixer_mix(blwi_mixer* mixer, blwi_lane_group group) {
     mix(mixer, &(mix_job){group, false, &mixer->blending->mix, mixer->scratch.pose});
 }
 
-void blwi_mixer_mix_single(blwi_mixer* mixer, size_t character, float* pose) {
+void blwi_mixer_mix_single(blwi_mixer* mixer, size_t place, float* pose) {
     mixer->last_loaded = SIZE_MAX;
-    mix(mixer, &(mix_job){{character, 1}, true, mixer->single, pose});
+    mix(mixer, &(mix_job){{place, 1, mixer->crowd->indices}, true, mixer->single, pose});
 }

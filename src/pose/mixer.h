@@ -41,7 +41,7 @@ typedef struct blwi_mixer {
     blwi_joint_set joints;
     bool has_plans;
     size_t last_loaded; /* The layer that scratch.layer_pose holds, or SIZE_MAX. */
-    size_t block_first; /* The characters that the playheads hold. */
+    size_t block_first; /* The places that the playheads hold. */
     size_t block_count;
     blwi_root root; /* Prepared only if the crowd has root axes. */
 } blwi_mixer;
@@ -55,9 +55,9 @@ void blwi_mixer_choose_joints(blwi_mixer* mixer, blwi_joint_set joints);
 /* Leaves the characters' blended pose in scratch.pose. Groups are taken in rising order. */
 void blwi_mixer_mix(blwi_mixer* mixer, blwi_lane_group group);
 
-/* The same for one character, with a joint in each lane. It writes `pose`, in the API's layout, which no layer may
- * read. It uses up scratch.pose. */
-void blwi_mixer_mix_single(blwi_mixer* mixer, size_t character, float* pose);
+/* The same for the character at one place, with a joint in each lane. It writes `pose`, in the API's layout, which no
+ * layer may read. It uses up scratch.pose. */
+void blwi_mixer_mix_single(blwi_mixer* mixer, size_t place, float* pose);
 
 /* Room in the scratch for that pose. It lasts until the next mix. */
 static inline float* blwi_mixer_single_pose(const blwi_mixer* mixer) {

@@ -39,7 +39,7 @@ static bool find_keys(root_query* query, const blw_layer* layer, blwi_lane_group
     const uint32_t unknown = layer->clips->lengths.count;
     bool moves = false;
     for (size_t lane = 0; lane < group.count; lane++) {
-        const size_t character = group.first + lane;
+        const size_t character = blwi_lane_character(group, lane);
         const blw_clip clip =
             batch->clips != NULL
                 ? *(const blw_clip*)blwi_strided_at(batch->clips, batch->clips_stride, sizeof(blw_clip), character)
@@ -83,7 +83,8 @@ static void find_all_times(const root_query* query, const blw_layer* layer, blwi
             interval->samples[BLWI_INTERVAL_FROM].times[lane] = playheads.times[lane] - (uint32_t)passed;
             interval->samples[BLWI_INTERVAL_TO].times[lane] = playheads.times[lane];
         } else if (blwi_joint_moves(&interval->keys[lane])) {
-            const blwi_entity_play play = blwi_batch_entity(lengths, &batch, group.first + lane, query->since);
+            const blwi_entity_play play =
+                blwi_batch_entity(lengths, &batch, blwi_lane_character(group, lane), query->since);
             interval->loops[lane] = find_times(&play, lane, interval->samples);
             interval->has_loops |= interval->loops[lane] != 0;
         }
@@ -166,7 +167,7 @@ blw_result blw_crowd_root_motion(const blw_crowd* crowd, blw_time since, blw_tra
                                  blw_error* error) {
     BLWI_TRY(check_query(crowd, error));
     const blwi_strided array = {"motions", motions, motions_stride, sizeof *motions, _Alignof(blw_transform), true};
-    BLWI_TRY(blwi_strided_check(array, crowd->first, crowd->count, error));
+    BLWI_TRY(blwi_crowd_check_array(crowd, array, error));
     root_query query;
     query.crowd = crowd;
     query.since = since;
@@ -177,12 +178,13 @@ blw_result blw_crowd_root_motion(const blw_crowd* crowd, blw_time since, blw_tra
         values[lane] = (blwi_joint_value){.parts[BLWI_ROTATION][3] = 1.0f};
     }
     for (size_t done = 0; done < crowd->count; done += query.root.lanes) {
-        const blwi_lane_group group = blwi_lane_group_at(crowd->first + done, crowd->count - done, query.root.lanes);
+        const blwi_lane_group group = blwi_crowd_group(crowd, done, query.root.lanes);
         if (!is_still) {
             find_motions(&query, group, values);
         }
         for (size_t lane = 0; lane < group.count; lane++) {
-            blw_transform* motion = blwi_strided_at(motions, motions_stride, sizeof *motions, group.first + lane);
+            blw_transform* motion =
+                blwi_strided_at(motions, motions_stride, sizeof *motions, blwi_lane_character(group, lane));
             *motion = transform_of(&values[lane]);
         }
     }

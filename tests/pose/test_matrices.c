@@ -330,6 +330,120 @@ static void lay_layers(const rig* character, harness_array actors, const float* 
     }
 }
 
+/* Every index below `count`, in any order. Free it. */
+static uint32_t* shuffled(random_source* random, size_t count) {
+    uint32_t* indices = test_zeroed(count, sizeof *indices);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t other = random_below(random, i + 1);
+        indices[i] = indices[other];
+        indices[other] = i;
+    }
+    return indices;
+}
+
+/* What every call on a crowd writes for one character. */
+typedef struct results {
+    pose blended;
+    palette models;
+    float skinned[SKIN_JOINTS][12];
+    blw_transform motion;
+} results;
+
+static void run_every_call(const blw_crowd* crowd, const blw_skin* skin, results* all) {
+    const blw_matrix_output models = {.data = all->models.at[0], .stride = sizeof *all};
+    const blw_matrix_output skinned = {skin, .data = all->skinned[0], .stride = sizeof *all};
+    const blw_matrix_input input = {
+        .data = models.data, .stride = sizeof *all, .indices = crowd->indices, .entity_count = crowd->entity_count};
+    blw_error error;
+    assert_ok(blw_crowd_blend(crowd, all->blended.groups, sizeof *all, &error), error);
+    assert_ok(blw_crowd_animate(crowd, &models, 1, &error), error);
+    assert_ok(blw_skin_apply(&input, &skinned, crowd->first, crowd->count, &error), error);
+    assert_ok(blw_crowd_root_motion(crowd, -SECOND / 8, &all->motion, sizeof *all, &error), error);
+}
+
+TEST(listed_characters_get_the_bits_of_a_range_and_no_other_is_read_or_written) {
+    enum {
+        ALL = 400,
+        FIRST = 7,
+        LISTED = 265 /* Past a block, and with a lone character at the end. */
+    };
+    rig character = rig_varied(NULL, 9);
+    blw_skin* skin = make_skin(NULL, character.skeleton);
+    random_source random = {4};
+    actor* actors = test_zeroed(ALL, sizeof *actors);
+    pose* poses = test_zeroed(ALL, sizeof *poses);
+    for (size_t i = 0; i < ALL; i++) {
+        cast_at_random(&random, &actors[i]);
+        poses[i] = rig_sample(&character, CLIP_DENSE, random_between(&random, 0, SECOND));
+    }
+    blw_layer layers[RIG_MAX_LAYERS];
+    lay_layers(&character, (harness_array){actors, sizeof *actors}, NULL, layers);
+    layers[3].clips = NULL;
+    layers[3].poses = poses->groups;
+    blw_crowd crowd = rig_crowd(&character, layers, RIG_MAX_LAYERS, 0);
+    crowd.placements = &actors->placement;
+    crowd.placements_stride = sizeof *actors;
+    crowd.root = 5;
+    crowd.root_axes = BLW_ROOT_MOVE_Z | BLW_ROOT_TURN_Y;
+    crowd.count = ALL;
+    results* expected = test_zeroed(ALL, sizeof *expected);
+    run_every_call(&crowd, skin, expected);
+
+    uint32_t* indices = shuffled(&random, ALL);
+    for (size_t place = 0; place < ALL; place++) {
+        if (place < FIRST || place >= FIRST + LISTED) {
+            memset(&expected[indices[place]], 0, sizeof *expected);
+            memset(&actors[indices[place]], 0xFF, sizeof *actors);
+            indices[place] = UINT32_MAX;
+        }
+    }
+    crowd.indices = indices;
+    crowd.entity_count = ALL;
+    crowd.first = FIRST;
+    crowd.count = LISTED;
+    results* got = test_zeroed(ALL, sizeof *got);
+    run_every_call(&crowd, skin, got);
+    assert_memory_equal(got, expected, ALL * sizeof *got);
+    free(got);
+    free(indices);
+    free(expected);
+    free(poses);
+    free(actors);
+    blw_skin_destroy(skin);
+    rig_free(&character);
+}
+
+TEST(a_bad_index_list_is_refused_by_name) {
+    rig character = rig_varied(NULL, 9);
+    blw_skin* skin = make_skin(NULL, character.skeleton);
+    const float weights[] = {1, 1, -1};
+    const uint32_t indices[] = {1, 2, 3};
+    blw_layer layer = rig_layer(&character, CLIP_DENSE);
+    blw_crowd crowd = rig_crowd(&character, &layer, 1, 0);
+    palette models[3];
+    blw_matrix_output output = {.data = models[0].at[0], .stride = sizeof *models};
+    blw_error error;
+    crowd.indices = indices;
+    crowd.count = 3;
+    assert_fails(blw_crowd_animate(&crowd, &output, 1, &error), error, BLW_ERROR_ARGUMENT, "needs crowd.entity_count");
+    crowd.entity_count = 3;
+    assert_fails(blw_crowd_animate(&crowd, &output, 1, &error), error, BLW_ERROR_ARGUMENT, "crowd.indices[2] is 3");
+    crowd.count = 2;
+    output.size = 2 * sizeof *models;
+    assert_fails(blw_crowd_animate(&crowd, &output, 1, &error), error, BLW_ERROR_FULL, "size is");
+    output.size = 0;
+    layer.weights = weights;
+    assert_fails(blw_crowd_animate(&crowd, &output, 1, &error), error, BLW_ERROR_ARGUMENT, "weights[2] is -1");
+    layer.weights = NULL;
+    layer.batch.indices = indices + 1;
+    assert_fails(blw_crowd_animate(&crowd, &output, 1, &error), error, BLW_ERROR_ARGUMENT, "layers[0]: batch.indices");
+    const blw_matrix_input input = {.data = output.data, .indices = indices, .entity_count = 2};
+    output.skin = skin;
+    assert_fails(blw_skin_apply(&input, &output, 0, 2, &error), error, BLW_ERROR_ARGUMENT, "joints.indices[1] is 2");
+    blw_skin_destroy(skin);
+    rig_free(&character);
+}
+
 static void animate_in_harness(harness_run* run) {
     if (run->count == 0) {
         return;
@@ -357,7 +471,11 @@ static void animate_in_harness(harness_run* run) {
         {.data = models.data, .stride = models.stride},
         {skin, .layout = BLW_MATRIX_4X4, .data = skinned.data, .stride = skinned.stride},
         {skin, .data = reskinned.data, .stride = reskinned.stride}};
-    const blw_matrix_input input = {.data = models.data, .stride = models.stride};
+    uint32_t* indices = run->count % 4 == 1 ? shuffled(&run->random, run->count) : NULL;
+    crowd.indices = indices;
+    crowd.entity_count = run->count;
+    const blw_matrix_input input = {
+        .data = models.data, .stride = models.stride, .indices = indices, .entity_count = run->count};
     while (harness_next_range(run, &crowd.first, &crowd.count)) {
         blw_error error;
         assert_ok(blw_crowd_blend(&crowd, poses.data, poses.stride, &error), error);
@@ -365,6 +483,7 @@ static void animate_in_harness(harness_run* run) {
         assert_ok(blw_skin_apply(&input, &outputs[2], crowd.first, crowd.count, &error), error);
         assert_ok(blw_crowd_root_motion(&crowd, -3 * SECOND, motions.data, motions.stride, &error), error);
     }
+    free(indices);
     blw_skin_destroy(skin);
 }
 
@@ -398,6 +517,8 @@ int main(void) {
         cmocka_unit_test(no_call_on_a_crowd_allocates_and_the_stated_scratch_is_enough_at_any_alignment),
         cmocka_unit_test(a_bad_output_is_refused_by_name),
         cmocka_unit_test(a_bad_crowd_is_refused_by_name),
+        cmocka_unit_test(listed_characters_get_the_bits_of_a_range_and_no_other_is_read_or_written),
+        cmocka_unit_test(a_bad_index_list_is_refused_by_name),
         cmocka_unit_test(every_backend_gives_the_same_bits_at_every_stage),
         cmocka_unit_test(rounding_residue_gives_the_same_bits_with_flush_to_zero),
     };
