@@ -110,7 +110,7 @@ TEST(a_restore_brings_back_handle_generations) {
     assert_int_equal(blwi_pool_take(&pool), 0);
     assert_int_equal(blwi_pool_find(&pool, first), BLW_NONE);
 
-    assert_fails(blwi_snapshot_restore(subject, buffer, 40, &error), error, BLW_ERROR_ARGUMENT, "cut short");
+    assert_fails(blwi_snapshot_restore(subject, buffer, 48, &error), error, BLW_ERROR_ARGUMENT, "cut short");
     assert_ok(blwi_snapshot_restore(subject, buffer, sizeof buffer, &error), error);
     assert_int_equal(blwi_pool_find(&pool, first), 0);
     assert_int_equal(blwi_pool_find(&pool, second), BLW_NONE);
