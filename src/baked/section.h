@@ -3,6 +3,7 @@
 #ifndef BLWI_BAKED_SECTION_H
 #define BLWI_BAKED_SECTION_H
 
+#include "baked/format.h"
 #include "baked/reader.h"
 #include "baked/writer.h"
 #include "billow/baked.h"
@@ -14,6 +15,23 @@ typedef struct blw_baked_type {
     /* The item's object is not NULL. This writes the same both times that it runs, and fails only while measuring. */
     blw_result (*write)(const blw_baked_item* item, blwi_writer* writer, blw_error* error);
 } blwi_section_type;
+
+/* For a file that is not made of items. */
+typedef struct blwi_file_writer {
+    blwi_writer writer;
+    blwi_baked_entry entry;
+    unsigned char* next_entry; /* NULL while measuring. */
+} blwi_file_writer;
+
+/* Writes each section between blwi_section_begin and blwi_section_end. */
+typedef blw_result blwi_write_sections(const void* source, blwi_file_writer* file, blw_error* error);
+
+void blwi_section_begin(blwi_file_writer* file, const blwi_section_type* type, const char* name);
+void blwi_section_end(blwi_file_writer* file);
+
+/* As blw_baked_write, for `count` sections. */
+blw_result blwi_file_write(blwi_write_sections* write, const void* source, uint32_t count, void* buffer,
+                           size_t capacity, size_t* size, blw_error* error);
 
 /* Finds an object as baked.h says, and refuses a version that is newer than the type's. `file` may be NULL. */
 blw_result blwi_section_open(const blw_baked* file, const blwi_section_type* type, const char* name,

@@ -2,13 +2,6 @@
 
 #include <string.h>
 
-void blwi_write_array(blwi_writer* writer, const void* elements, size_t count, size_t size) {
-    void* room = blwi_write_room(writer, count, size);
-    if (room != NULL && count > 0) {
-        memcpy(room, elements, count * size);
-    }
-}
-
 void blwi_write_text(blwi_writer* writer, const char* text) {
     text = text != NULL ? text : "";
     const size_t length = strlen(text);

@@ -6,17 +6,29 @@
 #include "core/layout.h"
 #include "core/names.h"
 
+#include <string.h>
+
 typedef struct blwi_writer {
     blwi_layout layout;
+    uint64_t limit; /* If not 0, nothing is written past it: a user's hook may give more than it was measured to. */
 } blwi_writer;
 
 /* Room for the caller to fill wholly, at any alignment. NULL while measuring, so that filling can be skipped. */
 static inline void* blwi_write_room(blwi_writer* writer, size_t count, size_t size) {
-    return blwi_layout_take_aligned(&writer->layout, count, size, 1);
+    void* room = blwi_layout_take_aligned(&writer->layout, count, size, 1);
+    if (room != NULL && writer->limit != 0 && writer->layout.used > writer->limit) {
+        room = writer->layout.block = NULL;
+    }
+    return room;
 }
 
 /* An element has fields of fixed width and no padding: no pointer, size_t, bool or enum. The count is not written. */
-void blwi_write_array(blwi_writer* writer, const void* elements, size_t count, size_t size);
+static inline void blwi_write_array(blwi_writer* writer, const void* elements, size_t count, size_t size) {
+    void* room = blwi_write_room(writer, count, size);
+    if (room != NULL && count > 0) {
+        memcpy(room, elements, count * size);
+    }
+}
 
 /* With its length. NULL is the empty text. */
 void blwi_write_text(blwi_writer* writer, const char* text);
