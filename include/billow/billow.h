@@ -23,6 +23,7 @@
 #include "billow/playback.h"
 #include "billow/pose_clips.h"
 #include "billow/recipe.h"
+#include "billow/save.h"
 #include "billow/scheduler.h"
 #include "billow/sequence.h"
 #include "billow/sheet.h"

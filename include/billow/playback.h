@@ -18,6 +18,7 @@
 #include "billow/coroutine.h"
 #include "billow/destination.h"
 #include "billow/driver.h"
+#include "billow/save.h"
 #include "billow/timeline.h"
 
 #ifdef __cplusplus
@@ -135,6 +136,11 @@ BLW_API bool blw_playback_is_paused(const blw_playback_pool* pool, blw_task play
  */
 BLW_API size_t blw_playback_stop_clip(blw_playback_pool* pool, const blw_timeline* timeline, blw_clip clip);
 BLW_API size_t blw_playback_stop_owner(blw_playback_pool* pool, uint64_t owner);
+
+/* For saves (save.h), in which a pool's playbacks go with their scheduler. Clips and tracks are saved by number, so a
+ * timeline must keep those. Destinations and `user` need names too. */
+BLW_API void blw_save_name_timeline(blw_save_table* table, const char* name, const blw_timeline* timeline);
+BLW_API void blw_save_name_playback_callback(blw_save_table* table, const char* name, blw_playback_callback* callback);
 
 /* Checks the desc, rewinds the player, and has the driver track it. On failure nothing changes. */
 BLW_API blw_result blw_clip_player_start(blw_clip_player* player, blw_driver* driver, blw_error* error);

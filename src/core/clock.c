@@ -1,8 +1,7 @@
-#include "billow/clock.h"
+#include "core/clock.h"
 
 #include "core/context.h"
 #include "core/error.h"
-#include "core/snapshot.h"
 #include "core/ticks.h"
 
 #include <float.h>
@@ -13,19 +12,6 @@ enum {
 };
 
 static const float LARGEST_ALPHA = 1.0f - FLT_EPSILON / 2;
-
-struct blw_clock {
-    blw_context context;
-    blw_time step;
-    uint32_t max_steps;
-
-    blw_time now;
-    blw_time remainder; /* Scaled time that is short of a step. */
-    double scale;
-    double recording_fps;
-    int64_t recorded_frames;
-    bool is_paused;
-};
 
 blw_result blw_clock_create(const blw_context* context, const blw_clock_desc* desc, blw_clock** clock,
                             blw_error* error) {
@@ -133,22 +119,22 @@ static void walk(blwi_snapshot* snapshot, void* object) {
     BLWI_SNAPSHOT_VALUE(snapshot, clock->is_paused);
 }
 
-static blwi_snapshot_subject subject_of(const blw_clock* clock) {
+blwi_snapshot_subject blwi_clock_subject(const blw_clock* clock) {
     return (blwi_snapshot_subject){"clock", blw_hash((uintptr_t)clock, &clock->step, sizeof clock->step), walk, clock};
 }
 
 size_t blw_clock_snapshot_size(const blw_clock* clock) {
-    return blwi_snapshot_size(subject_of(clock));
+    return blwi_snapshot_size(blwi_clock_subject(clock));
 }
 
 blw_result blw_clock_save(const blw_clock* clock, void* buffer, size_t size, blw_error* error) {
     BLWI_REQUIRE(clock != NULL, error, "clock is NULL");
-    return blwi_snapshot_save(subject_of(clock), buffer, size, error);
+    return blwi_snapshot_save(blwi_clock_subject(clock), buffer, size, error);
 }
 
 blw_result blw_clock_restore(blw_clock* clock, const void* buffer, size_t size, blw_error* error) {
     BLWI_REQUIRE(clock != NULL, error, "clock is NULL");
-    return blwi_snapshot_restore(subject_of(clock), buffer, size, error);
+    return blwi_snapshot_restore(blwi_clock_subject(clock), buffer, size, error);
 }
 
 uint64_t blw_clock_hash(const blw_clock* clock) {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    WORD_BITS = 64,
+    WORD_BITS = BLWI_POOL_WORD_BITS,
     LEAST_IMPLIED = 2 /* Fewer would save less than their span takes. */
 };
 
@@ -20,10 +20,6 @@ typedef struct span {
     uint32_t copied;
     uint32_t implied;
 } span;
-
-static size_t words_for(uint32_t slots) {
-    return ((size_t)slots + WORD_BITS - 1) / WORD_BITS;
-}
 
 static void flip_in_use(blwi_pool* pool, uint32_t slot) {
     pool->in_use[slot / WORD_BITS] ^= UINT64_C(1) << slot % WORD_BITS;
@@ -52,14 +48,14 @@ bool blwi_pool_reserve(const blw_context* context, blwi_pool* pool, uint32_t cap
     if (capacity <= pool->capacity) {
         return true;
     }
-    blwi_pool_slot* slots = blwi_allocate(context, capacity + words_for(capacity), sizeof *slots);
+    blwi_pool_slot* slots = blwi_allocate(context, capacity + blwi_pool_words(capacity), sizeof *slots);
     if (slots == NULL) {
         return false;
     }
     uint64_t* in_use = (void*)(slots + capacity);
     if (pool->touched > 0) {
         memcpy(slots, pool->slots, pool->touched * sizeof *slots);
-        memcpy(in_use, pool->in_use, words_for(pool->touched) * sizeof *in_use);
+        memcpy(in_use, pool->in_use, blwi_pool_words(pool->touched) * sizeof *in_use);
     }
     blwi_release(context, pool->slots);
     pool->slots = slots;
@@ -131,24 +127,24 @@ uint32_t blwi_pool_next(const blwi_pool* pool, uint32_t slot) {
     return slot < pool->touched ? slot : BLW_NONE;
 }
 
-/* A restore writes only the snapshot's slots, and no other may then read as taken. */
-static void make_all_blank(blwi_pool* pool) {
+void blwi_pool_clear(blwi_pool* pool) {
     for (run each = run_after(pool, (run){0}); each.count > 0; each = run_after(pool, each)) {
         memset(pool->slots + each.first, 0, each.count * sizeof *pool->slots);
     }
-    memset(pool->in_use, 0, words_for(pool->touched) * sizeof *pool->in_use);
-}
-
-/* What the next slot holds if the two were taken as often, and given back in a row, upwards or downwards. */
-static blwi_pool_slot successor(blwi_pool_slot slot) {
-    return (blwi_pool_slot){slot.generation, slot.next_free + 1};
+    if (pool->touched > 0) {
+        memset(pool->in_use, 0, blwi_pool_words(pool->touched) * sizeof *pool->in_use);
+    }
+    *pool = (blwi_pool){.slots = pool->slots,
+                        .in_use = pool->in_use,
+                        .capacity = pool->capacity,
+                        .keeps_free_list = pool->keeps_free_list};
 }
 
 static uint32_t count_implied(const blwi_pool* pool, uint32_t first) {
-    blwi_pool_slot expected = successor(pool->slots[first - 1]);
+    blwi_pool_slot expected = blwi_pool_successor(pool->slots[first - 1]);
     uint32_t slot = first;
     for (; slot < pool->touched && memcmp(&pool->slots[slot], &expected, sizeof expected) == 0; slot++) {
-        expected = successor(expected);
+        expected = blwi_pool_successor(expected);
     }
     return slot - first;
 }
@@ -175,15 +171,16 @@ static void walk_every_slot(blwi_snapshot* snapshot, blwi_pool* pool) {
         first += each.copied;
         blwi_pool_slot last = pool->slots[first - 1];
         for (uint32_t i = 0; is_restoring && i < each.implied; i++) {
-            pool->slots[first + i] = last = successor(last);
+            pool->slots[first + i] = last = blwi_pool_successor(last);
         }
         first += each.implied;
     }
 }
 
 void blwi_pool_walk(blwi_snapshot* snapshot, blwi_pool* pool) {
-    if (snapshot->restoring != NULL && pool->touched > 0) {
-        make_all_blank(pool);
+    /* A restore writes only the snapshot's slots, and no other may then read as taken. */
+    if (snapshot->restoring != NULL) {
+        blwi_pool_clear(pool);
     }
     BLWI_SNAPSHOT_VALUE(snapshot, pool->touched);
     BLWI_SNAPSHOT_VALUE(snapshot, pool->live);
@@ -191,7 +188,7 @@ void blwi_pool_walk(blwi_snapshot* snapshot, blwi_pool* pool) {
     BLWI_SNAPSHOT_VALUE(snapshot, pool->first_free);
     BLWI_SNAPSHOT_VALUE(snapshot, pool->first_blank);
     BLWI_SNAPSHOT_VALUE(snapshot, pool->blank_generation);
-    blwi_snapshot_field(snapshot, pool->in_use, words_for(pool->touched) * sizeof *pool->in_use);
+    blwi_snapshot_field(snapshot, pool->in_use, blwi_pool_words(pool->touched) * sizeof *pool->in_use);
     if (pool->keeps_free_list) {
         walk_every_slot(snapshot, pool);
     } else {

@@ -16,6 +16,8 @@
 #include "core/snapshot.h"
 
 enum {
+    BLWI_POOL_WORD_BITS = 64,
+
     /* So many idle slots cost too little to be worth forgetting. */
     BLWI_POOL_SLACK = 1024
 };
@@ -48,6 +50,19 @@ void blwi_pool_give_back(blwi_pool* pool, uint32_t slot);
 
 /* Makes the free slots blank, in time proportional to their number. Their handles stay stale. */
 void blwi_pool_trim(blwi_pool* pool);
+
+/* Makes the pool as it was when new, in time proportional to the slots in use. Old handles may then come up again. */
+void blwi_pool_clear(blwi_pool* pool);
+
+/* The words of `in_use` for so many slots. */
+static inline size_t blwi_pool_words(uint32_t slots) {
+    return slots / BLWI_POOL_WORD_BITS + (slots % BLWI_POOL_WORD_BITS != 0 ? 1U : 0U);
+}
+
+/* What the next slot holds if the two were taken as often, and given back in a row, upwards or downwards. */
+static inline blwi_pool_slot blwi_pool_successor(blwi_pool_slot slot) {
+    return (blwi_pool_slot){slot.generation, slot.next_free + 1};
+}
 
 /* Whether so many idle slots, beside so many live ones, are what a burst has left behind. */
 static inline bool blwi_pool_is_excess(uint32_t idle, uint32_t live) {

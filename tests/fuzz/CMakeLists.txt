@@ -2,7 +2,7 @@
 # replays inputs/<name>/: the seeds, and the inputs that once found a fault.
 option(BILLOW_FUZZ "Link the fuzz targets with libFuzzer, which needs clang" OFF)
 
-add_library(fuzz_checks STATIC checks.c)
+add_library(fuzz_checks STATIC checks.c saves.c)
 billow_set_flags(fuzz_checks)
 target_link_libraries(fuzz_checks PUBLIC billow::billow m)
 add_custom_target(fuzz_tests)

@@ -1,0 +1,2 @@
+target_sources(billow PRIVATE
+    clock.c file.c memory.c pool.c reference.c state.c table.c)
