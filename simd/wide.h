@@ -20,11 +20,11 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Under a sanitizer, forced inlining and unrolling multiply the checks, and a kernel takes minutes to compile. */
+/* Under a sanitizer or with no optimiser, forced inlining multiplies the code, and a kernel is slow to compile. */
 #if defined(_MSC_VER)
 #define WIDE_INLINE static __forceinline
 #define WIDE_UNROLL
-#elif BLWI_SANITIZED
+#elif BLWI_SANITIZED || !defined(__OPTIMIZE__)
 #define WIDE_INLINE static inline __attribute__((unused))
 #define WIDE_UNROLL
 #else
