@@ -98,14 +98,14 @@ stage_fuzz() {
 # The release stage has gcc, so this one has clang: each compiler builds and runs every test once.
 stage_sanitize() {
     need_packages "${release_packages[@]}" "${clang_packages[@]}"
-    CC=clang CXX=clang++ quietly cmake --preset sanitize -B build/check/sanitize -DBILLOW_WERROR=ON
+    CC=clang CXX=clang++ quietly cmake --preset sanitize -B build/check/sanitize -DBILLOW_WERROR=ON "$only_lines"
     quietly cmake --build build/check/sanitize
     ctest --test-dir build/check/sanitize --output-on-failure --no-tests=error
 }
 
 stage_threads() {
     need_packages "${release_packages[@]}"
-    quietly cmake --preset threads
+    quietly cmake --preset threads "$only_lines"
     quietly cmake --build --preset threads
     # ThreadSanitizer cannot map its shadow memory under the widest address randomisation.
     local launcher=(setarch --addr-no-randomize)
@@ -113,10 +113,36 @@ stage_threads() {
     "${launcher[@]}" ctest --preset threads --no-tests=error
 }
 
+# A kernel has one text for all tiers, so it is checked as scalar. The curves' kernels bring in each other tier's header.
+# The analyser follows a third of its usual paths in a function, which is what the time limit allows.
 stage_tidy() {
-    need_packages clang-tidy-14 python3
-    configure_release -DBILLOW_WERROR=ON
-    quietly run-clang-tidy-14 -p build/release -j "$CMAKE_BUILD_PARALLEL_LEVEL" -quiet
+    need_packages "${release_packages[@]}" clang-tidy-14 python3 jq
+    local tree=build/check/tidy
+    quietly cmake --preset release -B $tree/all -DBILLOW_WERROR=ON
+    jq 'map(select((.command | test("-DBLWI_BUILD_(V128|AVX)") | not) or (.file | test("/simd/curve/"))))' \
+        $tree/all/compile_commands.json >$tree/compile_commands.json
+    quietly run-clang-tidy-14 -p $tree -j "$CMAKE_BUILD_PARALLEL_LEVEL" -quiet \
+        -extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=75000}
 }
 
-run_steps stage 'format scripts headers release reference compat gate studio package cross sanitize threads fuzz tidy' "$@"
+# Stages spend much of their time on one core, so a whole run has two lanes, which share no build tree.
+first_lane='format scripts headers release reference compat package cross gate studio'
+second_lane='sanitize threads fuzz tidy'
+
+run_both_lanes() {
+    need_packages "${release_packages[@]}" "${clang_packages[@]}"
+    mkdir -p build/check
+    local log=build/check/second_lane.log status=0
+    xargs ci/check.sh <<<"$second_lane" >$log 2>&1 &
+    xargs ci/check.sh <<<"$first_lane" || status=1
+    wait $! || status=1
+    cat $log
+    ((status == 0)) || fail "a stage failed: it is the last that one of the two lanes began"
+    echo "Both lanes passed, in $SECONDS s."
+}
+
+if (($# > 0)); then
+    run_steps stage "$first_lane $second_lane" "$@"
+else
+    run_both_lanes
+fi

@@ -11,6 +11,10 @@ core_packages=(build-essential cmake ninja-build pkg-config libsimde-dev libxxha
 release_packages=("${core_packages[@]}" libjansson-dev libcairo2-dev libcgif-dev fonts-dejavu-core
     libmeshoptimizer-dev libcmocka-dev libbenchmark-dev libbullet-dev)
 
+# A sanitizer's report needs only line numbers, which compile sooner than the variables' places.
+# shellcheck disable=SC2034 # The scripts that source this use it.
+only_lines=-DCMAKE_C_FLAGS_DEBUG=-g1
+
 fail() {
     echo "${0##*/}: $*" >&2
     exit 1
@@ -33,7 +37,8 @@ need_packages() {
         [[ -t 0 ]] || as_root+=(--non-interactive)
     fi
     echo "Installing ${missing[*]}" >&2
-    if ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive sh -c \
+    # apt-get fails if another is running, so scripts take turns.
+    if ! flock ci/common.sh "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive sh -c \
         'apt-get -qq update; apt-get -qq install --no-install-recommends "$@"' sh "${missing[@]}" >&2; then
         echo "Could not install them. As root, run: apt-get install ${missing[*]}" >&2
     fi

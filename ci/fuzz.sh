@@ -30,7 +30,7 @@ done
 
 need_packages "${core_packages[@]}" libjansson-dev libmeshoptimizer-dev libcmocka-dev clang libclang-rt-14-dev
 CC=clang CXX=clang++ quietly cmake --preset debug -B $build -DBILLOW_FUZZ=ON -DBILLOW_BUILD_CLI=OFF \
-    -DBILLOW_BUILD_EXAMPLES=OFF \
+    -DBILLOW_BUILD_EXAMPLES=OFF "$only_lines" \
     -DCMAKE_C_FLAGS="-O1 -fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow -fno-sanitize-recover=all"
 quietly cmake --build $build --target "${@/#/fuzz_}"
 
