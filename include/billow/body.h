@@ -26,6 +26,7 @@ enum {
 
 #define BLW_BEGIN(self)                    \
     switch (BLW_LABEL_(*(self)->point_)) { \
+        BLW_FIRST_POINT_                   \
     default:                               \
         return BLW_LOST_;                  \
     case BLW_LABEL_(0):
@@ -39,24 +40,33 @@ enum {
 #define BLW_YIELD(self) BLW_SUSPEND(self, BLW_NEXT_)
 
 /* Returns the blw_yield, and goes on from here at the next resume. Every wait is built on this, and so can yours be. */
+/* clang-format off */
+#define BLW_SUSPEND(self, ...) \
+    BLW_COUNTER_ON_ BLW_SUSPEND_AT_(self, BLW_COUNTER_ - blw_first_point_ + 1, __VA_ARGS__) BLW_COUNTER_OFF_
+/* clang-format on */
+
+/* A body's waits are numbered from its own BLW_BEGIN, so that a save outlives a change to any other function.
+ * Saves hold these numbers, so no macro may ever gain or lose a wait. */
 #ifdef __has_warning
 #if __has_warning("-Wc2y-extensions")
-#define BLW_COUNTER_WARNS_
+#define BLW_COUNTER_ON_ _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wc2y-extensions\"")
+#define BLW_COUNTER_OFF_ _Pragma("clang diagnostic pop")
+#define BLW_COUNTER_ __COUNTER__
 #endif
 #endif
-#if defined(BLW_COUNTER_WARNS_)
-/* clang-format off */
-#define BLW_SUSPEND(self, ...)                                  \
-    _Pragma("clang diagnostic push")                            \
-    _Pragma("clang diagnostic ignored \"-Wc2y-extensions\"")    \
-    BLW_SUSPEND_AT_(self, __COUNTER__ + 1, __VA_ARGS__)         \
-    _Pragma("clang diagnostic pop")
-/* clang-format on */
-#elif defined(__COUNTER__)
-#define BLW_SUSPEND(self, ...) BLW_SUSPEND_AT_(self, __COUNTER__ + 1, __VA_ARGS__)
+#ifndef BLW_COUNTER_
+#define BLW_COUNTER_ON_
+#define BLW_COUNTER_OFF_
+#ifdef __COUNTER__
+#define BLW_COUNTER_ __COUNTER__
 #else
-#define BLW_SUSPEND(self, ...) BLW_SUSPEND_AT_(self, __LINE__, __VA_ARGS__)
+#define BLW_COUNTER_ __LINE__
 #endif
+#endif
+
+/* clang-format off */
+#define BLW_FIRST_POINT_ BLW_COUNTER_ON_ enum { blw_first_point_ = BLW_COUNTER_ }; BLW_COUNTER_OFF_
+/* clang-format on */
 
 #define BLW_SUSPEND_AT_(self, point, ...)   \
     do {                                    \
