@@ -52,8 +52,9 @@ typedef struct blw_archive blw_archive;
 
 /* For a state that holds a pointer, or is laid out differently on some platform. The hook passes each field to
  * blw_store or blw_store_pointer, in a fixed order, and so serves both ways. It changes nothing outside the state.
- * False refuses the export or import, as for an index that is out of range. */
-typedef bool blw_store_hook(blw_archive* archive, void* state);
+ * False refuses the export or import, as for an index that is out of range. `user` is the one that its body was named
+ * with, or NULL: a pointer that is the same in every state is simplest set from that. */
+typedef bool blw_store_hook(blw_archive* archive, void* state, void* user);
 
 /* Bytes that have no pointer among them, and the same size on every platform: so no `long` or size_t either. */
 BLW_API void blw_store(blw_archive* archive, void* bytes, size_t size);

@@ -30,6 +30,13 @@ static inline void blwi_write_array(blwi_writer* writer, const void* elements, s
     }
 }
 
+/* For a count that is known only later, and whose room was taken. That is NULL while measuring. */
+static inline void blwi_fill_u32(void* room, uint32_t value) {
+    if (room != NULL) {
+        memcpy(room, &value, sizeof value);
+    }
+}
+
 /* With its length. NULL is the empty text. */
 void blwi_write_text(blwi_writer* writer, const char* text);
 

@@ -143,3 +143,24 @@ blw_result blwi_import_pool(blwi_importer* importer, blwi_pool* pool, blw_error*
     BLWI_READ_REQUIRE(reader, free_list_is_whole(pool), error, "its list of free handles is wrong");
     return BLW_OK;
 }
+
+static bool grow(const blw_context* context, blwi_pool* pool, uint32_t slots, void* rows, size_t row_size) {
+    void* old_rows = NULL;
+    void* new_rows = blwi_allocate(context, slots, row_size);
+    if (new_rows == NULL) {
+        return false;
+    }
+    memcpy((void*)&old_rows, rows, sizeof old_rows);
+    memcpy(rows, (void*)&new_rows, sizeof new_rows);
+    blwi_release(context, old_rows);
+    return blwi_pool_reserve(context, pool, slots);
+}
+
+blw_result blwi_import_growing_pool(blwi_importer* importer, const blw_context* context, blwi_pool* pool, void* rows,
+                                    size_t row_size, blw_error* error) {
+    const uint32_t slots = blwi_import_pool_slots(importer);
+    if (slots > pool->capacity && !grow(context, pool, slots, rows, row_size)) {
+        return BLWI_FAIL_MEMORY(error, "the saved handles");
+    }
+    return blwi_import_pool(importer, pool, error);
+}

@@ -15,4 +15,9 @@ uint32_t blwi_import_pool_slots(const blwi_importer* importer);
  * slots. After a failure it is fit only to be freed, cleared or restored. */
 blw_result blwi_import_pool(blwi_importer* importer, blwi_pool* pool, blw_error* error);
 
+/* The same, for an owner that has a snapshot and keeps its own capacity apart from the pool's. A pool with too few
+ * slots grows, and its array of rows, whose address is `rows`, is replaced by a zeroed one. */
+blw_result blwi_import_growing_pool(blwi_importer* importer, const blw_context* context, blwi_pool* pool, void* rows,
+                                    size_t row_size, blw_error* error);
+
 #endif

@@ -88,7 +88,7 @@ static blw_result store(blw_archive archive) {
     const blwi_state* state = archive.state;
     if (state->store == NULL) {
         blw_store(&archive, state->bytes, state->size);
-    } else if (!state->store(&archive, state->bytes) && archive.result == BLW_OK) {
+    } else if (!state->store(&archive, state->bytes, state->user) && archive.result == BLW_OK) {
         return BLWI_FAIL(archive.error, archive.exporter != NULL ? BLW_ERROR_STATE : BLW_ERROR_FORMAT,
                          "its store hook refuses the state");
     }
@@ -103,10 +103,14 @@ blw_result blwi_export_state(blwi_exporter* exporter, const blwi_state* state, b
     if (size > UINT32_MAX) {
         return BLWI_FAIL(error, BLW_ERROR_LIMIT, "a state takes 4 GiB or more");
     }
-    if (size_field != NULL) {
-        memcpy(size_field, &(uint32_t){(uint32_t)size}, sizeof(uint32_t));
-    }
+    blwi_fill_u32(size_field, (uint32_t)size);
     return BLW_OK;
+}
+
+blw_result blwi_fail_outdated(const blwi_saved_name* body, blw_error* error) {
+    return BLWI_FAIL(error, BLW_ERROR_UNSUPPORTED,
+                     "body \"%.64s\" was saved at version %lu and is at version %lu now, and there is no restart",
+                     body->text, (unsigned long)body->version, (unsigned long)body->symbol->version);
 }
 
 const void* blwi_import_skip_state(blwi_importer* importer, size_t* size) {

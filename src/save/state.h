@@ -14,12 +14,17 @@ typedef struct blwi_state {
     bool (*next_outer)(const void* owner, uint32_t* cursor, void** bytes, size_t* size);
     const void* owner;
     uint32_t cursor;
+
+    void* user; /* For the hook. */
 } blwi_state;
 
 blw_result blwi_export_state(blwi_exporter* exporter, const blwi_state* state, blw_error* error);
 
 /* Writes over the state as it reads, also when it fails. */
 blw_result blwi_import_state(blwi_importer* importer, const blwi_state* state, blw_error* error);
+
+/* The error for a body whose saved version is not the table's. */
+blw_result blwi_fail_outdated(const blwi_saved_name* body, blw_error* error);
 
 /* Passes over a state, and gives where it lies in the file. */
 const void* blwi_import_skip_state(blwi_importer* importer, size_t* size);
