@@ -9,6 +9,8 @@
 #define BILLOW_SCHEDULER_H
 
 #include "billow/body.h"
+#include "billow/future.h"
+#include "billow/save.h"
 #include "billow/time.h"
 
 #ifdef __cplusplus
@@ -167,6 +169,55 @@ BLW_API blw_result blw_scheduler_restore(blw_scheduler* scheduler, const void* b
 
 /* Covers each state's hashed_size bytes, and no resume point. Compare it between steps, for equal descs. */
 BLW_API uint64_t blw_scheduler_hash(const blw_scheduler* scheduler);
+
+/* Saves (save.h) */
+
+/* A coroutine that an import has ended, because it was in a body that has another version now. */
+typedef struct blw_outdated_coroutine {
+    blw_task task;
+    uint64_t owner;
+    const char* changed_body; /* The name of the innermost such body. */
+
+    /* These are of its first body. The state is at any alignment: its bytes, or the fields that its hook stored. */
+    uint32_t saved_version;
+    const void* saved_state;
+    size_t saved_size;
+} blw_outdated_coroutine;
+
+/* What a save needs to know of a body, be it a first body, a nested one or an end block. */
+typedef struct blw_body_info {
+    blw_body* body;
+    size_t state_size; /* What it is started or called with. For an end block, what it needs of the first body's. */
+
+    /* Raise it when the body's waits or its state change. An import refuses a coroutine that is in another version,
+     * with BLW_ERROR_UNSUPPORTED and the body's name, unless the coroutine's first body has a `restart`. */
+    uint32_t version;
+
+    blw_store_hook* store; /* An import gives it a zeroed state. NULL saves the state's bytes. */
+
+    /* Optional. The outdated coroutine reads as stopped, with none of its cleanups or its end block run, and a child
+     * that it awaited is stopped. This runs at the end of the import, and may start another in its place. It must not
+     * use the table. */
+    void (*restart)(blw_scheduler* scheduler, const blw_outdated_coroutine* outdated, void* user);
+
+    void* user; /* For `store` and `restart`. */
+} blw_body_info;
+
+/* The scheduler goes with its playback pools. An import erases the present tasks as a restore does, and gives the saved
+ * hash. Pools must have joined the two schedulers in the same order. A task that had failed tells only its cause's
+ * general message afterwards. */
+BLW_API void blw_save_add_scheduler(blw_save_table* table, const char* name, blw_scheduler* scheduler);
+
+BLW_API void blw_save_name_body(blw_save_table* table, const char* name, const blw_body_info* info);
+
+/* A finaliser or a stop hook, and a should_end. `state_size` is what it needs of the state that it is given. */
+BLW_API void blw_save_name_cleanup(blw_save_table* table, const char* name, blw_cleanup* cleanup, size_t state_size);
+BLW_API void blw_save_name_should_end(blw_save_table* table, const char* name, bool (*should_end)(void* state),
+                                      size_t state_size);
+
+/* An array of futures. A save has who waits for which, but cannot hold the work behind them: do that again. One that
+ * the saved scheduler had seen complete counts as seen if it is complete at the import. Any other is noticed afresh. */
+BLW_API void blw_save_name_futures(blw_save_table* table, const char* name, blw_future* futures, size_t count);
 
 #ifdef __cplusplus
 }

@@ -109,6 +109,10 @@ void blwi_arena_free(const blw_context* context, blwi_arena* arena) {
     arena->bytes = NULL;
 }
 
+void blwi_arena_clear(blwi_arena* arena) {
+    *arena = (blwi_arena){.bytes = arena->bytes, .end = arena->end, .top = BLWI_ARENA_FIRST};
+}
+
 uint32_t blwi_arena_take(blwi_arena* arena, size_t size) {
     if (size > arena->end) {
         return 0;

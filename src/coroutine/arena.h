@@ -34,6 +34,9 @@ typedef struct blwi_arena {
 bool blwi_arena_reserve(const blw_context* context, blwi_arena* arena, uint32_t size);
 void blwi_arena_free(const blw_context* context, blwi_arena* arena);
 
+/* Gives every block back. */
+void blwi_arena_clear(blwi_arena* arena);
+
 /* A block of `size` bytes, tag included, and zeroed after the tag. 0 if there is no room. */
 uint32_t blwi_arena_take(blwi_arena* arena, size_t size);
 void blwi_arena_give_back(blwi_arena* arena, uint32_t block);

@@ -9,7 +9,10 @@
 #include "billow/scheduler.h"
 #include "core/snapshot.h"
 
-/* Every function gets `self`, which is not NULL. `step`, `walk` and `hash` are optional. */
+struct blwi_exporter;
+struct blwi_importer;
+
+/* Every function gets `self`, which is not NULL. Only `stopped` and `scheduler_destroyed` are required. */
 typedef struct blwi_extension {
     void* self;
 
@@ -26,6 +29,13 @@ typedef struct blwi_extension {
 
     /* The scheduler is being destroyed, and its finalisers have run. Do not use it again. */
     void (*scheduler_destroyed)(void* self);
+
+    /* Playback's part of the scheduler's save. Any other extension is a part of its own, whose object is `self`.
+     * `clear` comes after the tasks are read, and then `read` if the file has playbacks. Of the tasks, `task_count` are
+     * the extension's, with keys that may be anything. */
+    blw_result (*write)(const void* self, struct blwi_exporter* exporter, blw_error* error);
+    void (*clear)(void* self);
+    blw_result (*read)(void* self, struct blwi_importer* importer, uint32_t task_count, blw_error* error);
 } blwi_extension;
 
 /* Keeps a copy, and names it in `id`. Extensions step in the order of their ids. Refused within a step or a callback.

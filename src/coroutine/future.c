@@ -58,6 +58,12 @@ bool blwi_future_claim(blw_future* future, const void* scheduler) {
     return future->scheduler_ == scheduler;
 }
 
+void blwi_future_adopt(blw_future* future, const void* scheduler, blw_future_status seen) {
+    future->scheduler_ = scheduler;
+    future->first_step_ = 0;
+    future->noticed_ = (uint32_t)(blw_future_poll(future) == seen ? seen : BLW_FUTURE_PENDING);
+}
+
 /* `first_step_` is the first step that may see the future complete. It moves on while steps find it pending. */
 blw_future_status blwi_future_notice(blw_future* future, uint64_t step, uint32_t poller) {
     uint32_t status = future->noticed_ & STATUS_MASK;

@@ -7,6 +7,9 @@
 /* Ties the future to a scheduler. False if it serves another. */
 bool blwi_future_claim(blw_future* future, const void* scheduler);
 
+/* For an import: it serves this scheduler, which has always seen that status if it is the true one. */
+void blwi_future_adopt(blw_future* future, const void* scheduler, blw_future_status seen);
+
 /* Looks for a completion, at the start of a step, and gives the status that the step goes by. */
 blw_future_status blwi_future_notice(blw_future* future, uint64_t step, uint32_t poller);
 

@@ -65,10 +65,16 @@ void blwi_cursor_close(blw_scheduler* scheduler, const blwi_cursor* cursor) {
     scheduler->cursors = cursor->outer;
 }
 
+void blwi_buckets_empty(const blwi_buckets* buckets) {
+    for (uint32_t i = 0; i < buckets->count; i++) {
+        buckets->lists[i] = BLW_NONE;
+    }
+}
+
 bool blwi_buckets_reserve(const blw_context* context, blwi_buckets* buckets, uint32_t count) {
     *buckets = (blwi_buckets){blwi_allocate(context, count, sizeof *buckets->lists), count};
-    for (uint32_t i = 0; buckets->lists != NULL && i < count; i++) {
-        buckets->lists[i] = BLW_NONE;
+    if (buckets->lists != NULL) {
+        blwi_buckets_empty(buckets);
     }
     return buckets->lists != NULL;
 }

@@ -16,6 +16,8 @@ void blwi_cursor_close(blw_scheduler* scheduler, const blwi_cursor* cursor);
 /* False if memory ran out. */
 bool blwi_buckets_reserve(const blw_context* context, blwi_buckets* buckets, uint32_t count);
 
+void blwi_buckets_empty(const blwi_buckets* buckets);
+
 /* The list that holds the key's tasks, among others. */
 uint32_t* blwi_buckets_find(const blwi_buckets* buckets, uint64_t key);
 

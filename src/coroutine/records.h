@@ -1,4 +1,6 @@
-/* The scheduler's data. Records refer to each other by slot and by arena offset, so a snapshot is a plain copy. */
+/* The scheduler's data. Records refer to each other by slot and by arena offset, so a snapshot is a plain copy.
+ *
+ * Saves hold the values of the frame kinds, phases, waits and flags, so those never change. */
 #ifndef BLWI_COROUTINE_RECORDS_H
 #define BLWI_COROUTINE_RECORDS_H
 
@@ -58,6 +60,12 @@ typedef struct blwi_extras {
     blw_cleanup* finaliser;
     uint32_t root; /* The first body's frame. */
 } blwi_extras;
+
+/* The same for every width of pointer, so that state_bytes run out at the same start on every machine. */
+enum {
+    BLWI_EXTRAS_SIZE = 56
+};
+_Static_assert(sizeof(blwi_extras) <= BLWI_EXTRAS_SIZE, "the extras fit");
 
 /* A task only moves forward through these. */
 typedef enum blwi_phase {

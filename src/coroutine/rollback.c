@@ -1,4 +1,6 @@
 /* Saving, restoring and hashing a scheduler. */
+#include "coroutine/rollback.h"
+
 #include "core/error.h"
 #include "coroutine/list.h"
 #include "coroutine/stack.h"
@@ -35,14 +37,14 @@ static void walk(blwi_snapshot* snapshot, void* object) {
 }
 
 /* States may point into each other, so the arena's address is part of the identity. */
-static blwi_snapshot_subject subject_of(const blw_scheduler* scheduler) {
+blwi_snapshot_subject blwi_scheduler_subject(const blw_scheduler* scheduler) {
     const uint64_t layout[] = {(uintptr_t)scheduler,    (uintptr_t)scheduler->arena.bytes,
                                scheduler->arena.end,    scheduler->desc.capacity,
                                scheduler->desc.history, scheduler->extension_changes};
     return (blwi_snapshot_subject){"scheduler", blw_hash(0, layout, sizeof layout), walk, scheduler};
 }
 
-static blw_result check_idle(const blw_scheduler* scheduler, const char* verb, blw_error* error) {
+blw_result blwi_scheduler_check_idle(const blw_scheduler* scheduler, const char* verb, blw_error* error) {
     BLWI_REQUIRE(scheduler != NULL, error, "scheduler is NULL");
     if (blwi_scheduler_is_busy(scheduler)) {
         return BLWI_FAIL(error, BLW_ERROR_STATE, "the scheduler cannot %s inside a step or a callback", verb);
@@ -51,17 +53,17 @@ static blw_result check_idle(const blw_scheduler* scheduler, const char* verb, b
 }
 
 size_t blw_scheduler_snapshot_size(const blw_scheduler* scheduler) {
-    return blwi_snapshot_size(subject_of(scheduler));
+    return blwi_snapshot_size(blwi_scheduler_subject(scheduler));
 }
 
 blw_result blw_scheduler_save(const blw_scheduler* scheduler, void* buffer, size_t size, blw_error* error) {
-    BLWI_TRY(check_idle(scheduler, "save", error));
-    return blwi_snapshot_save(subject_of(scheduler), buffer, size, error);
+    BLWI_TRY(blwi_scheduler_check_idle(scheduler, "save", error));
+    return blwi_snapshot_save(blwi_scheduler_subject(scheduler), buffer, size, error);
 }
 
 blw_result blw_scheduler_restore(blw_scheduler* scheduler, const void* buffer, size_t size, blw_error* error) {
-    BLWI_TRY(check_idle(scheduler, "restore", error));
-    return blwi_snapshot_restore(subject_of(scheduler), buffer, size, error);
+    BLWI_TRY(blwi_scheduler_check_idle(scheduler, "restore", error));
+    return blwi_snapshot_restore(blwi_scheduler_subject(scheduler), buffer, size, error);
 }
 
 /* Offsets and sizes in the arena follow the width of a pointer, so they stay out. */

@@ -113,6 +113,18 @@ void blwi_stack_run_stop_hooks(blw_scheduler* scheduler, const blwi_task* task) 
     }
 }
 
+void blwi_stack_drop_finalisers(blw_scheduler* scheduler, const blwi_task* task) {
+    for (uint32_t offset = task->top; offset != 0; offset = blwi_frame_at(scheduler, offset)->below) {
+        blwi_frame* frame = blwi_frame_at(scheduler, offset);
+        if (blwi_frame_is_cleanup(frame)) {
+            frame->tag |= BLWI_FRAME_STOP_HOOK;
+        }
+    }
+    if (task->extras != 0) {
+        blwi_extras_of(scheduler, task)->finaliser = NULL;
+    }
+}
+
 void blwi_stack_unwind(blw_scheduler* scheduler, blwi_task* task) {
     BLWI_ASSERT(task->phase == BLWI_RETIRED);
     blwi_stack_finalise_top(scheduler, task);

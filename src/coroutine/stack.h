@@ -27,6 +27,9 @@ void blwi_stack_pop(blw_scheduler* scheduler, blwi_task* task);
 /* Runs the hooks that have not run yet, innermost first. */
 void blwi_stack_run_stop_hooks(blw_scheduler* scheduler, const blwi_task* task);
 
+/* Makes it so that unwinding runs nothing. */
+void blwi_stack_drop_finalisers(blw_scheduler* scheduler, const blwi_task* task);
+
 /* Runs every finaliser, innermost first, and frees every frame. */
 void blwi_stack_unwind(blw_scheduler* scheduler, blwi_task* task);
 

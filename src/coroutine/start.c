@@ -6,12 +6,6 @@
 
 #include <string.h>
 
-/* The same for every width of pointer, so that state_bytes run out at the same start on every machine. */
-enum {
-    EXTRAS_SIZE = 56
-};
-_Static_assert(sizeof(blwi_extras) <= EXTRAS_SIZE, "the extras fit");
-
 static blw_result check_desc(const blw_coroutine_desc* desc, blw_error* error) {
     BLWI_REQUIRE(desc != NULL, error, "desc is NULL");
     BLWI_REQUIRE(desc->body != NULL, error, "desc.body is NULL");
@@ -40,7 +34,7 @@ static uint32_t make_root(blw_scheduler* scheduler, const blw_coroutine_desc* de
 }
 
 static uint32_t make_extras(blw_scheduler* scheduler, const blw_coroutine_desc* desc, uint32_t root) {
-    const uint32_t offset = blwi_frame_make(scheduler, BLWI_FRAME_END_BLOCK, NULL, EXTRAS_SIZE);
+    const uint32_t offset = blwi_frame_make(scheduler, BLWI_FRAME_END_BLOCK, NULL, BLWI_EXTRAS_SIZE);
     if (offset != 0) {
         blwi_frame* frame = blwi_frame_at(scheduler, offset);
         blwi_extras* extras = (blwi_extras*)(frame + 1);

@@ -105,7 +105,7 @@ uint32_t blwi_task_follower(const blw_scheduler* scheduler, const blwi_task* tas
     return first != BLW_NONE && scheduler->tasks[first].wait == BLWI_WAIT_SAME_FUTURE ? first : BLW_NONE;
 }
 
-static void follow(blw_scheduler* scheduler, uint32_t slot, uint32_t leader) {
+void blwi_task_follow(blw_scheduler* scheduler, uint32_t slot, uint32_t leader) {
     scheduler->tasks[slot].wait = BLWI_WAIT_SAME_FUTURE;
     scheduler->tasks[slot].awaited.slot = leader;
     blwi_list_prepend(scheduler, BLWI_LIST_QUEUE, &scheduler->tasks[leader].waiters, slot);
@@ -125,9 +125,9 @@ void blwi_task_await_future(blw_scheduler* scheduler, uint32_t slot, blw_future*
     if (blwi_pool_is_taken(&scheduler->pool, leader) && scheduler->tasks[leader].wait == BLWI_WAIT_FUTURE &&
         scheduler->tasks[leader].awaited.future == future) {
         const uint32_t follower = unlink_follower(scheduler, &scheduler->tasks[leader]);
-        follow(scheduler, slot, leader);
+        blwi_task_follow(scheduler, slot, leader);
         if (follower != BLW_NONE) {
-            follow(scheduler, follower, slot);
+            blwi_task_follow(scheduler, follower, slot);
         }
     } else {
         blwi_future_set_poller(future, slot);

@@ -31,6 +31,9 @@ void blwi_task_begin_wait(blw_scheduler* scheduler, uint32_t slot, blwi_wait wai
 /* The same for a future that is pending. */
 void blwi_task_await_future(blw_scheduler* scheduler, uint32_t slot, blw_future* future);
 
+/* Puts a task that is in no list behind a future's waiter that has no follower. */
+void blwi_task_follow(blw_scheduler* scheduler, uint32_t slot, uint32_t leader);
+
 /* The next in the chain of a future's waiters, or BLW_NONE. */
 uint32_t blwi_task_follower(const blw_scheduler* scheduler, const blwi_task* task);
 

@@ -3,7 +3,7 @@
 #include "core/destination.h"
 #include "core/error.h"
 
-static blw_result check_binding(const blw_timeline* timeline, const blw_binding* binding, blw_error* error) {
+blw_result blwi_playback_binding_check(const blw_timeline* timeline, const blw_binding* binding, blw_error* error) {
     const blw_track_info track = blw_timeline_track_info(timeline, binding->track);
     BLWI_REQUIRE(track.name != NULL, error, "track is %u, and the timeline has %u tracks", (unsigned)binding->track,
                  (unsigned)blw_timeline_track_count(timeline));
@@ -18,7 +18,7 @@ static blw_result list_bindings(const blw_playback_desc* desc, blwi_binding_list
     BLWI_REQUIRE(desc->bindings != NULL || desc->binding_count == 0, error, "desc.bindings is NULL");
     *bindings = has_single ? (blwi_binding_list){single, 1} : (blwi_binding_list){desc->bindings, desc->binding_count};
     for (size_t i = 0; i < bindings->count; i++) {
-        BLWI_TRY_IN(check_binding(desc->timeline, &bindings->items[i], error), error,
+        BLWI_TRY_IN(blwi_playback_binding_check(desc->timeline, &bindings->items[i], error), error,
                     has_single ? "desc.binding" : "desc.bindings[%zu]", i);
     }
     return BLW_OK;

@@ -13,6 +13,8 @@ typedef struct blwi_binding_list {
 /* Checks all of a desc, which may be NULL, and gives its bindings. */
 blw_result blwi_playback_desc_check(const blw_playback_desc* desc, blwi_binding_list* bindings, blw_error* error);
 
+blw_result blwi_playback_binding_check(const blw_timeline* timeline, const blw_binding* binding, blw_error* error);
+
 /* `name` is the field or the argument, for the message. */
 blw_result blwi_playback_speed_check(float speed, const char* name, blw_error* error);
 

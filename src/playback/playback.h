@@ -9,6 +9,7 @@
 #include "core/destination.h"
 #include "core/pool.h"
 #include "core/ticks.h"
+#include "coroutine/extension.h"
 
 #ifdef __GNUC__
 #define BLWI_PREFETCH(address) __builtin_prefetch(address)
@@ -65,6 +66,7 @@ struct blw_playback_pool {
     blw_scheduler* scheduler; /* NULL once it is destroyed. */
     uint32_t extension;
     uint64_t last_step; /* The number of the scheduler's latest step to reach the pool. */
+    uint32_t capacity;  /* An import may give `slots` more. */
     blwi_pool slots;
     blwi_playback* playbacks;
     blwi_binding* bindings; /* Room for twice the capacity, so that compacting is rare. */
@@ -85,6 +87,9 @@ blwi_playback_block* blwi_playback_block_create(const blw_context* context, uint
 /* Writes every binding, and lists the slots of the playbacks that are due. */
 void blwi_playbacks_write(blw_playback_pool* pool, blw_time now);
 
+/* The record of a playback with no binding and no start yet, from a desc that has passed its check. */
+blwi_playback blwi_playback_describe(const blw_playback_desc* desc, blw_task task);
+
 /* Closes the holes among the bindings. */
 void blwi_playbacks_compact(blw_playback_pool* pool);
 
@@ -92,12 +97,24 @@ void blwi_playbacks_compact(blw_playback_pool* pool);
 void blwi_playbacks_step(blw_playback_pool* pool, blw_time now, blw_time step);
 void blwi_playback_remove(void* self, uint32_t slot);
 
+/* The pool's part of the scheduler's save. */
+blw_result blwi_playbacks_export(const void* self, struct blwi_exporter* exporter, blw_error* error);
+void blwi_playbacks_clear(void* self);
+blw_result blwi_playbacks_import(void* self, struct blwi_importer* importer, uint32_t task_count, blw_error* error);
+
+/* Between steps: the position up to which its events have come. The record lags behind while none is due. */
+blw_time blwi_playback_delivered(const blw_playback_pool* pool, const blwi_playback* playback);
+
 /* The first time at which the playback is at a position or past it. INT64_MAX if it never is, or has no start yet. */
 blw_time blwi_playback_time_at(const blw_playback_pool* pool, const blwi_playback* playback, blw_time position);
 blw_time blwi_playback_end_time(const blw_playback_pool* pool, const blwi_playback* playback);
 
 /* Tells the bindings of a change to the playback's timing. */
 void blwi_playback_set_start(blw_playback_pool* pool, blwi_playback* playback, blw_time started);
+
+static inline uint16_t blwi_batched_size(size_t size) {
+    return (uint16_t)(size <= BLWI_BATCHED_VALUE ? size : 0);
+}
 
 /* Whether it does anything but run at speed 1 from position 0. */
 static inline bool blwi_playback_is_adjusted(const blwi_playback* playback) {

@@ -40,3 +40,8 @@ void blwi_playback_set_start(blw_playback_pool* pool, blwi_playback* playback, b
     playback->has_start = true;
     bindings->due = playback->on_event != NULL ? INT64_MIN : blwi_playback_end_time(pool, playback);
 }
+
+blw_time blwi_playback_delivered(const blw_playback_pool* pool, const blwi_playback* playback) {
+    const bool keeps_up = playback->on_event != NULL && !pool->bindings[playback->first_binding].is_new;
+    return keeps_up ? blwi_playback_position(pool, playback, blw_scheduler_now(pool->scheduler)) : playback->delivered;
+}

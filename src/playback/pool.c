@@ -25,17 +25,13 @@ static uint64_t hash_adjustments(uint64_t seed, const blwi_playback* playback) {
 
 static uint64_t hash_binding(uint64_t seed, const blw_playback_pool* pool, const blwi_binding* binding) {
     const blwi_playback* playback = &pool->playbacks[binding->playback];
-    /* The record lags behind while no event is due, by an amount that is no part of the state. */
-    const blw_time delivered = playback->on_event != NULL && !binding->is_new
-                                   ? blwi_playback_position(pool, playback, blw_scheduler_now(pool->scheduler))
-                                   : playback->delivered;
     const uint64_t flags = (uint64_t)binding->wrap << 4 | (uint64_t)playback->rule.reverse << 3 |
                            (uint64_t)playback->has_start << 2 | (uint64_t)playback->skips_past_events << 1 |
                            (uint64_t)binding->writes;
     const uint64_t words[] = {playback->task.id,
                               (uint64_t)playback->rule.length,
                               (uint64_t)playback->rule.duration,
-                              (uint64_t)delivered,
+                              (uint64_t)blwi_playback_delivered(pool, playback),
                               (uint64_t)binding->started,
                               binding->destination.key,
                               binding->track,
@@ -84,6 +80,7 @@ static void step_pool(void* self, blw_time now, blw_time step) {
 static bool reserve(blw_playback_pool* pool, const blw_playback_pool_desc* desc) {
     const blw_context* context = &pool->context;
     pool->slots.keeps_free_list = true; /* The scheduler's hash covers each playback's slot. */
+    pool->capacity = desc->capacity;
     pool->binding_capacity = desc->binding_capacity;
     pool->playbacks = blwi_allocate(context, desc->capacity, sizeof *pool->playbacks);
     pool->due = blwi_allocate(context, desc->capacity, sizeof *pool->due);
@@ -103,7 +100,10 @@ static blw_result set_up(blw_playback_pool* pool, blw_scheduler* scheduler, cons
                                       .stopped = blwi_playback_remove,
                                       .walk = walk,
                                       .hash = hash,
-                                      .scheduler_destroyed = forget_scheduler};
+                                      .scheduler_destroyed = forget_scheduler,
+                                      .write = blwi_playbacks_export,
+                                      .clear = blwi_playbacks_clear,
+                                      .read = blwi_playbacks_import};
     BLWI_TRY(blwi_scheduler_attach(scheduler, &extension, &pool->extension, error));
     pool->scheduler = scheduler;
     pool->last_step = blw_scheduler_step_count(scheduler);

@@ -9,9 +9,9 @@ static blw_result check_room(const blw_playback_pool* pool, size_t binding_count
     if (pool->scheduler == NULL) {
         return BLWI_FAIL(error, BLW_ERROR_STATE, "the pool's scheduler has been destroyed");
     }
-    if (pool->slots.live == pool->slots.capacity) {
+    if (pool->slots.live == pool->capacity) {
         return BLWI_FAIL(error, BLW_ERROR_FULL, "the playback pool is full: its capacity is %u",
-                         (unsigned)pool->slots.capacity);
+                         (unsigned)pool->capacity);
     }
     if (binding_count > pool->binding_capacity - pool->bindings_live) {
         return BLWI_FAIL(error, BLW_ERROR_FULL,
@@ -40,14 +40,14 @@ static void add_bindings(blw_playback_pool* pool, uint32_t slot, const blw_playb
                            .track = binding.track,
                            .playback = slot,
                            .clip = (uint16_t)desc->clip,
-                           .size = (uint16_t)(size <= BLWI_BATCHED_VALUE ? size : 0),
+                           .size = blwi_batched_size(size),
                            .wrap = desc->wrap,
                            .writes = i < given.count,
                            .is_new = true};
     }
 }
 
-static blwi_playback describe(const blw_playback_desc* desc, blw_task task, size_t binding_count) {
+blwi_playback blwi_playback_describe(const blw_playback_desc* desc, blw_task task) {
     size_t mark_count = 0;
     blwi_timeline_clip_events(desc->timeline, desc->clip, &mark_count);
     return (blwi_playback){.rule = blwi_playback_desc_rule(desc),
@@ -55,7 +55,6 @@ static blwi_playback describe(const blw_playback_desc* desc, blw_task task, size
                            .task = task,
                            .on_event = mark_count > 0 ? desc->on_event : NULL,
                            .user = desc->user,
-                           .binding_count = (uint32_t)binding_count,
                            .skips_past_events = desc->skip_past_events};
 }
 
@@ -74,7 +73,8 @@ blw_result blw_playback_start(blw_playback_pool* pool, const blw_playback_desc* 
     const uint32_t slot = blwi_pool_take(&pool->slots);
     BLWI_ASSERT(slot != BLW_NONE);
     blwi_task_set_key(pool->scheduler, *opened, slot);
-    pool->playbacks[slot] = describe(desc, *opened, binding_count);
+    pool->playbacks[slot] = blwi_playback_describe(desc, *opened);
+    pool->playbacks[slot].binding_count = (uint32_t)binding_count;
     add_bindings(pool, slot, desc, bindings);
     const bool before_this_steps_writes = blw_scheduler_step_count(pool->scheduler) != pool->last_step;
     if (desc->has_start || before_this_steps_writes) {

@@ -248,8 +248,12 @@ static void forget_extension(void* self) {
     *(uint32_t*)self = 0;
 }
 
-static const blwi_extension EXTENSION = {&extension_steps, step_extension, note_stop,
-                                         walk_extension,   hash_extension, forget_extension};
+static const blwi_extension EXTENSION = {.self = &extension_steps,
+                                         .step = step_extension,
+                                         .stopped = note_stop,
+                                         .walk = walk_extension,
+                                         .hash = hash_extension,
+                                         .scheduler_destroyed = forget_extension};
 
 TEST(an_extensions_tasks_have_ordinary_handles_until_it_leaves) {
     snapshot before;
