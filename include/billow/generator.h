@@ -111,6 +111,28 @@ BLW_API blw_result blw_generator_save(const blw_generator* generator, void* buff
 BLW_API blw_result blw_generator_restore(blw_generator* generator, const void* buffer, size_t size, blw_error* error);
 BLW_API uint64_t blw_generator_hash(const blw_generator* generator);
 
+/* Saves (save.h) */
+
+typedef struct blw_generator_body_info {
+    blw_generator_body* body;
+
+    /* Raise it when the body's yields or its state change. An import refuses a generator that has another version, with
+     * BLW_ERROR_UNSUPPORTED and the body's name, unless there is a `restart`. */
+    uint32_t version;
+
+    blw_store_hook* store; /* An import gives it the state that the recipe has. NULL saves the state's bytes. */
+
+    /* Optional. The whole generator is reset, and this runs at the end of the import. It must not use the table. */
+    void (*restart)(blw_generator* generator, void* user);
+
+    void* user; /* For `store` and `restart`. */
+} blw_generator_body_info;
+
+/* A save has how far each part has come, and not the recipe. So make the generator again before an import, which is
+ * BLW_ERROR_UNSUPPORTED if it has other parts or bodies. Only the bodies need names. */
+BLW_API void blw_save_add_generator(blw_save_table* table, const char* name, blw_generator* generator);
+BLW_API void blw_save_name_generator_body(blw_save_table* table, const char* name, const blw_generator_body_info* info);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,2 +1,2 @@
 target_sources(billow PRIVATE
-    advance.c builder.c create.c generator.c recipes.c)
+    advance.c builder.c create.c generator.c recipes.c save.c)

@@ -157,7 +157,7 @@ static blw_generator_status advance_sequence(call self) {
 static blw_generator_status advance_repeat(call self) {
     const int32_t repeats = part_of(self)->count;
     BLWI_ASSERT(repeats >= 0 || repeats == BLWI_REPEAT_FOREVER);
-    if (repeats == 0) {
+    if (progress_of(self)->index == repeats) {
         return BLW_GENERATOR_ENDED;
     }
     const blw_generator_status status = advance(child_of(self, 0, self.output));

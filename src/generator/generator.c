@@ -2,11 +2,10 @@
 #include "generator/generator.h"
 
 #include "core/error.h"
-#include "core/snapshot.h"
 
 #include <string.h>
 
-static blw_result check_idle(const blw_generator* generator, blw_error* error) {
+blw_result blwi_generator_check_idle(const blw_generator* generator, blw_error* error) {
     BLWI_REQUIRE(generator != NULL, error, "generator is NULL");
     if (generator->is_stepping) {
         return BLWI_FAIL(error, BLW_ERROR_STATE, "the call comes from inside the generator's own step");
@@ -64,7 +63,7 @@ static blw_generator_status step(blw_generator* generator, const void* input, vo
 }
 
 blw_generator_status blw_generator_start(blw_generator* generator, void* output, blw_error* error) {
-    if (check_idle(generator, error) != BLW_OK) {
+    if (blwi_generator_check_idle(generator, error) != BLW_OK) {
         return BLW_GENERATOR_ERROR;
     }
     if (generator->phase != BLWI_GENERATOR_FRESH) {
@@ -74,7 +73,7 @@ blw_generator_status blw_generator_start(blw_generator* generator, void* output,
 }
 
 blw_generator_status blw_generator_next(blw_generator* generator, const void* input, void* output, blw_error* error) {
-    if (check_idle(generator, error) != BLW_OK) {
+    if (blwi_generator_check_idle(generator, error) != BLW_OK) {
         return BLW_GENERATOR_ERROR;
     }
     if (generator->phase == BLWI_GENERATOR_FRESH) {
@@ -87,7 +86,7 @@ blw_generator_status blw_generator_next(blw_generator* generator, const void* in
 }
 
 blw_generator_status blw_generator_pull(blw_generator* generator, void* output, blw_error* error) {
-    if (check_idle(generator, error) != BLW_OK) {
+    if (blwi_generator_check_idle(generator, error) != BLW_OK) {
         return BLW_GENERATOR_ERROR;
     }
     if (generator->nodes[0].part.input_size > 0) {
@@ -97,7 +96,7 @@ blw_generator_status blw_generator_pull(blw_generator* generator, void* output, 
 }
 
 blw_result blw_generator_reset(blw_generator* generator, blw_error* error) {
-    BLWI_TRY(check_idle(generator, error));
+    BLWI_TRY(blwi_generator_check_idle(generator, error));
     memset(generator->progress, 0, generator->node_count * sizeof *generator->progress);
     memcpy(generator->states, generator->initial_states, generator->state_bytes);
     generator->phase = BLWI_GENERATOR_FRESH;
@@ -118,22 +117,22 @@ static void walk(blwi_snapshot* snapshot, void* object) {
     blwi_snapshot_field(snapshot, generator->states, generator->state_bytes);
 }
 
-static blwi_snapshot_subject subject_of(const blw_generator* generator) {
+blwi_snapshot_subject blwi_generator_subject(const blw_generator* generator) {
     return (blwi_snapshot_subject){"generator", generator->identity, walk, generator};
 }
 
 size_t blw_generator_snapshot_size(const blw_generator* generator) {
-    return blwi_snapshot_size(subject_of(generator));
+    return blwi_snapshot_size(blwi_generator_subject(generator));
 }
 
 blw_result blw_generator_save(const blw_generator* generator, void* buffer, size_t size, blw_error* error) {
-    BLWI_TRY(check_idle(generator, error));
-    return blwi_snapshot_save(subject_of(generator), buffer, size, error);
+    BLWI_TRY(blwi_generator_check_idle(generator, error));
+    return blwi_snapshot_save(blwi_generator_subject(generator), buffer, size, error);
 }
 
 blw_result blw_generator_restore(blw_generator* generator, const void* buffer, size_t size, blw_error* error) {
-    BLWI_TRY(check_idle(generator, error));
-    return blwi_snapshot_restore(subject_of(generator), buffer, size, error);
+    BLWI_TRY(blwi_generator_check_idle(generator, error));
+    return blwi_snapshot_restore(blwi_generator_subject(generator), buffer, size, error);
 }
 
 uint64_t blw_generator_hash(const blw_generator* generator) {

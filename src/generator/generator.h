@@ -3,6 +3,7 @@
 #define BLWI_GENERATOR_GENERATOR_H
 
 #include "core/context.h"
+#include "core/snapshot.h"
 #include "generator/part.h"
 
 typedef struct blwi_generator_node {
@@ -18,6 +19,7 @@ typedef struct blwi_generator_progress {
     uint16_t point;
 } blwi_generator_progress;
 
+/* Saves hold these values. */
 typedef enum blwi_generator_phase {
     BLWI_GENERATOR_FRESH,
     BLWI_GENERATOR_STARTED,
@@ -44,6 +46,11 @@ struct blw_generator {
     bool is_stepping;
     bool is_destroy_pending; /* Destroyed when that step returns. */
 };
+
+/* Refuses a call from inside the generator's own step. */
+blw_result blwi_generator_check_idle(const blw_generator* generator, blw_error* error);
+
+blwi_snapshot_subject blwi_generator_subject(const blw_generator* generator);
 
 /* Steps the tree, and leaves a value in the first buffer, or a failure in `failure`. */
 blw_generator_status blwi_generator_advance(blw_generator* generator, bool starts, const void* input);

@@ -12,6 +12,7 @@ enum {
     BLWI_REPEAT_FOREVER = -1
 };
 
+/* Saves hold these values. */
 typedef enum blwi_part_kind {
     BLWI_PART_COUNT,
     BLWI_PART_RAMP,
