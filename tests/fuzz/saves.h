@@ -9,4 +9,7 @@
  * must leave them fit to export, and to import that again to the same bytes. Step them after either. */
 bool check_import(blw_save_table* table, const uint8_t* data, size_t size);
 
+/* An export, once imported, exports as the same bytes. */
+void check_round_trip(blw_save_table* table);
+
 #endif
