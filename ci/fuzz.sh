@@ -5,9 +5,9 @@
 # shellcheck source=ci/common.sh
 source "$(dirname "$0")/common.sh"
 
-targets=(baked cloth easing gltf pose_clips sheet sprites timeline)
+targets=(baked cloth easing gltf pose_clips save_script sheet sprites timeline)
 declare -A brief_runs=([baked]=10000 [cloth]=10000 [easing]=100000 [gltf]=20000 [pose_clips]=10000
-    [sheet]=20000 [sprites]=20000 [timeline]=4000)
+    [save_script]=4000 [sheet]=20000 [sprites]=20000 [timeline]=4000)
 build=build/fuzz
 
 usage() {
@@ -44,7 +44,9 @@ for target in "$@"; do
     log=$build/$target.log
     options=(-seed=1 "-runs=${brief_runs[$target]}")
     [[ -z $seconds ]] || options=("-max_total_time=$seconds")
-    options+=(-max_len=2048 -timeout=25 -rss_limit_mb=1024 "-artifact_prefix=$build/found/$target-")
+    longest=2048
+    [[ $target != save_* ]] || longest=8192
+    options+=("-max_len=$longest" -timeout=25 -rss_limit_mb=1024 "-artifact_prefix=$build/found/$target-")
     [[ ! -f tests/fuzz/$target.dict ]] || options+=("-dict=tests/fuzz/$target.dict")
     if ! "${launcher[@]}" "$build/tests/fuzz_$target" "${options[@]}" "$corpus/$target" "tests/fuzz/inputs/$target" \
         >"$log" 2>&1; then
