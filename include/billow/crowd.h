@@ -21,6 +21,8 @@ extern "C" {
 
 #define BLW_CROWD_MAX_LAYERS 64
 
+typedef struct blw_transition blw_transition; /* See transition.h. */
+
 /* The blend layers are averaged first. The others then apply to the result, in their order. Rotations are mixed as
  * a normalised sum, the short way. A joint whose weight in a layer is 0 keeps its bits. */
 typedef enum blw_layer_mode {
@@ -56,6 +58,15 @@ typedef struct blw_layer {
     size_t fades_stride;
     const float* mask;                /* From 0 to 1 for each joint. See blw_skeleton_mask_branch. */
     const blw_joint_group* reference; /* One pose, for BLW_LAYER_ADD. NULL is the rest pose. */
+
+    /* One pose, such as the rest pose, for BLW_LAYER_BLEND. Without it, each rotation joins the average the short way
+     * from those before it, so rotations that lie far apart give a result that depends on their order, and that can
+     * jump as a weight changes. With it, each is taken the short way from this pose, and neither happens. The result
+     * then jumps only where a layer turns a joint through half a turn from this pose. Once one blend layer has it,
+     * NULL in the others is the rest pose. */
+    const blw_joint_group* neutral;
+
+    const blw_timeline* timeline; /* The one that `clips` were baked from, if the layer is to give events. */
 } blw_layer;
 
 /* The parts of a root joint's movement, along and about the axes of model space. One turn alone is the twist about
@@ -100,6 +111,15 @@ typedef struct blw_crowd {
      * is not below `entity_count`, the length of those arrays, is an error. */
     const uint32_t* indices;
     size_t entity_count;
+
+    /* Each character's transition, which applies to the result of all its layers. NULL is none. */
+    blw_transition* transitions;
+    size_t transitions_stride;
+
+    /* With one BLW_ROOT_TURN_* axis: the character's sideways direction in model space, as {1, 0, 0} if it faces along
+     * z. The turn is then how far that direction has gone round the axis. Such a heading stays put through a forward
+     * roll, in which the twist swings by half a turn, and it is lost only while the character lies on its side. */
+    blw_vec3 root_side;
 } blw_crowd;
 
 /* Where matrices go: character i's matrix k is at data + i * stride + k * matrix_stride. Outputs overlap neither each
@@ -128,6 +148,29 @@ typedef struct blw_matrix_input {
     size_t entity_count;
 } blw_matrix_input;
 
+/* One crossing of an event, in one layer of a character. It begins as blw_event does. */
+typedef struct blw_crowd_event {
+    size_t entity;
+    blw_clip clip;
+    uint32_t id;
+    blw_time time;
+
+    uint32_t layer;
+    float weight; /* How much of the layer shows: its share of the average, less what overrides cover. */
+
+    /* False if another blend layer has more weight, or as much and comes first. Clips that are in phase cross their
+     * footsteps together, and just one of those is the leader's. */
+    bool is_leader;
+} blw_crowd_event;
+
+/* As blw_event_list. */
+typedef struct blw_crowd_event_list {
+    blw_crowd_event* events;
+    size_t capacity;
+    size_t count;
+    uint64_t dropped;
+} blw_crowd_event_list;
+
 /* Enough for any call on a crowd with up to this many layers, however many characters it has. */
 BLW_API size_t blw_crowd_scratch_size(const blw_skeleton* skeleton, size_t layer_count);
 
@@ -146,9 +189,23 @@ BLW_API blw_result blw_crowd_blend(const blw_crowd* crowd, blw_joint_group* pose
  * scale of 1. Whole loops count, and slices of an interval add up to it.
  *
  * The blend and override layers' clips are mixed by the root joint's weights at crowd->now. Layers of poses have no
- * part in it. A batch cannot be made of samples. */
+ * part in it. A batch cannot be made of samples. In a transition, the old layers' velocity dies away as the pose's
+ * offset does.
+ *
+ * Where a character was at `since` is worked out from where it is now, at its present speed. That is wrong if you move
+ * `elapsed` at a rate of your own, or if a speed or a playhead has changed since the last query. So change them only
+ * straight after a query, or give the layer's batch.before. A blend space gives it for you. */
 BLW_API blw_result blw_crowd_root_motion(const blw_crowd* crowd, blw_time since, blw_transform* motions,
                                          size_t motions_stride, blw_error* error);
+
+/* Lists the events that the layers with a timeline cross from `since` to crowd->now, by the rules of
+ * blw_timeline_events: character by character, and then layer by layer. As for root motion, give a layer's batch.before
+ * if its present speed does not tell where a character was.
+ *
+ * Weights are those at crowd->now, and an event whose weight is under 1e-6 is left out. Masks give each joint weights
+ * of its own, so name the joint that counts, or BLW_NONE for each layer's greatest weight in any joint. */
+BLW_API blw_result blw_crowd_events(const blw_crowd* crowd, blw_time since, blw_joint joint, blw_crowd_event_list* list,
+                                    blw_error* error);
 
 /* Turns joints' matrices into those of output->skin, for a range as a crowd has one. */
 BLW_API blw_result blw_skin_apply(const blw_matrix_input* joints, const blw_matrix_output* output, size_t first,

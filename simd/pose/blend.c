@@ -64,7 +64,10 @@ static void scatter(const float* pose, size_t group_count, float* const* given) 
     }
 }
 
-const blwi_pose_blend_kernels WIDE_NAME(blwi_pose_blend) = {
-    .gather = gather,
-    .scatter = scatter,
-    .mix = {.average = average, .rest_unweighed = rest_unweighed, .override = override, .add = add}};
+const blwi_pose_blend_kernels WIDE_NAME(blwi_pose_blend) = {.gather = gather,
+                                                            .scatter = scatter,
+                                                            .mix = {.average = average,
+                                                                    .average_about = average_about,
+                                                                    .rest_unweighed = rest_unweighed,
+                                                                    .override = override,
+                                                                    .add = add}};

@@ -24,6 +24,10 @@ typedef struct blwi_mix_kernels {
     void (*average)(const blwi_layer_weights* layers, size_t count, size_t index, const float* base, const float* layer,
                     const blwi_joint_set* joints, float* totals, float* pose);
 
+    /* The same step, with each layer's rotations on the side of its neutral pose, which is in the API's layout. */
+    void (*average_about)(const blwi_layer_weights* layers, const float* const* neutrals, size_t count, size_t index,
+                          const float* base, const float* layer, const blwi_joint_set* joints, float* pose);
+
     /* Puts at rest what none of the layers weighs. */
     void (*rest_unweighed)(const blwi_layer_weights* layers, size_t count, const float* rest,
                            const blwi_joint_set* joints, float* pose);
@@ -56,6 +60,11 @@ typedef struct blwi_root_space {
     double handedness;      /* -1 if it is mirrored. */
     uint32_t move_axes;     /* A bit for each of x, y and z. */
     uint32_t rotation_axes; /* The same. */
+
+    /* For a heading about the one rotation axis: a unit vector across that axis, and the same turned a quarter. */
+    bool has_side;
+    double side[3];
+    double turned_side[3];
 } blwi_root_space;
 
 enum {

@@ -48,19 +48,22 @@ WIDE_INLINE wf with_taken_term(wf sum, wf value, wf signed_share, shares by, boo
     return has_zeros ? wf_select(wf_greater(by.taken, wf_zero()), more, sum) : more;
 }
 
-/* The layer's rotation joins the sum with the sign that is nearer to it. */
-WIDE_INLINE void mix_joint(const float* base, const float* layer, shares by, bool has_zeros, bool may_normalise,
-                           float* joint) {
+WIDE_INLINE wi sign_towards(const wf side[4], const wf rotation[4]) {
+    return wi_and(wf_less(rotation_dot(side, rotation), wf_zero()), wi_set(INT32_MIN));
+}
+
+/* `signs` has the sign bits for the two rotations. With none, the layer's joins the sum on the side that is nearer. */
+WIDE_INLINE void mix_joint_signed(const float* base, const float* layer, shares by, const wi* signs, bool has_zeros,
+                                  bool may_normalise, float* joint) {
     wf sum[4];
     wf rotation[4];
     load_rotation(base, sum);
     load_rotation(layer, rotation);
     WIDE_UNROLL
     for (size_t c = 0; c < 4; c++) {
-        sum[c] = kept_term(sum[c], by, has_zeros);
+        sum[c] = kept_term(signs != NULL ? wf_flip_sign(sum[c], signs[0]) : sum[c], by, has_zeros);
     }
-    const wi is_opposite = wf_less(rotation_dot(sum, rotation), wf_zero());
-    const wf signed_share = wf_flip_sign(by.taken, wi_and(is_opposite, wi_set(INT32_MIN)));
+    const wf signed_share = wf_flip_sign(by.taken, signs != NULL ? signs[1] : sign_towards(sum, rotation));
     WIDE_UNROLL
     for (size_t c = 0; c < 4; c++) {
         sum[c] = with_taken_term(sum[c], rotation[c], signed_share, by, has_zeros);
@@ -80,6 +83,11 @@ WIDE_INLINE void mix_joint(const float* base, const float* layer, shares by, boo
     for (size_t c = 0; c < 4; c++) {
         wf_store(joint + plane_at(BLWI_ROTATION, c), may_normalise ? wf_mul(sum[c], factor) : sum[c]);
     }
+}
+
+WIDE_INLINE void mix_joint(const float* base, const float* layer, shares by, bool has_zeros, bool may_normalise,
+                           float* joint) {
+    mix_joint_signed(base, layer, by, NULL, has_zeros, may_normalise, joint);
 }
 
 WIDE_INLINE void mix_joints_as(const float* base, const float* layer, shares by, bool has_zeros, bool may_normalise,
@@ -162,6 +170,41 @@ static void average(const blwi_layer_weights* layers, size_t count, size_t index
 /* One component of a pose in the API's layout. */
 WIDE_INLINE wf value_of(const float* pose, size_t joint, size_t part, size_t component) {
     return for_joint(pose + blwi_pose_offset(joint, part) + component * BLWI_GROUP_JOINTS);
+}
+
+WIDE_INLINE wi sign_towards_neutral(const float* neutral, size_t joint, const float* planes) {
+    wf side[4];
+    WIDE_UNROLL
+    for (size_t c = 0; c < 4; c++) {
+        side[c] = value_of(neutral, joint, BLWI_ROTATION, c);
+    }
+    wf rotation[4];
+    load_rotation(planes, rotation);
+    return sign_towards(side, rotation);
+}
+
+/* No sign depends on a weight or on another layer, so the sum is smooth in the weights and has no order. */
+static void average_about(const blwi_layer_weights* layers, const float* const* neutrals, size_t count, size_t index,
+                          const float* base, const float* layer, const blwi_joint_set* joints, float* pose) {
+    bool has_mask = false;
+    for (size_t i = 0; i < count; i++) {
+        has_mask |= layers[i].mask != NULL;
+    }
+    const blwi_joint_set set = *joints;
+    total_weight total = total_of(layers, count, 0);
+    shares by = shares_in_average(layers, count, index, 0, total);
+    for (size_t i = 0; i < vector_count(set); i++) {
+        const size_t joint = joint_at(set, i);
+        const size_t at = offset_of(joint);
+        if (WIDE_RARELY(has_mask)) {
+            total = total_of(layers, count, joint);
+            by = shares_in_average(layers, count, index, joint, total);
+        }
+        const wi signs[2] = {index == 1 ? wi_and(sign_towards_neutral(neutrals[0], joint, base + at), total.is_mixed)
+                                        : wi_set(0),
+                             wi_and(sign_towards_neutral(neutrals[index], joint, layer + at), total.is_mixed)};
+        mix_joint_signed(base + at, layer + at, by, signs, true, index == count - 1, pose + at);
+    }
 }
 
 static void rest_unweighed(const blwi_layer_weights* layers, size_t count, const float* rest,

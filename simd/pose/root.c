@@ -43,12 +43,28 @@ WIDE_INLINE wd3 keep_axes(wd3 v, uint32_t axes) {
     return v;
 }
 
+/* How far a rotation takes the side round the axis, as seen along that. The half angle has two forms, of which one is
+ * always well conditioned. */
+WIDE_INLINE wd_quat heading_of(const blwi_root_space* space, wd_quat rotation) {
+    const wd3 side = wd_quat_apply(rotation, wd3_set(space->side));
+    const wd cosine = wd3_dot(side, wd3_set(space->side));
+    const wd sine = wd3_dot(side, wd3_set(space->turned_side));
+    const wd larger = wd_add(wd_sqrt(wd_add(wd_mul(cosine, cosine), wd_mul(sine, sine))), wd_abs(cosine));
+    const wd is_behind = wd_less(cosine, wd_set(0.0));
+    const wd along = wd_select(is_behind, larger, sine);
+    return (wd_quat){keep_axes((wd3){{along, along, along}}, space->rotation_axes), wd_select(is_behind, sine, larger)};
+}
+
 /* How the joint has rotated about the chosen axes, in model space. One axis is the twist about it, and two are the
  * swing that is left without the twist about the third. */
 static void rotation_since(const blwi_root_space* space, const wd_quat* start, const wd_quat* present, wd_quat* since) {
     const uint32_t axes = space->rotation_axes;
     const bool is_swing = axes != ALL_AXES && (axes & (axes - 1)) != 0;
     const wd_quat whole = change_basis(space, space->to_model, wd_quat_multiply(*present, wd_quat_invert(*start)));
+    if (space->has_side) {
+        *since = wd_quat_normalise(heading_of(space, whole));
+        return;
+    }
     const wd_quat twist = wd_quat_normalise((wd_quat){keep_axes(whole.axis, is_swing ? ~axes : axes), whole.w});
     *since = is_swing ? wd_quat_normalise(wd_quat_multiply(whole, wd_quat_invert(twist))) : twist;
 }

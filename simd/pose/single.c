@@ -25,5 +25,8 @@ WIDE_INLINE wf for_joint(const float* values) {
 
 #include "simd/pose/mix.h"
 
-const blwi_pose_single_kernels WIDE_NAME(blwi_pose_single) = {
-    .average = average, .rest_unweighed = rest_unweighed, .override = override, .add = add};
+const blwi_pose_single_kernels WIDE_NAME(blwi_pose_single) = {.average = average,
+                                                              .average_about = average_about,
+                                                              .rest_unweighed = rest_unweighed,
+                                                              .override = override,
+                                                              .add = add};

@@ -4,6 +4,7 @@
 #include "core/ticks.h"
 #include "pose/clips.h"
 #include "pose/skeleton.h"
+#include "pose/transition.h"
 
 #include <float.h>
 
@@ -140,5 +141,5 @@ blw_result blwi_crowd_check(const blw_crowd* crowd, blw_error* error) {
     for (size_t i = 0; i < crowd->layer_count; i++) {
         BLWI_TRY_IN(check_layer(crowd, &crowd->layers[i], error), error, "layers[%zu]", i);
     }
-    return BLW_OK;
+    return crowd->transitions != NULL ? blwi_transitions_check(crowd, false, error) : BLW_OK;
 }

@@ -2,8 +2,10 @@
 
 #include "core/error.h"
 #include "core/layout.h"
+#include "core/ticks.h"
 #include "pose/clips.h"
 #include "pose/skeleton.h"
+#include "pose/transition.h"
 
 #include <string.h>
 
@@ -11,6 +13,9 @@ static blwi_scratch lay_out(const blw_skeleton* skeleton, uint64_t layer_count, 
     const uint64_t groups = skeleton->group_count;
     const size_t pose_floats = blwi_lane_pose_floats(skeleton->group_count);
     blwi_scratch scratch;
+    for (size_t i = 0; i < BLWI_OFFSET_SAMPLES; i++) {
+        scratch.offsets[i] = blwi_layout_take(layout, pose_floats, sizeof(float));
+    }
     scratch.layers = blwi_layout_take(layout, layer_count, sizeof(blwi_layer_state));
     scratch.masks = blwi_layout_take(layout, layer_count * groups * BLWI_GROUP_JOINTS, sizeof(float));
     scratch.plans = blwi_layout_take(layout, layer_count * groups * BLWI_GROUP_CHANNELS, sizeof(uint32_t));
@@ -27,6 +32,18 @@ size_t blw_crowd_scratch_size(const blw_skeleton* skeleton, size_t layer_count) 
     return blwi_layout_size(&measure);
 }
 
+void blwi_mixer_switch(blwi_mixer* mixer, const blw_crowd* crowd) {
+    blwi_layout buffer = {(unsigned char*)crowd->scratch + (0 - (uintptr_t)crowd->scratch) % BLWI_ALIGNMENT, 0};
+    mixer->crowd = crowd;
+    mixer->scratch = lay_out(crowd->skeleton, crowd->layer_count, &buffer);
+    mixer->has_plans = false;
+    mixer->has_neutral = false;
+    mixer->ahead = 0;
+    mixer->last_loaded = SIZE_MAX;
+    mixer->block_first = 0;
+    mixer->block_count = 0;
+}
+
 blw_result blwi_mixer_begin(const blw_crowd* crowd, blwi_mixer* mixer, blw_error* error) {
     BLWI_TRY(blwi_crowd_check(crowd, error));
     const blw_skeleton* skeleton = crowd->skeleton;
@@ -37,17 +54,12 @@ blw_result blwi_mixer_begin(const blw_crowd* crowd, blwi_mixer* mixer, blw_error
                          crowd->scratch_size, needed);
     }
     const blwi_tier tier = blwi_context_tier(&skeleton->context);
-    blwi_layout buffer = {(unsigned char*)crowd->scratch + (0 - (uintptr_t)crowd->scratch) % BLWI_ALIGNMENT, 0};
-    mixer->crowd = crowd;
     mixer->tier = tier;
     mixer->blending = blwi_pose_blend_kernels_for(tier);
     mixer->single = blwi_pose_single_kernels_for(tier);
     mixer->lanes = blwi_pose_matrix_kernels_for(tier)->lanes;
-    mixer->scratch = lay_out(skeleton, crowd->layer_count, &buffer);
-    mixer->has_plans = false;
-    mixer->last_loaded = SIZE_MAX;
-    mixer->block_first = 0;
-    mixer->block_count = 0;
+    mixer->transitions = blwi_transition_kernels_for(tier);
+    blwi_mixer_switch(mixer, crowd);
     return crowd->root_axes != 0 ? blwi_root_prepare(crowd, &mixer->root, error) : BLW_OK;
 }
 
@@ -83,6 +95,7 @@ void blwi_mixer_choose_joints(blwi_mixer* mixer, blwi_joint_set joints) {
         const blw_layer* layer = &mixer->crowd->layers[i];
         blwi_layer_state* state = &mixer->scratch.layers[i];
         state->mask = layer->mask != NULL ? bounded_mask(mixer, i) : NULL;
+        mixer->has_neutral |= layer->mode == BLW_LAYER_BLEND && layer->neutral != NULL;
         const bool skips_joints = state->mask != NULL && layer->mode != BLW_LAYER_BLEND;
         state->joints = skips_joints ? unmasked_joints(mixer, i, state->mask) : joints;
     }
@@ -107,6 +120,22 @@ static void plan_layers(blwi_mixer* mixer) {
     }
 }
 
+static blw_time instant_of(const blwi_mixer* mixer) {
+    return blwi_ticks_add(mixer->crowd->now, mixer->ahead);
+}
+
+/* `elapsed` does not move with `now`, so each character is moved on by itself. */
+static void move_elapsed_ahead(const blwi_mixer* mixer, const blwi_clip_set* lengths, blw_batch batch,
+                               blwi_playheads* playheads) {
+    batch.before = NULL;
+    for (size_t i = 0; i < mixer->block_count; i++) {
+        const size_t character = blwi_batch_index(&batch, mixer->block_first + i);
+        const blwi_entity_play play = blwi_batch_entity(lengths, &batch, character, instant_of(mixer));
+        const blw_time time = blwi_wrap_position(play.rule, play.earlier).time;
+        playheads->times[i] = (uint32_t)(time >> blwi_lane_shift(play.rule.length));
+    }
+}
+
 static void resolve_block(blwi_mixer* mixer, size_t first) {
     const blw_crowd* crowd = mixer->crowd;
     const size_t left = crowd->first + crowd->count - first;
@@ -115,10 +144,15 @@ static void resolve_block(blwi_mixer* mixer, size_t first) {
     mixer->block_count = blwi_block_count(left);
     for (size_t i = 0; i < crowd->layer_count; i++) {
         const blw_layer* layer = &crowd->layers[i];
-        if (layer->clips != NULL) {
-            const blw_batch batch = blwi_layer_batch(crowd, layer);
-            blwi_playheads_resolve(&layer->clips->lengths, &batch, first, mixer->block_count,
-                                   &mixer->scratch.layers[i].playheads);
+        if (layer->clips == NULL) {
+            continue;
+        }
+        blwi_playheads* playheads = &mixer->scratch.layers[i].playheads;
+        blw_batch batch = blwi_layer_batch(crowd, layer);
+        batch.now = batch.elapsed == NULL ? instant_of(mixer) : batch.now;
+        blwi_playheads_resolve(&layer->clips->lengths, &batch, first, mixer->block_count, playheads);
+        if (batch.elapsed != NULL && mixer->ahead != 0) {
+            move_elapsed_ahead(mixer, &layer->clips->lengths, batch, playheads);
         }
     }
 }
@@ -248,7 +282,7 @@ static unsigned weigh(const blwi_mixer* mixer, size_t index, blwi_lane_group gro
     if (hidden == ALL_LANES) {
         return 0;
     }
-    blwi_layer_weigh(&mixer->crowd->layers[index], group, mixer->crowd->now, state->weights);
+    blwi_layer_weigh(&mixer->crowd->layers[index], group, instant_of(mixer), state->weights);
     for (size_t lane = 0; hidden != 0 && lane < BLWI_CROWD_LANES; lane++) {
         state->weights[lane] = (hidden >> lane & 1) != 0 ? 0.0f : state->weights[lane];
     }
@@ -260,6 +294,7 @@ static void average(blwi_mixer* mixer, const mix_job* job, unsigned hidden) {
     const blw_crowd* crowd = mixer->crowd;
     const blwi_scratch scratch = mixer->scratch;
     blwi_layer_weights weights[BLW_CROWD_MAX_LAYERS];
+    const float* neutrals[BLW_CROWD_MAX_LAYERS];
     uint8_t layers[BLW_CROWD_MAX_LAYERS];
     size_t count = 0;
     unsigned covered = hidden;
@@ -267,6 +302,8 @@ static void average(blwi_mixer* mixer, const mix_job* job, unsigned hidden) {
         const unsigned weighed = crowd->layers[i].mode == BLW_LAYER_BLEND ? weigh(mixer, i, job->group, hidden) : 0;
         if (weighed != 0) {
             weights[count] = (blwi_layer_weights){scratch.layers[i].weights, scratch.layers[i].mask};
+            const blw_joint_group* neutral = crowd->layers[i].neutral;
+            neutrals[count] = (const float*)(neutral != NULL ? neutral : crowd->skeleton->rest);
             layers[count++] = (uint8_t)i;
             covered |= scratch.layers[i].mask == NULL ? weighed : 0;
         }
@@ -277,7 +314,11 @@ static void average(blwi_mixer* mixer, const mix_job* job, unsigned hidden) {
     for (size_t i = 1; i < count; i++) {
         const float* base = i == 1 ? load_layer(mixer, layers[0], job, job->pose) : job->pose;
         const float* layer = load_layer(mixer, layers[i], job, scratch.layer_pose);
-        job->kernels->average(weights, count, i, base, layer, &mixer->joints, scratch.pose, job->pose);
+        if (mixer->has_neutral) {
+            job->kernels->average_about(weights, neutrals, count, i, base, layer, &mixer->joints, job->pose);
+        } else {
+            job->kernels->average(weights, count, i, base, layer, &mixer->joints, scratch.pose, job->pose);
+        }
     }
     if (covered != ALL_LANES || count == 0) {
         const float* rest = (const float*)crowd->skeleton->rest;
@@ -295,6 +336,18 @@ static void apply(blwi_mixer* mixer, size_t index, const mix_job* job) {
     } else {
         const blw_joint_group* reference = given->reference != NULL ? given->reference : mixer->crowd->skeleton->rest;
         job->kernels->add(weights, layer, (const float*)reference, &state->joints, job->pose);
+    }
+}
+
+static void apply_transitions(const blwi_mixer* mixer, const mix_job* job) {
+    blwi_lane_transitions lanes;
+    if (!blwi_transitions_read(mixer->crowd, job->group, instant_of(mixer), &lanes)) {
+        return;
+    }
+    if (job->is_single) {
+        mixer->transitions->apply_single(&lanes, mixer->joints.group_count, job->pose);
+    } else {
+        mixer->transitions->apply(&lanes, &mixer->joints, job->pose);
     }
 }
 
@@ -331,6 +384,9 @@ static void mix(blwi_mixer* mixer, const mix_job* job) {
     while (count > 0) {
         apply(mixer, to_apply[--count], job);
     }
+    if (crowd->transitions != NULL) {
+        apply_transitions(mixer, job);
+    }
 }
 
 void blwi_mixer_mix(blwi_mixer* mixer, blwi_lane_group group) {
@@ -338,6 +394,15 @@ void blwi_mixer_mix(blwi_mixer* mixer, blwi_lane_group group) {
         plan_layers(mixer);
     }
     mix(mixer, &(mix_job){group, false, &mixer->blending->mix, mixer->scratch.pose});
+}
+
+void blwi_mixer_mix_ahead(blwi_mixer* mixer, blwi_lane_group group, blw_time ahead, float* pose) {
+    float* usual = mixer->scratch.pose;
+    mixer->scratch.pose = pose;
+    mixer->ahead = ahead;
+    mixer->block_count = 0;
+    blwi_mixer_mix(mixer, group);
+    mixer->scratch.pose = usual;
 }
 
 void blwi_mixer_mix_single(blwi_mixer* mixer, size_t place, float* pose) {

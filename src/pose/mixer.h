@@ -5,6 +5,7 @@
 #include "clip/playhead.h"
 #include "pose/layers.h"
 #include "pose/root.h"
+#include "simd/pose/transition.h"
 
 /* A joint set's memory. */
 typedef struct blwi_joint_list {
@@ -29,6 +30,9 @@ typedef struct blwi_scratch {
     blwi_joint_list lists; /* One for the outputs, and then one for each layer. */
     float* pose;           /* A lane pose: the result. */
     float* layer_pose;     /* Another, for the layer in hand. */
+
+    /* More of them, for starting transitions. They lie in the same place whatever the layers. */
+    float* offsets[BLWI_OFFSET_SAMPLES];
 } blwi_scratch;
 
 typedef struct blwi_mixer {
@@ -36,10 +40,13 @@ typedef struct blwi_mixer {
     blwi_tier tier;
     const blwi_pose_blend_kernels* blending;
     const blwi_pose_single_kernels* single;
+    const blwi_transition_kernels* transitions;
     size_t lanes;
     blwi_scratch scratch;
     blwi_joint_set joints;
     bool has_plans;
+    bool has_neutral;   /* Whether any blend layer has. */
+    blw_time ahead;     /* How far past crowd->now the pose is taken. */
     size_t last_loaded; /* The layer that scratch.layer_pose holds, or SIZE_MAX. */
     size_t block_first; /* The places that the playheads hold. */
     size_t block_count;
@@ -49,11 +56,17 @@ typedef struct blwi_mixer {
 /* Checks the crowd and its scratch. */
 blw_result blwi_mixer_begin(const blw_crowd* crowd, blwi_mixer* mixer, blw_error* error);
 
+/* Goes on with another crowd that blwi_mixer_begin would pass, and that has the same skeleton, root and scratch. */
+void blwi_mixer_switch(blwi_mixer* mixer, const blw_crowd* crowd);
+
 /* Call it once, before mixing. The set may lie in the first of the scratch's lists. */
 void blwi_mixer_choose_joints(blwi_mixer* mixer, blwi_joint_set joints);
 
-/* Leaves the characters' blended pose in scratch.pose. Groups are taken in rising order. */
+/* Leaves the characters' blended pose, with their transitions, in scratch.pose. Groups are taken in rising order. */
 void blwi_mixer_mix(blwi_mixer* mixer, blwi_lane_group group);
+
+/* The same into any lane pose, for a crowd that is one group, as it will be a little after crowd->now. */
+void blwi_mixer_mix_ahead(blwi_mixer* mixer, blwi_lane_group group, blw_time ahead, float* pose);
 
 /* The same for the character at one place, with a joint in each lane. It writes `pose`, in the API's layout, which no
  * layer may read. It uses up scratch.pose. */

@@ -36,6 +36,30 @@ static blw_result find_space(const blw_skeleton* skeleton, blw_joint root, blwi_
     return BLW_OK;
 }
 
+/* Only its part across the axis counts. */
+static blw_result find_side(blw_vec3 given, blwi_root_space* space, blw_error* error) {
+    blwi_dvec3 side = blwi_dvec3_of(given);
+    const double squared = blwi_dvec3_dot(side, side);
+    BLWI_REQUIRE(squared <= 1e60, error, "root_side is NaN or beyond +-1e30");
+    space->has_side = squared > 1e-60;
+    if (!space->has_side) {
+        return BLW_OK;
+    }
+    const uint32_t axes = space->rotation_axes;
+    BLWI_REQUIRE(axes == 1 || axes == 2 || axes == 4, error,
+                 "root_side is given, so root_axes must have exactly one BLW_ROOT_TURN_*");
+    blwi_dvec3 up = {{0, 0, 0}};
+    up.at[axes / 2] = 1.0;
+    side.at[axes / 2] = 0.0;
+    const double across = blwi_dvec3_dot(side, side);
+    BLWI_REQUIRE(across > 1e-6 * squared, error, "root_side lies along the axis that the root turns about");
+    side = blwi_dvec3_scale(side, 1.0 / sqrt(across));
+    const blwi_dvec3 turned = blwi_dvec3_cross(up, side);
+    memcpy(space->side, side.at, sizeof side.at);
+    memcpy(space->turned_side, turned.at, sizeof turned.at);
+    return BLW_OK;
+}
+
 blw_result blwi_root_prepare(const blw_crowd* crowd, blwi_root* root, blw_error* error) {
     const blw_skeleton* skeleton = crowd->skeleton;
     BLWI_ASSERT(crowd->root_axes != 0 && crowd->root < skeleton->joint_count);
@@ -47,6 +71,7 @@ blw_result blwi_root_prepare(const blw_crowd* crowd, blwi_root* root, blw_error*
     root->space.move_axes = crowd->root_axes % BLW_ROOT_TURN_X;
     root->space.rotation_axes = crowd->root_axes / BLW_ROOT_TURN_X;
     memset(root->is_cached, 0, sizeof root->is_cached);
+    BLWI_TRY(find_side(crowd->root_side, &root->space, error));
     return find_space(skeleton, crowd->root, &root->space, error);
 }
 

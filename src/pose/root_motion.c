@@ -1,18 +1,13 @@
 /* A crowd's root motion over an interval: each layer's, with its whole loops, mixed by weight. */
+#include "pose/root_motion.h"
+
 #include "core/dvector.h"
 #include "core/error.h"
 #include "core/ticks.h"
 #include "pose/clips.h"
-#include "pose/layers.h"
-#include "pose/root.h"
+#include "pose/transition.h"
 
 #include <string.h>
-
-typedef struct root_query {
-    const blw_crowd* crowd;
-    blw_time since;
-    blwi_root root;
-} root_query;
 
 static bool has_part(const blw_layer* layer) {
     return layer->clips != NULL && layer->mode != BLW_LAYER_ADD;
@@ -33,8 +28,8 @@ static int64_t find_times(const blwi_entity_play* play, size_t lane, blwi_joint_
 }
 
 /* A lane that the layer does not weigh gets the unknown clip. False if the root is still in every lane. */
-static bool find_keys(root_query* query, const blw_layer* layer, blwi_lane_group group, const double* weights,
-                      blwi_joint_keys* keys) {
+static bool find_keys(const blwi_root_query* query, const blw_layer* layer, blwi_lane_group group,
+                      const double* weights, blwi_joint_keys* keys) {
     const blw_batch* batch = &layer->batch;
     const uint32_t unknown = layer->clips->lengths.count;
     bool moves = false;
@@ -44,11 +39,11 @@ static bool find_keys(root_query* query, const blw_layer* layer, blwi_lane_group
             batch->clips != NULL
                 ? *(const blw_clip*)blwi_strided_at(batch->clips, batch->clips_stride, sizeof(blw_clip), character)
                 : batch->clip;
-        keys[lane] = *blwi_root_keys(&query->root, &layer->clips->tables,
-                                     weights[lane] > 0.0 && clip < unknown ? clip : unknown);
+        keys[lane] =
+            *blwi_root_keys(query->root, &layer->clips->tables, weights[lane] > 0.0 && clip < unknown ? clip : unknown);
         moves |= blwi_joint_moves(&keys[lane]);
     }
-    for (size_t lane = group.count; lane < query->root.lanes; lane++) {
+    for (size_t lane = group.count; lane < query->root->lanes; lane++) {
         keys[lane] = keys[0];
     }
     return moves;
@@ -63,10 +58,11 @@ static bool follows_the_clock(const blw_layer* layer) {
 
 /* Most intervals lie in one pass of a loop, and then the wrap kernels give both ends. The others are wrapped one by
  * one. */
-static void find_all_times(const root_query* query, const blw_layer* layer, blwi_lane_group group,
+static void find_all_times(const blwi_root_query* query, const blw_layer* layer, blwi_lane_group group,
                            blwi_root_interval* interval) {
     const blwi_clip_set* lengths = &layer->clips->lengths;
-    const blw_batch batch = blwi_layer_batch(query->crowd, layer);
+    blw_batch batch = blwi_layer_batch(query->crowd, layer);
+    batch.before = query->ignores_before ? NULL : batch.before;
     const blw_time passed = blwi_ticks_subtract(batch.now, query->since);
     const bool has_playheads = passed >= 0 && follows_the_clock(layer);
     blwi_playheads playheads;
@@ -92,23 +88,24 @@ static void find_all_times(const root_query* query, const blw_layer* layer, blwi
 }
 
 /* Gives `interval` back, or NULL if the root is still in every lane. */
-static const blwi_root_interval* sample_interval(root_query* query, const blw_layer* layer, blwi_lane_group group,
-                                                 const double* weights, blwi_root_interval* interval) {
-    if (!blwi_root_may_move(query->root.joint, &layer->clips->tables) ||
+static const blwi_root_interval* sample_interval(const blwi_root_query* query, const blw_layer* layer,
+                                                 blwi_lane_group group, const double* weights,
+                                                 blwi_root_interval* interval) {
+    if (!blwi_root_may_move(query->root->joint, &layer->clips->tables) ||
         !find_keys(query, layer, group, weights, interval->keys)) {
         return NULL;
     }
     find_all_times(query, layer, group, interval);
-    query->root.sampling->sample_joint(interval->keys, group.count, interval->samples,
-                                       interval->has_loops ? BLWI_JOINT_SAMPLES : BLWI_INTERVAL_CLIP_END);
+    query->root->sampling->sample_joint(interval->keys, group.count, interval->samples,
+                                        interval->has_loops ? BLWI_JOINT_SAMPLES : BLWI_INTERVAL_CLIP_END);
     return interval;
 }
 
 /* The root joint's. False if all are 0. */
-static bool weigh(const root_query* query, const blw_layer* layer, blwi_lane_group group, double* weights) {
+static bool weigh(const blwi_root_query* query, const blw_layer* layer, blwi_lane_group group, double* weights) {
     float given[BLWI_CROWD_LANES];
     blwi_layer_weigh(layer, group, query->crowd->now, given);
-    const float mask = layer->mask != NULL ? blwi_weight_bound(layer->mask[query->root.joint]) : 1.0f;
+    const float mask = layer->mask != NULL ? blwi_weight_bound(layer->mask[query->root->joint]) : 1.0f;
     bool weighs = false;
     for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
         weights[lane] = (double)given[lane] * mask;
@@ -117,25 +114,26 @@ static bool weigh(const root_query* query, const blw_layer* layer, blwi_lane_gro
     return weighs;
 }
 
-static void mix_layers(root_query* query, blw_layer_mode mode, blwi_lane_group group, blwi_lane_motions* motions) {
-    const blwi_pose_root_kernels* kernels = query->root.kernels;
+static void mix_layers(const blwi_root_query* query, blw_layer_mode mode, blwi_lane_group group,
+                       blwi_lane_motions* motions) {
+    const blwi_pose_root_kernels* kernels = query->root->kernels;
     for (size_t i = 0; i < query->crowd->layer_count; i++) {
         const blw_layer* layer = &query->crowd->layers[i];
         double weights[BLWI_CROWD_LANES];
         if (layer->mode == mode && has_part(layer) && weigh(query, layer, group, weights)) {
             blwi_root_interval interval;
             (mode == BLW_LAYER_BLEND ? kernels->add_to_sum : kernels->override)(
-                &query->root.space, sample_interval(query, layer, group, weights, &interval), weights, motions);
+                &query->root->space, sample_interval(query, layer, group, weights, &interval), weights, motions);
         }
     }
 }
 
-static void find_motions(root_query* query, blwi_lane_group group, blwi_joint_value* values) {
+static void find_motions(const blwi_root_query* query, blwi_lane_group group, blwi_joint_value* values) {
     blwi_lane_motions motions = {0};
     mix_layers(query, BLW_LAYER_BLEND, group, &motions);
-    query->root.kernels->end_sum(&motions);
+    query->root->kernels->end_sum(&motions);
     mix_layers(query, BLW_LAYER_OVERRIDE, group, &motions);
-    query->root.kernels->narrow(&motions, values);
+    query->root->kernels->narrow(&motions, values);
 }
 
 static bool may_move(const blw_crowd* crowd) {
@@ -152,8 +150,18 @@ static blw_transform transform_of(const blwi_joint_value* value) {
     return (blw_transform){{t[0], t[1], t[2]}, {r[0], r[1], r[2], r[3]}, {1.0f, 1.0f, 1.0f}};
 }
 
-static blw_result check_query(const blw_crowd* crowd, blw_error* error) {
-    BLWI_TRY(blwi_crowd_check(crowd, error));
+void blwi_root_motions(const blwi_root_query* query, blwi_lane_group group, blw_transform* motions) {
+    blwi_joint_value values[BLWI_CROWD_LANES];
+    find_motions(query, group, values);
+    for (size_t lane = 0; lane < group.count; lane++) {
+        motions[lane] = transform_of(&values[lane]);
+    }
+    for (size_t lane = 0; query->crowd->transitions != NULL && lane < group.count; lane++) {
+        blwi_transition_add_drift(query->crowd, blwi_lane_character(group, lane), query->since, &motions[lane]);
+    }
+}
+
+blw_result blwi_root_motion_check(const blw_crowd* crowd, blw_error* error) {
     BLWI_REQUIRE(crowd->root_axes != 0, error, "root_axes is 0, so there is no root motion to give");
     for (size_t i = 0; i < crowd->layer_count; i++) {
         const blw_layer* layer = &crowd->layers[i];
@@ -165,27 +173,26 @@ static blw_result check_query(const blw_crowd* crowd, blw_error* error) {
 
 blw_result blw_crowd_root_motion(const blw_crowd* crowd, blw_time since, blw_transform* motions, size_t motions_stride,
                                  blw_error* error) {
-    BLWI_TRY(check_query(crowd, error));
+    BLWI_TRY(blwi_crowd_check(crowd, error));
+    BLWI_TRY(blwi_root_motion_check(crowd, error));
     const blwi_strided array = {"motions", motions, motions_stride, sizeof *motions, _Alignof(blw_transform), true};
     BLWI_TRY(blwi_crowd_check_array(crowd, array, error));
-    root_query query;
-    query.crowd = crowd;
-    query.since = since;
-    BLWI_TRY(blwi_root_prepare(crowd, &query.root, error));
-    const bool is_still = !may_move(crowd);
-    blwi_joint_value values[BLWI_CROWD_LANES];
+    blwi_root root;
+    BLWI_TRY(blwi_root_prepare(crowd, &root, error));
+    const blwi_root_query query = {crowd, since, false, &root};
+    const bool is_still = !may_move(crowd) && crowd->transitions == NULL;
+    blw_transform found[BLWI_CROWD_LANES];
     for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
-        values[lane] = (blwi_joint_value){.parts[BLWI_ROTATION][3] = 1.0f};
+        found[lane] = (blw_transform){.rotation.w = 1.0f, .scale = {1.0f, 1.0f, 1.0f}};
     }
-    for (size_t done = 0; done < crowd->count; done += query.root.lanes) {
-        const blwi_lane_group group = blwi_crowd_group(crowd, done, query.root.lanes);
+    for (size_t done = 0; done < crowd->count; done += root.lanes) {
+        const blwi_lane_group group = blwi_crowd_group(crowd, done, root.lanes);
         if (!is_still) {
-            find_motions(&query, group, values);
+            blwi_root_motions(&query, group, found);
         }
         for (size_t lane = 0; lane < group.count; lane++) {
-            blw_transform* motion =
-                blwi_strided_at(motions, motions_stride, sizeof *motions, blwi_lane_character(group, lane));
-            *motion = transform_of(&values[lane]);
+            const size_t character = blwi_lane_character(group, lane);
+            *(blw_transform*)blwi_strided_at(motions, motions_stride, sizeof *motions, character) = found[lane];
         }
     }
     return BLW_OK;

@@ -208,6 +208,60 @@ TEST(a_placement_advances_in_its_own_turned_scaled_or_mirrored_space) {
     }
 }
 
+/* A whole forward roll in a second, leaning 5 degrees to the side, while the heading turns evenly by `degrees`. */
+static rig make_roller(double degrees) {
+    rig character = rig_begin(NULL, 1, NULL, NULL);
+    blw_chain* keys = rig_keys(&character, blw_add_clip(character.builder, NULL), 0, ROTATION);
+    for (int key = 0; key <= 60; key++) {
+        const blw_quat lean = axis_angle((blw_vec3){0, 0, 1}, key % 60 == 0 ? 0 : 5);
+        const blw_quat rolled = quat_product(lean, axis_angle((blw_vec3){1, 0, 0}, 6 * key));
+        blw_key_quat(keys, quat_product(axis_angle(up, degrees * key / 60), rolled), key > 0 ? SECOND / 60 : 0, NULL);
+    }
+    rig_bake(&character, NULL);
+    return character;
+}
+
+TEST(a_heading_by_the_side_stays_put_in_a_forward_roll) {
+    for (int degrees = 0; degrees <= 300; degrees += 300) {
+        rig character = make_roller(degrees);
+        const blw_layer layer = looping(&character, 0);
+        blw_crowd crowd = rig_crowd(&character, &layer, 1, SECOND / 2);
+        crowd.root_axes = ON_THE_GROUND;
+        assert_near(degrees_between(motion_of(crowd, 0).rotation, axis_angle(up, degrees / 2.0)), 180, 0.1);
+        crowd.root_side = (blw_vec3){-2, 1, 0};
+        for (int key = 0; key < 150; key++) {
+            crowd.now = key * SECOND / 60;
+            assert_near(degrees_between(motion_of(crowd, 0).rotation, axis_angle(up, degrees * key / 60.0)), 0, 0.01);
+            const pose in_place = crowd_pose(crowd);
+            const pose whole = rig_sample(&character, 0, crowd.now % SECOND);
+            const blw_quat heading = axis_angle(up, degrees * (key % 60) / 60.0);
+            assert_near(degrees_between(quat_product(heading, blw_pose_get(in_place.groups, 0).rotation),
+                                        blw_pose_get(whole.groups, 0).rotation),
+                        0, 0.01);
+        }
+        rig_free(&character);
+    }
+}
+
+TEST(a_side_that_gives_no_heading_is_refused_by_name) {
+    rig character = make_roller(0);
+    const struct {
+        blw_vec3 side;
+        uint32_t axes;
+        const char* words;
+    } cases[] = {{{0, 1, 0}, ON_THE_GROUND, "root_side lies along the axis"},
+                 {{NAN, 0, 0}, ON_THE_GROUND, "root_side is NaN"},
+                 {{1, 0, 0}, BLW_ROOT_ALL, "exactly one BLW_ROOT_TURN"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        blw_crowd crowd = rig_crowd(&character, NULL, 0, 0);
+        crowd.root_axes = cases[i].axes;
+        crowd.root_side = cases[i].side;
+        blw_error error;
+        assert_fails(blw_crowd_animate(&crowd, NULL, 0, &error), error, BLW_ERROR_ARGUMENT, cases[i].words);
+    }
+    rig_free(&character);
+}
+
 TEST(a_bad_query_is_refused_by_name) {
     rig character = rig_begin(NULL, 2, NULL, (blw_transform[]){{.rotation.w = 1}, no_transform});
     blw_add_clip(character.builder, NULL);
@@ -243,6 +297,8 @@ int main(void) {
         cmocka_unit_test(it_is_taken_out_of_the_pose_axis_by_axis),
         cmocka_unit_test(the_motion_and_the_pose_in_place_make_up_the_clip_for_every_choice_of_axes),
         cmocka_unit_test(a_placement_advances_in_its_own_turned_scaled_or_mirrored_space),
+        cmocka_unit_test(a_heading_by_the_side_stays_put_in_a_forward_roll),
+        cmocka_unit_test(a_side_that_gives_no_heading_is_refused_by_name),
         cmocka_unit_test(a_bad_query_is_refused_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

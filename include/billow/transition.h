@@ -1,0 +1,56 @@
+/* Transitions that can be interrupted at any moment, with no jump in pose or velocity.
+ *
+ *     was[i] = knights[i];
+ *     knights[i].clip = attack, knights[i].started = now;
+ *     ...
+ *     crowd.indices = changed, crowd.count = changed_count;
+ *     blw_crowd_start_transitions(&crowd, &(blw_transition_desc){layers_of_was, 1, blw_seconds(0.2)}, &error);
+ *
+ * A character cuts to its new layers at once. Its transition holds how far each joint was from there, and how fast it
+ * was moving, and the crowd adds that difference to the pose while it dies away. This is called inertialisation. The
+ * old layers are never sampled again, and nothing needs a tick or a clean-up. */
+#ifndef BILLOW_TRANSITION_H
+#define BILLOW_TRANSITION_H
+
+#include "billow/crowd.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The first bytes of a character's transition, which has blw_transition_size in all. It is plain data in your own
+ * memory, the same on every platform, and only blw_crowd_start_transitions writes it. Zeros are no transition. */
+struct blw_transition {
+    blw_time started;
+    blw_time duration; /* Set it to 0 to end the transition at once, as after a teleport. */
+};
+
+typedef struct blw_transition_desc {
+    /* The layers as they were before the change: over a copy of the characters' old state, with the same indices. */
+    const blw_layer* from;
+    size_t from_count;
+
+    /* One for all, or one each. With 0 or less, a character cuts. */
+    blw_time duration;
+    const blw_time* durations;
+    size_t durations_stride;
+} blw_transition_desc;
+
+/* A multiple of 32 bytes: about 36 for each joint. */
+BLW_API size_t blw_transition_size(const blw_skeleton* skeleton);
+
+/* Starts a transition at crowd->now for each character of the range, to the crowd's layers. It starts from what the
+ * character would have shown: the desc's layers, with any transition that is under way. The scratch must suit the
+ * longer of the two lists of layers. This costs about as much as posing those characters six times.
+ *
+ * Each joint keeps its velocity, and so does the root motion. Clips and fades move at their present speeds, and so
+ * does `elapsed` at that of its batch. Weights, samples and layers of poses count as still. Once the duration is over,
+ * the pose has the bits of the layers alone. A rotation goes the short way as it is at the start, and never flips. */
+BLW_API blw_result blw_crowd_start_transitions(const blw_crowd* crowd, const blw_transition_desc* desc,
+                                               blw_error* error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
