@@ -39,6 +39,12 @@ enum {
     WALKER_STAND
 };
 
+/* The gaits' events, where a foot comes down. */
+enum {
+    WALKER_LEFT_STEP,
+    WALKER_RIGHT_STEP
+};
+
 /* The bones that the cape follows and rests on. Bone i is the joint walker_cape_joints[i]. */
 enum {
     CAPE_CHEST,
@@ -61,6 +67,7 @@ static const blw_vec3 walker_cape_corner = {-0.245f, 0.04f, -0.13f};
 
 typedef struct walker {
     blw_skeleton* skeleton;
+    blw_timeline* timeline;
     blw_pose_clips* clips;
     blw_cloth_shape* cape;
     blw_cloth_collider body[CAPE_COLLIDERS];
@@ -151,6 +158,8 @@ static inline void walker_add_gait(const walker* self, blw_timeline_builder* bui
         blw_key_vec3(hips, (blw_vec3){0, height, gait.metres * (float)key / WALKER_KEYS}, walker_key_duration(key),
                      NULL);
     }
+    blw_add_event(builder, clip, blw_seconds(0.25), WALKER_LEFT_STEP);
+    blw_add_event(builder, clip, blw_seconds(0.75), WALKER_RIGHT_STEP);
     blw_key_quat(walker_key_rotation(self, builder, clip, WALKER_HIPS), walker_tilt(gait.lean, 0), 0, NULL);
     for (blw_joint side = 0; side < 2; side++) {
         blw_chain* thigh = walker_key_rotation(self, builder, clip, WALKER_LEFT_THIGH + side);
@@ -204,13 +213,11 @@ static inline blw_result walker_make_clips(const blw_context* context, walker* s
                     (walker_gait){.metres = 2.8f, .bob = 0.1f, .lean = 12, .stride = 40, .knee = 95, .elbow = 85});
     walker_add_wave(self, builder);
     walker_add_stand(self, builder);
-    blw_timeline* timeline = NULL;
-    blw_result result = blw_timeline_bake(builder, &timeline, error);
+    blw_result result = blw_timeline_bake(builder, &self->timeline, error);
     if (result == BLW_OK) {
-        const blw_pose_clips_desc desc = {.skeleton = self->skeleton, .timeline = timeline};
+        const blw_pose_clips_desc desc = {.skeleton = self->skeleton, .timeline = self->timeline};
         result = blw_pose_clips_create(context, &desc, &self->clips, error);
     }
-    blw_timeline_destroy(timeline);
     blw_timeline_builder_destroy(builder);
     return result;
 }
@@ -241,6 +248,7 @@ static inline blw_result walker_make_cape(const blw_context* context, walker* se
 static inline void walker_destroy(walker* self) {
     blw_cloth_shape_destroy(self->cape);
     blw_pose_clips_destroy(self->clips);
+    blw_timeline_destroy(self->timeline);
     blw_skeleton_destroy(self->skeleton);
 }
 
