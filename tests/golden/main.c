@@ -32,6 +32,7 @@ static const struct {
     {"stored_tracks", run_stored_tracks},
     {"poses", run_poses},
     {"compressed_poses", run_compressed_poses},
+    {"steered_poses", run_steered_poses},
     {"cloth", run_cloth},
     {"cloth_options", run_cloth_options},
     {"scheduler", run_scheduler},
