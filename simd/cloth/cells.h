@@ -29,6 +29,7 @@ typedef struct cloth_pass {
     bool is_full;               /* Whether all are active. */
     float remaining[LANES];     /* The share of the step that is left after it. Negative if it runs past the end. */
     const float* substep_share; /* The lanes' own, or zeros while paths stand still. */
+    float pinch[LANES];         /* From 0 to 1: how far a plane is in the way of the instance's limits. */
     const char* fetch;          /* How far the next block has been fetched. */
     size_t fetch_step;          /* Bytes for each link solved. */
 } cloth_pass;
@@ -51,7 +52,7 @@ void WIDE_NAME(blwi_cloth_solve_links)(cloth_pass* pass);
 void WIDE_NAME(blwi_cloth_measure_spin)(const cloth_pass* pass, cloth_spin* spin);
 void WIDE_NAME(blwi_cloth_restore_spin)(const cloth_pass* pass, const cloth_spin* spin);
 void WIDE_NAME(blwi_cloth_collide_self)(const cloth_pass* pass, cloth_pair_lists* lists);
-void WIDE_NAME(blwi_cloth_prepare_limits)(const cloth_pass* pass);
+void WIDE_NAME(blwi_cloth_prepare_limits)(cloth_pass* pass);
 void WIDE_NAME(blwi_cloth_apply_limits)(const cloth_pass* pass);
 void WIDE_NAME(blwi_cloth_collide_links)(const cloth_pass* pass);
 void WIDE_NAME(blwi_cloth_collide)(const cloth_pass* pass);

@@ -1,8 +1,9 @@
-/* Pushes stretch links out of capsules. All collide if the settings ask. Otherwise a link collides if it is
- * overstretched, since a capsule is then wedging its ends apart, or if a capsule hits it so fast that it soon would be.
+/* Pushes links out of capsules. All stretch links collide if the settings ask, and so do overstretched shear links,
+ * since a capsule's end is then going through their quad. Otherwise a stretch link collides if it is overstretched,
+ * since a capsule is then wedging its ends apart, or if a capsule hits it so fast that it soon would be.
  *
  * The nearest points of two segments: Ericson, "Real-Time Collision Detection", 2005, section 5.1.9. */
-#include "simd/cloth/contact.h"
+#include "simd/cloth/crossing.h"
 
 #define OVERSTRETCHED 1.25f
 
@@ -11,7 +12,7 @@
 
 enum {
     RUN_LINKS = 64,
-    MAX_ROUNDS = 4
+    MAX_ROUNDS = 8
 };
 
 /* Eight links that have no particle in common. */
@@ -20,6 +21,13 @@ typedef struct link_set {
     uint32_t a[LANES], b[LANES]; /* Addresses. Only the first of each is set unless they are scattered. */
     size_t index;
 } link_set;
+
+/* The links of one kind, and which of them collide. */
+typedef struct link_choice {
+    const blwi_cloth_links* list;
+    bool takes_all;  /* And not only the overstretched. */
+    bool takes_fast; /* Whether a fast capsule meets them all. */
+} link_choice;
 
 typedef struct link_constants {
     wf rest, weight_a, weight_b;
@@ -90,9 +98,8 @@ WIDE_INLINE wi is_overstretched(const blwi_cloth_links* list, blwi_cloth_layout 
 }
 
 /* The first set, from `index` on, that has an overstretched link. Else `end`. */
-WIDE_INLINE size_t find_overstretched(const cloth_pass* pass, blwi_cloth_layout layout, size_t index, size_t end) {
-    const blwi_cloth_links list = pass->model->links[BLWI_CLOTH_STRETCH_LINKS];
-    const float* previous = pass->previous;
+WIDE_INLINE size_t find_overstretched(blwi_cloth_links list, blwi_cloth_layout layout, const float* previous,
+                                      size_t index, size_t end) {
     for (; index < end; index++) {
         link_set set;
         find_ends(&list, layout, index, &set);
@@ -109,20 +116,20 @@ WIDE_INLINE size_t find_overstretched(const cloth_pass* pass, blwi_cloth_layout 
 }
 
 /* Gives the count of the sets, of those from `first` to `end`, in which a link may collide. */
-WIDE_INLINE size_t list_sets(const cloth_pass* pass, blwi_cloth_layout layout, size_t first, size_t end, bool lists_all,
-                             link_set* sets) {
-    const blwi_cloth_links* list = &pass->model->links[BLWI_CLOTH_STRETCH_LINKS];
-    const bool takes_all = pass->forces->collides_edges;
+WIDE_INLINE size_t list_sets(const cloth_pass* pass, blwi_cloth_layout layout, link_choice choice, size_t first,
+                             size_t end, link_set* sets) {
+    const blwi_cloth_links* list = choice.list;
+    const bool lists_all = choice.takes_all || choice.takes_fast;
     size_t count = 0;
     for (size_t index = first;; index++) {
-        index = lists_all ? index : find_overstretched(pass, layout, index, end);
+        index = lists_all ? index : find_overstretched(*list, layout, pass->previous, index, end);
         if (index == end) {
             return count;
         }
         link_set* set = &sets[count++];
         find_ends(list, layout, index, set);
         for (size_t lane = 0; lane < LANES; lane += WIDE) {
-            wi_store(set->colliding + lane, takes_all
+            wi_store(set->colliding + lane, choice.takes_all
                                                 ? wf_greater(constants_of(list, layout, index, lane).rest, wf_zero())
                                                 : is_overstretched(list, layout, pass->previous, set, lane));
         }
@@ -157,62 +164,25 @@ WIDE_INLINE wi has_swept(nearest_sphere sphere, wf3 velocity) {
     return wf_less(wf3_dot(nearest, nearest), wf_mul(sphere.radius, sphere.radius));
 }
 
-/* Gives the lanes in which the link was deep inside. */
-WIDE_INLINE wi collide_set(const cloth_pass* pass, blwi_cloth_layout layout, const link_set* set, size_t lane,
-                           const capsule* shape, wi fast) {
-    const wf3 a = end_load(pass->position, layout, set->a, lane);
-    const wf3 b = end_load(pass->position, layout, set->b, lane);
-    const wi colliding = wi_and(shape->present, wi_load(set->colliding + lane));
-    /* An overstretched link can snap through a capsule that has slowed. But limits pull as suddenly in every substep,
-     * and to follow every link of a garment would cost half as much again. */
-    const wi may_sweep = wi_or(fast, wi_mask(pass->model->limits == NULL && !pass->forces->collides_edges));
-    box bounds = {lower_of(a, b), higher_of(a, b)};
-    if (wi_any(may_sweep)) {
-        const wf3 old_a = wf3_select(may_sweep, end_load(pass->previous, layout, set->a, lane), a);
-        const wf3 old_b = wf3_select(may_sweep, end_load(pass->previous, layout, set->b, lane), b);
-        bounds = (box){lower_of(bounds.low, lower_of(old_a, old_b)), higher_of(bounds.high, higher_of(old_a, old_b))};
-    }
-    const wi near = wi_and(wi_or(colliding, fast), boxes_overlap(bounds, shape->bounds));
-    if (!wi_any(near)) {
-        return wi_set(0);
-    }
-    const link_constants link = constants_of(&pass->model->links[BLWI_CLOTH_STRETCH_LINKS], layout, set->index, lane);
-    const wf share_b = nearest_share(shape, a, wf3_sub(b, a));
+/* One point of a link, and the capsule's sphere that it is nearest. */
+typedef struct link_point {
+    wf share;
+    nearest_sphere sphere;
+    wf3 velocity; /* Relative to the sphere. */
+} link_point;
+
+WIDE_INLINE link_point point_at(const capsule* shape, const link_move* link, wf share_b) {
     const wf share_a = wf_sub(wf_set(1.0f), share_b);
-    const wf3 point = add_scaled(wf3_scale(a, share_a), b, share_b);
-    const wf3 before = add_scaled(wf3_scale(end_load(pass->previous, layout, set->a, lane), share_a),
-                                  end_load(pass->previous, layout, set->b, lane), share_b);
+    const wf3 point = add_scaled(wf3_scale(link->a, share_a), link->b, share_b);
+    const wf3 before = add_scaled(wf3_scale(link->old_a, share_a), link->old_b, share_b);
     const nearest_sphere sphere = find_sphere(shape, shape->is_tapered, point);
-    const wf3 velocity = relative_velocity(shape, sphere, wf3_sub(point, before));
+    return (link_point){share_b, sphere, relative_velocity(shape, sphere, wf3_sub(point, before))};
+}
 
-    /* A link that is nearest at an end is left to that particle. */
-    const wi is_between = wf_greater(wf_mul(share_a, share_b), wf_zero());
-    const wi is_inside = wf_less(wf3_dot(sphere.outward, sphere.outward), wf_mul(sphere.radius, sphere.radius));
-    wi touching = wi_and(wi_and(colliding, is_between), is_inside);
-    if (wi_any(may_sweep)) {
-        const wi is_hit = wi_and(is_fast(velocity, sphere.radius), has_swept(sphere, velocity));
-        touching = wi_or(touching, wi_and(wi_and(may_sweep, wf_greater(link.rest, wf_zero())), is_hit));
-    }
-    if (!wi_any(wi_and(near, touching))) {
-        return wi_set(0);
-    }
-    /* A link leaves at right angles to itself, on the side that it came from. */
-    const wf3 gap = wf3_sub(b, a);
-    const wf3 came_from = wf3_sub(sphere.outward, velocity);
-    const wf3 across = wf3_sub(came_from, wf3_scale(gap, wf_div(wf3_dot(came_from, gap), safe_square(gap))));
-    contact hit = sphere_contact(sphere, velocity, wf3_select(is_between, across, came_from));
-    touching = wi_and(wi_and(near, touching), wf_greater(hit.depth, wf_zero()));
-
-    const wi is_deep = wi_and(touching, wf_greater(hit.depth, wf_mul(sphere.radius, wf_set(FAST))));
-
-    /* A link may begin to collide when it is deep inside, so an overlap goes no faster than the capsule moves. */
-    const bool takes_all = pass->forces->collides_edges;
-    const wf approach = wf_max(wf_negate(wf3_dot(hit.velocity, hit.normal)), wf_zero());
-    const wf speed = safe_length(add_scaled(shape->a_velocity, shape->axis_velocity, sphere.along));
-    const wf recovery = wf_mul_add(hit.depth, wf_set(takes_all ? RECOVERY : 0.0f), speed);
-    hit.depth = wf_min(hit.depth, wf_add(approach, recovery));
-    const response by = respond(hit, takes_all ? shape->friction : wf_zero());
-
+/* Shares a response at one point of a link between its ends. */
+WIDE_INLINE void push_ends(const cloth_pass* pass, blwi_cloth_layout layout, const link_set* set, size_t lane,
+                           link_constants link, wf share_b, wi touching, response by) {
+    const wf share_a = wf_sub(wf_set(1.0f), share_b);
     /* The floor keeps a contact beside a pin from flinging the other end. Equal masses never reach it. */
     const wf lever_a = wf_mul(link.weight_a, share_a);
     const wf lever_b = wf_mul(link.weight_b, share_b);
@@ -222,6 +192,62 @@ WIDE_INLINE wi collide_set(const cloth_pass* pass, blwi_cloth_layout layout, con
     end_add(pass->position, layout, set->b, lane, touching, wf3_scale(by.push, wf_mul(lever_b, scale)));
     end_add(pass->previous, layout, set->a, lane, touching, wf3_scale(by.previous_push, wf_mul(lever_a, scale)));
     end_add(pass->previous, layout, set->b, lane, touching, wf3_scale(by.previous_push, wf_mul(lever_b, scale)));
+}
+
+/* Gives the lanes in which the link was deep inside. */
+WIDE_INLINE wi collide_set(const cloth_pass* pass, blwi_cloth_layout layout, const blwi_cloth_links* list,
+                           const link_set* set, size_t lane, const capsule* shape, wi fast) {
+    const link_move move = {
+        end_load(pass->position, layout, set->a, lane), end_load(pass->position, layout, set->b, lane),
+        end_load(pass->previous, layout, set->a, lane), end_load(pass->previous, layout, set->b, lane)};
+    const box swept = {lower_of(lower_of(move.a, move.b), lower_of(move.old_a, move.old_b)),
+                       higher_of(higher_of(move.a, move.b), higher_of(move.old_a, move.old_b))};
+    const wi colliding = wi_and(shape->present, wi_load(set->colliding + lane));
+    wi near = wi_and(wi_or(colliding, fast), boxes_overlap(swept, shape->bounds));
+    if (!wi_any(near)) {
+        return wi_set(0);
+    }
+    const link_constants link = constants_of(list, layout, set->index, lane);
+    near = wi_and(near, wf_greater(link.rest, wf_zero()));
+    const wf3 gap = wf3_sub(move.b, move.a);
+    link_point at = point_at(shape, &move, nearest_share(shape, move.a, gap));
+
+    /* A link that is nearest at an end is left to that particle. */
+    const wi is_between = wf_greater(wf_mul(wf_sub(wf_set(1.0f), at.share), at.share), wf_zero());
+    const wf radius = at.sphere.radius;
+    const wi is_inside = wf_less(wf3_dot(at.sphere.outward, at.sphere.outward), wf_mul(radius, radius));
+    wi touching = wi_and(wi_and(colliding, is_between), is_inside);
+    if (wi_any(fast)) {
+        touching =
+            wi_or(touching, wi_and(wi_and(fast, is_fast(at.velocity, radius)), has_swept(at.sphere, at.velocity)));
+    }
+    const wi suspect = wi_and(near, may_have_crossed(shape, &move, at.sphere.outward));
+    crossing through = {wi_set(0), at.share, gap};
+    if (WIDE_RARELY(wi_any(suspect))) {
+        through = find_crossing(shape, &move);
+        through.found = wi_and(through.found, suspect);
+        at = point_at(shape, &move, wf_select(through.found, through.share, at.share));
+    }
+    touching = wi_or(wi_and(near, touching), through.found);
+    if (!wi_any(touching)) {
+        return wi_set(0);
+    }
+    /* A link leaves at right angles to itself, on the side that it came from. */
+    const wf3 came_from = wf3_sub(at.sphere.outward, at.velocity);
+    const wf3 across = wf3_sub(came_from, wf3_scale(gap, wf_div(wf3_dot(came_from, gap), safe_square(gap))));
+    const wf3 side = wf3_select(through.found, through.side, wf3_select(is_between, across, came_from));
+    contact hit = sphere_contact(at.sphere, at.velocity, side);
+    touching = wi_and(touching, wf_greater(hit.depth, wf_zero()));
+    const wi is_deep = wi_and(touching, wf_greater(hit.depth, wf_mul(at.sphere.radius, wf_set(FAST))));
+
+    /* A link may begin to collide when it is deep inside, so an overlap goes no faster than the capsule moves. */
+    const bool is_garment = pass->forces->collides_edges;
+    const wf approach = wf_max(wf_negate(wf3_dot(hit.velocity, hit.normal)), wf_zero());
+    const wf speed = safe_length(add_scaled(shape->a_velocity, shape->axis_velocity, at.sphere.along));
+    const wf recovery = wf_mul_add(hit.depth, wf_set(is_garment ? RECOVERY : 0.0f), speed);
+    hit.depth = wf_select(through.found, hit.depth, wf_min(hit.depth, wf_add(approach, recovery)));
+    push_ends(pass, layout, set, lane, link, at.share, touching,
+              respond(hit, is_garment ? shape->friction : wf_zero()));
     return is_deep;
 }
 
@@ -234,37 +260,50 @@ WIDE_INLINE void sweep_bounds(capsule* shape) {
 }
 
 /* A link across a seam joins two lanes, so all the lanes of a set are done before the next set, in every tier. */
-WIDE_INLINE void collide_sets(const cloth_pass* pass, blwi_cloth_layout layout, const link_set* sets, size_t count,
-                              const blwi_cloth_collider* collider, int32_t deep[LANES]) {
+WIDE_INLINE void collide_sets(const cloth_pass* pass, blwi_cloth_layout layout, link_choice choice,
+                              const link_set* sets, size_t count, const blwi_cloth_collider* collider,
+                              int32_t deep[LANES]) {
     capsule shapes[GROUPS];
     wi fast[GROUPS];
     wi any = wi_set(0);
     for (size_t lane = 0; lane < LANES; lane += WIDE) {
         const wi present = lanes_of_kind(collider, lane, wi_load(pass->active + lane), BLWI_CLOTH_CAPSULE);
         shapes[lane / WIDE] = capsule_of(pass, collider, lane, present);
-        fast[lane / WIDE] = fast_capsules(pass, collider, lane);
+        fast[lane / WIDE] = choice.takes_fast ? fast_capsules(pass, collider, lane) : wi_set(0);
         sweep_bounds(&shapes[lane / WIDE]);
         any = wi_or(any, present);
     }
     for (size_t i = wi_any(any) ? 0 : count; i < count; i++) {
         for (size_t lane = 0; lane < LANES; lane += WIDE) {
-            const wi is_deep = collide_set(pass, layout, &sets[i], lane, &shapes[lane / WIDE], fast[lane / WIDE]);
+            const wi is_deep =
+                collide_set(pass, layout, choice.list, &sets[i], lane, &shapes[lane / WIDE], fast[lane / WIDE]);
             wi_store(deep + lane, wi_or(wi_load(deep + lane), is_deep));
         }
     }
 }
 
+WIDE_INLINE void collide_kind(const cloth_pass* pass, blwi_cloth_layout layout, link_choice choice, link_set* sets,
+                              int32_t deep[LANES]) {
+    const size_t link_count = choice.list->count;
+    for (size_t first = 0; first < link_count; first += RUN_LINKS) {
+        const size_t end = link_count - first < RUN_LINKS ? link_count : first + RUN_LINKS;
+        const size_t count = list_sets(pass, layout, choice, first, end, sets);
+        for (size_t i = 0; count > 0 && i < pass->forces->collider_count; i++) {
+            collide_sets(pass, layout, choice, sets, count, &pass->block->colliders[i], deep);
+        }
+    }
+}
+
 /* A long push may drag the link before it in again, so the instances that had one go round again. */
-WIDE_INLINE void collide_in_layout(cloth_pass pass, blwi_cloth_layout layout, bool lists_all, link_set* sets) {
-    const size_t link_count = pass.model->links[BLWI_CLOTH_STRETCH_LINKS].count;
+WIDE_INLINE void collide_in_layout(cloth_pass pass, blwi_cloth_layout layout, bool is_any_fast, link_set* sets) {
+    const bool is_garment = pass.forces->collides_edges;
+    const size_t first_kind = is_garment ? BLWI_CLOTH_SHEAR_LINKS : BLWI_CLOTH_STRETCH_LINKS;
     for (int round = 0; round < MAX_ROUNDS && any_set(pass.active); round++) {
         int32_t deep[LANES] = {0};
-        for (size_t first = 0; first < link_count; first += RUN_LINKS) {
-            const size_t end = link_count - first < RUN_LINKS ? link_count : first + RUN_LINKS;
-            const size_t count = list_sets(&pass, layout, first, end, lists_all, sets);
-            for (size_t i = 0; count > 0 && i < pass.forces->collider_count; i++) {
-                collide_sets(&pass, layout, sets, count, &pass.block->colliders[i], deep);
-            }
+        for (size_t kind = first_kind; kind < BLWI_CLOTH_LINK_KINDS; kind++) {
+            const bool is_stretch = kind == BLWI_CLOTH_STRETCH_LINKS;
+            const link_choice choice = {&pass.model->links[kind], is_stretch && is_garment, is_stretch && is_any_fast};
+            collide_kind(&pass, layout, choice, sets, deep);
         }
         keep_instances(&pass, deep);
     }
@@ -283,13 +322,12 @@ void WIDE_NAME(blwi_cloth_collide_links)(const cloth_pass* pass) {
     if (!wi_any(capsules)) {
         return;
     }
-    const bool lists_all = pass->forces->collides_edges || wi_any(fast);
     link_set sets[RUN_LINKS];
     if (pass->model->layout == BLWI_CLOTH_INSTANCES) {
-        collide_in_layout(*pass, BLWI_CLOTH_INSTANCES, lists_all, sets);
+        collide_in_layout(*pass, BLWI_CLOTH_INSTANCES, wi_any(fast), sets);
     } else if (pass->model->layout == BLWI_CLOTH_STRIPS) {
-        collide_in_layout(*pass, BLWI_CLOTH_STRIPS, lists_all, sets);
+        collide_in_layout(*pass, BLWI_CLOTH_STRIPS, wi_any(fast), sets);
     } else {
-        collide_in_layout(*pass, BLWI_CLOTH_SCATTERED, lists_all, sets);
+        collide_in_layout(*pass, BLWI_CLOTH_SCATTERED, wi_any(fast), sets);
     }
 }

@@ -3,6 +3,14 @@
  * Tethers: Kim, Chentanez and Mueller, "Long Range Attachments", 2012. */
 #include "simd/cloth/cells.h"
 
+/* An instance is pinched once a plane has lifted an animated position by the first depth, and fully by the second. */
+#define PINCH_FROM 0.01f
+#define PINCH_TO 0.04f
+
+/* The share of its move that a pinched particle loses, and the distance from the plane over which that fades. */
+#define PINCH_DRAG 0.8f
+#define PINCH_HEIGHT 0.15f
+
 /* The nearest point that is no further than `reach` from the centre. Inactive lanes stay where they are. */
 WIDE_INLINE wf3 keep_within(wi active, wf3 point, wf3 centre, wf reach) {
     const wf3 inward = wf3_sub(centre, point);
@@ -43,7 +51,58 @@ WIDE_INLINE wf3 onto_circle(wf3 offset, wf3 normal, wf reach, wf radius, wf dept
     return add_scaled(wf3_scale(normal, height), unit_of(across), circle_radius);
 }
 
+/* One collider, in a group of lanes, at the end of the step. */
+typedef struct half_space {
+    wi present;
+    wf3 normal;
+    wf level;
+} half_space;
+
+WIDE_INLINE half_space half_space_of(const cloth_pass* pass, const blwi_cloth_collider* plane, size_t lane) {
+    const wi kind = wi_and(wi_load(plane->kind + lane), wi_load(pass->active + lane));
+    const wf3 normal = cell_load(plane->b.to + lane);
+    return (half_space){wi_equal(kind, wi_set(BLWI_CLOTH_PLANE)), normal,
+                        wf_add(wf3_dot(cell_load(plane->a.to + lane), normal), wf_load(plane->radius + lane))};
+}
+
+/* How far an animated position must rise for its limit to reach the plane, or if it has a backstop, to do so itself. */
+WIDE_INLINE wf sunken_depth(const cloth_pass* pass, half_space plane, size_t cell, size_t lane) {
+    const blwi_cloth_limits* limits = &pass->model->limits[cell];
+    const wi has_backstop = wf_greater(wf_load(limits->backstop_radius + lane), wf_zero());
+    const wf allowed = wf_keep(wi_not(has_backstop), wf_load(limits->max_distance + lane));
+    const wf3 animated = cell_load(pass->block->animated[cell].position.to + lane);
+    return wf_sub(wf_sub(plane.level, wf3_dot(animated, plane.normal)), allowed);
+}
+
+WIDE_INLINE wf nearness(wf depth) {
+    return wf_clamp(wf_mul_add(depth, wf_set(1 / PINCH_HEIGHT), wf_set(1.0f)), wf_zero(), wf_set(1.0f));
+}
+
+/* Cloth that its limits crush against a plane has no shape that meets its links, and each pass over them throws it
+ * another way. So it goes only a part of the way, relative to its animated position, and the passes converge. */
+static void drag_pinched(const cloth_pass* pass) {
+    for (size_t lane = 0; lane < LANES; lane += WIDE) {
+        const wf drag = wf_mul(wf_load(pass->pinch + lane), wf_set(-PINCH_DRAG));
+        for (size_t i = 0; wi_any(wf_less(drag, wf_zero())) && i < pass->forces->collider_count; i++) {
+            const half_space plane = half_space_of(pass, &pass->block->colliders[i], lane);
+            const wi pinched = wi_and(plane.present, wf_less(drag, wf_zero()));
+            const size_t cell_count = wi_any(pinched) ? pass->model->cell_count : 0;
+            for (size_t cell = 0; cell < cell_count; cell++) {
+                float* at = pass->position + cell * CELL + lane;
+                const wf3 before = cell_load(pass->previous + cell * CELL + lane);
+                const wf3 carried = path_velocity(pass, &pass->block->animated[cell].position, lane);
+                const wf3 slip = wf3_sub(wf3_sub(cell_load(at), before), carried);
+                const wf share = wf_mul(nearness(sunken_depth(pass, plane, cell, lane)),
+                                        nearness(wf_sub(plane.level, wf3_dot(before, plane.normal))));
+                cell_store_where(wi_and(pinched, can_move(pass, cell, lane)), at,
+                                 add_scaled(cell_load(at), slip, wf_mul(share, drag)));
+            }
+        }
+    }
+}
+
 void WIDE_NAME(blwi_cloth_apply_limits)(const cloth_pass* pass) {
+    drag_pinched(pass);
     for (size_t cell = 0; cell < pass->model->cell_count; cell++) {
         const blwi_cloth_limits* limits = &pass->model->limits[cell];
         const blwi_cloth_animated* target = &pass->block->animated[cell];
@@ -83,31 +142,37 @@ static void normalise_normals(const cloth_pass* pass) {
     }
 }
 
-/* A limit or a backstop that asks for a place behind a plane would fight it for ever. So an animated position is
- * lifted until its limit reaches the plane, or if it has a backstop, until it does itself. */
-static void lift_out_of_planes(const cloth_pass* pass) {
+/* A limit or a backstop that asks for a place behind a plane would fight it for ever. Gives the greatest lift. */
+WIDE_INLINE wf lift_out_of_planes(const cloth_pass* pass, size_t lane) {
+    wf greatest = wf_zero();
     for (size_t i = 0; i < pass->forces->collider_count; i++) {
-        const blwi_cloth_collider* plane = &pass->block->colliders[i];
-        for (size_t lane = 0; lane < LANES; lane += WIDE) {
-            const wi kind = wi_and(wi_load(plane->kind + lane), wi_load(pass->active + lane));
-            const wi present = wi_equal(kind, wi_set(BLWI_CLOTH_PLANE));
-            const wf3 normal = cell_load(plane->b.to + lane);
-            const wf level = wf_add(wf3_dot(cell_load(plane->a.to + lane), normal), wf_load(plane->radius + lane));
-            const size_t cell_count = wi_any(present) ? pass->model->cell_count : 0;
-            for (size_t cell = 0; cell < cell_count; cell++) {
-                const blwi_cloth_limits* limits = &pass->model->limits[cell];
-                float* at = pass->block->animated[cell].position.to + lane;
-                const wi has_backstop = wf_greater(wf_load(limits->backstop_radius + lane), wf_zero());
-                const wf allowed = wf_keep(wi_not(has_backstop), wf_load(limits->max_distance + lane));
-                const wf depth = wf_sub(wf_sub(level, wf3_dot(cell_load(at), normal)), allowed);
-                cell_store_where(wi_and(present, wf_greater(depth, wf_zero())), at,
-                                 wf3_snap(add_scaled(cell_load(at), normal, depth)));
-            }
+        const half_space plane = half_space_of(pass, &pass->block->colliders[i], lane);
+        const size_t cell_count = wi_any(plane.present) ? pass->model->cell_count : 0;
+        for (size_t cell = 0; cell < cell_count; cell++) {
+            float* at = pass->block->animated[cell].position.to + lane;
+            const wf depth = sunken_depth(pass, plane, cell, lane);
+            const wi is_sunken = wi_and(plane.present, wf_greater(depth, wf_zero()));
+            cell_store_where(is_sunken, at, wf3_snap(add_scaled(cell_load(at), plane.normal, depth)));
+            greatest = wf_max(wf_keep(is_sunken, depth), greatest);
         }
     }
+    return greatest;
 }
 
-void WIDE_NAME(blwi_cloth_prepare_limits)(const cloth_pass* pass) {
+void WIDE_NAME(blwi_cloth_prepare_limits)(cloth_pass* pass) {
     normalise_normals(pass);
-    lift_out_of_planes(pass);
+    for (size_t lane = 0; lane < LANES; lane += WIDE) {
+        const wf lift = wf_sub(lift_out_of_planes(pass, lane), wf_set(PINCH_FROM));
+        wf_store(pass->pinch + lane,
+                 wf_clamp(wf_mul(lift, wf_set(1 / (PINCH_TO - PINCH_FROM))), wf_zero(), wf_set(1.0f)));
+    }
+    if (pass->model->layout != BLWI_CLOTH_INSTANCES) {
+        float most = 0;
+        for (size_t lane = 0; lane < LANES; lane++) {
+            most = pass->pinch[lane] > most ? pass->pinch[lane] : most;
+        }
+        for (size_t lane = 0; lane < LANES; lane++) {
+            pass->pinch[lane] = most;
+        }
+    }
 }

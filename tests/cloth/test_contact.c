@@ -4,22 +4,38 @@
 
 static const blw_vec3 still_air = {0, 0, 0};
 
-/* Whether the arm is through the cape when it is 20 cm past where that hung. */
-static bool arm_passes_through(sheet_kind kind, double speed, int rate, uint32_t substeps, float radius, float height) {
-    const blw_cloth_grid grid = cape_grid(kind, 16);
-    fixture* cloth = fixture_create_as(kind, NULL, (blw_cloth_shape_desc){.grid = &grid}, 1);
-    blw_cloth_collider arm = {BLW_CLOTH_CAPSULE, .a = {-1, height, 0.1f}, .b = {1, height, 0.1f}, .radius = radius,
-                              .friction = 0.3f};
-    cloth->settings.substeps = substeps;
-    cloth->step.step = blw_frames(1, rate);
+typedef struct punch {
+    sheet_kind kind;
+    double speed;
+    int rate;
+    uint32_t substeps;
+    float radius, height;
+    uint32_t fineness; /* The cells are SPACING over this. */
+    bool collides_edges;
+    int frames_after; /* For which the arm then stands still. */
+} punch;
+
+/* Whether the arm is through the cape when it is at least 20 cm past where that hung. */
+static bool arm_passes_through(punch hit) {
+    blw_cloth_grid grid = cape_grid(hit.kind, 16 * hit.fineness);
+    grid.across.x /= (float)hit.fineness;
+    grid.down.y /= (float)hit.fineness;
+    fixture* cloth = fixture_create_as(hit.kind, NULL, (blw_cloth_shape_desc){.grid = &grid}, 1);
+    blw_cloth_collider arm = {BLW_CLOTH_CAPSULE, .a = {-1, hit.height, 0.1f}, .b = {1, hit.height, 0.1f},
+                              .radius = hit.radius, .friction = 0.3f};
+    cloth->settings.substeps = hit.substeps;
+    cloth->settings.collide_edges = hit.collides_edges;
+    cloth->step.step = blw_frames(1, hit.rate);
     cloth->step.winds = &still_air;
     cloth->step.colliders = &arm;
     cloth->step.collider_count = 1;
     run(cloth, 3);
     while (arm.a.z > -0.35f) {
-        arm.a.z = arm.b.z = fmaxf(arm.a.z - (float)(speed / rate), -0.35f);
+        const float next = arm.a.z - (float)(hit.speed / hit.rate);
+        arm.a.z = arm.b.z = hit.radius * 2 > grid.across.x ? fmaxf(next, -0.35f) : next;
         run(cloth, 1);
     }
+    run(cloth, hit.frames_after);
     /* A column that lies in front of the arm meets the half plane ahead of it an odd number of times. */
     const blw_vec3* points = points_of(cloth, 0);
     bool is_through = false;
@@ -45,21 +61,42 @@ TEST(a_fast_arm_pushes_a_cape) {
         const size_t pace = i / 8 / SHEET_KINDS;
         const double speed = 2.0 * (double)(1 + i % 4);
         const float radius = i % 8 < 4 ? 0.06f : 0.045f;
-        assert_false(arm_passes_through((sheet_kind)(i / 8 % SHEET_KINDS), speed, paces[pace].rate,
-                                        paces[pace].substeps, radius, -0.3f - 0.007f * (float)(i % 5)));
+        assert_false(
+            arm_passes_through((punch){(sheet_kind)(i / 8 % SHEET_KINDS), speed, paces[pace].rate, paces[pace].substeps,
+                                       radius, -0.3f - 0.007f * (float)(i % 5), .fineness = 1}));
     }
 }
 
 TEST(an_arm_that_moves_its_width_in_a_substep_is_caught_at_any_phase) {
     for (int i = 0; i < 16 * SHEET_KINDS; i++) {
-        assert_false(
-            arm_passes_through((sheet_kind)(i % SHEET_KINDS), 6 + 0.04 * i, 30, 2, 0.06f, -0.26f - 0.002f * (float)i));
+        assert_false(arm_passes_through((punch){(sheet_kind)(i % SHEET_KINDS), 6 + 0.04 * i, 30, 2, 0.06f,
+                                                -0.26f - 0.002f * (float)i, .fineness = 1}));
+    }
+}
+
+/* Each bar moves up to three times its width in a substep. Once one has stopped, only colliding edges hold a thin one.
+ */
+TEST(a_bar_of_any_width_is_caught_by_cells_of_any_size_in_one_substep) {
+    random_source random = {13};
+    const float radii[] = {0.06f, 0.03f, 0.015f};
+    for (uint32_t i = 0; i < 4 * SHEET_KINDS * COUNT_OF(radii) * 2; i++) {
+        const bool collides_edges = i / 9 % 2 == 0;
+        const punch hit = {.kind = (sheet_kind)(i % SHEET_KINDS),
+                           .speed = random_float(&random, 7, 8),
+                           .rate = 60,
+                           .substeps = i < 54 ? 1 : 4,
+                           .radius = radii[i / SHEET_KINDS % COUNT_OF(radii)],
+                           .height = random_float(&random, -0.33f, -0.25f),
+                           .fineness = 1 + i / 18 % 2,
+                           .collides_edges = collides_edges,
+                           .frames_after = collides_edges ? 2 : 0};
+        assert_false(arm_passes_through(hit));
     }
 }
 
 enum {
     MOST_AROUND = 32,
-    RINGS = 11
+    RINGS = 12
 };
 
 static fixture* make_skirt(uint32_t around, blw_cloth_layout layout) {
@@ -69,9 +106,9 @@ static fixture* make_skirt(uint32_t around, blw_cloth_layout layout) {
     uint32_t* next = indices;
     for (uint32_t ring = 0; ring < RINGS; ring++) {
         for (uint32_t i = 0; i < around; i++) {
-            const float radius = 0.19f + 0.02f * (float)ring;
+            const float radius = 0.19f + 0.018f * (float)ring;
             points[ring * around + i] =
-                (blw_vec3){radius * (float)cos(2 * BLWI_PI * i / around), 0.1f - 0.068f * (float)ring,
+                (blw_vec3){radius * (float)cos(2 * BLWI_PI * i / around), 0.1f - 0.064f * (float)ring,
                            radius * (float)sin(2 * BLWI_PI * i / around)};
             const uint32_t left = ring * around + i;
             const uint32_t right = ring * around + (i + 1) % around;
@@ -100,7 +137,7 @@ static void pose_leg(blw_cloth_collider leg[2], float side, double stride, doubl
                                   .radius = 0.065f,          .friction = 0.1f, .radius_b = 0.05f};
 }
 
-static size_t frames_pierced(uint32_t around, blw_cloth_layout layout, int rate, uint32_t substeps) {
+static size_t frames_pierced(uint32_t around, blw_cloth_layout layout, int rate, uint32_t substeps, double phase) {
     fixture* cloth = make_skirt(around, layout);
     blw_cloth_collider legs[4];
     blw_vec3 place = {0, 0, 0};
@@ -117,8 +154,8 @@ static size_t frames_pierced(uint32_t around, blw_cloth_layout layout, int rate,
     for (int frame = 0; frame < 4 * rate; frame++) {
         const double seconds = (double)frame / rate;
         const double effort = fmax(fmin(2 * fmin(seconds, 3 - seconds), 1), 0);
-        pose_leg(legs, -1, 12 * seconds, effort);
-        pose_leg(legs + 2, 1, 12 * seconds + BLWI_PI, effort);
+        pose_leg(legs, -1, 12 * seconds + phase, effort);
+        pose_leg(legs + 2, 1, 12 * seconds + phase + BLWI_PI, effort);
         place.z += (float)(7 * effort / rate);
         run(cloth, 1);
         const blw_vec3* points = points_in(cloth, 0, BLW_CLOTH_OWN_SPACE);
@@ -134,9 +171,12 @@ static size_t frames_pierced(uint32_t around, blw_cloth_layout layout, int rate,
 
 TEST(a_sprinters_legs_stay_inside_a_skirt) {
     for (blw_cloth_layout layout = BLW_CLOTH_LAYOUT_MANY; layout <= BLW_CLOTH_LAYOUT_LARGE; layout++) {
-        assert_int_equal(frames_pierced(24, layout, 60, 4), 0);
-        assert_int_equal(frames_pierced(16, layout, 30, 4), 0);
-        assert_int_equal(frames_pierced(MOST_AROUND, layout, 144, 2), 0);
+        assert_int_equal(frames_pierced(24, layout, 60, 4, 0), 0);
+        assert_int_equal(frames_pierced(16, layout, 30, 4, 0), 0);
+        assert_int_equal(frames_pierced(MOST_AROUND, layout, 144, 2, 0), 0);
+        for (uint32_t i = 0; i < 6; i++) {
+            assert_int_equal(frames_pierced(24 + i % 2 * 4, layout, 30, 4, 0.55 * i), 0);
+        }
     }
 }
 
@@ -297,16 +337,74 @@ TEST(a_cape_under_a_fallen_wearer_is_still_within_eight_seconds) {
     }
 }
 
+/* The wearer has sunk so far that half of its cape is animated under the floor, and it crawls or breathes. This gives
+ * the mean, over a second, of the greatest swing from one frame to the next. A fourth difference shows that and no
+ * smooth motion. */
+static double tremor_of_crouch(sheet_kind kind, blw_cloth_limit limit, uint32_t substeps, float height, float speed) {
+    enum {
+        RATE = 30,
+        ORDER = 4
+    };
+    blw_cloth_grid grid = cape_grid(kind, 16);
+    grid.down = (blw_vec3){0, -0.07f, -0.015f};
+    fixture* cloth = fixture_create_as(
+        kind, NULL, (blw_cloth_shape_desc){.grid = &grid, .limits = &limit, .limits_stride = BLW_SAME}, 1);
+    const blw_cloth_collider floor = {BLW_CLOTH_PLANE, BLW_CLOTH_ON_WORLD, .b = {0, 1, 0}, .friction = 0.5f};
+    blw_vec3 place;
+    cloth->settings.substeps = substeps;
+    cloth->step = (blw_cloth_step_desc){.count = 1,
+                                        .step = blw_frames(1, RATE),
+                                        .settings = &cloth->settings,
+                                        .positions = &place,
+                                        .winds = &still_air,
+                                        .colliders = &floor,
+                                        .collider_count = 1};
+    blw_vec3(*differences)[ORDER] = test_zeroed(cloth->info->vertex_count, sizeof *differences);
+    double sum = 0;
+    for (int frame = 0; frame < 4 * RATE; frame++) {
+        const float time = (float)frame / RATE;
+        place = (blw_vec3){speed * time, fmaxf(1.3f - 2 * time * time, height) + 0.003f * (float)sin(2.0 * time), 0};
+        run(cloth, 1);
+        const blw_vec3* points = points_of(cloth, 0);
+        float greatest = 0;
+        for (size_t v = 0; v < cloth->info->vertex_count; v++) {
+            blw_vec3 value = points[v];
+            for (size_t order = 0; order < ORDER; order++) {
+                const blw_vec3 last = differences[v][order];
+                differences[v][order] = value;
+                value = blwi_vec3_sub(value, last);
+            }
+            greatest = fmaxf(greatest, blwi_vec3_length(value) / 8);
+        }
+        sum += frame >= 3 * RATE ? greatest : 0;
+    }
+    free(differences);
+    fixture_destroy(cloth);
+    return sum / RATE;
+}
+
+TEST(limits_under_a_floor_do_not_tremble_while_the_wearer_moves) {
+    const blw_cloth_limit limits[] = {{0.05f, 0, 0}, {0.02f, 0, 0}, {0.1f, 1, 0.02f}};
+    for (uint32_t i = 0; i < 2 * SHEET_KINDS * COUNT_OF(limits); i++) {
+        const double tremor =
+            tremor_of_crouch((sheet_kind)(i % SHEET_KINDS), limits[i / SHEET_KINDS % COUNT_OF(limits)],
+                             i % 2 == 0 ? 4 : 2, 0.45f + 0.015f * (float)i, 0.1f * (float)(i % 4));
+        assert_near(tremor, 0, 2.5e-3);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_fast_arm_pushes_a_cape),
         cmocka_unit_test(an_arm_that_moves_its_width_in_a_substep_is_caught_at_any_phase),
+        cmocka_unit_test(a_bar_of_any_width_is_caught_by_cells_of_any_size_in_one_substep),
         cmocka_unit_test(a_sprinters_legs_stay_inside_a_skirt),
         cmocka_unit_test(a_bar_thinner_than_the_cells_holds_a_sheet_only_if_edges_collide),
         cmocka_unit_test(a_tapered_capsule_puts_particles_on_its_surface),
         cmocka_unit_test(a_backstop_does_not_push_a_particle_past_its_limit),
         cmocka_unit_test(limits_backstops_and_colliders_in_conflict_settle),
         cmocka_unit_test(a_cape_under_a_fallen_wearer_is_still_within_eight_seconds),
+        cmocka_unit_test(limits_under_a_floor_do_not_tremble_while_the_wearer_moves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

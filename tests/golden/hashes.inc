@@ -6,7 +6,7 @@
 {"compressed_poses", UINT64_C(0x08d6680101d688a3)},
 {"steered_poses", UINT64_C(0x660faff7e3e0e087)},
 {"cloth", UINT64_C(0x55303d16ddafa84d)},
-{"cloth_options", UINT64_C(0x696e1bc8bf099fd7)},
+{"cloth_options", UINT64_C(0xd72ff04cd8b6ee4c)},
 {"scheduler", UINT64_C(0x9fda39121d6cf30e)},
 {"tweens", UINT64_C(0x85a8a33b2bdbdff1)},
 {"tween_motions", UINT64_C(0xbba9ca264e9b6dfd)},
