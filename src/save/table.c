@@ -103,10 +103,19 @@ static bool reaches(const blwi_symbol_key* low, const blwi_symbol_key* high) {
     return low->code == high->code && (high->address - low->address < low->extent || high->address == low->address);
 }
 
-/* An import of one would undo the other's. */
-static bool are_one_object(const blwi_symbol* a, const blwi_symbol* b) {
-    return a->part != NULL && a->part == b->part && a->address == b->address && a->extent == 0 && b->extent == 0 &&
-           !a->part->has_ranges;
+/* The name of another symbol that adds this one's object, or NULL. An import of one would undo the other's. */
+static const char* twin_of(const blw_save_table* table, const blwi_symbol_key* key) {
+    const blwi_symbol* symbol = &table->symbols.items[key->symbol];
+    if (symbol->part == NULL || symbol->part->has_ranges || key->extent > 0) {
+        return NULL;
+    }
+    for (; key->outer != BLW_NONE; key = &table->keys.items[key->outer]) {
+        const blwi_symbol* other = &table->symbols.items[table->keys.items[key->outer].symbol];
+        if (other->part == symbol->part && other->address == symbol->address && other->extent == 0) {
+            return blwi_symbol_name(table, other);
+        }
+    }
+    return NULL;
 }
 
 static blw_result link_to_outer(blw_save_table* table, uint32_t place, blw_error* error) {
@@ -124,8 +133,8 @@ static blw_result link_to_outer(blw_save_table* table, uint32_t place, blw_error
     const char* second = blwi_names_get(&table->names, outer->symbol);
     BLWI_REQUIRE(blwi_extent_holds(outer->extent, key->address - outer->address, key->extent), error,
                  "the table's \"%.64s\" and \"%.64s\" overlap, and neither lies within the other", second, first);
-    BLWI_REQUIRE(!are_one_object(&table->symbols.items[key->symbol], &table->symbols.items[outer->symbol]), error,
-                 "the table's \"%.64s\" and \"%.64s\" add the same object", first, second);
+    const char* twin = twin_of(table, key);
+    BLWI_REQUIRE(twin == NULL, error, "the table's \"%.64s\" and \"%.64s\" add the same object", first, twin);
     return BLW_OK;
 }
 
