@@ -15,13 +15,18 @@ foreach(source ${examples})
     billow_add_example(${name} ${source})
 endforeach()
 
-# The README's example, as it stands there.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md)
-file(READ ${PROJECT_SOURCE_DIR}/README.md readme)
-string(REGEX MATCH "```c\n([^`]*)```" readme "${readme}")
-file(GENERATE OUTPUT readme.c CONTENT "${CMAKE_MATCH_1}")
-billow_add_example(readme ${CMAKE_CURRENT_BINARY_DIR}/readme.c)
-set_tests_properties(examples/readme PROPERTIES PASS_REGULAR_EXPRESSION "^50\\.0\n$")
+# A page's first example, as it stands there, and the line that it must print.
+function(billow_add_page_example name page output)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${page})
+    file(READ ${PROJECT_SOURCE_DIR}/${page} text)
+    string(REGEX MATCH "```c\n([^`]*)```" text "${text}")
+    file(GENERATE OUTPUT ${name}.c CONTENT "${CMAKE_MATCH_1}")
+    billow_add_example(${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+    set_tests_properties(examples/${name} PROPERTIES PASS_REGULAR_EXPRESSION "^${output}\n$")
+endfunction()
+
+billow_add_page_example(readme README.md "50\\.0")
+billow_add_page_example(save_game docs/saving.md "1, then 3")
 
 if(TARGET billow::command AND NOT CMAKE_CROSSCOMPILING)
     add_subdirectory(baked)

@@ -24,9 +24,9 @@
  * themselves, except that batch calls may run at once on disjoint ranges.
  *
  * Rollback. An object with state has _snapshot_size, _save, _restore and _hash. A snapshot is for the object that
- * saved it, in the running process; it is not a file format. Restoring allocates nothing. It runs no callback, except
- * that a driver calls its custom players' restore functions. A hash covers no address, so two machines can compare
- * theirs. */
+ * saved it, in the running process; for a file, see save.h. Restoring allocates nothing. It runs no callback, except
+ * that a driver calls its custom players' restore functions. It refuses a snapshot in which a count, a link or an
+ * address has changed. A hash covers no address, so two machines can compare theirs. */
 #ifndef BILLOW_BASE_H
 #define BILLOW_BASE_H
 
