@@ -1,5 +1,5 @@
 // Billow's engines for the pose workloads.
-#include "pose/rig.hpp"
+#include "pose/crowd.hpp"
 
 #include <algorithm>
 #include <span>
@@ -9,38 +9,6 @@ namespace {
 
 struct alignas(32) AlignedGroup {
     blw_joint_group joints;
-};
-
-class Character {
-public:
-    Character(const blw_context& context, const Rig& rig, float clip_tolerance = 0) {
-        blw_error error;
-        const blw_skeleton_desc skeleton_desc = {static_cast<uint32_t>(rig.parents.size()), rig.parents.data(), nullptr,
-                                                 rig.rest.data()};
-        blw_skeleton* skeleton = nullptr;
-        require(blw_skeleton_create(&context, &skeleton_desc, &skeleton, &error), error);
-        skeleton_.reset(skeleton);
-        blw_pose_clips_desc clips_desc = {};
-        clips_desc.skeleton = skeleton;
-        clips_desc.timeline = rig.timeline.get();
-        clips_desc.tracks = rig.tracks.data();
-        clips_desc.tolerance = clip_tolerance;
-        clips_desc.shell = shell;
-        blw_pose_clips* clips = nullptr;
-        require(blw_pose_clips_create(&context, &clips_desc, &clips, &error), error);
-        clips_.reset(clips);
-    }
-
-    const blw_skeleton* skeleton() const { return skeleton_.get(); }
-    const blw_pose_clips* clips() const { return clips_.get(); }
-
-    std::map<std::string, double> counters() const {
-        return {{"clip_bytes", static_cast<double>(blw_pose_clips_bytes(clips()))}};
-    }
-
-private:
-    Owned<blw_skeleton, blw_skeleton_destroy> skeleton_;
-    Owned<blw_pose_clips, blw_pose_clips_destroy> clips_;
 };
 
 class Sampling final : public Engine {
@@ -78,81 +46,6 @@ private:
     Starts starts_;
     size_t count_;
     std::vector<AlignedGroup> poses_;
-};
-
-class Crowd : public Engine {
-public:
-    Crowd(const blw_context& context, const Rig& rig, size_t count, float clip_tolerance = 0)
-        : character_(context, rig, clip_tolerance), members_(make_members(rig, count)),
-          scratch_(blw_crowd_scratch_size(character_.skeleton(), most_layers)),
-          palettes_(count * rig.inverse_binds.size()) {
-        const blw_skin_desc desc = {character_.skeleton(), static_cast<uint32_t>(rig.skin_joints.size()),
-                                    rig.skin_joints.data(), rig.inverse_binds.data(), BLW_MATRIX_3X4};
-        blw_skin* skin = nullptr;
-        blw_error error;
-        require(blw_skin_create(&context, &desc, &skin, &error), error);
-        skin_.reset(skin);
-    }
-
-    void iterate() override {
-        const blw_layer layers[] = {layer(0), layer(1)};
-        animate(layers, skinned());
-    }
-
-    double items() const override { return static_cast<double>(members_.size() * blw_skin_joint_count(skin_.get())); }
-    std::vector<float> result() override { return palettes_; }
-    std::map<std::string, double> counters() override { return character_.counters(); }
-
-protected:
-    const Character& character() const { return character_; }
-    size_t count() const { return members_.size(); }
-
-    static constexpr size_t most_layers = 5;
-
-    blw_layer layer(size_t index) const {
-        blw_layer layer = {};
-        layer.clips = character_.clips();
-        layer.batch.started = &members_[0].started[index];
-        layer.batch.clips = &members_[0].clips[index];
-        layer.batch.wrap = BLW_LOOP;
-        layer.weights = &members_[0].weights[index];
-        layer.batch.started_stride = layer.batch.clips_stride = layer.weights_stride = sizeof(Member);
-        return layer;
-    }
-
-    blw_crowd next_frame(std::span<const blw_layer> layers) {
-        now_ += step;
-        blw_crowd crowd = {};
-        crowd.skeleton = character_.skeleton();
-        crowd.now = now_;
-        crowd.count = members_.size();
-        crowd.layers = layers.data();
-        crowd.layer_count = layers.size();
-        crowd.scratch = scratch_.data();
-        crowd.scratch_size = scratch_.size();
-        return crowd;
-    }
-
-    void animate(std::span<const blw_layer> layers, const blw_matrix_output& output) {
-        const blw_crowd crowd = next_frame(layers);
-        blw_error error;
-        require(blw_crowd_animate(&crowd, &output, 1, &error), error);
-    }
-
-    blw_matrix_output skinned() {
-        blw_matrix_output output = {};
-        output.skin = skin_.get();
-        output.data = palettes_.data();
-        return output;
-    }
-
-private:
-    Character character_;
-    Owned<blw_skin, blw_skin_destroy> skin_;
-    std::vector<Member> members_;
-    std::vector<char> scratch_;
-    std::vector<float> palettes_;
-    blw_time now_ = epoch();
 };
 
 // Runs every kernel: each kind of layer, root motion taken out, a socket, and skinning as a stage of its own.
@@ -381,14 +274,6 @@ private:
     blw_joint root_;
     std::vector<blw_transform> motions_;
 };
-
-// A rig is made only if one of its benchmarks runs.
-template <typename Workload, typename... Options>
-void add_workload(const std::string& name, const std::function<const Rig&()>& rig, Options... options) {
-    add_billow("pose/" + name, {characters}, [=](const blw_context& context, size_t count) {
-        return std::make_unique<Workload>(context, rig(), count, options...);
-    });
-}
 
 void add_entries() {
     for (const bool seeks : {false, true}) {
