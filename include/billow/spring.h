@@ -29,7 +29,7 @@ typedef struct blw_spring_desc {
 } blw_spring_desc;
 
 /* No number in an array, however wild, is unsafe. Where one is NaN or beyond +-1e30, a target or a velocity counts as
- * 0, and a value as its target. */
+ * 0, and a value as its target. Any of the three that is under 1e-18 in size counts as 0. */
 typedef struct blw_spring_batch {
     /* Each spring moves for now - started, or not at all if that is negative. With no `started`, `now` is the step. */
     blw_time now;

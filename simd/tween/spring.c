@@ -8,14 +8,17 @@
  */
 #define LEAST_AMOUNT 1e-18f
 
-/* 0 before the start. The high word is capped at 11 days, and the low one has too many bits for one conversion. */
+/* 0 before the start. A difference that overflows counts as the largest. The low word has too many bits for one
+ * conversion. */
 WIDE_INLINE wf seconds_since(int64_t now, const int64_t* started) {
     const wd ticks = wd_sub_bits(wd_set_bits((uint64_t)now), wd_load(started));
     const wi low = wd_low(ticks);
-    const wi high = wi_min(wd_high(ticks), wi_set(1 << 12));
-    const wf coarse = wf_mul_add(wf_from_int(high), wf_set(0x1p24f), wf_from_int(wi_shift_right(low, 8)));
+    const wi high = wd_high(ticks);
+    const wi start_sign = wd_high(wd_load(started));
+    const wi is_early = wi_is_negative(now < 0 ? wi_or(high, wi_not(start_sign)) : wi_and_not(high, start_sign));
+    const wf coarse = wf_mul_add(wf_from_int(wi_select(wi_is_negative(high), wi_set(INT32_MAX), high)), wf_set(0x1p24f), wf_from_int(wi_shift_right(low, 8)));
     const wf sum = wf_mul_add(coarse, wf_set(0x1p8f), wf_from_int(wi_and(low, wi_set(0xFF))));
-    return wf_keep(wi_greater(high, wi_set(-1)), wf_mul(sum, wf_set(SECONDS_PER_TICK)));
+    return wf_keep(wi_not(is_early), wf_mul(sum, wf_set(SECONDS_PER_TICK)));
 }
 
 WIDE_INLINE wf flush(wf amount) {

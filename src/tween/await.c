@@ -8,12 +8,16 @@
 /* No entity's, so that stopping an owner's tasks does not end other coroutines' waits. */
 #define TASK_OWNER UINT64_MAX
 
-static void wake(void* scheduler, uint64_t id, bool finished) {
-    const blw_task task = {id};
-    if (!blw_task_is_live(scheduler, task)) {
-        return;
-    }
-    if (finished) {
+/* The task that stands for a root, or zero. If only one of the two has been restored, the handle may be another's. */
+static blw_task task_of(const blw_tween_pool* pool, uint32_t root) {
+    const blw_task task = {blwi_tween_extras_of(pool, root)->awaited_task};
+    return blwi_task_key(pool->waker.scheduler, pool->waker.extension, task) == root ? task : (blw_task){0};
+}
+
+static void wake(const blw_tween_pool* pool, uint32_t root) {
+    blw_scheduler* scheduler = pool->waker.scheduler;
+    const blw_task task = task_of(pool, root);
+    if (task.id != 0 && pool->tweens[root].state == BLW_PLAYER_FINISHED) {
         blwi_task_finish(scheduler, task, blw_scheduler_now(scheduler));
     } else {
         blw_task_stop(scheduler, task);
@@ -30,8 +34,12 @@ static void ignore_stop(void* pool, uint32_t root) {
     (void)root;
 }
 
-static void forget_scheduler(void* pool) {
-    ((blw_tween_pool*)pool)->waker = (blwi_tween_waker){0};
+static void forget_scheduler(void* self) {
+    blw_tween_pool* pool = self;
+    pool->waker = (blwi_tween_waker){0};
+    for (uint32_t slot = 0; slot < pool->handles.touched; slot++) {
+        pool->extras[slot].awaited_task = 0;
+    }
 }
 
 blw_result blw_tween_pool_attach(blw_tween_pool* pool, blw_scheduler* scheduler, blw_error* error) {
@@ -46,10 +54,6 @@ blw_result blw_tween_pool_attach(blw_tween_pool* pool, blw_scheduler* scheduler,
     uint32_t id;
     BLWI_TRY(blwi_scheduler_attach(scheduler, &extension, &id, error));
     pool->waker = (blwi_tween_waker){scheduler, id, wake, detach};
-    /* An earlier scheduler's handles could name this one's tasks. */
-    for (uint32_t slot = 0; slot < pool->handles.touched; slot++) {
-        pool->extras[slot].awaited_task = 0;
-    }
     return BLW_OK;
 }
 
@@ -64,8 +68,8 @@ blw_yield blw_yield_to_tween(blw_coroutine* co, blw_tween_pool* pool, blw_tween 
     if (pool->tweens[root].parent != BLW_NONE) {
         return blw_yield_failure(co, "the awaited tween is an item of a sequence");
     }
-    blw_task task = {blwi_tween_extras_of(pool, root)->awaited_task};
-    if (!blw_task_is_live(co->scheduler, task) &&
+    blw_task task = task_of(pool, root);
+    if (task.id == 0 &&
         blwi_task_open(co->scheduler, pool->waker.extension, TASK_OWNER, root, &task, NULL) != BLW_OK) {
         return blw_yield_failure(co, "the scheduler is full, and an awaited tween takes a task");
     }

@@ -28,6 +28,7 @@ struct blw_driver {
     blw_player* players;
     uint32_t* positions; /* Perhaps too high, if past `positions_known`. */
     uint32_t* hashes;
+    bool* is_tracked;
     blwi_index index;
 
     uint32_t* free_entries;

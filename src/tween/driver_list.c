@@ -13,6 +13,7 @@ static void lay_out(blw_driver* driver, blwi_layout* layout) {
     driver->players = blwi_layout_take(layout, driver->room, sizeof *driver->players);
     driver->positions = blwi_layout_take(layout, driver->room, sizeof *driver->positions);
     driver->hashes = blwi_layout_take(layout, driver->room, sizeof *driver->hashes);
+    driver->is_tracked = blwi_layout_take(layout, driver->room, sizeof *driver->is_tracked);
     driver->free_entries = blwi_layout_take(layout, driver->room, sizeof *driver->free_entries);
 }
 
@@ -60,19 +61,21 @@ static uint32_t position_of(blw_driver* driver, uint32_t entry) {
     return driver->positions[entry];
 }
 
+/* The player's newest entry, which may be free, or BLW_NONE. Any older one is. */
+static uint32_t find_entry(const blw_driver* driver, blw_player player, uint32_t hash) {
+    uint32_t entry = blwi_index_first(&driver->index, hash);
+    while (entry != BLW_NONE && (driver->hashes[entry] != hash || driver->players[entry].id != player.id ||
+                                 !share_a_run(driver->players[entry], player))) {
+        entry = blwi_index_next(&driver->index, entry);
+    }
+    return entry;
+}
+
 /* The player's position or its hole, or BLW_NONE. An entry that is free has no position that leads back to it. */
 static uint32_t find_position(blw_driver* driver, blw_player player, uint32_t hash) {
-    for (uint32_t entry = blwi_index_first(&driver->index, hash); entry != BLW_NONE;
-         entry = blwi_index_next(&driver->index, entry)) {
-        if (driver->hashes[entry] == hash && driver->players[entry].id == player.id &&
-            share_a_run(driver->players[entry], player)) {
-            const uint32_t position = position_of(driver, entry);
-            if (position < driver->used && driver->entries[position] == entry) {
-                return position;
-            }
-        }
-    }
-    return BLW_NONE;
+    const uint32_t entry = find_entry(driver, player, hash);
+    const uint32_t position = entry != BLW_NONE ? position_of(driver, entry) : BLW_NONE;
+    return position < driver->used && driver->entries[position] == entry ? position : BLW_NONE;
 }
 
 /* A free entry stays in the index until it is taken again, when its memory is needed anyway. */
@@ -191,6 +194,7 @@ static blw_result track(blw_driver* driver, blw_player player, blw_error* error)
     driver->entries[position] = entry;
     driver->marks[position] = (uint8_t)(spent | (continues_run(driver, position, player) ? 0U : BLWI_MARK_NEW_RUN));
     driver->positions[entry] = position;
+    driver->is_tracked[entry] = true;
     driver->tracked++;
     return BLW_OK;
 }
@@ -217,6 +221,7 @@ bool blwi_driver_untrack_at(blw_driver* driver, uint32_t position) {
     }
     BLWI_ASSERT(driver->tracked > 0);
     driver->marks[position] |= BLWI_MARK_HOLE;
+    driver->is_tracked[driver->entries[position]] = false;
     driver->tracked--;
     if (position < driver->cursor) {
         driver->marks[position] |= BLWI_MARK_SPENT;
@@ -240,9 +245,8 @@ void blw_driver_clear(blw_driver* driver) {
 }
 
 bool blw_driver_is_tracking(const blw_driver* driver, blw_player player) {
-    /* A driver is for one thread at a time, and its positions are no part of what it shows. */
-    const uint32_t position = find_position((blw_driver*)driver, player, player_hash(player));
-    return position != BLW_NONE && blwi_driver_is_tracked_at(driver, position);
+    const uint32_t entry = find_entry(driver, player, player_hash(player));
+    return entry != BLW_NONE && driver->is_tracked[entry];
 }
 
 size_t blw_driver_count(const blw_driver* driver) {

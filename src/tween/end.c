@@ -2,12 +2,11 @@
 #include "tween/pool.h"
 
 void blwi_tween_wake(blw_tween_pool* pool, uint32_t root) {
-    const uint64_t task = blwi_tween_extras_of(pool, root)->awaited_task;
-    if (task != 0) {
-        pool->extras[root].awaited_task = 0;
+    if (blwi_tween_extras_of(pool, root)->awaited_task != 0) {
         if (pool->waker.scheduler != NULL) {
-            pool->waker.wake(pool->waker.scheduler, task, pool->tweens[root].state == BLW_PLAYER_FINISHED);
+            pool->waker.wake(pool, root);
         }
+        pool->extras[root].awaited_task = 0;
     }
 }
 

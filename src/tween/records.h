@@ -106,7 +106,7 @@ typedef struct blwi_layer {
 typedef struct blwi_tween_waker {
     void* scheduler;
     uint32_t extension;
-    void (*wake)(void* scheduler, uint64_t task, bool finished);
+    void (*wake)(const blw_tween_pool* pool, uint32_t root);
     void (*detach)(void* scheduler, uint32_t extension);
 } blwi_tween_waker;
 

@@ -305,6 +305,26 @@ FIXTURE_TEST(a_coroutine_is_not_resumed_until_its_tween_has_ended) {
     step(1);
 }
 
+FIXTURE_TEST(a_tween_ends_no_task_but_its_own) {
+    blw_scheduler* scheduler;
+    assert_ok(blw_scheduler_create(NULL, NULL, &scheduler, &fixture.error), fixture.error);
+    assert_ok(blw_tween_pool_attach(fixture.pool, scheduler, &fixture.error), fixture.error);
+    char before[1024];
+    assert_ok(blw_scheduler_save(scheduler, before, sizeof before, &fixture.error), fixture.error);
+    start_waiter(scheduler, start((blw_tween_desc){.duration = 3 * SECOND}));
+    step_both(scheduler, 1);
+
+    /* The second of these gets the handle that the first tween remembers. */
+    assert_ok(blw_scheduler_restore(scheduler, before, sizeof before, &fixture.error), fixture.error);
+    const blw_tween long_one = start((blw_tween_desc){.duration = 9 * SECOND});
+    start_waiter(scheduler, long_one);
+    const blw_task second = start_waiter(scheduler, long_one);
+    step_both(scheduler, 4);
+    assert_true(blw_task_is_live(scheduler, second));
+    assert_log("...");
+    blw_scheduler_destroy(scheduler);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_waiting_tween_lets_the_one_before_it_show),
@@ -316,6 +336,7 @@ int main(void) {
         cmocka_unit_test(tweens_of_dead_entities_leave_the_driver),
         cmocka_unit_test(a_callback_may_destroy_its_pool_and_its_driver),
         cmocka_unit_test(a_coroutine_is_not_resumed_until_its_tween_has_ended),
+        cmocka_unit_test(a_tween_ends_no_task_but_its_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

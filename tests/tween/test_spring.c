@@ -101,6 +101,31 @@ TEST(steps_in_place_add_up_and_come_to_rest) {
     blw_spring_destroy(spring);
 }
 
+static float value_at(const blw_spring* spring, blw_time now, blw_time started) {
+    float value = 1;
+    evaluate(spring, (blw_spring_batch){.now = now,
+                                        .started = &started,
+                                        .count = 1,
+                                        .targets = &(float){0},
+                                        .values = &value,
+                                        .new_values = &value});
+    return value;
+}
+
+TEST(a_start_may_be_any_time_however_far_from_now) {
+    blw_spring* spring = spring_of(NULL, 0.001f, 1000);
+    const double seconds = 20 * 86400.0;
+    const double slow_rate = TURN * 0.001 / (1000 + sqrt(1000.0 * 1000 - 1));
+    assert_near(value_at(spring, blw_seconds(seconds), 0), exp(-slow_rate * seconds), 1e-6);
+    assert_value(value_at(spring, SECOND, INT64_MIN), 0);
+    assert_value(value_at(spring, INT64_MAX, INT64_MIN), 0);
+    assert_value(value_at(spring, -SECOND, INT64_MIN), 0);
+    assert_value(value_at(spring, -SECOND, INT64_MAX), 1);
+    assert_value(value_at(spring, INT64_MIN, INT64_MAX), 1);
+    assert_value(value_at(spring, -SECOND, -1), 1);
+    blw_spring_destroy(spring);
+}
+
 static float wild_float(random_source* random, float low, float high) {
     static const float wild[] = {NAN, INFINITY, -INFINITY, 0, 1e-40f, -1e30f, 1e30f, 3e38f, 1e-20f};
     return random_below(random, 6) == 0 ? wild[random_below(random, COUNT_OF(wild))] : random_float(random, low, high);
@@ -235,6 +260,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(springs_follow_their_equation_at_every_damping),
         cmocka_unit_test(steps_in_place_add_up_and_come_to_rest),
+        cmocka_unit_test(a_start_may_be_any_time_however_far_from_now),
         cmocka_unit_test(wild_springs_are_finite_and_alike_on_every_backend),
         cmocka_unit_test(a_bad_spring_or_batch_is_refused_by_name),
         cmocka_unit_test(a_spring_tween_follows_the_equation_and_finishes_once_settled),
