@@ -30,6 +30,7 @@ public:
     }
 
     blw_tween_pool* get() const { return pool_.get(); }
+    blw_driver* driver() const { return driver_.get(); }
     void check(blw_result result) const { require(result, error); }
     void step() { check(blw_driver_step(driver_.get(), tween_step, &error)); }
     void seek(blw_tween tween, blw_time time) { check(blw_tween_seek(get(), tween, time, &error)); }

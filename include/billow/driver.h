@@ -5,6 +5,7 @@
 #ifndef BILLOW_DRIVER_H
 #define BILLOW_DRIVER_H
 
+#include "billow/save.h"
 #include "billow/time.h"
 
 #ifdef __cplusplus
@@ -108,6 +109,16 @@ BLW_API size_t blw_driver_snapshot_size(const blw_driver* driver);
 BLW_API blw_result blw_driver_save(const blw_driver* driver, void* buffer, size_t size, blw_error* error);
 BLW_API blw_result blw_driver_restore(blw_driver* driver, const void* buffer, size_t size, blw_error* error);
 BLW_API uint64_t blw_driver_hash(const blw_driver* driver);
+
+/* A save (save.h) has the list. Each player on it is a tween of a pool that is added too, a clip player that is, or
+ * one of yours that is named. */
+BLW_API void blw_save_add_driver(blw_save_table* table, const char* name, blw_driver* driver);
+
+/* Names your players of one type, whose objects are an array: `count` of them, `stride` bytes apart. A single object
+ * needs no stride, and may be NULL. The type's snapshot functions are not used, since what they write may hold an
+ * address: save the objects' state with blw_save_add_memory. A forged file can give a player any id. */
+BLW_API void blw_save_name_players(blw_save_table* table, const char* name, const blw_player_type* type, void* objects,
+                                   size_t count, size_t stride);
 
 #ifdef __cplusplus
 }

@@ -148,6 +148,14 @@ BLW_API blw_result blw_clip_player_start(blw_clip_player* player, blw_driver* dr
 /* The player as the driver knows it, as for blw_driver_untrack. */
 BLW_API blw_player blw_clip_player_handle(blw_clip_player* player);
 
+/* Saves an array of players, tracked or not, and names them for a driver's save. A zeroed one is fine. An import may
+ * have more of them, and zeroes the rest. */
+BLW_API void blw_save_add_clip_players(blw_save_table* table, const char* name, blw_clip_player* players, size_t count,
+                                       size_t stride);
+
+/* Names an array that clip players have as `bindings`. It is not saved, so fill it before an import. */
+BLW_API void blw_save_name_bindings(blw_save_table* table, const char* name, const blw_binding* bindings, size_t count);
+
 #ifdef __cplusplus
 }
 #endif

@@ -254,6 +254,17 @@ BLW_API blw_result blw_tween_pool_save(const blw_tween_pool* pool, void* buffer,
 BLW_API blw_result blw_tween_pool_restore(blw_tween_pool* pool, const void* buffer, size_t size, blw_error* error);
 BLW_API uint64_t blw_tween_pool_hash(const blw_tween_pool* pool);
 
+/* A save (save.h) has what a snapshot has, and each easing as it was fitted, so yours need no name. Name every
+ * callback and `user`, and the memory or the resolver of every destination. An import calls none of them, and writes
+ * no destination. The pool's capacity must reach the highest slot that the saved one had in use. If a tween is awaited,
+ * attach the pool before the import. */
+BLW_API void blw_save_add_tween_pool(blw_save_table* table, const char* name, blw_tween_pool* pool);
+
+/* The first is for an on_complete, an on_play_end or a marker's callback, and the second for an on_end. */
+BLW_API void blw_save_name_tween_callback(blw_save_table* table, const char* name, blw_tween_callback* callback);
+BLW_API void blw_save_name_tween_end_callback(blw_save_table* table, const char* name,
+                                              blw_tween_end_callback* callback);
+
 #ifdef __cplusplus
 }
 #endif

@@ -16,7 +16,8 @@ WIDE_INLINE wf seconds_since(int64_t now, const int64_t* started) {
     const wi high = wd_high(ticks);
     const wi start_sign = wd_high(wd_load(started));
     const wi is_early = wi_is_negative(now < 0 ? wi_or(high, wi_not(start_sign)) : wi_and_not(high, start_sign));
-    const wf coarse = wf_mul_add(wf_from_int(wi_select(wi_is_negative(high), wi_set(INT32_MAX), high)), wf_set(0x1p24f), wf_from_int(wi_shift_right(low, 8)));
+    const wf coarse = wf_mul_add(wf_from_int(wi_select(wi_is_negative(high), wi_set(INT32_MAX), high)), wf_set(0x1p24f),
+                                 wf_from_int(wi_shift_right(low, 8)));
     const wf sum = wf_mul_add(coarse, wf_set(0x1p8f), wf_from_int(wi_and(low, wi_set(0xFF))));
     return wf_keep(wi_not(is_early), wf_mul(sum, wf_set(SECONDS_PER_TICK)));
 }

@@ -92,6 +92,14 @@ uint32_t blwi_pool_take(blwi_pool* pool) {
     return slot;
 }
 
+void blwi_pool_take_slot(blwi_pool* pool, uint32_t slot) {
+    BLWI_ASSERT(!pool->keeps_free_list && slot < pool->capacity && !blwi_pool_is_taken(pool, slot));
+    pool->slots[slot] = (blwi_pool_slot){.generation = pool->blank_generation + 1};
+    pool->touched = slot < pool->touched ? pool->touched : slot + 1;
+    pool->live++;
+    flip_in_use(pool, slot);
+}
+
 void blwi_pool_give_back(blwi_pool* pool, uint32_t slot) {
     BLWI_ASSERT(blwi_pool_is_taken(pool, slot));
     pool->slots[slot].generation++;

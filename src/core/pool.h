@@ -48,6 +48,9 @@ void blwi_pool_free(const blw_context* context, blwi_pool* pool);
 uint32_t blwi_pool_take(blwi_pool* pool);
 void blwi_pool_give_back(blwi_pool* pool, uint32_t slot);
 
+/* Takes a blank slot of the caller's choice. */
+void blwi_pool_take_slot(blwi_pool* pool, uint32_t slot);
+
 /* Makes the free slots blank, in time proportional to their number. Their handles stay stale. */
 void blwi_pool_trim(blwi_pool* pool);
 

@@ -175,11 +175,15 @@ static void restore_nothing(blw_player player, const void* buffer, size_t size) 
     (void)size;
 }
 
-blw_player blw_tween_player(blw_tween_pool* pool, blw_tween tween) {
+const blw_player_type* blwi_tween_player_type(void) {
     static const blw_player_type type = {.advance = advance_player,
                                          .snapshot_size = no_snapshot_size,
                                          .save = save_nothing,
                                          .restore = restore_nothing,
                                          .advance_many = blwi_tween_advance_many};
-    return pool != NULL ? (blw_player){&type, pool, tween.id} : (blw_player){0};
+    return &type;
+}
+
+blw_player blw_tween_player(blw_tween_pool* pool, blw_tween tween) {
+    return pool != NULL ? (blw_player){blwi_tween_player_type(), pool, tween.id} : (blw_player){0};
 }

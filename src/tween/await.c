@@ -69,8 +69,7 @@ blw_yield blw_yield_to_tween(blw_coroutine* co, blw_tween_pool* pool, blw_tween 
         return blw_yield_failure(co, "the awaited tween is an item of a sequence");
     }
     blw_task task = task_of(pool, root);
-    if (task.id == 0 &&
-        blwi_task_open(co->scheduler, pool->waker.extension, TASK_OWNER, root, &task, NULL) != BLW_OK) {
+    if (task.id == 0 && blwi_task_open(co->scheduler, pool->waker.extension, TASK_OWNER, root, &task, NULL) != BLW_OK) {
         return blw_yield_failure(co, "the scheduler is full, and an awaited tween takes a task");
     }
     blwi_tween_make_extras(pool, root)->awaited_task = task.id;

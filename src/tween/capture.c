@@ -35,11 +35,8 @@ static void find_start(blw_tween_pool* pool, uint32_t index, bool from_site, blw
     blwi_channel_set_from(channel, &handover.value);
 }
 
-void blwi_tween_capture(blw_tween_pool* pool, uint32_t root) {
+void blwi_tween_link(blw_tween_pool* pool, uint32_t root, bool finds_starts) {
     blwi_tween* tween = &pool->tweens[root];
-    if (tween->captured) {
-        return;
-    }
     tween->captured = true;
     blwi_resolution last = {0};
     uint32_t* link = &tween->first_deferred;
@@ -49,12 +46,18 @@ void blwi_tween_capture(blw_tween_pool* pool, uint32_t root) {
             channel->deferred = true;
             *link = i;
             link = &channel->next_deferred;
-        } else {
+        } else if (finds_starts) {
             find_start(pool, i, false, &last);
         }
     }
     *link = BLW_NONE;
-    blwi_tween_defer(pool, root);
+}
+
+void blwi_tween_capture(blw_tween_pool* pool, uint32_t root) {
+    if (!pool->tweens[root].captured) {
+        blwi_tween_link(pool, root, true);
+        blwi_tween_defer(pool, root);
+    }
 }
 
 void blwi_tween_defer(blw_tween_pool* pool, uint32_t root) {

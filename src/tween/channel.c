@@ -13,7 +13,6 @@
 #define STRAIGHT_ARC 1e-4
 
 enum {
-    MAX_TARGET_SIZE = 65536,
     ROTATION_FLOATS = 4
 };
 
@@ -105,7 +104,7 @@ blw_result blwi_target_check(const blw_tween_target* target, blw_tween_motion mo
     BLWI_REQUIRE((unsigned)target->type <= BLW_TYPE_INT, error, "type is %d, which is not a blended type",
                  (int)target->type);
     const size_t size = value_size(target);
-    BLWI_REQUIRE(size > 0 && size <= MAX_TARGET_SIZE && size % sizeof(float) == 0, error,
+    BLWI_REQUIRE(size > 0 && size <= BLWI_MAX_TARGET_SIZE && size % sizeof(float) == 0, error,
                  "size is %zu, and a float array needs a multiple of 4 from 4 to 65,536", size);
     BLWI_REQUIRE(target->size == 0 || target->size == size, error, "size is %zu, and the type has %zu bytes",
                  target->size, size);
@@ -128,13 +127,7 @@ blwi_channel_site blwi_target_site(const blw_tween_target* target, uint32_t comp
 void blwi_target_channel(const blw_tween_target* target, blw_tween_motion motion, uint32_t component,
                          blwi_tween_channel* channel) {
     const size_t offset = component * sizeof(float);
-    static const blwi_tween_channel unlinked = {.next = BLW_NONE,
-                                                .earlier = BLW_NONE,
-                                                .later = BLW_NONE,
-                                                .layer = BLW_NONE,
-                                                .next_head = BLW_NONE,
-                                                .next_deferred = BLW_NONE};
-    *channel = unlinked;
+    blwi_channel_clear(channel);
     channel->site = blwi_target_site(target, component);
     channel->additive = blwi_target_is_additive(target, motion);
     channel->relative = target->mode == BLW_TARGET_RELATIVE && !channel->additive;

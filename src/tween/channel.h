@@ -9,6 +9,10 @@
 /* The size of any float in a channel, so that differences cannot overflow. */
 #define BLWI_CHANNEL_LIMIT 1e30f
 
+enum {
+    BLWI_MAX_TARGET_SIZE = 65536
+};
+
 typedef enum blwi_channel_kind {
     BLWI_CHANNEL_FLOAT,
     BLWI_CHANNEL_INT,
@@ -93,8 +97,23 @@ void blwi_channel_set_from(blwi_tween_channel* channel, const void* value);
 /* Works out what follows from the start and the end, once either has changed. */
 void blwi_channel_join_ends(blwi_tween_channel* channel);
 
+static inline size_t blwi_kind_size(uint32_t kind) {
+    return kind == BLWI_CHANNEL_ROTATION ? sizeof(blwi_channel_value) : sizeof(float);
+}
+
 static inline size_t blwi_channel_size(const blwi_tween_channel* channel) {
-    return channel->site.kind == BLWI_CHANNEL_ROTATION ? sizeof(blwi_channel_value) : sizeof(float);
+    return blwi_kind_size(channel->site.kind);
+}
+
+/* All zero, and linked to nothing. */
+static inline void blwi_channel_clear(blwi_tween_channel* channel) {
+    static const blwi_tween_channel unlinked = {.next = BLW_NONE,
+                                                .earlier = BLW_NONE,
+                                                .later = BLW_NONE,
+                                                .layer = BLW_NONE,
+                                                .next_head = BLW_NONE,
+                                                .next_deferred = BLW_NONE};
+    *channel = unlinked;
 }
 
 /* A finite float for a channel, that is not denormal. */

@@ -124,8 +124,8 @@ blw_result blwi_tween_check_room(const blw_tween_pool* pool, blw_error* error) {
     return BLW_OK;
 }
 
-uint32_t blwi_tween_take(blw_tween_pool* pool, blwi_tween_kind kind, const blwi_timing* timing,
-                         const blw_sequence_desc* options) {
+void blwi_tween_make(blw_tween_pool* pool, uint32_t slot, blwi_tween_kind kind, const blwi_timing* timing,
+                     const blw_sequence_desc* options) {
     static const blwi_tween idle = {.next_callback = BLWI_NEVER,
                                     .parent = BLW_NONE,
                                     .first_channel = BLW_NONE,
@@ -134,9 +134,6 @@ uint32_t blwi_tween_take(blw_tween_pool* pool, blwi_tween_kind kind, const blwi_
                                     .first_deferred = BLW_NONE,
                                     .first_pending = BLW_NONE,
                                     .state = BLW_PLAYER_IDLE};
-    const uint32_t slot = blwi_pool_take(&pool->handles);
-    BLWI_ASSERT(slot != BLW_NONE);
-    blwi_remains_clear(pool, slot);
     blwi_tween* tween = &pool->tweens[slot];
     *tween = idle;
     tween->timing = *timing;
@@ -154,12 +151,32 @@ uint32_t blwi_tween_take(blw_tween_pool* pool, blwi_tween_kind kind, const blwi_
         extras->owner = options->owner;
         blwi_owner_add(pool, slot);
     }
+    if (kind == BLWI_KIND_SEQUENCE) {
+        tween->depth = 1;
+        blwi_tween_make_item(pool, slot);
+    }
+}
+
+uint32_t blwi_tween_take(blw_tween_pool* pool, blwi_tween_kind kind, const blwi_timing* timing,
+                         const blw_sequence_desc* options) {
+    const uint32_t slot = blwi_pool_take(&pool->handles);
+    BLWI_ASSERT(slot != BLW_NONE);
+    blwi_remains_clear(pool, slot);
+    blwi_tween_make(pool, slot, kind, timing, options);
     return slot;
 }
 
+void blwi_tween_adopt(blw_tween_pool* pool, uint32_t slot, uint32_t channel, uint32_t number) {
+    pool->channels[channel].tween = slot;
+    pool->channels[channel].component = (uint16_t)number;
+    if (pool->channels[channel].additive) {
+        pool->tweens[slot].has_additive = true;
+        blwi_layer_join(pool, channel);
+    }
+}
+
 static void add_channels(blw_tween_pool* pool, uint32_t slot, target_list targets, blw_tween_motion motion) {
-    blwi_tween* tween = &pool->tweens[slot];
-    uint32_t* link = &tween->first_channel;
+    uint32_t* link = &pool->tweens[slot].first_channel;
     uint32_t added = 0;
     for (size_t i = 0; i < targets.count; i++) {
         const uint32_t count = blwi_target_channel_count(&targets.items[i]);
@@ -168,12 +185,7 @@ static void add_channels(blw_tween_pool* pool, uint32_t slot, target_list target
             BLWI_ASSERT(*link != BLW_NONE);
             blwi_tween_channel* channel = &pool->channels[*link];
             blwi_target_channel(&targets.items[i], motion, component, channel);
-            channel->tween = slot;
-            channel->component = (uint16_t)added++;
-            if (channel->additive) {
-                tween->has_additive = true;
-                blwi_layer_join(pool, *link);
-            }
+            blwi_tween_adopt(pool, slot, *link, added++);
             link = &channel->next;
         }
     }

@@ -2,7 +2,6 @@
 
 #include "core/assert.h"
 #include "core/error.h"
-#include "curve/curve.h"
 
 #include <math.h>
 #include <string.h>
@@ -58,7 +57,7 @@ void blwi_curves_free(const blw_context* context, blwi_curves* curves) {
     blwi_release(context, curves->scratch);
 }
 
-static uint32_t find_digest(const blwi_curves* curves, uint64_t digest) {
+uint32_t blwi_curves_find(const blwi_curves* curves, uint64_t digest) {
     uint32_t slot = blwi_index_first(&curves->by_digest, (uint32_t)digest);
     while (slot != BLW_NONE && curves->slots[slot].digest != digest) {
         slot = blwi_index_next(&curves->by_digest, slot);
@@ -113,21 +112,21 @@ static float narrow_term(double term) {
     return fabs(term) < SMALLEST_TERM ? 0.0f : (float)term;
 }
 
-static blw_result fail_full(const blwi_curves* curves, bool of_pieces, blw_error* error) {
+blw_result blwi_curves_fail_full(const blwi_curves* curves, bool of_pieces, blw_error* error) {
     return BLWI_FAIL(error, BLW_ERROR_FULL, "it does not fit in the pool's %s of %u",
                      of_pieces ? "piece_capacity" : "easing_capacity",
                      (unsigned)(of_pieces ? curves->piece_capacity : curves->capacity));
 }
 
-static blw_result find_or_store(blwi_curves* curves, blwi_curve_fit fit, uint64_t digest, uint32_t* slot,
-                                blw_error* error) {
-    *slot = find_digest(curves, digest);
+blw_result blwi_curves_store(blwi_curves* curves, blwi_curve_fit fit, uint64_t digest, uint32_t* slot,
+                             blw_error* error) {
+    *slot = blwi_curves_find(curves, digest);
     if (*slot != BLW_NONE) {
         return BLW_OK;
     }
     *slot = make_room(curves, fit.count);
     if (*slot == BLW_NONE) {
-        return fail_full(curves, has_room(curves, 0), error);
+        return blwi_curves_fail_full(curves, has_room(curves, 0), error);
     }
     BLWI_ASSERT(fit.count > 0);
     curves->stored++;
@@ -154,11 +153,11 @@ static blw_result fit(blwi_curves* curves, const blw_easing* easing, const uint6
     blwi_curve_fit fitted = {.pieces = curves->scratch};
     const blw_result result = blwi_fit_easing(easing, curves->scratch, scratch_capacity(curves), &fitted.count, error);
     if (result == BLW_ERROR_LIMIT && curves->piece_capacity < BLWI_FIT_MAX_PIECES) {
-        return fail_full(curves, true, error);
+        return blwi_curves_fail_full(curves, true, error);
     }
     BLWI_TRY(result);
     fitted.hash = blw_hash(0, fitted.pieces, fitted.count * sizeof *fitted.pieces);
-    return find_or_store(curves, fitted, digest != NULL ? *digest : fitted.hash, slot, error);
+    return blwi_curves_store(curves, fitted, digest != NULL ? *digest : fitted.hash, slot, error);
 }
 
 /* False for a bad easing, and for one with a user's function. */
@@ -182,7 +181,7 @@ static bool digest_of(blwi_curves* curves, const blw_easing* easing, uint64_t* d
 blw_result blwi_curves_take(blwi_curves* curves, const blw_easing* easing, uint32_t* slot, blw_error* error) {
     uint64_t digest = 0;
     const bool has_digest = digest_of(curves, easing, &digest);
-    *slot = has_digest ? find_digest(curves, digest) : BLW_NONE;
+    *slot = has_digest ? blwi_curves_find(curves, digest) : BLW_NONE;
     if (*slot == BLW_NONE) {
         BLWI_TRY(blw_easing_check(easing, error));
         BLWI_TRY(fit(curves, easing, has_digest ? &digest : NULL, slot, error));
@@ -193,7 +192,7 @@ blw_result blwi_curves_take(blwi_curves* curves, const blw_easing* easing, uint3
 
 blw_result blwi_curves_take_fitted(blwi_curves* curves, const blw_curve* fitted, uint32_t* slot, blw_error* error) {
     const blwi_curve_fit pieces = blwi_curve_fit_of(fitted);
-    BLWI_TRY(find_or_store(curves, pieces, pieces.hash, slot, error));
+    BLWI_TRY(blwi_curves_store(curves, pieces, pieces.hash, slot, error));
     curves->slots[*slot].users++;
     return BLW_OK;
 }
@@ -208,17 +207,24 @@ double blwi_curves_slope(const blwi_curves* curves, uint32_t slot, float x) {
     return slope * (double)piece->scale;
 }
 
-void blwi_curves_walk(blwi_snapshot* snapshot, blwi_curves* curves) {
-    const bool restoring = snapshot->restoring != NULL;
-    for (uint32_t slot = 0; restoring && slot < curves->touched; slot++) {
+void blwi_curves_clear(blwi_curves* curves) {
+    for (uint32_t slot = 0; slot < curves->touched; slot++) {
         blwi_index_forget(&curves->by_digest, (uint32_t)curves->slots[slot].digest);
     }
+    curves->touched = 0;
+    curves->stored = 0;
+    curves->pieces_used = 0;
+}
+
+void blwi_curves_walk(blwi_snapshot* snapshot, blwi_curves* curves) {
+    const bool restoring = snapshot->restoring != NULL;
     BLWI_SNAPSHOT_VALUE(snapshot, curves->touched);
     BLWI_SNAPSHOT_VALUE(snapshot, curves->stored);
     BLWI_SNAPSHOT_VALUE(snapshot, curves->pieces_used);
     blwi_snapshot_field(snapshot, curves->slots, curves->touched * sizeof *curves->slots);
     blwi_snapshot_field(snapshot, curves->easings.pieces, curves->pieces_used * sizeof *curves->easings.pieces);
     for (uint32_t slot = 0; restoring && slot < curves->touched; slot++) {
+        curves->slots[slot].users = 0;
         fill_cells(curves, slot);
         if (curves->slots[slot].piece_count > 0) {
             blwi_index_insert(&curves->by_digest, (uint32_t)curves->slots[slot].digest, slot);

@@ -6,7 +6,7 @@
 #include "billow/curve.h"
 #include "core/index.h"
 #include "core/snapshot.h"
-#include "ease/fit.h"
+#include "curve/curve.h"
 #include "simd/tween/kernels.h"
 
 typedef struct blwi_tween_curve {
@@ -46,6 +46,15 @@ typedef struct blwi_curves {
 bool blwi_curves_create(const blw_context* context, blwi_curves* curves, uint32_t capacity, uint32_t piece_capacity);
 void blwi_curves_free(const blw_context* context, blwi_curves* curves);
 
+/* BLW_NONE if no curve has the digest. */
+uint32_t blwi_curves_find(const blwi_curves* curves, uint64_t digest);
+
+/* Finds that curve, or else stores it. It counts no user. */
+blw_result blwi_curves_store(blwi_curves* curves, blwi_curve_fit fit, uint64_t digest, uint32_t* slot,
+                             blw_error* error);
+
+blw_result blwi_curves_fail_full(const blwi_curves* curves, bool of_pieces, blw_error* error);
+
 /* Checks an easing, finds or fits its curve, and counts one more user of it. */
 blw_result blwi_curves_take(blwi_curves* curves, const blw_easing* easing, uint32_t* slot, blw_error* error);
 
@@ -54,6 +63,9 @@ blw_result blwi_curves_take_fitted(blwi_curves* curves, const blw_curve* fitted,
 /* The easing's slope at x, from 0 to 1. */
 double blwi_curves_slope(const blwi_curves* curves, uint32_t slot, float x);
 
+void blwi_curves_clear(blwi_curves* curves);
+
+/* A restore is into cleared curves, and leaves their users to be counted again. */
 void blwi_curves_walk(blwi_snapshot* snapshot, blwi_curves* curves);
 
 #endif

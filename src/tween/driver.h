@@ -59,6 +59,14 @@ void blwi_driver_list_free(blw_driver* driver);
 blw_result blwi_driver_check_usable(const blw_driver* driver, blw_error* error);
 blw_result blwi_driver_check_room(const blw_driver* driver, blw_error* error);
 
+/* Whether it can be saved or restored. */
+blw_result blwi_driver_check_idle(const blw_driver* driver, blw_error* error);
+
+/* Names an array of players' objects in a save table. With a part type, it is also saved. */
+struct blwi_part_type;
+void blwi_save_add_players(blw_save_table* table, const char* name, blw_player first, size_t count, size_t stride,
+                           const struct blwi_part_type* part);
+
 /* Makes a position a hole, unless it is one. */
 bool blwi_driver_untrack_at(blw_driver* driver, uint32_t position);
 
@@ -69,6 +77,10 @@ void blwi_driver_compact(blw_driver* driver);
 
 /* For a player that is about to be tracked. */
 void blwi_driver_prefetch(const blw_driver* driver, blw_player player);
+
+static inline bool blwi_players_share_a_run(blw_player a, blw_player b) {
+    return a.object == b.object && a.type == b.type;
+}
 
 static inline bool blwi_driver_is_tracked_at(const blw_driver* driver, uint32_t position) {
     return (driver->marks[position] & BLWI_MARK_HOLE) == 0;

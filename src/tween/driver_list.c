@@ -37,13 +37,9 @@ static uint32_t player_hash(blw_player player) {
     return blwi_index_hash(player.id, (uintptr_t)player.object ^ (uint64_t)(uintptr_t)player.type << 16);
 }
 
-static bool share_a_run(blw_player a, blw_player b) {
-    return a.object == b.object && a.type == b.type;
-}
-
 static bool continues_run(const blw_driver* driver, uint32_t position, blw_player player) {
     return position > 0 && driver->entries[position - 1] != BLW_NONE &&
-           share_a_run(blwi_driver_player_at(driver, position - 1), player);
+           blwi_players_share_a_run(blwi_driver_player_at(driver, position - 1), player);
 }
 
 static void note_change(blw_driver* driver, uint64_t what) {
@@ -65,7 +61,7 @@ static uint32_t position_of(blw_driver* driver, uint32_t entry) {
 static uint32_t find_entry(const blw_driver* driver, blw_player player, uint32_t hash) {
     uint32_t entry = blwi_index_first(&driver->index, hash);
     while (entry != BLW_NONE && (driver->hashes[entry] != hash || driver->players[entry].id != player.id ||
-                                 !share_a_run(driver->players[entry], player))) {
+                                 !blwi_players_share_a_run(driver->players[entry], player))) {
         entry = blwi_index_next(&driver->index, entry);
     }
     return entry;

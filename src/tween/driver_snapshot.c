@@ -47,7 +47,7 @@ static blwi_snapshot_subject subject_of(const blw_driver* driver) {
     return (blwi_snapshot_subject){"driver", blw_hash(0, layout, sizeof layout), walk, driver};
 }
 
-static blw_result check_at_rest(const blw_driver* driver, blw_error* error) {
+blw_result blwi_driver_check_idle(const blw_driver* driver, blw_error* error) {
     BLWI_REQUIRE(driver != NULL, error, "driver is NULL");
     if (driver->disposed || driver->stepping) {
         return BLWI_FAIL(error, BLW_ERROR_STATE, "the driver cannot be saved or restored %s",
@@ -61,7 +61,7 @@ size_t blw_driver_snapshot_size(const blw_driver* driver) {
 }
 
 blw_result blw_driver_save(const blw_driver* driver, void* buffer, size_t size, blw_error* error) {
-    BLWI_TRY(check_at_rest(driver, error));
+    BLWI_TRY(blwi_driver_check_idle(driver, error));
     size_t listed = 0;
     for (uint32_t i = 0; i < driver->used; i++) {
         if (!blwi_driver_is_tracked_at(driver, i)) {
@@ -77,7 +77,7 @@ blw_result blw_driver_save(const blw_driver* driver, void* buffer, size_t size, 
 }
 
 blw_result blw_driver_restore(blw_driver* driver, const void* buffer, size_t size, blw_error* error) {
-    BLWI_TRY(check_at_rest(driver, error));
+    BLWI_TRY(blwi_driver_check_idle(driver, error));
     return blwi_snapshot_restore(subject_of(driver), buffer, size, error);
 }
 

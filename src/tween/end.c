@@ -128,21 +128,18 @@ static size_t end_ring(blw_tween_pool* pool, uint64_t owner, ending* end) {
 }
 
 static bool is_unowned_root(const blw_tween_pool* pool, uint32_t slot) {
-    return blwi_pool_is_taken(&pool->handles, slot) && pool->tweens[slot].parent == BLW_NONE &&
-           blwi_tween_extras_of(pool, slot)->owner == 0;
+    return pool->tweens[slot].parent == BLW_NONE && blwi_tween_extras_of(pool, slot)->owner == 0;
 }
 
 static size_t end_unowned(blw_tween_pool* pool, ending* end) {
-    const blwi_pool* slots = &pool->handles;
-    for (uint32_t slot = blwi_pool_next(slots, 0); slot != BLW_NONE; slot = blwi_pool_next(slots, slot + 1)) {
+    for (uint32_t slot = 0; blwi_seek_taken(&pool->handles, &slot); slot++) {
         if (is_unowned_root(pool, slot)) {
             pool->tweens[slot].marked = true;
         }
     }
     size_t count = 0;
-    for (uint32_t slot = blwi_pool_next(slots, 0); slot != BLW_NONE && !pool->doomed;
-         slot = blwi_pool_next(slots, slot + 1)) {
-        if (is_unowned_root(pool, slot) && pool->tweens[slot].marked) {
+    for (uint32_t slot = 0; blwi_seek_taken(&pool->handles, &slot); slot++) {
+        if (!pool->doomed && is_unowned_root(pool, slot) && pool->tweens[slot].marked) {
             pool->tweens[slot].marked = false;
             count += end(pool, slot);
         }

@@ -13,23 +13,35 @@ static void tell_claimant(blw_tween_pool* pool, const blwi_channel_site* site, u
     }
 }
 
+uint32_t blwi_layer_make(blw_tween_pool* pool, const blwi_channel_site* site) {
+    blwi_layer* layers = pool->layers;
+    const uint32_t made = blwi_pool_take(&pool->layer_slots);
+    BLWI_ASSERT(made != BLW_NONE);
+    pool->oldest_layer = pool->layer_slots.live > 1 ? pool->oldest_layer : made;
+    layers[made] = (blwi_layer){.site = *site, .older = made, .newer = pool->oldest_layer};
+    layers[made].older = layers[pool->oldest_layer].older;
+    layers[layers[made].older].newer = made;
+    layers[pool->oldest_layer].older = made;
+    blwi_index_insert(&pool->layer_index, blwi_site_hash(site), made);
+    tell_claimant(pool, site, made);
+    return made;
+}
+
 void blwi_layer_join(blw_tween_pool* pool, uint32_t index) {
     blwi_tween_channel* channel = &pool->channels[index];
-    channel->layer = blwi_claims_find_layer(pool, &channel->site);
-    if (channel->layer == BLW_NONE) {
-        channel->layer = blwi_pool_take(&pool->layer_slots);
-        BLWI_ASSERT(channel->layer != BLW_NONE);
-        pool->layers[channel->layer] = (blwi_layer){.site = channel->site};
-        blwi_index_insert(&pool->layer_index, blwi_site_hash(&channel->site), channel->layer);
-        tell_claimant(pool, &channel->site, channel->layer);
-    }
+    const uint32_t found = blwi_claims_find_layer(pool, &channel->site);
+    channel->layer = found != BLW_NONE ? found : blwi_layer_make(pool, &channel->site);
     pool->layers[channel->layer].users++;
 }
 
 void blwi_layer_leave(blw_tween_pool* pool, uint32_t index) {
     const blwi_tween_channel* channel = &pool->channels[index];
-    BLWI_ASSERT(channel->additive && !channel->in_layer && pool->layers[channel->layer].users > 0);
-    if (--pool->layers[channel->layer].users == 0) {
+    blwi_layer* layer = &pool->layers[channel->layer];
+    BLWI_ASSERT(channel->additive && !channel->in_layer && layer->users > 0);
+    if (--layer->users == 0) {
+        pool->layers[layer->older].newer = layer->newer;
+        pool->layers[layer->newer].older = layer->older;
+        pool->oldest_layer = pool->oldest_layer != channel->layer ? pool->oldest_layer : layer->newer;
         blwi_index_remove(&pool->layer_index, blwi_site_hash(&channel->site), channel->layer);
         blwi_tween_give_back_slot(&pool->layer_slots, channel->layer);
         tell_claimant(pool, &channel->site, BLW_NONE);

@@ -12,6 +12,16 @@
 /* Ends a public call that may have called back. True if that has freed the pool. */
 bool blwi_tween_pool_leave(blw_tween_pool* pool);
 
+/* pool_snapshot.c */
+
+blwi_snapshot_subject blwi_tween_pool_subject(const blw_tween_pool* pool);
+
+/* Whether it may be saved or restored. `pool` may be NULL. */
+blw_result blwi_tween_pool_check_idle(const blw_tween_pool* pool, blw_error* error);
+
+/* Empties the pool, even after an import that failed half-way. It calls nothing. */
+void blwi_tween_pool_clear(blw_tween_pool* pool);
+
 /* chains.c */
 
 /* Builds a root's chains and rows. Gives all its channels in the order of beginning, linked by `next_deferred`. */
@@ -74,6 +84,9 @@ void blwi_claim_lose(blw_tween_pool* pool, uint32_t index);
 
 /* layers.c */
 
+/* The newest layer, with no user yet. The pool must have room. */
+uint32_t blwi_layer_make(blw_tween_pool* pool, const blwi_channel_site* site);
+
 /* Counts an additive channel as a user of its site's layer, which is made if need be. The pool must have room. */
 void blwi_layer_join(blw_tween_pool* pool, uint32_t index);
 void blwi_layer_leave(blw_tween_pool* pool, uint32_t index);
@@ -106,6 +119,9 @@ typedef struct blwi_resolution {
 
 /* What a channel's site holds now, with no offset in it. NULL if it is gone. */
 const void* blwi_channel_present(blw_tween_pool* pool, uint32_t index, blwi_resolution* last);
+
+/* Finds a root's chains, and lists its deferred channels. The others get their start values, if asked for. */
+void blwi_tween_link(blw_tween_pool* pool, uint32_t root, bool finds_starts);
 
 /* Finds a root's chains, and the start values that are not deferred, unless it has them. */
 void blwi_tween_capture(blw_tween_pool* pool, uint32_t root);
@@ -182,7 +198,14 @@ blw_result blwi_tween_timing(const blw_tween_desc* desc, blwi_timing* timing, bl
 
 blw_result blwi_tween_check_room(const blw_tween_pool* pool, blw_error* error);
 
-/* An idle root with no channel or item. The pool must have room. */
+/* Fills a slot that is taken, and has no remains, with an idle root that has no channel or item. */
+void blwi_tween_make(blw_tween_pool* pool, uint32_t slot, blwi_tween_kind kind, const blwi_timing* timing,
+                     const blw_sequence_desc* options);
+
+/* Makes a channel the tween's, as its `number`th. The caller links it. */
+void blwi_tween_adopt(blw_tween_pool* pool, uint32_t slot, uint32_t channel, uint32_t number);
+
+/* Takes a slot, and makes a root in it. The pool must have room. */
 uint32_t blwi_tween_take(blw_tween_pool* pool, blwi_tween_kind kind, const blwi_timing* timing,
                          const blw_sequence_desc* options);
 
@@ -219,6 +242,10 @@ void blwi_prefetch_events(blw_tween_pool* pool, uint32_t first, uint32_t end, in
 
 /* For the lanes that have a resolver, which may be too few for the CPU to foresee. */
 void blwi_prefetch_sites(const blwi_lanes* lanes, uint32_t first, uint32_t end);
+
+/* advance.c */
+
+const blw_player_type* blwi_tween_player_type(void);
 
 /* advance_many.c */
 

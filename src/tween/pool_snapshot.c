@@ -4,49 +4,38 @@
 
 #include <string.h>
 
-/* The first taken slot from this one on, or BLW_NONE. */
-static uint32_t next_taken(const blwi_pool* slots, uint32_t slot) {
-    while (!blwi_pool_is_taken(slots, slot) && slot != BLW_NONE) {
-        slot = blwi_pool_next(slots, slot + 1);
-    }
-    return slot;
-}
-
-static void update_index(blwi_index* index, uint32_t hash, uint32_t slot, bool inserts) {
-    if (inserts) {
-        blwi_index_insert(index, hash, slot);
-    } else {
-        blwi_index_forget(index, hash);
-    }
-}
-
-/* Empties the indices before a restore, or fills them after it. */
-static void update_indices(blw_tween_pool* pool, bool inserts) {
-    for (uint32_t i = next_taken(&pool->channel_slots, 0); i != BLW_NONE; i = next_taken(&pool->channel_slots, i + 1)) {
+void blwi_tween_pool_clear(blw_tween_pool* pool) {
+    blwi_remains_clear_all(pool);
+    for (uint32_t i = 0; blwi_seek_taken(&pool->channel_slots, &i); i++) {
         if (pool->channels[i].claimed) {
-            update_index(&pool->claims, blwi_site_hash(&pool->channels[i].site), i, inserts);
+            blwi_index_forget(&pool->claims, blwi_site_hash(&pool->channels[i].site));
         }
     }
-    for (uint32_t i = next_taken(&pool->layer_slots, 0); i != BLW_NONE; i = next_taken(&pool->layer_slots, i + 1)) {
-        update_index(&pool->layer_index, blwi_site_hash(&pool->layers[i].site), i, inserts);
+    for (uint32_t i = 0; blwi_seek_taken(&pool->layer_slots, &i); i++) {
+        blwi_index_forget(&pool->layer_index, blwi_site_hash(&pool->layers[i].site));
     }
-    for (uint32_t i = next_taken(&pool->handles, 0); i != BLW_NONE; i = next_taken(&pool->handles, i + 1)) {
+    for (uint32_t i = 0; blwi_seek_taken(&pool->handles, &i); i++) {
         if (blwi_tween_extras_of(pool, i)->heads_owner) {
-            update_index(&pool->owners, blwi_owner_hash(pool->extras[i].owner), i, inserts);
+            blwi_index_forget(&pool->owners, blwi_owner_hash(pool->extras[i].owner));
         }
     }
+    blwi_pool_clear(&pool->channel_slots);
+    blwi_pool_clear(&pool->layer_slots);
+    blwi_pool_clear(&pool->handles);
+    blwi_curves_clear(&pool->curves);
+    blwi_lanes_clear(&pool->lanes);
 }
 
 /* The rows of the taken slots alone, a run at a time. */
 static void walk_taken(blwi_snapshot* snapshot, blwi_pool* slots, void* rows, size_t row_size) {
     blwi_pool_walk(snapshot, slots);
-    for (uint32_t first = next_taken(slots, 0); first != BLW_NONE;) {
+    for (uint32_t first = 0; blwi_seek_taken(slots, &first);) {
         uint32_t end = first + 1;
         while (blwi_pool_is_taken(slots, end)) {
             end++;
         }
         blwi_snapshot_field(snapshot, (char*)rows + first * row_size, (end - first) * row_size);
-        first = next_taken(slots, end);
+        first = end;
     }
 }
 
@@ -66,7 +55,6 @@ static void walk_lanes(blwi_snapshot* snapshot, blw_tween_pool* pool, uint32_t r
         }
         return;
     }
-    blwi_lanes_clear(lanes);
     for (uint32_t i = 0; i < root_count; i++) {
         saved_clock saved;
         BLWI_SNAPSHOT_VALUE(snapshot, saved);
@@ -78,40 +66,66 @@ static void walk_lanes(blwi_snapshot* snapshot, blw_tween_pool* pool, uint32_t r
     }
 }
 
+/* Enters a restored node in the indices and the counts. */
+static void enter(blw_tween_pool* pool, uint32_t slot) {
+    const blwi_tween* tween = &pool->tweens[slot];
+    if (blwi_tween_extras_of(pool, slot)->heads_owner) {
+        blwi_index_insert(&pool->owners, blwi_owner_hash(pool->extras[slot].owner), slot);
+    }
+    if (tween->curve != BLW_NONE) {
+        pool->curves.slots[tween->curve].users++;
+    }
+    for (uint32_t i = tween->first_channel; i != BLW_NONE; i = pool->channels[i].next) {
+        blwi_pool_take_slot(&pool->channel_slots, i);
+        if (pool->channels[i].claimed) {
+            blwi_index_insert(&pool->claims, blwi_site_hash(&pool->channels[i].site), i);
+        }
+    }
+}
+
+/* Channels go with their tweens, which leaves out all remains. */
 static void walk(blwi_snapshot* snapshot, void* object) {
     blw_tween_pool* pool = object;
-    blwi_remains_clear_all(pool); /* Even to measure or save, since nothing that the pool shows changes. */
-    if (snapshot->restoring != NULL) {
-        update_indices(pool, false);
+    const bool is_restoring = snapshot->restoring != NULL;
+    if (is_restoring) {
+        blwi_tween_pool_clear(pool);
+    }
+    blwi_curves_walk(snapshot, &pool->curves);
+    walk_taken(snapshot, &pool->layer_slots, pool->layers, sizeof *pool->layers);
+    BLWI_SNAPSHOT_VALUE(snapshot, pool->oldest_layer);
+    for (uint32_t left = is_restoring ? pool->layer_slots.live : 0, i = pool->oldest_layer; left > 0; left--) {
+        blwi_index_insert(&pool->layer_index, blwi_site_hash(&pool->layers[i].site), i);
+        i = pool->layers[i].newer;
     }
     walk_taken(snapshot, &pool->handles, pool->tweens, sizeof *pool->tweens);
     uint32_t root_count = 0;
-    for (uint32_t i = next_taken(&pool->handles, 0); i != BLW_NONE; i = next_taken(&pool->handles, i + 1)) {
-        if (pool->tweens[i].has_item) {
-            BLWI_SNAPSHOT_VALUE(snapshot, pool->items[i]);
+    for (uint32_t slot = 0; blwi_seek_taken(&pool->handles, &slot); slot++) {
+        const blwi_tween* tween = &pool->tweens[slot];
+        if (tween->has_item) {
+            BLWI_SNAPSHOT_VALUE(snapshot, pool->items[slot]);
         }
-        if (pool->tweens[i].has_extras) {
-            BLWI_SNAPSHOT_VALUE(snapshot, pool->extras[i]);
+        if (tween->has_extras) {
+            BLWI_SNAPSHOT_VALUE(snapshot, pool->extras[slot]);
         }
-        root_count += pool->tweens[i].has_lanes;
-    }
-    walk_taken(snapshot, &pool->channel_slots, pool->channels, sizeof *pool->channels);
-    walk_taken(snapshot, &pool->layer_slots, pool->layers, sizeof *pool->layers);
-    blwi_curves_walk(snapshot, &pool->curves);
-    if (snapshot->restoring != NULL) {
-        update_indices(pool, true);
+        for (uint32_t i = tween->first_channel; i != BLW_NONE; i = pool->channels[i].next) {
+            BLWI_SNAPSHOT_VALUE(snapshot, pool->channels[i]);
+        }
+        if (is_restoring) {
+            enter(pool, slot);
+        }
+        root_count += tween->has_lanes;
     }
     walk_lanes(snapshot, pool, root_count);
 }
 
-static blwi_snapshot_subject subject_of(const blw_tween_pool* pool) {
+blwi_snapshot_subject blwi_tween_pool_subject(const blw_tween_pool* pool) {
     const uint64_t layout[] = {
         (uintptr_t)pool,       pool->handles.capacity,     pool->channel_slots.capacity, pool->layer_slots.capacity,
         pool->curves.capacity, pool->curves.piece_capacity};
     return (blwi_snapshot_subject){"tween pool", blw_hash(0, layout, sizeof layout), walk, pool};
 }
 
-static blw_result check_at_rest(const blw_tween_pool* pool, blw_error* error) {
+blw_result blwi_tween_pool_check_idle(const blw_tween_pool* pool, blw_error* error) {
     BLWI_REQUIRE(pool != NULL, error, "pool is NULL");
     if (pool->callbacks_running > 0) {
         return BLWI_FAIL(error, BLW_ERROR_STATE, "a tween pool cannot be saved or restored from one of its callbacks");
@@ -120,17 +134,17 @@ static blw_result check_at_rest(const blw_tween_pool* pool, blw_error* error) {
 }
 
 size_t blw_tween_pool_snapshot_size(const blw_tween_pool* pool) {
-    return blwi_snapshot_size(subject_of(pool));
+    return blwi_snapshot_size(blwi_tween_pool_subject(pool));
 }
 
 blw_result blw_tween_pool_save(const blw_tween_pool* pool, void* buffer, size_t size, blw_error* error) {
-    BLWI_TRY(check_at_rest(pool, error));
-    return blwi_snapshot_save(subject_of(pool), buffer, size, error);
+    BLWI_TRY(blwi_tween_pool_check_idle(pool, error));
+    return blwi_snapshot_save(blwi_tween_pool_subject(pool), buffer, size, error);
 }
 
 blw_result blw_tween_pool_restore(blw_tween_pool* pool, const void* buffer, size_t size, blw_error* error) {
-    BLWI_TRY(check_at_rest(pool, error));
-    return blwi_snapshot_restore(subject_of(pool), buffer, size, error);
+    BLWI_TRY(blwi_tween_pool_check_idle(pool, error));
+    return blwi_snapshot_restore(blwi_tween_pool_subject(pool), buffer, size, error);
 }
 
 static uint64_t bits_of(float value) {
@@ -163,6 +177,7 @@ static uint64_t hash_channel(uint64_t seed, const blw_tween_pool* pool, const bl
     return blw_hash(seed, &hashed, sizeof hashed);
 }
 
+/* Extras that are all 0 are as none. */
 static uint64_t hash_extras(uint64_t seed, const blwi_tween_extras* extras) {
     const uint64_t words[] = {extras->on_play_end != NULL,
                               extras->on_end != NULL,
@@ -173,7 +188,8 @@ static uint64_t hash_extras(uint64_t seed, const blwi_tween_extras* extras) {
                               extras->seed,
                               bits_of(extras->frequency),
                               bits_of(extras->damping)};
-    return blw_hash(seed, words, sizeof words);
+    static const uint64_t none[sizeof words / sizeof words[0]] = {0};
+    return memcmp(words, none, sizeof words) != 0 ? blw_hash(seed, words, sizeof words) : seed;
 }
 
 static uint64_t hash_tween(uint64_t seed, const blw_tween_pool* pool, uint32_t slot) {
@@ -204,10 +220,10 @@ static uint64_t hash_tween(uint64_t seed, const blw_tween_pool* pool, uint32_t s
 
 uint64_t blw_tween_pool_hash(const blw_tween_pool* pool) {
     uint64_t hash = blwi_pool_hash(0, &pool->handles);
-    for (uint32_t i = next_taken(&pool->handles, 0); i != BLW_NONE; i = next_taken(&pool->handles, i + 1)) {
+    for (uint32_t i = 0; blwi_seek_taken(&pool->handles, &i); i++) {
         hash = hash_tween(hash, pool, i);
     }
-    for (uint32_t i = next_taken(&pool->layer_slots, 0); i != BLW_NONE; i = next_taken(&pool->layer_slots, i + 1)) {
+    for (uint32_t left = pool->layer_slots.live, i = pool->oldest_layer; left > 0; left--, i = pool->layers[i].newer) {
         const blwi_layer* layer = &pool->layers[i];
         uint64_t words[] = {0, bits_of(layer->base), bits_of(layer->written), layer->has_written};
         memcpy(&words[0], &layer->sum, sizeof layer->sum);

@@ -98,6 +98,8 @@ typedef struct blwi_layer {
     float written; /* With them, as last written. Anything else there is the host's. */
     uint32_t users;
     uint32_t summed; /* Channels in the sum. */
+    uint32_t older;  /* In a ring of all, so that hashes and saves do not depend on their slots. */
+    uint32_t newer;
     bool has_written;
 } blwi_layer;
 
@@ -139,8 +141,9 @@ struct blw_tween_pool {
     blwi_tween_channel* channels;
     blwi_pool layer_slots;
     blwi_layer* layers;
-    blwi_index claims;   /* The claimed channels, by site. */
-    blwi_index chaining; /* The heads of the root that is being captured. Empty otherwise. */
+    uint32_t oldest_layer; /* If there is any. */
+    blwi_index claims;     /* The claimed channels, by site. */
+    blwi_index chaining;   /* The heads of the root that is being captured. Empty otherwise. */
     blwi_index layer_index;
     blwi_index owners;
     blwi_tween_waker waker;
@@ -179,6 +182,19 @@ static inline blwi_tween_extras* blwi_tween_make_extras(blw_tween_pool* pool, ui
         pool->extras[slot] = (blwi_tween_extras){0};
     }
     return &pool->extras[slot];
+}
+
+static inline blwi_tween_item* blwi_tween_make_item(blw_tween_pool* pool, uint32_t slot) {
+    if (!pool->tweens[slot].has_item) {
+        pool->tweens[slot].has_item = true;
+        pool->items[slot] = (blwi_tween_item){.next_item = BLW_NONE,
+                                              .first_item = BLW_NONE,
+                                              .last_item = BLW_NONE,
+                                              .heap = BLW_NONE,
+                                              .heap_after = BLWI_NEVER,
+                                              .first_due = BLWI_NEVER};
+    }
+    return &pool->items[slot];
 }
 
 static inline uint32_t blwi_tween_first_item(const blw_tween_pool* pool, uint32_t slot) {
@@ -239,6 +255,14 @@ static inline void blwi_tween_call(blw_tween_pool* pool, blw_tween_callback* cal
     pool->callbacks_running++;
     callback(pool, tween, user);
     pool->callbacks_running--;
+}
+
+/* Moves on to the first taken slot from this one. False if there is none. */
+static inline bool blwi_seek_taken(const blwi_pool* slots, uint32_t* slot) {
+    while (!blwi_pool_is_taken(slots, *slot) && *slot != BLW_NONE) {
+        *slot = blwi_pool_next(slots, *slot + 1);
+    }
+    return *slot != BLW_NONE;
 }
 
 /* Forgets the free slots that a burst has left, so that snapshots shrink again. */

@@ -25,19 +25,6 @@ blw_place blw_place_at_end(blw_time offset) {
     return (blw_place){BLW_PLACE_AT_END, offset};
 }
 
-static blwi_tween_item* make_item(blw_tween_pool* pool, uint32_t slot) {
-    if (!pool->tweens[slot].has_item) {
-        pool->tweens[slot].has_item = true;
-        pool->items[slot] = (blwi_tween_item){.next_item = BLW_NONE,
-                                              .first_item = BLW_NONE,
-                                              .last_item = BLW_NONE,
-                                              .heap = BLW_NONE,
-                                              .heap_after = BLWI_NEVER,
-                                              .first_due = BLWI_NEVER};
-    }
-    return &pool->items[slot];
-}
-
 blw_result blw_sequence_create(blw_tween_pool* pool, const blw_sequence_desc* desc, blw_sequence* sequence,
                                blw_error* error) {
     BLWI_REQUIRE(sequence != NULL, error, "sequence is NULL");
@@ -46,10 +33,7 @@ blw_result blw_sequence_create(blw_tween_pool* pool, const blw_sequence_desc* de
     blwi_timing timing;
     BLWI_TRY(blwi_timing_make(&options, 0, &timing, error));
     BLWI_TRY(blwi_tween_check_room(pool, error));
-    const uint32_t slot = blwi_tween_take(pool, BLWI_KIND_SEQUENCE, &timing, &options);
-    pool->tweens[slot].depth = 1;
-    make_item(pool, slot);
-    *sequence = blwi_tween_handle(pool, slot);
+    *sequence = blwi_tween_handle(pool, blwi_tween_take(pool, BLWI_KIND_SEQUENCE, &timing, &options));
     return BLW_OK;
 }
 
@@ -100,7 +84,7 @@ static void place_item(blw_tween_pool* pool, const placing* plan, uint32_t slot)
     blwi_tween* sequence = &pool->tweens[plan->sequence];
     blwi_tween* node = &pool->tweens[slot];
     blwi_tween_item* list = &pool->items[plan->sequence];
-    blwi_tween_item* item = make_item(pool, slot);
+    blwi_tween_item* item = blwi_tween_make_item(pool, slot);
     BLWI_ASSERT(sequence->kind == BLWI_KIND_SEQUENCE && !sequence->captured);
     BLWI_ASSERT(node->parent == BLW_NONE && !node->captured && node->depth < BLW_SEQUENCE_MAX_DEPTH);
     blwi_owner_remove(pool, slot);

@@ -1,6 +1,8 @@
 /* A driver advances tweens in bulk, with lanes that it fills once and reuses. Twins that are advanced one at a time,
- * and whose lanes are rebuilt by a restore before each step, must show the very same values and callbacks. */
+ * and whose lanes are rebuilt by a restore or an import before each step, must show the very same values and callbacks.
+ */
 #include "support/harness.h"
+#include "support/save.h"
 #include "tween/fixture.h"
 
 enum {
@@ -116,6 +118,19 @@ static void rebuild_lanes(blw_tween_pool* pool) {
     free(snapshot);
 }
 
+static void rebuild_all(side* own) {
+    blw_save_table* table = blw_save_table_create(NULL);
+    blw_save_add_tween_pool(table, "pool", own->pool);
+    blw_save_name_memory(table, "side", own, sizeof *own);
+    blw_save_name_memory(table, "values", own->values, own->count * sizeof *own->values);
+    blw_save_name_resolver(table, "rows", find_row, own->values, sizeof *own->values);
+    blw_save_name_tween_callback(table, "note", note_call);
+    const test_file file = test_export(table);
+    assert_ok(blw_save_import(table, file.bytes, file.size, &fixture.error), fixture.error);
+    free(file.bytes);
+    blw_save_table_destroy(table);
+}
+
 static void run_sides(harness_run* run) {
     static const blw_time units[] = {SECOND / 10, 3, 40 * SECOND};
     const blw_time unit = units[run->count % COUNT_OF(units)];
@@ -140,7 +155,7 @@ static void run_sides(harness_run* run) {
         const blw_time ticks = random_below(&run->random, 2) ? unit : random_between(&run->random, 0, unit);
         const size_t count = blw_driver_list(driver, players, run->count);
         assert_ok(blw_driver_step(driver, ticks, &fixture.error), fixture.error);
-        rebuild_lanes(sides[1].pool);
+        round % 16 == 9 ? rebuild_all(&sides[1]) : rebuild_lanes(sides[1].pool);
         for (size_t i = 0; i < count; i++) {
             assert_ok(blw_tween_advance(sides[1].pool, (blw_tween){players[i].id}, ticks, &fixture.error),
                       fixture.error);

@@ -4,6 +4,7 @@
 #include "billow/playback.h"
 #include "billow/tween_await.h"
 #include "playback/fixture.h"
+#include "support/save.h"
 #include "tween/fixture.h"
 
 enum {
@@ -353,6 +354,48 @@ TEST(a_rewind_gives_the_same_history_at_other_addresses) {
     }
 }
 
+static blw_save_table* table_of(world* w) {
+    blw_save_table* table = blw_save_table_create(NULL);
+    blw_save_add_tween_pool(table, "tweens", fixture.pool);
+    blw_save_add_driver(table, "driver", fixture.driver);
+    blw_save_add_memory(table, "game", &w->game, sizeof w->game, NULL);
+    blw_save_name_resolver(table, "values", find_value, w, sizeof(blw_vec3));
+    blw_save_name_tween_callback(table, "on_tween", on_tween);
+    blw_save_name_tween_end_callback(table, "on_end", on_end);
+    return table;
+}
+
+static world* save_and_load(world* w) {
+    blw_save_table* table = table_of(w);
+    const test_file file = test_export(table);
+    assert_imports(table, file);
+    blw_save_table_destroy(table);
+    free(file.bytes);
+    return w;
+}
+
+TEST(a_save_at_any_step_gives_the_same_history) {
+    for (uint64_t seed = 1; seed <= SEEDS / 2; seed++) {
+        uint64_t history[STEPS];
+        world* w = open_world(seed);
+        for (size_t i = 0; i < STEPS; i++) {
+            history[i] = run_step(w);
+        }
+        close_world(w);
+
+        w = open_world(seed);
+        random_source director = {seed};
+        for (size_t i = 0; i < STEPS; i++) {
+            assert_int_equal(run_step(w), history[i]);
+            if (random_below(&director, 2) == 0) {
+                w = save_and_load(w);
+                assert_int_equal(world_hash(w), history[i]);
+            }
+        }
+        close_world(w);
+    }
+}
+
 FIXTURE_TEST(the_hash_tells_apart_tweens_that_differ_in_any_option) {
     float x = 0;
     blw_tween_desc descs[19];
@@ -396,6 +439,7 @@ FIXTURE_TEST(the_hash_tells_apart_tweens_that_differ_in_any_option) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rewind_gives_the_same_history_at_other_addresses),
+        cmocka_unit_test(a_save_at_any_step_gives_the_same_history),
         cmocka_unit_test(the_hash_tells_apart_tweens_that_differ_in_any_option),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
