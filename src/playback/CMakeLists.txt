@@ -1,2 +1,2 @@
 target_sources(billow PRIVATE
-    clip_player.c control.c desc.c playhead.c pool.c save.c start.c step.c symbols.c write.c)
+    clip_player.c clip_player_save.c control.c desc.c playhead.c pool.c save.c start.c step.c symbols.c write.c)

@@ -1,5 +1,5 @@
 /* Random tweens, sequences and playbacks, started and stopped from outside, from bodies and from callbacks. Going back
- * to any step must give the same history again. */
+ * to any step, or on from a save of it, must give the same history again. */
 #include "billow/geometry.h"
 #include "billow/playback.h"
 #include "billow/tween_await.h"
@@ -354,6 +354,12 @@ TEST(a_rewind_gives_the_same_history_at_other_addresses) {
     }
 }
 
+static bool store_world(blw_archive* archive, void* state, void* user) {
+    (void)archive;
+    *(world**)state = user;
+    return true;
+}
+
 static blw_save_table* table_of(world* w) {
     blw_save_table* table = blw_save_table_create(NULL);
     blw_save_add_tween_pool(table, "tweens", fixture.pool);
@@ -362,19 +368,30 @@ static blw_save_table* table_of(world* w) {
     blw_save_name_resolver(table, "values", find_value, w, sizeof(blw_vec3));
     blw_save_name_tween_callback(table, "on_tween", on_tween);
     blw_save_name_tween_end_callback(table, "on_end", on_end);
+    blw_save_add_scheduler(table, "scheduler", w->scheduler);
+    blw_save_name_body(
+        table, "body",
+        &(blw_body_info){.body = play_then_act, .state_size = sizeof(world*), .store = store_world, .user = w});
+    blw_save_name_timeline(table, "timeline", w->timeline);
+    blw_save_name_playback_callback(table, "on_event", on_event);
     return table;
 }
 
 static world* save_and_load(world* w) {
     blw_save_table* table = table_of(w);
     const test_file file = test_export(table);
+    blw_save_table_destroy(table);
+    close_world(w);
+
+    w = open_world(0);
+    table = table_of(w);
     assert_imports(table, file);
     blw_save_table_destroy(table);
     free(file.bytes);
     return w;
 }
 
-TEST(a_save_at_any_step_gives_the_same_history) {
+TEST(a_save_at_any_step_gives_the_same_history_in_new_objects) {
     for (uint64_t seed = 1; seed <= SEEDS / 2; seed++) {
         uint64_t history[STEPS];
         world* w = open_world(seed);
@@ -387,7 +404,7 @@ TEST(a_save_at_any_step_gives_the_same_history) {
         random_source director = {seed};
         for (size_t i = 0; i < STEPS; i++) {
             assert_int_equal(run_step(w), history[i]);
-            if (random_below(&director, 2) == 0) {
+            if (random_below(&director, 8) == 0) {
                 w = save_and_load(w);
                 assert_int_equal(world_hash(w), history[i]);
             }
@@ -439,7 +456,7 @@ FIXTURE_TEST(the_hash_tells_apart_tweens_that_differ_in_any_option) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_rewind_gives_the_same_history_at_other_addresses),
-        cmocka_unit_test(a_save_at_any_step_gives_the_same_history),
+        cmocka_unit_test(a_save_at_any_step_gives_the_same_history_in_new_objects),
         cmocka_unit_test(the_hash_tells_apart_tweens_that_differ_in_any_option),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
