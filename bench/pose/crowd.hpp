@@ -17,14 +17,11 @@ public:
         blw_skeleton* skeleton = nullptr;
         require(blw_skeleton_create(&context, &skeleton_desc, &skeleton, &error), error);
         skeleton_.reset(skeleton);
-        blw_pose_clips_desc clips_desc = {};
-        clips_desc.skeleton = skeleton;
-        clips_desc.timeline = rig.timeline.get();
-        clips_desc.tracks = rig.tracks.data();
-        clips_desc.tolerance = clip_tolerance;
-        clips_desc.shell = shell;
+        const std::vector<char>& bytes = baked_clips(rig, clip_tolerance);
+        blw_baked file;
+        require(blw_baked_open(bytes.data(), bytes.size(), &file, &error), error);
         blw_pose_clips* clips = nullptr;
-        require(blw_pose_clips_create(&context, &clips_desc, &clips, &error), error);
+        require(blw_pose_clips_load(&context, &file, nullptr, skeleton, &clips, &error), error);
         clips_.reset(clips);
     }
 
@@ -36,6 +33,31 @@ public:
     }
 
 private:
+    // Baking takes seconds under callgrind, so each rig is baked once. Rigs last as long as the program.
+    const std::vector<char>& baked_clips(const Rig& rig, float clip_tolerance) const {
+        static std::map<std::pair<const Rig*, float>, std::vector<char>> files;
+        std::vector<char>& bytes = files[{&rig, clip_tolerance}];
+        if (!bytes.empty()) {
+            return bytes;
+        }
+        blw_pose_clips_desc desc = {};
+        desc.skeleton = skeleton();
+        desc.timeline = rig.timeline.get();
+        desc.tracks = rig.tracks.data();
+        desc.tolerance = clip_tolerance;
+        desc.shell = shell;
+        blw_pose_clips* made = nullptr;
+        blw_error error;
+        require(blw_pose_clips_create(nullptr, &desc, &made, &error), error);
+        const Owned<blw_pose_clips, blw_pose_clips_destroy> clips(made);
+        const blw_baked_item item = blw_pose_clips_item(nullptr, made);
+        size_t size = 0;
+        require(blw_baked_write(&item, 1, nullptr, 0, &size, &error), error);
+        bytes.resize(size);
+        require(blw_baked_write(&item, 1, bytes.data(), size, &size, &error), error);
+        return bytes;
+    }
+
     Owned<blw_skeleton, blw_skeleton_destroy> skeleton_;
     Owned<blw_pose_clips, blw_pose_clips_destroy> clips_;
 };
