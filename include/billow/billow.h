@@ -20,6 +20,7 @@
 #include "billow/future.h"
 #include "billow/generator.h"
 #include "billow/geometry.h"
+#include "billow/ik.h"
 #include "billow/mesh.h"
 #include "billow/playback.h"
 #include "billow/pose_clips.h"

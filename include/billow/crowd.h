@@ -7,12 +7,13 @@
  *     blw_crowd_animate(&crowd, &out, 1, &error);
  *
  * A crowd is only a description: it has no state, and no call here allocates. blw_crowd_animate runs every stage while
- * a few characters are in cache. To step in between, for IK or a ragdoll, call the stages yourself:
+ * a few characters are in cache. To step in between, as for a ragdoll, call the stages yourself:
  * blw_pose_clips_sample, blw_crowd_blend, blw_crowd_animate on a layer of poses, and blw_skin_apply. The bits are the
  * same either way. Eight characters are computed at a time, so give ranges of at least that many. */
 #ifndef BILLOW_CROWD_H
 #define BILLOW_CROWD_H
 
+#include "billow/ik.h"
 #include "billow/pose_clips.h"
 
 #ifdef __cplusplus
@@ -67,6 +68,10 @@ typedef struct blw_layer {
     const blw_joint_group* neutral;
 
     const blw_timeline* timeline; /* The one that `clips` were baked from, if the layer is to give events. */
+
+    /* For BLW_LAYER_OVERRIDE with a mask. The joints take the rotations that they have in this layer's model space,
+     * however the layers before it turn their ancestors, so an upper body aims true over swaying hips. */
+    bool model_space;
 } blw_layer;
 
 /* The parts of a root joint's movement, along and about the axes of model space. One turn alone is the twist about
@@ -120,6 +125,9 @@ typedef struct blw_crowd {
      * z. The turn is then how far that direction has gone round the axis. Such a heading stays put through a forward
      * roll, in which the twist swings by half a turn, and it is lost only while the character lies on its side. */
     blw_vec3 root_side;
+
+    const blw_ik* ik; /* Steps that run in order on the result of the layers and transitions. See ik.h. */
+    size_t ik_count;  /* Up to BLW_CROWD_MAX_IK. */
 } blw_crowd;
 
 /* Where matrices go: character i's matrix k is at data + i * stride + k * matrix_stride. Outputs overlap neither each
@@ -174,14 +182,15 @@ typedef struct blw_crowd_event_list {
 /* Enough for any call on a crowd with up to this many layers, however many characters it has. */
 BLW_API size_t blw_crowd_scratch_size(const blw_skeleton* skeleton, size_t layer_count);
 
-/* Samples and blends the layers, and writes each output's matrices.
+/* Samples and blends the layers, solves the IK, and writes each output's matrices.
  *
- * Only the joints that the outputs name, and their ancestors, are evaluated. So a socket query is this call with a
- * list of joints, at any `now`, and it gives the bits that the whole pose would. */
+ * Only the joints that the outputs name, and those that they depend on, are evaluated. So a socket query is this call
+ * with a list of joints, at any `now`, and it gives the bits that the whole pose would. */
 BLW_API blw_result blw_crowd_animate(const blw_crowd* crowd, const blw_matrix_output* outputs, size_t output_count,
                                      blw_error* error);
 
-/* Samples and blends the layers, and writes each character's pose. `poses` may be the very array of a layer. */
+/* Samples and blends the layers, solves the IK, and writes each character's pose. `poses` may be the very array of a
+ * layer. */
 BLW_API blw_result blw_crowd_blend(const blw_crowd* crowd, blw_joint_group* poses, size_t poses_stride,
                                    blw_error* error);
 

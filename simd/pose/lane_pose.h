@@ -85,4 +85,12 @@ static inline bool blwi_joint_set_has(const blwi_joint_set* set, size_t joint) {
     return set->bits == NULL || (set->bits[joint / BLWI_GROUP_JOINTS] >> joint % BLWI_GROUP_JOINTS & 1) != 0;
 }
 
+/* Adds a joint and its ancestors to bits that have the ancestors of each member. A root's parent is UINT32_MAX. */
+static inline void blwi_joint_bits_add_ancestry(uint8_t* bits, const uint32_t* parents, uint32_t joint) {
+    const blwi_joint_set set = {.bits = bits};
+    for (; joint != UINT32_MAX && !blwi_joint_set_has(&set, joint); joint = parents[joint]) {
+        blwi_joint_bits_add(bits, joint);
+    }
+}
+
 #endif

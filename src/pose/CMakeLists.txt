@@ -3,5 +3,5 @@ target_sources(billow PRIVATE
     bake/bake.c bake/bindings.c bake/channels.c bake/clip.c bake/draft.c bake/fit.c bake/measure.c bake/pack.c
     bake/quantise.c bake/reach.c)
 target_sources(billow PRIVATE
-    events.c transition.c transition_start.c
+    events.c ik.c transition.c transition_start.c
     blend_space/create.c blend_space/markers.c blend_space/neutral.c blend_space/triangulate.c blend_space/update.c)

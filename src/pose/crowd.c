@@ -1,6 +1,7 @@
 /* The calls that write a crowd's poses and matrices. */
 #include "core/error.h"
 #include "pose/clips.h"
+#include "pose/ik.h"
 #include "pose/layers.h"
 #include "pose/mixer.h"
 #include "pose/skeleton.h"
@@ -110,9 +111,9 @@ static blw_result check_outputs(const blw_crowd* crowd, const blw_matrix_output*
     return crowd->placements != NULL ? check_placements(crowd, error) : BLW_OK;
 }
 
-/* The outputs' joints and their ancestors. */
+/* The outputs' joints, those that their IK reads, and the ancestors of both. It drops the other steps from `ik`. */
 static blwi_joint_set needed_joints(const blw_skeleton* skeleton, const blw_matrix_output* outputs, size_t output_count,
-                                    blwi_joint_list list) {
+                                    blwi_ik_plan* ik, blwi_joint_list list) {
     memset(list.bits, 0, (size_t)skeleton->group_count + 1);
     blwi_joint_set set = {list.joints, 0, list.bits, skeleton->group_count};
     for (size_t i = 0; i < output_count; i++) {
@@ -121,12 +122,10 @@ static blwi_joint_set needed_joints(const blw_skeleton* skeleton, const blw_matr
             return (blwi_joint_set){skeleton->order, skeleton->joint_count, NULL, skeleton->group_count};
         }
         for (size_t k = 0; k < palette.count; k++) {
-            for (blw_joint up = palette.joints[k]; up != BLW_NONE && !blwi_joint_set_has(&set, up);
-                 up = skeleton->parents[up]) {
-                blwi_joint_bits_add(list.bits, up);
-            }
+            blwi_joint_bits_add_ancestry(list.bits, skeleton->parents, palette.joints[k]);
         }
     }
+    blwi_ik_choose_steps(ik, list.bits);
     for (size_t i = 0; i < skeleton->joint_count; i++) {
         if (blwi_joint_set_has(&set, skeleton->order[i])) {
             list.joints[set.count++] = skeleton->order[i];
@@ -168,7 +167,7 @@ static void write_output(const blwi_mixer* mixer, const blwi_pose_matrix_kernels
 }
 
 /* A lone character is mixed sooner with a joint in each lane, unless few of its joints are needed. */
-static void mix_for_matrices(blwi_mixer* mixer, blwi_lane_group group) {
+static void mix_into_lanes(blwi_mixer* mixer, blwi_lane_group group) {
     if (group.count > 1 || mixer->lanes == 1 || mixer->joints.count < 2 * mixer->joints.group_count) {
         blwi_mixer_mix(mixer, group);
         return;
@@ -180,17 +179,27 @@ static void mix_for_matrices(blwi_mixer* mixer, blwi_lane_group group) {
     mixer->blending->gather((const float* const*)poses, &mixer->joints, mixer->scratch.pose);
 }
 
+/* Leaves the characters' final pose in the mixer's scratch. */
+static void evaluate(blwi_mixer* mixer, const blwi_ik_plan* ik, blwi_lane_group group) {
+    mix_into_lanes(mixer, group);
+    if (ik->to_solve != 0) {
+        blwi_ik_solve(ik, mixer->tier, group, mixer->scratch.pose);
+    }
+}
+
 blw_result blw_crowd_animate(const blw_crowd* crowd, const blw_matrix_output* outputs, size_t output_count,
                              blw_error* error) {
     blwi_mixer mixer;
     BLWI_TRY(blwi_mixer_begin(crowd, &mixer, error));
     BLWI_TRY(check_outputs(crowd, outputs, output_count, error));
+    blwi_ik_plan ik;
+    BLWI_TRY(blwi_ik_prepare(crowd, &ik, error));
     const blw_skeleton* skeleton = crowd->skeleton;
     const blwi_pose_matrix_kernels* kernels = blwi_pose_matrix_kernels_for(blwi_context_tier(&skeleton->context));
-    blwi_mixer_choose_joints(&mixer, needed_joints(skeleton, outputs, output_count, mixer.scratch.lists));
+    blwi_mixer_choose_joints(&mixer, needed_joints(skeleton, outputs, output_count, &ik, mixer.scratch.lists));
     for (size_t done = 0; output_count > 0 && done < crowd->count; done += mixer.lanes) {
         const blwi_lane_group group = blwi_crowd_group(crowd, done, mixer.lanes);
-        mix_for_matrices(&mixer, group);
+        evaluate(&mixer, &ik, group);
         compose(&mixer, kernels, group);
         for (size_t i = 0; i < output_count; i++) {
             write_output(&mixer, kernels, group, &outputs[i]);
@@ -226,19 +235,24 @@ blw_result blw_crowd_blend(const blw_crowd* crowd, blw_joint_group* poses, size_
     const size_t groups = skeleton->group_count;
     const blwi_reach reach = blwi_crowd_reach(crowd);
     BLWI_TRY(blwi_poses_check(poses, poses_stride, skeleton->group_count, true, reach.first, reach.count, error));
+    blwi_ik_plan ik;
+    BLWI_TRY(blwi_ik_prepare(crowd, &ik, error));
+    const bool has_ik = crowd->ik_count > 0;
+    BLWI_TRY(has_ik && crowd->placements != NULL ? check_placements(crowd, error) : BLW_OK);
     blwi_mixer_choose_joints(&mixer, (blwi_joint_set){skeleton->order, groups * BLWI_GROUP_JOINTS, NULL, groups});
     const size_t step = blwi_stride_bytes(poses_stride, blw_skeleton_pose_size(skeleton)) / sizeof(float);
 
     /* A character in each lane costs a transposition. Only full groups repay it, by sampling sparse clips or removing
-     * root motion together. */
+     * root motion together. IK has no other way. */
     const bool suits_lanes = has_sparse_clips(crowd) || crowd->root_axes != 0;
     size_t done = 0;
-    for (; suits_lanes && crowd->count - done >= mixer.lanes; done += mixer.lanes) {
+    while (has_ik ? done < crowd->count : suits_lanes && crowd->count - done >= mixer.lanes) {
         const blwi_lane_group group = blwi_crowd_group(crowd, done, mixer.lanes);
-        blwi_mixer_mix(&mixer, group);
+        evaluate(&mixer, &ik, group);
         float* targets[BLWI_CROWD_LANES];
         point_at_characters(group, (float*)poses, step, targets);
         mixer.blending->scatter(mixer.scratch.pose, groups, targets);
+        done += group.count;
     }
     for (; done < crowd->count; done++) {
         const size_t character = blwi_crowd_character(crowd, crowd->first + done);

@@ -117,6 +117,8 @@ static blw_result check_layer(const blw_crowd* crowd, const blw_layer* layer, bl
                  (int)layer->mode);
     BLWI_REQUIRE(layer->reference == NULL || layer->mode == BLW_LAYER_ADD, error,
                  "reference is given, but mode is not BLW_LAYER_ADD");
+    BLWI_REQUIRE(!layer->model_space || layer->mode == BLW_LAYER_OVERRIDE, error,
+                 "model_space is set, but mode is not BLW_LAYER_OVERRIDE");
     BLWI_TRY(check_source(crowd, layer, error));
     BLWI_TRY(layer->weights != NULL ? check_weights(crowd, layer, error) : BLW_OK);
     BLWI_TRY(layer->fades != NULL ? check_fades(crowd, layer, error) : BLW_OK);

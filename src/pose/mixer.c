@@ -6,6 +6,7 @@
 #include "pose/clips.h"
 #include "pose/skeleton.h"
 #include "pose/transition.h"
+#include "simd/pose/ik.h"
 
 #include <string.h>
 
@@ -74,14 +75,21 @@ static const float* bounded_mask(const blwi_mixer* mixer, size_t layer) {
     return mask;
 }
 
-/* The mixer's joints, without those that a mask leaves alone. */
+/* The mixer's joints, without those that a mask leaves alone. A layer in model space keeps the ancestors of the others.
+ */
 static blwi_joint_set unmasked_joints(const blwi_mixer* mixer, size_t layer, const float* mask) {
     const blwi_joint_set all = mixer->joints;
     uint32_t* joints = mixer->scratch.lists.joints + (layer + 1) * mixer->crowd->skeleton->joint_count;
     uint8_t* bits = memset(mixer->scratch.lists.bits + (layer + 1) * (all.group_count + 1), 0, all.group_count + 1);
+    const blwi_joint_set ancestry = {.bits = bits};
+    for (size_t i = 0; mixer->crowd->layers[layer].model_space && i < all.count; i++) {
+        if (mask[all.joints[i]] > 0.0f) {
+            blwi_joint_bits_add_ancestry(bits, mixer->crowd->skeleton->parents, all.joints[i]);
+        }
+    }
     size_t count = 0;
     for (size_t i = 0; i < all.count; i++) {
-        if (mask[all.joints[i]] > 0.0f) {
+        if (mask[all.joints[i]] > 0.0f || blwi_joint_set_has(&ancestry, all.joints[i])) {
             joints[count++] = all.joints[i];
             blwi_joint_bits_add(bits, all.joints[i]);
         }
@@ -326,12 +334,27 @@ static void average(blwi_mixer* mixer, const mix_job* job, unsigned hidden) {
     }
 }
 
+/* Gives a layer in model space as one that mixes locally. It lies in scratch.layer_pose. */
+static const float* localise(blwi_mixer* mixer, size_t index, const mix_job* job, const float* layer) {
+    const blwi_layer_state* state = &mixer->scratch.layers[index];
+    float* local = mixer->scratch.layer_pose;
+    if (layer != local) {
+        memcpy(local, layer, pose_bytes(mixer));
+    }
+    blwi_pose_model_space_kernels_for(mixer->tier)
+        ->localise((blwi_layer_weights){state->weights, state->mask}, job->pose, mixer->crowd->skeleton->parents,
+                   &state->joints, job->is_single, local);
+    mixer->last_loaded = SIZE_MAX;
+    return local;
+}
+
 static void apply(blwi_mixer* mixer, size_t index, const mix_job* job) {
     const blw_layer* given = &mixer->crowd->layers[index];
     const blwi_layer_state* state = &mixer->scratch.layers[index];
     const blwi_layer_weights weights = {state->weights, state->mask};
     const float* layer = load_layer(mixer, index, job, mixer->scratch.layer_pose);
     if (given->mode == BLW_LAYER_OVERRIDE) {
+        layer = given->model_space && state->mask != NULL ? localise(mixer, index, job, layer) : layer;
         job->kernels->override(weights, layer, &state->joints, job->pose);
     } else {
         const blw_joint_group* reference = given->reference != NULL ? given->reference : mixer->crowd->skeleton->rest;

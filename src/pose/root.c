@@ -3,31 +3,20 @@
 #include "core/assert.h"
 #include "core/dvector.h"
 #include "core/error.h"
-#include "pose/skeleton.h"
+#include "pose/rest_space.h"
 
 #include <string.h>
 
-static blwi_dvec3 transform_direction(blw_transform by, blwi_dvec3 v) {
-    return blwi_dquat_apply(blwi_dquat_of(by.rotation), blwi_dvec3_multiply(v, blwi_dvec3_of(by.scale)));
-}
-
 static blw_result find_space(const blw_skeleton* skeleton, blw_joint root, blwi_root_space* space, blw_error* error) {
-    blwi_dvec3 axes[3] = {{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}};
-    blwi_dvec3 origin = {{0, 0, 0}};
-    for (blw_joint above = skeleton->parents[root]; above != BLW_NONE; above = skeleton->parents[above]) {
-        const blw_transform rest = blw_pose_get(skeleton->rest, above);
-        for (size_t i = 0; i < 3; i++) {
-            axes[i] = transform_direction(rest, axes[i]);
-        }
-        origin = blwi_dvec3_add(transform_direction(rest, origin), blwi_dvec3_of(rest.translation), 1.0);
-    }
-    const double volume = blwi_dvec3_dot(axes[0], blwi_dvec3_cross(axes[1], axes[2]));
+    const blwi_rest_space parent = blwi_rest_space_of(skeleton, skeleton->parents[root], BLW_NONE);
+    const blwi_dvec3* axes = parent.axes;
+    const double volume = blwi_rest_space_volume(&parent);
     BLWI_REQUIRE(fabs(volume) >= 1e-90 && fabs(volume) <= 1e90, error,
                  "root is joint %u, whose ancestors' rest scale is zero or beyond +-1e30", root);
     space->handedness = volume < 0.0 ? -1.0 : 1.0;
     for (size_t row = 0; row < 3; row++) {
         const blwi_dvec3 across = blwi_dvec3_cross(axes[(row + 1) % 3], axes[(row + 2) % 3]);
-        space->origin[row] = origin.at[row];
+        space->origin[row] = parent.origin.at[row];
         for (size_t column = 0; column < 3; column++) {
             space->to_model[column][row] = axes[column].at[row];
             space->from_model[column][row] = across.at[column] / volume;
