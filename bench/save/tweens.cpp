@@ -13,6 +13,8 @@ class TweenSave final : public Engine {
 public:
     TweenSave(const blw_context& context, size_t count, bool imports)
         : values_(count), pool_(context, count, 3 * count), imports_(imports) {
+        empty_.resize(blw_tween_pool_snapshot_size(pool_.get()));
+        pool_.check(blw_tween_pool_save(pool_.get(), empty_.data(), empty_.size(), &pool_.error));
         random_source random{1};
         std::vector<blw_tween> tweens(count);
         for (size_t i = 0; i < count; i++) {
@@ -43,9 +45,10 @@ public:
         write();
     }
 
-    // An import replaces as many tweens as it brings, and keeps those for an undo meanwhile.
+    // An import is into an empty pool, as when a game is loaded. Emptying it is timed too.
     void iterate() override {
         if (imports_) {
+            pool_.check(blw_tween_pool_restore(pool_.get(), empty_.data(), empty_.size(), &pool_.error));
             pool_.check(blw_save_import(table_.get(), file_.data(), file_.size(), &pool_.error));
         } else {
             write();
@@ -79,6 +82,7 @@ private:
     std::unique_ptr<blw_save_table, decltype(&blw_save_table_destroy)> table_{blw_save_table_create(nullptr),
                                                                               blw_save_table_destroy};
     std::vector<unsigned char> file_;
+    std::vector<unsigned char> empty_;
 };
 
 void add_entries() {

@@ -17,15 +17,9 @@ enum {
     ROOTS_TO_REORDER = 1024
 };
 
-/* The first lane of a running or paused root, or BLW_NONE. */
-static uint32_t look_up(const blw_tween_pool* pool, uint64_t id) {
-    const uint32_t lane = (uint32_t)id < pool->handles.capacity ? pool->lanes.first_of[(uint32_t)id] : 0;
-    return pool->lanes.handles[lane] == id && id != BLWI_NO_HANDLE ? lane : BLW_NONE;
-}
-
 static void reorder(blw_tween_pool* pool, const uint64_t* ids, size_t count) {
     for (size_t i = 0; i < count && i < ROOTS_TO_REORDER; i++) {
-        const uint32_t lane = look_up(pool, ids[i]);
+        const uint32_t lane = blwi_tween_first_lane(pool, ids[i]);
         if (lane != BLW_NONE) {
             blwi_lanes_move_to_end(&pool->lanes, lane);
         }
@@ -43,7 +37,7 @@ static uint32_t find_next(blw_tween_pool* pool, const uint64_t* ids, size_t coun
     if (lane < last && lanes->handles[lane] == ids[0]) {
         return lane;
     }
-    lane = look_up(pool, ids[0]);
+    lane = blwi_tween_first_lane(pool, ids[0]);
     if (lane == BLW_NONE || lane == last) {
         return lane;
     }
@@ -52,7 +46,7 @@ static uint32_t find_next(blw_tween_pool* pool, const uint64_t* ids, size_t coun
     pool->streak = 0;
     if (pool->disorder > DISORDER_LIMIT) {
         reorder(pool, ids, count);
-        return look_up(pool, ids[0]);
+        return blwi_tween_first_lane(pool, ids[0]);
     }
     return lane;
 }

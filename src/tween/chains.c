@@ -139,13 +139,7 @@ static void list_heads(blw_tween_pool* pool, blwi_tween* root, uint32_t sorted, 
 
 /* Whether the second head is the float after the first, and each of its chain follows one of the first's in a tween. */
 static bool continues_row(const blw_tween_pool* pool, uint32_t first, uint32_t second) {
-    const blwi_tween_channel* before = &pool->channels[first];
-    blwi_channel_site beside = before->site;
-    if (beside.destination.resolve != NULL) {
-        beside.offset += (uint32_t)sizeof(float);
-    } else {
-        beside.destination.data = (float*)beside.destination.data + 1;
-    }
+    const blwi_channel_site beside = blwi_site_beside(pool->channels[first].site);
     if (beside.kind != BLWI_CHANNEL_FLOAT || !blwi_site_equal(&beside, &pool->channels[second].site)) {
         return false;
     }

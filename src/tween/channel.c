@@ -129,6 +129,7 @@ void blwi_target_channel(const blw_tween_target* target, blw_tween_motion motion
     const size_t offset = component * sizeof(float);
     blwi_channel_clear(channel);
     channel->site = blwi_target_site(target, component);
+    channel->continues_target = component > 0;
     channel->additive = blwi_target_is_additive(target, motion);
     channel->relative = target->mode == BLW_TARGET_RELATIVE && !channel->additive;
     channel->has_from = target->from != NULL || channel->additive;

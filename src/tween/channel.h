@@ -44,6 +44,7 @@ typedef struct blwi_tween_channel {
     uint32_t head;
     uint32_t layer;     /* An additive channel's, or that of a claimed one's site. BLW_NONE if there is none. */
     uint16_t component; /* Among its tween's, for a shake's seed. It may wrap. */
+    uint16_t continues_target : 1; /* It is the float after the channel before it. */
     uint16_t has_from : 1;
     uint16_t relative : 1;
     uint16_t additive : 1;
@@ -103,6 +104,15 @@ static inline size_t blwi_kind_size(uint32_t kind) {
 
 static inline size_t blwi_channel_size(const blwi_tween_channel* channel) {
     return blwi_kind_size(channel->site.kind);
+}
+
+static inline blwi_channel_site blwi_site_beside(blwi_channel_site site) {
+    if (site.destination.resolve != NULL) {
+        site.offset += (uint32_t)sizeof(float);
+    } else {
+        site.destination.data = (float*)site.destination.data + 1;
+    }
+    return site;
 }
 
 /* All zero, and linked to nothing. */

@@ -105,7 +105,12 @@ static blw_result read_driver(blwi_importer* importer, blw_error* error) {
 static blw_result line_up_tweens(blwi_importer* importer, blw_error* error) {
     (void)error;
     const player_list* list = importer->job;
-    blwi_tween_pool_line_up(list->players, list->count);
+    const blw_player_type* type = blwi_tween_player_type();
+    for (const blw_player* player = list->players; player < list->players + list->count; player++) {
+        if (player->type == type) {
+            blwi_tween_pool_line_up(player->object, player->id);
+        }
+    }
     return BLW_OK;
 }
 

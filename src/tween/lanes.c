@@ -17,7 +17,7 @@ enum {
 
 /* Each column starts a little further into a page than the last, so that they do not all share one cache set. */
 static void* take_column(blwi_lanes* lanes, blwi_layout* layout, size_t size, uint32_t forms, unsigned uses) {
-    BLWI_ASSERT(lanes->column_count < BLWI_LANE_COLUMNS);
+    BLWI_ASSERT(lanes->column_count < BLWI_LANE_COLUMNS && (size <= sizeof(uint32_t) || size % sizeof(uint64_t) == 0));
     void* data = blwi_layout_take_aligned(layout, (uint64_t)lanes->capacity + 1 + BLWI_PADDED_LANES, size, PAGE_BYTES);
     lanes->all_columns[lanes->column_count++] =
         (blwi_lane_column){data, size, forms, (uses & STREAMED) != 0, (uses & WIDE_ROWS) != 0};
@@ -103,7 +103,7 @@ static void gather(blwi_lanes* lanes, const uint32_t* sources, uint32_t count, u
     }
     for (const blwi_lane_column* column = lanes->all_columns; column < lanes->all_columns + lanes->column_count;
          column++) {
-        if ((column->forms != 0 && (column->forms & any_form) == 0) || (column->is_wide && !lanes->has_wide_rows)) {
+        if (!blwi_lanes_use(lanes, column, any_form)) {
             continue;
         }
         if (column->size == sizeof(uint32_t)) {
@@ -152,6 +152,58 @@ void blwi_lanes_compact(blwi_lanes* lanes) {
     make_holes(lanes, kept, lanes->used, BLWI_FORM_EASING);
     lanes->used = kept;
     lanes->holes = 0;
+    forget_positions(lanes);
+}
+
+void blwi_lanes_list(blwi_lanes* lanes, uint32_t first, blwi_lane_order* order) {
+    lanes->first_of[(uint32_t)lanes->handles[first]] = lanes->capacity;
+    do {
+        order->lanes[order->count++] = first++;
+    } while ((lanes->columns.form[first] & BLWI_FORM_FOLLOWS) != 0);
+}
+
+/* `width` of the `size` bytes of each element. It is a constant. */
+static inline void sort_part(char* data, size_t size, size_t width, const blwi_lane_order* order) {
+    char* room = (char*)order->room;
+    const uint32_t* sources = order->lanes;
+    const size_t count = order->count;
+    for (size_t i = 0; i < count; i++) {
+        memcpy(room + i * width, data + sources[i] * size, width);
+    }
+    for (size_t i = 0; i < count; i++) {
+        memcpy(data + i * size, room + i * width, width);
+    }
+}
+
+/* A column at a time, since one fits in the cache where a few whole lanes would not. */
+void blwi_lanes_sort(blwi_lanes* lanes, blwi_lane_order* order) {
+    uint32_t any_form = 0;
+    for (uint32_t lane = 0; lane < lanes->used; lane++) {
+        any_form |= lanes->columns.form[lane];
+        if (lanes->handles[lane] != BLWI_NO_HANDLE && lanes->first_of[(uint32_t)lanes->handles[lane]] == lane) {
+            blwi_lanes_list(lanes, lane, order);
+        }
+    }
+    BLWI_ASSERT(lanes->holes == 0 && order->count == lanes->used);
+    for (const blwi_lane_column* column = lanes->all_columns; column < lanes->all_columns + lanes->column_count;
+         column++) {
+        if (!blwi_lanes_use(lanes, column, any_form)) {
+            continue;
+        }
+        if (column->size == sizeof(bool)) {
+            sort_part(column->data, sizeof(bool), sizeof(bool), order);
+        } else if (column->size == sizeof(uint32_t)) {
+            sort_part(column->data, sizeof(uint32_t), sizeof(uint32_t), order);
+        }
+        for (size_t done = 0; done + sizeof(uint64_t) <= column->size; done += sizeof(uint64_t)) {
+            sort_part((char*)column->data + done, column->size, sizeof(uint64_t), order);
+        }
+    }
+    for (uint32_t lane = 0; lane < lanes->used; lane++) {
+        if (lanes->handles[lane] != BLWI_NO_HANDLE) {
+            lanes->first_of[(uint32_t)lanes->handles[lane]] = lane;
+        }
+    }
     forget_positions(lanes);
 }
 

@@ -103,6 +103,19 @@ void blwi_lanes_give_back(blwi_lanes* lanes, uint32_t first, uint32_t count);
 /* Moves the root with this first lane behind all others, if there is room. */
 void blwi_lanes_move_to_end(blwi_lanes* lanes, uint32_t first);
 
+/* A new order for lanes that have no holes. Both arrays have an element for each lane. */
+typedef struct blwi_lane_order {
+    uint32_t* lanes;
+    uint32_t count;
+    uint64_t* room;
+} blwi_lane_order;
+
+/* Appends the root with this first lane, which cannot be looked up until the sort. */
+void blwi_lanes_list(blwi_lanes* lanes, uint32_t first, blwi_lane_order* order);
+
+/* Those that are not listed come last. */
+void blwi_lanes_sort(blwi_lanes* lanes, blwi_lane_order* order);
+
 void blwi_lanes_compact(blwi_lanes* lanes);
 void blwi_lanes_clear(blwi_lanes* lanes);
 
@@ -114,6 +127,11 @@ static inline void blwi_lanes_touch(blwi_lanes* lanes, uint32_t first, uint32_t 
     } else if (first > ahead->next && first < ahead->end) {
         ahead->end = first;
     }
+}
+
+/* Whether lanes that have these bits between them may use a column. */
+static inline bool blwi_lanes_use(const blwi_lanes* lanes, const blwi_lane_column* column, uint32_t any_form) {
+    return (column->forms == 0 || (column->forms & any_form) != 0) && (!column->is_wide || lanes->has_wide_rows);
 }
 
 static inline blw_time blwi_lanes_clock(const blwi_lanes* lanes, uint32_t first) {

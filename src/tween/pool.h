@@ -240,6 +240,9 @@ void blwi_tween_jump(blw_tween_pool* pool, uint32_t root, blw_time time, blw_tim
 /* For each block of lanes that is evaluated ahead. */
 void blwi_prefetch_events(blw_tween_pool* pool, uint32_t first, uint32_t end, int32_t step);
 
+/* For a walk through the slots in order, which is at this one. */
+void blwi_prefetch_slots(const blw_tween_pool* pool, uint32_t slot);
+
 /* For the lanes that have a resolver, which may be too few for the CPU to foresee. */
 void blwi_prefetch_sites(const blwi_lanes* lanes, uint32_t first, uint32_t end);
 

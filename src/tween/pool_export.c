@@ -19,58 +19,77 @@ static uint32_t flag_if(bool condition, uint32_t flag) {
     return condition ? flag : 0;
 }
 
-static blw_result write_site(const exporting* job, const blwi_channel_site* site) {
-    WRITE(job, site->offset);
-    return blwi_export_destination(job->exporter, site->destination, site->offset + blwi_kind_size(site->kind),
-                                   job->error);
-}
-
 static blw_result write_layers(const exporting* job) {
     const blw_tween_pool* pool = job->pool;
     WRITE(job, pool->layer_slots.live);
     for (uint32_t left = pool->layer_slots.live, i = pool->oldest_layer; left > 0; left--, i = pool->layers[i].newer) {
         const blwi_layer* layer = &pool->layers[i];
         const blwi_stored_layer stored = {layer->sum, layer->base, layer->written};
-        BLWI_TRY_IN(write_site(job, &layer->site), job->error, "an additive target");
+        WRITE(job, layer->site.offset);
+        BLWI_TRY_IN(blwi_export_destination(job->exporter, layer->site.destination, layer->site.offset + sizeof(float),
+                                            job->error),
+                    job->error, "an additive target");
         WRITE(job, stored);
         blwi_write_u32(job->exporter->writer, layer->has_written);
     }
     return BLW_OK;
 }
 
-static blw_result write_channel(const exporting* job, const blwi_tween_channel* channel) {
-    const blwi_stored_channel stored = {
-        channel->site.kind,
+static void write_channel(const exporting* job, const blwi_tween_channel* channel) {
+    static const blwi_channel_value zero = {{0}};
+    const bool has_more = memcmp(&channel->swing, &zero, sizeof zero) != 0 ||
+                          memcmp(&channel->by_kind, &zero, sizeof channel->by_kind) != 0;
+    const uint32_t flags =
         flag_if(channel->has_from, BLWI_STORED_HAS_FROM) | flag_if(channel->relative, BLWI_STORED_RELATIVE) |
-            flag_if(channel->additive, BLWI_STORED_ADDITIVE) | flag_if(channel->pending, BLWI_STORED_PENDING) |
-            flag_if(channel->claimed, BLWI_STORED_CLAIMED) | flag_if(channel->gone, BLWI_STORED_GONE) |
-            flag_if(channel->in_layer, BLWI_STORED_IN_LAYER),
-        {channel->by_kind.offset.applied, channel->by_kind.offset.settled}};
-    WRITE(job, stored);
-    BLWI_TRY_IN(write_site(job, &channel->site), job->error, "its destination");
+        flag_if(channel->additive, BLWI_STORED_ADDITIVE) | flag_if(has_more, BLWI_STORED_HAS_MORE) |
+        flag_if(channel->pending, BLWI_STORED_PENDING) | flag_if(channel->claimed, BLWI_STORED_CLAIMED) |
+        flag_if(channel->gone, BLWI_STORED_GONE) | flag_if(channel->in_layer, BLWI_STORED_IN_LAYER);
     if (channel->site.kind == BLWI_CHANNEL_ROTATION) {
-        const blwi_channel_value values[] = {channel->from, channel->to, channel->swing};
-        WRITE(job, values);
+        WRITE(job, flags);
+        WRITE(job, channel->from);
+        WRITE(job, channel->to);
     } else {
-        const int32_t words[] = {channel->from.whole, channel->to.whole, channel->swing.whole};
+        const int32_t words[] = {(int32_t)flags, channel->from.whole, channel->to.whole};
         WRITE(job, words);
+    }
+    if (has_more) {
+        blwi_write_array(job->exporter->writer, &channel->swing, 1, blwi_channel_size(channel));
+        WRITE(job, channel->by_kind);
+    }
+}
+
+/* Moves `index` from the target's first channel to the next one's. */
+static blw_result write_target(const exporting* job, uint32_t* index) {
+    const blwi_tween_channel* channels = job->pool->channels;
+    const blwi_channel_site* site = &channels[*index].site;
+    blwi_stored_target target = {(uint16_t)site->kind, 1};
+    for (uint32_t i = channels[*index].next; i != BLW_NONE && channels[i].continues_target; i = channels[i].next) {
+        target.count++;
+    }
+    WRITE(job, target);
+    BLWI_TRY_IN(blwi_export_destination(job->exporter, site->destination, target.count * blwi_kind_size(site->kind),
+                                        job->error),
+                job->error, "its destination");
+    for (uint32_t k = 0; k < target.count; k++, *index = channels[*index].next) {
+        write_channel(job, &channels[*index]);
     }
     return BLW_OK;
 }
 
+static blw_result write_callback(const exporting* job, const blwi_symbol_kind* kind, blwi_function* function,
+                                 const char* field) {
+    BLWI_TRY_IN(function != NULL ? blwi_export_function(job->exporter, kind, function, NULL, job->error) : BLW_OK,
+                job->error, "its %s", field);
+    return BLW_OK;
+}
+
 static blw_result write_callbacks(const exporting* job, const blwi_tween* tween, const blwi_tween_extras* extras) {
-    const struct {
-        const char* field;
-        const blwi_symbol_kind* kind;
-        blwi_function* function;
-    } callbacks[] = {{"on_complete", &blwi_tween_callback_symbol, (blwi_function*)tween->on_complete},
-                     {"on_play_end", &blwi_tween_callback_symbol, (blwi_function*)extras->on_play_end},
-                     {"on_end", &blwi_tween_end_callback_symbol, (blwi_function*)extras->on_end}};
-    for (size_t i = 0; i < sizeof callbacks / sizeof callbacks[0]; i++) {
-        BLWI_TRY_IN(blwi_export_function(job->exporter, callbacks[i].kind, callbacks[i].function, NULL, job->error),
-                    job->error, "its %s", tween->kind == BLWI_KIND_MARKER ? "callback" : callbacks[i].field);
-    }
-    BLWI_TRY_IN(blwi_export_user(job->exporter, tween->user, job->error), job->error, "its user");
+    BLWI_TRY(write_callback(job, &blwi_tween_callback_symbol, (blwi_function*)tween->on_complete,
+                            tween->kind == BLWI_KIND_MARKER ? "callback" : "on_complete"));
+    BLWI_TRY(write_callback(job, &blwi_tween_callback_symbol, (blwi_function*)extras->on_play_end, "on_play_end"));
+    BLWI_TRY(write_callback(job, &blwi_tween_end_callback_symbol, (blwi_function*)extras->on_end, "on_end"));
+    BLWI_TRY_IN(tween->user != NULL ? blwi_export_user(job->exporter, tween->user, job->error) : BLW_OK, job->error,
+                "its user");
     return BLW_OK;
 }
 
@@ -103,7 +122,7 @@ static uint32_t count_parts(const blw_tween_pool* pool, uint32_t slot) {
     }
     uint32_t count = 0;
     for (uint32_t i = pool->tweens[slot].first_channel; i != BLW_NONE; i = pool->channels[i].next) {
-        count++;
+        count += !pool->channels[i].continues_target;
     }
     return count;
 }
@@ -113,8 +132,6 @@ static blw_result write_node(exporting* job, uint32_t slot) {
     const blwi_tween* tween = &pool->tweens[slot];
     const blwi_timing* timing = &tween->timing;
     const blwi_tween_extras* extras = blwi_tween_extras_of(pool, slot);
-    const bool has_callbacks =
-        tween->on_complete != NULL || extras->on_play_end != NULL || extras->on_end != NULL || tween->user != NULL;
     const bool has_motion = tween->motion != BLWI_MOTION_EASED;
     const bool has_new_easing = tween->curve != BLW_NONE && is_new_easing(job, tween->curve);
     const blwi_stored_node node = {
@@ -123,7 +140,10 @@ static blw_result write_node(exporting* job, uint32_t slot) {
         .flags = flag_if(timing->yoyo, BLWI_NODE_YOYO) | flag_if(tween->auto_release, BLWI_NODE_AUTO_RELEASE) |
                  flag_if(tween->claim_on_begin, BLWI_NODE_CLAIM_ON_BEGIN) | flag_if(tween->chained, BLWI_NODE_CHAINED) |
                  flag_if(tween->end_when_lost, BLWI_NODE_END_WHEN_LOST) |
-                 flag_if(has_callbacks, BLWI_NODE_HAS_CALLBACKS) | flag_if(has_motion, BLWI_NODE_HAS_MOTION) |
+                 flag_if(tween->on_complete != NULL, BLWI_NODE_HAS_ON_COMPLETE) |
+                 flag_if(extras->on_play_end != NULL, BLWI_NODE_HAS_ON_PLAY_END) |
+                 flag_if(extras->on_end != NULL, BLWI_NODE_HAS_ON_END) |
+                 flag_if(tween->user != NULL, BLWI_NODE_HAS_USER) | flag_if(has_motion, BLWI_NODE_HAS_MOTION) |
                  flag_if(has_new_easing, BLWI_NODE_HAS_NEW_EASING),
         .count = count_parts(pool, slot),
         .plays = timing->plays != 0 ? timing->plays : BLW_TWEEN_ENDLESS,
@@ -132,9 +152,7 @@ static blw_result write_node(exporting* job, uint32_t slot) {
         .duration = tween->kind == BLWI_KIND_TWEEN ? timing->duration : 0,
         .repeat_delay = timing->repeat_delay};
     WRITE(job, node);
-    if (has_callbacks) {
-        BLWI_TRY(write_callbacks(job, tween, extras));
-    }
+    BLWI_TRY(write_callbacks(job, tween, extras));
     if (has_motion) {
         const blwi_stored_motion motion = {tween->motion, extras->frequency, extras->damping, extras->seed};
         WRITE(job, motion);
@@ -142,8 +160,8 @@ static blw_result write_node(exporting* job, uint32_t slot) {
     if (tween->curve != BLW_NONE) {
         write_easing(job, &pool->curves.slots[tween->curve], has_new_easing);
     }
-    for (uint32_t i = tween->first_channel; i != BLW_NONE; i = pool->channels[i].next) {
-        BLWI_TRY(write_channel(job, &pool->channels[i]));
+    for (uint32_t i = tween->first_channel; i != BLW_NONE;) {
+        BLWI_TRY(write_target(job, &i));
     }
     for (uint32_t item = blwi_tween_first_item(pool, slot); item != BLW_NONE; item = pool->items[item].next_item) {
         WRITE(job, pool->items[item].placed);
@@ -178,6 +196,7 @@ static blw_result write_pool(blwi_exporter* exporter, blw_error* error) {
     blwi_export_pool(exporter, handles);
     BLWI_TRY(write_layers(&job));
     for (uint32_t slot = 0; blwi_seek_taken(handles, &slot); slot++) {
+        blwi_prefetch_slots(pool, slot);
         const blwi_tween_extras* extras = blwi_tween_extras_of(pool, slot);
         if (pool->tweens[slot].parent != BLW_NONE || (extras->owner != 0 && !extras->heads_owner)) {
             continue;

@@ -12,7 +12,8 @@
 #define REQUIRE(job, condition, ...) BLWI_READ_REQUIRE((job)->reader, condition, (job)->error, __VA_ARGS__)
 
 enum {
-    PLAYERS_AHEAD = 8
+    LEAST_CHANNEL_BYTES = 12,
+    RECORDS_AHEAD = 8
 };
 
 typedef struct importing {
@@ -37,14 +38,10 @@ static blw_result check_room(const importing* job, const blwi_pool* slots, uint3
     return BLW_OK;
 }
 
-static blw_result read_site(const importing* job, uint32_t kind, blwi_channel_site* site) {
-    site->kind = kind;
-    READ(job, site->offset);
-    REQUIRE(job, site->offset < BLWI_MAX_TARGET_SIZE && site->offset % sizeof(float) == 0, "an offset is wrong");
-    BLWI_TRY(
-        blwi_import_destination(job->importer, site->offset + blwi_kind_size(kind), &site->destination, job->error));
-    REQUIRE(job, site->offset == 0 || site->destination.resolve != NULL, "an address has an offset");
-    return blwi_destination_check(site->destination, _Alignof(float), job->error);
+/* `size` bytes are written there. */
+static blw_result read_destination(const importing* job, size_t size, blw_destination* destination) {
+    BLWI_TRY(blwi_import_destination(job->importer, size, destination, job->error));
+    return blwi_destination_check(*destination, _Alignof(float), job->error);
 }
 
 static blw_result read_layers(const importing* job) {
@@ -52,9 +49,10 @@ static blw_result read_layers(const importing* job) {
     const uint32_t count = blwi_read_count(job->reader, sizeof(blwi_stored_layer));
     BLWI_TRY(check_room(job, &pool->layer_slots, count, "additive_capacity"));
     for (uint32_t i = 0; i < count; i++) {
-        blwi_channel_site site;
+        blwi_channel_site site = {.offset = blwi_read_u32(job->reader), .kind = BLWI_CHANNEL_FLOAT};
         blwi_stored_layer stored;
-        BLWI_TRY(read_site(job, BLWI_CHANNEL_FLOAT, &site));
+        REQUIRE(job, site.offset < BLWI_MAX_TARGET_SIZE, "an offset is too large");
+        BLWI_TRY(read_destination(job, site.offset + sizeof(float), &site.destination));
         READ(job, stored);
         const uint32_t has_written = blwi_read_u32(job->reader);
         REQUIRE(job,
@@ -90,55 +88,66 @@ static bool has_sound_values(const blwi_tween_channel* channel) {
 }
 
 static blw_result read_channel(const importing* job, blwi_tween_channel* channel) {
-    blwi_stored_channel stored;
-    READ(job, stored);
-    REQUIRE(job,
-            stored.kind <= BLWI_CHANNEL_ROTATION &&
-                stored.flags <= (job->is_captured ? BLWI_STORED_FLAGS : BLWI_STORED_PENDING - 1),
-            "a channel's kind or flags are wrong");
-    BLWI_TRY(read_site(job, stored.kind, &channel->site));
-    if (stored.kind == BLWI_CHANNEL_ROTATION) {
+    uint32_t flags;
+    READ(job, flags);
+    if (channel->site.kind == BLWI_CHANNEL_ROTATION) {
         READ(job, channel->from);
         READ(job, channel->to);
-        READ(job, channel->swing);
     } else {
-        int32_t words[3];
-        READ(job, words);
-        channel->from.whole = words[0];
-        channel->to.whole = words[1];
-        channel->swing.whole = words[2];
+        READ(job, channel->from.whole);
+        READ(job, channel->to.whole);
     }
-    channel->has_from = (stored.flags & BLWI_STORED_HAS_FROM) != 0;
-    channel->relative = (stored.flags & BLWI_STORED_RELATIVE) != 0;
-    channel->additive = (stored.flags & BLWI_STORED_ADDITIVE) != 0;
-    channel->pending = (stored.flags & BLWI_STORED_PENDING) != 0;
-    channel->claimed = (stored.flags & BLWI_STORED_CLAIMED) != 0;
-    channel->gone = (stored.flags & BLWI_STORED_GONE) != 0;
-    channel->in_layer = (stored.flags & BLWI_STORED_IN_LAYER) != 0;
-    channel->by_kind.offset.applied = stored.amounts[0];
-    channel->by_kind.offset.settled = stored.amounts[1];
+    if ((flags & BLWI_STORED_HAS_MORE) != 0) {
+        blwi_read_array(job->reader, &channel->swing, 1, blwi_channel_size(channel));
+        READ(job, channel->by_kind);
+    }
+    REQUIRE(job, flags <= (job->is_captured ? BLWI_STORED_FLAGS : BLWI_STORED_PENDING - 1),
+            "a channel's flags are wrong");
+    channel->has_from = (flags & BLWI_STORED_HAS_FROM) != 0;
+    channel->relative = (flags & BLWI_STORED_RELATIVE) != 0;
+    channel->additive = (flags & BLWI_STORED_ADDITIVE) != 0;
+    channel->pending = (flags & BLWI_STORED_PENDING) != 0;
+    channel->claimed = (flags & BLWI_STORED_CLAIMED) != 0;
+    channel->gone = (flags & BLWI_STORED_GONE) != 0;
+    channel->in_layer = (flags & BLWI_STORED_IN_LAYER) != 0;
     REQUIRE(job, has_sound_values(channel), "a channel's values are wrong");
     REQUIRE(job, !channel->additive || blwi_claims_find_layer(job->pool, &channel->site) != BLW_NONE,
             "an additive channel's value is not listed");
     return BLW_OK;
 }
 
-static blw_result read_channels(const importing* job, uint32_t slot, uint32_t count) {
+/* The end of the list of a tween's channels. */
+typedef struct channel_list {
+    uint32_t* link;
+    uint32_t count;
+} channel_list;
+
+static blw_result read_target(const importing* job, uint32_t slot, channel_list* list) {
     blw_tween_pool* pool = job->pool;
-    REQUIRE(job, count <= job->reader->left / sizeof(blwi_stored_channel), "a tween has too many channels");
-    BLWI_TRY(check_room(job, &pool->channel_slots, count, "channel_capacity"));
-    uint32_t* link = &pool->tweens[slot].first_channel;
-    for (uint32_t i = 0; i < count; i++) {
-        *link = blwi_pool_take(&pool->channel_slots);
-        blwi_tween_channel* channel = &pool->channels[*link];
+    blwi_stored_target target;
+    READ(job, target);
+    const size_t most = target.kind == BLWI_CHANNEL_FLOAT ? BLWI_MAX_TARGET_SIZE / sizeof(float) : 1;
+    REQUIRE(job,
+            target.kind <= BLWI_CHANNEL_ROTATION && target.count >= 1 && target.count <= most &&
+                target.count <= job->reader->left / LEAST_CHANNEL_BYTES,
+            "a target's kind or size is wrong");
+    BLWI_TRY(check_room(job, &pool->channel_slots, target.count, "channel_capacity"));
+    blwi_channel_site site = {.kind = target.kind};
+    BLWI_TRY(read_destination(job, target.count * blwi_kind_size(target.kind), &site.destination));
+    blwi_prefetch_bucket(&pool->claims, blwi_site_hash(&site));
+    for (uint32_t k = 0; k < target.count; k++, site = blwi_site_beside(site)) {
+        const uint32_t index = *list->link = blwi_pool_take(&pool->channel_slots);
+        blwi_tween_channel* channel = &pool->channels[index];
+        BLWI_PREFETCH(channel[pool->channel_slots.capacity - index > RECORDS_AHEAD ? RECORDS_AHEAD : 0]);
         blwi_channel_clear(channel);
+        channel->site = site;
+        channel->continues_target = k > 0;
         BLWI_TRY(read_channel(job, channel));
-        blwi_prefetch_bucket(&pool->claims, blwi_site_hash(&channel->site));
-        blwi_tween_adopt(pool, slot, *link, i);
+        blwi_tween_adopt(pool, slot, index, list->count++);
         if (channel->in_layer) {
             pool->layers[channel->layer].summed++;
         }
-        link = &channel->next;
+        list->link = &channel->next;
     }
     return BLW_OK;
 }
@@ -202,18 +211,27 @@ static blw_result read_tween(const importing* job, const blwi_stored_node* node)
     if (node->count > 0 && tween->motion != BLWI_MOTION_SPRING) {
         BLWI_TRY(read_easing(job, (node->flags & BLWI_NODE_HAS_NEW_EASING) != 0, &tween->curve));
     }
-    return read_channels(job, node->slot, node->count);
+    tween->one_target = node->count == 1;
+    channel_list list = {.link = &tween->first_channel};
+    for (uint32_t i = 0; i < node->count; i++) {
+        BLWI_TRY(read_target(job, node->slot, &list));
+    }
+    return BLW_OK;
 }
 
-static blw_result read_callbacks(const importing* job, blw_sequence_desc* options) {
-    const blwi_saved_name* names[3];
-    BLWI_TRY(blwi_import_function(job->importer, &blwi_tween_callback_symbol, &names[0], job->error));
-    BLWI_TRY(blwi_import_function(job->importer, &blwi_tween_callback_symbol, &names[1], job->error));
-    BLWI_TRY(blwi_import_function(job->importer, &blwi_tween_end_callback_symbol, &names[2], job->error));
+static blw_result read_callbacks(const importing* job, uint32_t flags, blw_sequence_desc* options) {
+    static const blwi_symbol_kind* const kinds[] = {&blwi_tween_callback_symbol, &blwi_tween_callback_symbol,
+                                                    &blwi_tween_end_callback_symbol};
+    const blwi_saved_name* names[3] = {0};
+    for (unsigned i = 0; i < 3; i++) {
+        if ((flags & (uint32_t)BLWI_NODE_HAS_ON_COMPLETE << i) != 0) {
+            BLWI_TRY(blwi_import_function(job->importer, kinds[i], &names[i], job->error));
+        }
+    }
     options->on_complete = (blw_tween_callback*)blwi_saved_function(names[0]);
     options->on_play_end = (blw_tween_callback*)blwi_saved_function(names[1]);
     options->on_end = (blw_tween_end_callback*)blwi_saved_function(names[2]);
-    return blwi_import_user(job->importer, &options->user, job->error);
+    return (flags & BLWI_NODE_HAS_USER) != 0 ? blwi_import_user(job->importer, &options->user, job->error) : BLW_OK;
 }
 
 /* Makes an idle root with no channel or item. */
@@ -228,9 +246,7 @@ static blw_result read_options(const importing* job, const blwi_stored_node* nod
                                  .chained = (node->flags & BLWI_NODE_CHAINED) != 0,
                                  .end_when_lost = (node->flags & BLWI_NODE_END_WHEN_LOST) != 0,
                                  .owner = owner};
-    if ((node->flags & BLWI_NODE_HAS_CALLBACKS) != 0) {
-        BLWI_TRY(read_callbacks(job, &options));
-    }
+    BLWI_TRY(read_callbacks(job, node->flags, &options));
     blwi_timing timing;
     BLWI_TRY(blwi_timing_make(&options, node->duration, &timing, job->error));
     timing.speed = node->speed != 0.0f ? node->speed : 0.0f;
@@ -253,6 +269,7 @@ static blw_result read_node(importing* job, uint64_t owner, int depth, uint32_t*
                 : (is_marker || is_sequence) && node.flags < BLWI_NODE_HAS_MOTION && node.duration == 0,
             "a tween's kind or flags are wrong");
     *slot = node.slot;
+    BLWI_PREFETCH(pool->tweens[node.slot + (pool->handles.touched - node.slot > RECORDS_AHEAD ? RECORDS_AHEAD : 0)]);
     job->is_read[node.slot] = true;
     job->nodes_left--;
     BLWI_TRY(read_options(job, &node, owner));
@@ -305,7 +322,6 @@ static blw_result take_claims(const importing* job, uint32_t slot) {
     return BLW_OK;
 }
 
-/* Until the root has its lanes, `leftover` keeps its clock. */
 static blw_result set_time(const importing* job, uint32_t slot, const blwi_stored_root* stored) {
     blwi_tween* root = &job->pool->tweens[slot];
     const blw_time length = job->is_captured ? root->timing.length : 0;
@@ -320,7 +336,6 @@ static blw_result set_time(const importing* job, uint32_t slot, const blwi_store
             due == BLWI_NEVER || (job->is_captured && due >= 0 && blwi_callbacks_next(job->pool, slot, due - 1) == due),
             "it has no callback at the time of its next");
     root->offset = stored->anchor;
-    root->leftover = stored->clock;
     root->next_callback = due;
     return BLW_OK;
 }
@@ -366,7 +381,13 @@ static blw_result read_root(importing* job, uint32_t* slot) {
         BLWI_TRY(take_claims(job, *slot));
     }
     BLWI_TRY(set_time(job, *slot, &stored));
-    return (stored.flags & BLWI_ROOT_HAS_TIES) != 0 ? set_ties(job, *slot, &ties) : BLW_OK;
+    BLWI_TRY((stored.flags & BLWI_ROOT_HAS_TIES) != 0 ? set_ties(job, *slot, &ties) : BLW_OK);
+    if (blwi_tween_is_under_way(root)) {
+        blwi_root_take_lanes(job->pool, *slot);
+        blwi_tween_set_clock(job->pool, *slot, stored.clock);
+        blwi_tween_schedule(job->pool, *slot);
+    }
+    return BLW_OK;
 }
 
 blw_result blwi_tween_pool_read(blwi_importer* importer, blw_error* error) {
@@ -391,47 +412,21 @@ blw_result blwi_tween_pool_read(blwi_importer* importer, blw_error* error) {
     for (uint32_t i = 0; i < pool->layer_slots.live; i++) {
         REQUIRE(&job, pool->layers[i].users > 0, "it lists offsets that no tween has");
     }
-    return BLW_OK;
+    pool->lane_order = (blwi_lane_order){.lanes = blwi_import_allocate(importer, pool->lanes.used, sizeof(uint32_t)),
+                                         .room = blwi_import_allocate(importer, pool->lanes.used, sizeof(uint64_t))};
+    return pool->lane_order.lanes != NULL && pool->lane_order.room != NULL ? BLW_OK
+                                                                           : BLWI_FAIL_MEMORY(error, "the import");
 }
 
-static void give_lanes(blw_tween_pool* pool, uint32_t slot) {
-    blwi_tween* root = &pool->tweens[slot];
-    if (blwi_tween_is_under_way(root) && !root->has_lanes) {
-        blwi_root_take_lanes(pool, slot);
-        blwi_tween_set_clock(pool, slot, root->leftover);
-        root->leftover = 0;
-        blwi_tween_schedule(pool, slot);
-    }
-}
-
-/* BLW_NONE if the player is no live tween. */
-static uint32_t slot_of(const blw_player* players, size_t count, size_t i, const blw_player_type* type) {
-    const blw_tween_pool* pool = i < count && players[i].type == type ? players[i].object : NULL;
-    return pool != NULL ? blwi_pool_find(&pool->handles, players[i].id) : BLW_NONE;
-}
-
-void blwi_tween_pool_line_up(const blw_player* players, size_t count) {
-    const blw_player_type* type = blwi_tween_player_type();
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t later = slot_of(players, count, i + 2 * (size_t)PLAYERS_AHEAD, type);
-        if (later != BLW_NONE) {
-            BLWI_PREFETCH(((blw_tween_pool*)players[i + 2 * (size_t)PLAYERS_AHEAD].object)->tweens[later]);
-        }
-        const uint32_t soon = slot_of(players, count, i + PLAYERS_AHEAD, type);
-        const blw_tween_pool* pool = soon != BLW_NONE ? players[i + PLAYERS_AHEAD].object : NULL;
-        if (pool != NULL && pool->tweens[soon].first_head != BLW_NONE) {
-            BLWI_PREFETCH(pool->channels[pool->tweens[soon].first_head]);
-        }
-        const uint32_t slot = slot_of(players, count, i, type);
-        if (slot != BLW_NONE) {
-            give_lanes(players[i].object, slot);
-        }
+void blwi_tween_pool_line_up(blw_tween_pool* pool, uint64_t id) {
+    const uint32_t first = blwi_tween_first_lane(pool, id);
+    if (first != BLW_NONE) {
+        blwi_lanes_list(&pool->lanes, first, &pool->lane_order);
     }
 }
 
 void blwi_tween_pool_commit(blwi_importer* importer) {
     blw_tween_pool* pool = importer->part->address;
-    for (uint32_t i = 0; blwi_seek_taken(&pool->handles, &i); i++) {
-        give_lanes(pool, i);
-    }
+    blwi_lanes_sort(&pool->lanes, &pool->lane_order);
+    pool->lane_order = (blwi_lane_order){0};
 }

@@ -101,6 +101,7 @@ static void walk(blwi_snapshot* snapshot, void* object) {
     uint32_t root_count = 0;
     for (uint32_t slot = 0; blwi_seek_taken(&pool->handles, &slot); slot++) {
         const blwi_tween* tween = &pool->tweens[slot];
+        blwi_prefetch_slots(pool, slot);
         if (tween->has_item) {
             BLWI_SNAPSHOT_VALUE(snapshot, pool->items[slot]);
         }
@@ -221,6 +222,7 @@ static uint64_t hash_tween(uint64_t seed, const blw_tween_pool* pool, uint32_t s
 uint64_t blw_tween_pool_hash(const blw_tween_pool* pool) {
     uint64_t hash = blwi_pool_hash(0, &pool->handles);
     for (uint32_t i = 0; blwi_seek_taken(&pool->handles, &i); i++) {
+        blwi_prefetch_slots(pool, i);
         hash = hash_tween(hash, pool, i);
     }
     for (uint32_t left = pool->layer_slots.live, i = pool->oldest_layer; left > 0; left--, i = pool->layers[i].newer) {

@@ -6,6 +6,7 @@
 enum {
     LANES_AHEAD = 3 * BLWI_TWEEN_BLOCK,
     BLOCKS_AFTER_EVENT = 8,
+    SLOTS_AHEAD = 4,
     MOST_LINKS = BLWI_ROW_FLOATS
 };
 
@@ -52,13 +53,29 @@ static void follow_links(blw_tween_pool* pool) {
 static void fetch_columns(const blwi_lanes* lanes, size_t first, size_t count, uint32_t any_form) {
     for (const blwi_lane_column* column = lanes->all_columns; column < lanes->all_columns + lanes->column_count;
          column++) {
-        if (column->is_streamed && (column->forms == 0 || (column->forms & any_form) != 0) &&
-            (!column->is_wide || lanes->has_wide_rows)) {
+        if (column->is_streamed && blwi_lanes_use(lanes, column, any_form)) {
             blwi_prefetch((const char*)column->data + first * column->size, count * column->size);
         }
     }
     if ((any_form & BLWI_FORM_SCALED) != 0) {
         blwi_prefetch(lanes->columns.deadline + first, count * sizeof *lanes->columns.deadline);
+    }
+}
+
+/* The nearer a slot is, the later the channel of it that is fetched. */
+void blwi_prefetch_slots(const blw_tween_pool* pool, uint32_t slot) {
+    if (slot + SLOTS_AHEAD * (MOST_LINKS + 1) >= pool->handles.touched) {
+        return;
+    }
+    BLWI_PREFETCH(pool->tweens[slot + SLOTS_AHEAD * (MOST_LINKS + 1)]);
+    for (uint32_t links = 0; links < MOST_LINKS - 1; links++) {
+        uint32_t index = pool->tweens[slot + SLOTS_AHEAD * (MOST_LINKS - 1 - links)].first_channel;
+        for (uint32_t k = 0; k < links && index != BLW_NONE; k++) {
+            index = pool->channels[index].next;
+        }
+        if (index != BLW_NONE) {
+            BLWI_PREFETCH(pool->channels[index]);
+        }
     }
 }
 

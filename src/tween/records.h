@@ -157,6 +157,7 @@ struct blw_tween_pool {
     uint32_t disorder;
 
     blwi_fetches fetches;
+    blwi_lane_order lane_order; /* Only during an import. */
 
     blwi_curves curves;
     blwi_lanes lanes;
@@ -224,6 +225,12 @@ static inline bool blwi_tween_is_lost(const blwi_tween* root) {
 
 static inline float blwi_tween_signed_speed(const blwi_tween* root) {
     return root->reversed ? -root->timing.speed : root->timing.speed;
+}
+
+/* The first lane of a running or paused root, or BLW_NONE. */
+static inline uint32_t blwi_tween_first_lane(const blw_tween_pool* pool, uint64_t id) {
+    const uint32_t lane = (uint32_t)id < pool->handles.capacity ? pool->lanes.first_of[(uint32_t)id] : 0;
+    return pool->lanes.handles[lane] == id && id != BLWI_NO_HANDLE ? lane : BLW_NONE;
 }
 
 static inline blw_time blwi_tween_clock(const blw_tween_pool* pool, uint32_t root) {

@@ -50,17 +50,20 @@ enum {
     BLWI_NODE_CLAIM_ON_BEGIN = 4,
     BLWI_NODE_CHAINED = 8,
     BLWI_NODE_END_WHEN_LOST = 16,
-    BLWI_NODE_HAS_CALLBACKS = 32,
-    BLWI_NODE_HAS_MOTION = 64,
-    BLWI_NODE_HAS_NEW_EASING = 128,
-    BLWI_NODE_FLAGS = 255
+    BLWI_NODE_HAS_ON_COMPLETE = 32,
+    BLWI_NODE_HAS_ON_PLAY_END = 64,
+    BLWI_NODE_HAS_ON_END = 128,
+    BLWI_NODE_HAS_USER = 256,
+    BLWI_NODE_HAS_MOTION = 512,
+    BLWI_NODE_HAS_NEW_EASING = 1024,
+    BLWI_NODE_FLAGS = 2047
 };
 
 typedef struct blwi_stored_node {
     uint32_t slot;
     uint32_t kind;
     uint32_t flags;
-    uint32_t count; /* Of a tween's channels, or a sequence's items. */
+    uint32_t count; /* Of a tween's targets, or a sequence's items. */
     uint32_t plays;
     float speed;
     int64_t delay;
@@ -80,25 +83,26 @@ typedef struct blwi_stored_piece {
     float terms[6];
 } blwi_stored_piece;
 
+/* Its destination follows, and then its channels. */
+typedef struct blwi_stored_target {
+    uint16_t kind;
+    uint16_t count;
+} blwi_stored_target;
+
+/* A channel is these flags, its start and its end. */
 enum {
     BLWI_STORED_HAS_FROM = 1,
     BLWI_STORED_RELATIVE = 2,
     BLWI_STORED_ADDITIVE = 4,
+    BLWI_STORED_HAS_MORE = 8, /* Its swing follows, and the two floats of `by_kind`. */
 
     /* These need a root that is captured. */
-    BLWI_STORED_PENDING = 8,
-    BLWI_STORED_CLAIMED = 16,
-    BLWI_STORED_GONE = 32,
-    BLWI_STORED_IN_LAYER = 64,
-    BLWI_STORED_FLAGS = 127
+    BLWI_STORED_PENDING = 16,
+    BLWI_STORED_CLAIMED = 32,
+    BLWI_STORED_GONE = 64,
+    BLWI_STORED_IN_LAYER = 128,
+    BLWI_STORED_FLAGS = 255
 };
-
-/* Its site follows, and then its start, its end and its swing. */
-typedef struct blwi_stored_channel {
-    uint32_t kind;
-    uint32_t flags;
-    float amounts[2]; /* A rotation's arc, an angle's period, or an additive channel's two offsets. */
-} blwi_stored_channel;
 
 _Static_assert(sizeof(blwi_stored_layer) == 16 && sizeof(blwi_stored_root) == 32 && sizeof(blwi_stored_ties) == 32 &&
                    sizeof(blwi_stored_node) == 48 && sizeof(blwi_stored_piece) == 28,
@@ -106,11 +110,11 @@ _Static_assert(sizeof(blwi_stored_layer) == 16 && sizeof(blwi_stored_root) == 32
 
 /* pool_import.c */
 
-/* It leaves the roots that are under way without their lanes, so that a driver can hand those out in its own order. */
 blw_result blwi_tween_pool_read(blwi_importer* importer, blw_error* error);
 
-/* These two give lanes to those that still lack them: the tweens among some players, and all. */
-void blwi_tween_pool_line_up(const blw_player* players, size_t count);
+/* Between the read and the commit: the lanes of this tween are to come next, so that all are in a driver's order. */
+void blwi_tween_pool_line_up(blw_tween_pool* pool, uint64_t id);
+
 void blwi_tween_pool_commit(blwi_importer* importer);
 
 #endif
