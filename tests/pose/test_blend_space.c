@@ -1,5 +1,7 @@
 #include "billow/blend_space.h"
+#include "billow/transition.h"
 #include "pose/fixture.h"
+#include "support/heap.h"
 
 #include <math.h>
 
@@ -176,7 +178,7 @@ TEST(weights_balance_on_the_parameters_in_any_order_of_the_points) {
         blw_blend_space* space = create(NULL, desc_of(&character, 2, points, count));
         blw_blend_space* same = create(NULL, desc_of(&character, 2, shuffled, count));
         for (size_t i = 0; i < 200; i++) {
-            const blw_blend_point a = points[i % count];
+            const blw_blend_point a = points[i < count ? i : random_below(&random, (uint32_t)count)];
             const blw_blend_point b = points[random_below(&random, (uint32_t)count)];
             const float along = i < count ? 0 : random_float(&random, 0, 1);
             const float x = a.x + (b.x - a.x) * along;
@@ -470,6 +472,53 @@ TEST(a_list_updates_only_its_characters_and_a_bad_batch_none) {
     rig_free(&character);
 }
 
+static blw_result create_and_destroy(const blw_context* context, void* character, blw_error* error) {
+    const blw_blend_space_desc desc = desc_of(character, 1, (const blw_blend_point[]){{WALK, 0, 0}, {RUN, 1, 0}}, 2);
+    blw_blend_space* space = NULL;
+    const blw_result result = blw_blend_space_create(context, &desc, &space, error);
+    blw_blend_space_destroy(space);
+    return result;
+}
+
+TEST(only_creating_a_space_allocates_and_that_may_fail) {
+    rig character = make_mover();
+    assert_survives_every_failed_allocation(create_and_destroy, &character);
+    test_heap heap = {0};
+    const blw_context context = test_heap_context(&heap);
+    blw_blend_space* space = create_gaits(&context, &character, true);
+    const size_t calls = heap.calls;
+    (void)aim_of(&character, space, 2, 0);
+    assert_int_equal(heap.calls, calls);
+    blw_blend_space_destroy(space);
+    rig_free(&character);
+}
+
+static bool steer_for_a_frame(const void* user) {
+    static uint64_t record[64];
+    static blw_blend_state state;
+    static blw_layer layers[BLW_BLEND_SPACE_LAYERS];
+    const rig* character = user;
+    blw_blend_space* space = create_gaits(NULL, character, true);
+    update(space, &state, 0, 2, 0);
+    update(space, &state, SECOND, 2, 0);
+    blw_crowd crowd = rig_crowd(character, layers, blw_blend_space_layers(space, &state, 0, layers), SECOND);
+    crowd.root_axes = BLW_ROOT_MOVE_Z | BLW_ROOT_TURN_Y;
+    crowd.transitions = (blw_transition*)record;
+    const blw_layer from = rig_layer(character, WALK);
+    const blw_transition_desc desc = {.from = &from, .from_count = 1, .duration = SECOND};
+    const bool passed = blw_crowd_events(&crowd, 0, BLW_NONE, &(blw_crowd_event_list){0}, NULL) == BLW_OK &&
+                        blw_crowd_start_transitions(&crowd, &desc, NULL) == BLW_OK;
+    blw_blend_space_destroy(space);
+    return passed;
+}
+
+TEST(steering_takes_under_32_kib_of_stack) {
+    test_skip_unless_optimised();
+    rig character = make_mover();
+    assert_in_range(test_stack_depth(steer_for_a_frame, &character), 1024, 32 * 1024);
+    rig_free(&character);
+}
+
 static float often_wild(random_source* random, float low, float high) {
     const float wild[] = {NAN, INFINITY, -3e38f, 1e-42f, 0};
     const uint32_t pick = random_below(random, 40);
@@ -538,6 +587,8 @@ int main(void) {
         cmocka_unit_test(a_still_pose_has_no_say_in_the_pace),
         cmocka_unit_test(a_degenerate_space_is_named),
         cmocka_unit_test(a_list_updates_only_its_characters_and_a_bad_batch_none),
+        cmocka_unit_test(only_creating_a_space_allocates_and_that_may_fail),
+        cmocka_unit_test(steering_takes_under_32_kib_of_stack),
         cmocka_unit_test(every_backend_and_range_gives_the_same_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

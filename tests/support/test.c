@@ -1,5 +1,8 @@
 #include "support/test.h"
 
+#include "simd/sanitizer.h"
+
+#include <pthread.h>
 #include <math.h>
 
 #ifdef __x86_64__
@@ -63,4 +66,48 @@ void test_flush_to_zero(bool on) {
 #else
     (void)on;
 #endif
+}
+
+typedef struct stack_job {
+    bool (*run)(const void* user);
+    const void* user;
+    uintptr_t top;
+    bool passed;
+} stack_job;
+
+static void* run_stack_job(void* user) {
+    stack_job* job = user;
+    job->top = (uintptr_t)__builtin_frame_address(0);
+    job->passed = job->run(job->user);
+    return NULL;
+}
+
+void test_skip_unless_optimised(void) {
+#if !defined(__OPTIMIZE__) || BLWI_SANITIZED
+    skip();
+#endif
+}
+
+size_t test_stack_depth(bool (*run)(const void* user), const void* user) {
+    enum {
+        STACK_SIZE = 1 << 20,
+        PAINT = 0xA5
+    };
+    unsigned char* stack = aligned_alloc(4096, STACK_SIZE);
+    assert_non_null(stack);
+    stack_job job = {.run = run, .user = user};
+    pthread_attr_t attributes;
+    pthread_t thread;
+    assert_true(pthread_attr_init(&attributes) == 0 &&
+                pthread_attr_setstack(&attributes, memset(stack, PAINT, STACK_SIZE), STACK_SIZE) == 0);
+    assert_true(pthread_create(&thread, &attributes, run_stack_job, &job) == 0 && pthread_join(thread, NULL) == 0 &&
+                job.passed);
+    pthread_attr_destroy(&attributes);
+    size_t unused = 0;
+    while (stack[unused] == PAINT) {
+        unused++;
+    }
+    const size_t depth = job.top - (uintptr_t)(stack + unused);
+    free(stack);
+    return depth;
 }

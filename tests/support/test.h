@@ -54,6 +54,12 @@ blw_backend test_backend(size_t index);
 /* Sets flush-to-zero and denormals-are-zero for this thread, as a host might. */
 void test_flush_to_zero(bool on);
 
+/* Skips the test in an unoptimised or sanitized build, whose frames are larger. */
+void test_skip_unless_optimised(void);
+
+/* The bytes of stack that a function takes. It runs on a thread of its own, and says whether its calls went well. */
+size_t test_stack_depth(bool (*run)(const void* user), const void* user);
+
 #ifdef __cplusplus
 }
 #endif
