@@ -63,12 +63,14 @@ WIDE_INLINE void load_rodrigues(float* const offsets[BLWI_OFFSET_SAMPLES], size_
 }
 
 /* NaN and what is out of range count as 0, so that a bad pose does not outlast its cause. */
-WIDE_INLINE wf cleaned(wf a) {
-    return wf_snap(wf_keep(wf_less(wf_abs(a), wf_set(1e15f)), a));
+WIDE_INLINE wf cleaned(wf a, wf least) {
+    return wf_keep(wi_and(wf_greater(wf_abs(a), least), wf_less(wf_abs(a), wf_set(1e15f))), a);
 }
 
-WIDE_INLINE wf3 wf3_cleaned(wf3 a) {
-    return (wf3){cleaned(a.x), cleaned(a.y), cleaned(a.z)};
+/* Most scales are 1 but for rounding. With that left out, their third of the record is never read. */
+WIDE_INLINE wf3 wf3_cleaned(wf3 a, size_t part) {
+    const wf least = wf_set(part == BLWI_SCALE ? 0x1p-18f : 0x1p-40f);
+    return (wf3){cleaned(a.x, least), cleaned(a.y, least), cleaned(a.z, least)};
 }
 
 WIDE_INLINE wf largest_with(wf3 a, wf largest) {
@@ -92,9 +94,9 @@ WIDE_INLINE void differentiate(float* const offsets[BLWI_OFFSET_SAMPLES], size_t
                 samples[i] = wf3_load(offsets[i] + at, WIDE);
             }
         }
-        const wf3 offset = wf3_cleaned(samples[0]);
-        const wf3 first = wf3_cleaned(wf3_sub(samples[1], samples[0]));
-        const wf3 second = wf3_cleaned(wf3_sub(samples[2], samples[1]));
+        const wf3 offset = wf3_cleaned(samples[0], part);
+        const wf3 first = wf3_cleaned(wf3_sub(samples[1], samples[0]), part);
+        const wf3 second = wf3_cleaned(wf3_sub(samples[2], samples[1]), part);
         const wi jumps = wf_greater(wf3_dot(first, first), wf_mul(wf3_dot(second, second), wf_set(4.0f)));
         const wf3 change = wf3_select(jumps, second, first);
         wf3_store(offsets[0] + at, WIDE, offset);
@@ -210,12 +212,17 @@ WIDE_INLINE unsigned quad_bits(blwi_joint_set set, size_t joint) {
     return joint + QUAD <= set.count ? (1U << QUAD) - 1 : joint < set.count ? (1U << (set.count - joint)) - 1 : 0;
 }
 
-WIDE_INLINE void apply_part(bool is_rotation, size_t part, const float* const* records, factors by, blwi_joint_set set,
+WIDE_INLINE void apply_part(bool is_rotation, size_t part, const float* const* records,
+ const blwi_transition_head* const* upcoming, factors by, blwi_joint_set set,
                             float* lane_pose) {
     for (size_t joint = 0; joint < set.group_count * BLWI_GROUP_JOINTS; joint += QUAD) {
         const unsigned needed = quad_bits(set, joint);
         if (needed == 0) {
             continue;
+        }
+        WIDE_UNROLL
+        for (size_t lane = 0; lane < WIDE; lane++) {
+            wide_prefetch((const float*)upcoming[lane] + word_at(set.group_count, part, 0, 0) + 3 * joint);
         }
         wf words[3][QUAD];
         WIDE_UNROLL
@@ -247,9 +254,9 @@ static void apply(const blwi_lane_transitions* transitions, const blwi_joint_set
             continue;
         }
         if (part == BLWI_ROTATION) {
-            apply_part(true, part, records, by, *joints, lane_pose);
+            apply_part(true, part, records, transitions->upcoming, by, *joints, lane_pose);
         } else {
-            apply_part(false, part, records, by, *joints, lane_pose);
+            apply_part(false, part, records, transitions->upcoming, by, *joints, lane_pose);
         }
     }
 }

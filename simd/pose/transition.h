@@ -34,6 +34,7 @@ static inline size_t blwi_transition_bytes(size_t group_count) {
 /* A pose gets offset * offset_shares + velocity * velocity_shares. In a lane whose shares are 0 it keeps its bits. */
 typedef struct blwi_lane_transitions {
     const blwi_transition_head* records[BLWI_CROWD_LANES];
+    const blwi_transition_head* upcoming[BLWI_CROWD_LANES]; /* Any records that are worth fetching meanwhile. */
     float offset_shares[BLWI_CROWD_LANES];
     float velocity_shares[BLWI_CROWD_LANES]; /* In seconds. */
 } blwi_lane_transitions;

@@ -66,8 +66,9 @@ size_t blwi_events_find_near(const blwi_event_query* asked, size_t first, size_t
         const double length = asked->clips->lengths[clip].length;
         const double moved = distance_moved(asked, interval, blwi_batch_index(batch, first + i));
         const double reach = batch->duration > 0 ? moved * length / (double)batch->duration + 1.0 : moved;
-        places[found] = (uint16_t)i;
-        found += !((double)distance_to_an_event(events, event_count, (blw_time)length, time) > reach);
+        if (!((double)distance_to_an_event(events, event_count, (blw_time)length, time) > reach)) {
+            places[found++] = (uint16_t)i;
+        }
     }
     return found;
 }

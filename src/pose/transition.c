@@ -27,13 +27,16 @@ blw_result blwi_transitions_check(const blw_crowd* crowd, bool is_output, blw_er
     return blwi_crowd_check_array(crowd, array, error);
 }
 
+static bool is_over(const blwi_transition_head* record, blw_time now) {
+    return record->duration <= 0 || blwi_ticks_subtract(now, record->started) >= record->duration;
+}
+
 /* From 0 to 1. */
 static double progress_at(const blwi_transition_head* record, blw_time now) {
-    const blw_time elapsed = blwi_ticks_subtract(now, record->started);
-    if (elapsed >= record->duration || record->duration <= 0) {
+    if (is_over(record, now)) {
         return 1.0;
     }
-    return elapsed > 0 ? (double)elapsed / (double)record->duration : 0.0;
+    return now > record->started ? (double)(now - record->started) / (double)record->duration : 0.0;
 }
 
 static double seconds_of(const blwi_transition_head* record) {
@@ -53,11 +56,20 @@ bool blwi_transitions_read(const blw_crowd* crowd, blwi_lane_group group, blw_ti
         running = runs ? record : running;
     }
 
+    if (running == NULL) {
+        return false;
+    }
+
     /* An idle lane reads a neighbour's record, which is in the cache, and takes none of it. */
+    const size_t next = group.first + group.count;
     for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
         lanes->records[lane] = lanes->records[lane] != NULL ? lanes->records[lane] : running;
+        const bool has_next = lane < crowd->first + crowd->count - next;
+        const blwi_transition_head* record =
+            has_next ? blwi_transition_of(crowd, blwi_crowd_character(crowd, next + lane)) : running;
+        lanes->upcoming[lane] = is_over(record, now) ? running : record;
     }
-    return running != NULL;
+    return true;
 }
 
 /* The root's velocity dies away as an offset does. This is the integral of that, in durations. */

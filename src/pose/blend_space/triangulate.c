@@ -177,7 +177,7 @@ static void add_segments(blw_blend_space* space, const plane* scaled) {
 
 blw_result blwi_blend_space_triangulate(blw_blend_space* space, const blwi_blend_points* points, blw_error* error) {
     space->cells = (blwi_blend_cells){.cells = space->cell_memory, .edges = space->edge_memory};
-    plane scaled;
+    plane scaled = {.count = 0};
     scale_to_unit_square(points, &space->cells, &scaled);
     BLWI_TRY(check_distances(points, &scaled, error));
     if (space->dimensions == 1) {
