@@ -213,7 +213,7 @@ WIDE_INLINE unsigned quad_bits(blwi_joint_set set, size_t joint) {
 }
 
 WIDE_INLINE void apply_part(bool is_rotation, size_t part, const float* const* records,
- const blwi_transition_head* const* upcoming, factors by, blwi_joint_set set,
+                            const blwi_transition_head* const* upcoming, factors by, blwi_joint_set set,
                             float* lane_pose) {
     for (size_t joint = 0; joint < set.group_count * BLWI_GROUP_JOINTS; joint += QUAD) {
         const unsigned needed = quad_bits(set, joint);

@@ -133,7 +133,8 @@ float blwi_batch_speed(const blw_batch* batch, size_t entity) {
 
 static blw_time position_at(const blw_batch* batch, size_t entity, blw_time when) {
     if (batch->playheads != NULL) {
-        return blw_playhead_elapsed(ELEMENT(batch, playheads, blw_playhead, entity), when);
+        const blw_playhead* playhead = &ELEMENT(batch, playheads, blw_playhead, entity);
+        return when == playhead->started ? playhead->offset : blw_playhead_elapsed(*playhead, when);
     }
     const blw_time elapsed =
         batch->started != NULL
@@ -142,8 +143,8 @@ static blw_time position_at(const blw_batch* batch, size_t entity, blw_time when
     return blwi_ticks_scale(elapsed, blwi_batch_speed(batch, entity));
 }
 
-/* With no `earlier`. */
-static inline blwi_entity_play play_now(const blwi_clip_set* set, const blw_batch* batch, size_t entity) {
+static inline blwi_entity_play play_of(const blwi_clip_set* set, const blw_batch* batch, size_t entity,
+                                       blwi_travel travel) {
     BLWI_ASSERT(batch->samples == NULL);
     BLWI_ASSERT(batch->clips != NULL || batch->clip < set->count);
     const blw_clip given = batch->clips != NULL ? ELEMENT(batch, clips, blw_clip, entity) : batch->clip;
@@ -154,13 +155,17 @@ static inline blwi_entity_play play_now(const blwi_clip_set* set, const blw_batc
         .wrap = batch->wraps != NULL ? ELEMENT(batch, wraps, blw_wrap, entity) : batch->wrap,
         .reverse = batch->reverse,
     };
-    return (blwi_entity_play){.clip = clip, .rule = rule, .position = position_at(batch, entity, batch->now)};
+    return (blwi_entity_play){clip, rule, travel.position, travel.earlier};
+}
+
+blwi_travel blwi_batch_travel(const blw_batch* batch, size_t entity, blw_time since) {
+    return (blwi_travel){position_at(batch, entity, batch->now), batch->before != NULL
+                                                                     ? ELEMENT(batch, before, blw_time, entity)
+                                                                     : position_at(batch, entity, since)};
 }
 
 blwi_entity_play blwi_batch_entity(const blwi_clip_set* set, const blw_batch* batch, size_t entity, blw_time since) {
-    blwi_entity_play play = play_now(set, batch, entity);
-    play.earlier = batch->before != NULL ? ELEMENT(batch, before, blw_time, entity) : position_at(batch, entity, since);
-    return play;
+    return play_of(set, batch, entity, blwi_batch_travel(batch, entity, since));
 }
 
 /* Whether an entity that is at `position` at the instant `when` has yet to start. A playhead with an offset may have
@@ -178,17 +183,21 @@ static bool is_waiting(const blw_batch* batch, size_t entity, blw_time when, blw
            (playhead.offset == 0 || (batch->before == NULL && (position < 0) != (playhead.offset < 0)));
 }
 
+blwi_travel blwi_batch_event_travel(const blw_batch* batch, size_t entity, blw_time since) {
+    const blwi_travel travel = blwi_batch_travel(batch, entity, since);
+    return (blwi_travel){is_waiting(batch, entity, batch->now, travel.position) ? 0 : travel.position,
+                         is_waiting(batch, entity, since, travel.earlier) ? 0 : travel.earlier};
+}
+
 blwi_entity_play blwi_batch_event_play(const blwi_clip_set* set, const blw_batch* batch, size_t entity,
                                        blw_time since) {
-    blwi_entity_play play = blwi_batch_entity(set, batch, entity, since);
-    play.earlier = is_waiting(batch, entity, since, play.earlier) ? 0 : play.earlier;
-    play.position = is_waiting(batch, entity, batch->now, play.position) ? 0 : play.position;
-    return play;
+    return play_of(set, batch, entity, blwi_batch_event_travel(batch, entity, since));
 }
 
 blwi_clip_time blwi_batch_locate(const blwi_clip_set* set, const blw_batch* batch, size_t entity) {
     if (batch->samples == NULL) {
-        const blwi_entity_play play = play_now(set, batch, entity);
+        const blwi_entity_play play =
+            play_of(set, batch, entity, (blwi_travel){.position = position_at(batch, entity, batch->now)});
         return (blwi_clip_time){play.clip, blwi_wrap_position(play.rule, play.position).time};
     }
     const blw_sample sample = ELEMENT(batch, samples, blw_sample, entity);

@@ -42,8 +42,8 @@ static double distance_moved(const blwi_event_query* asked, double interval, siz
     if (asked->batch->before == NULL) {
         return interval * fabs((double)blwi_batch_speed(asked->batch, entity)) + ROUNDING_TICKS;
     }
-    const blwi_entity_play play = blwi_batch_event_play(asked->clips, asked->batch, entity, asked->since);
-    return fabs((double)play.position - (double)play.earlier) + ROUNDING_TICKS;
+    const blwi_travel travel = blwi_batch_event_travel(asked->batch, entity, asked->since);
+    return fabs((double)travel.position - (double)travel.earlier) + ROUNDING_TICKS;
 }
 
 /* In a frame most entities cross nothing. The vector wrap tells where each is now, and only those that could have come

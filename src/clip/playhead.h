@@ -30,6 +30,12 @@ typedef struct blwi_entity_play {
     blw_time earlier;  /* At `since`, or as batch->before gives it. */
 } blwi_entity_play;
 
+/* Those two alone, which are much quicker to find. */
+typedef struct blwi_travel {
+    blw_time position;
+    blw_time earlier;
+} blwi_travel;
+
 typedef struct blwi_clip_time {
     blw_clip clip; /* The set's count if it is unknown. */
     blw_time time;
@@ -76,6 +82,9 @@ blwi_entity_play blwi_batch_entity(const blwi_clip_set* set, const blw_batch* ba
 
 /* The same for an event query, in which an entity waits at its start until that comes. */
 blwi_entity_play blwi_batch_event_play(const blwi_clip_set* set, const blw_batch* batch, size_t entity, blw_time since);
+
+blwi_travel blwi_batch_travel(const blw_batch* batch, size_t entity, blw_time since);
+blwi_travel blwi_batch_event_travel(const blw_batch* batch, size_t entity, blw_time since);
 
 /* What the kernels give for one entity, in exact ticks. */
 blwi_clip_time blwi_batch_locate(const blwi_clip_set* set, const blw_batch* batch, size_t entity);

@@ -49,11 +49,11 @@ static bool find_keys(const blwi_root_query* query, const blw_layer* layer, blwi
     return moves;
 }
 
-/* Whether every character's clip time goes forwards by the very ticks that pass, until its clip loops. */
-static bool follows_the_clock(const blw_layer* layer) {
+/* Whether every character's clip time is its elapsed time, until its clip loops. */
+static bool loops_plainly(const blw_layer* layer) {
     const blw_batch* batch = &layer->batch;
-    return batch->wrap == BLW_LOOP && batch->wraps == NULL && batch->playheads == NULL && batch->speeds == NULL &&
-           batch->before == NULL && batch->duration == 0 && !batch->reverse && !layer->clips->lengths.has_long_clip;
+    return batch->wrap == BLW_LOOP && batch->wraps == NULL && batch->duration == 0 && !batch->reverse &&
+           !layer->clips->lengths.has_long_clip;
 }
 
 /* Most intervals lie in one pass of a loop, and then the wrap kernels give both ends. The others are wrapped one by
@@ -63,8 +63,9 @@ static void find_all_times(const blwi_root_query* query, const blw_layer* layer,
     const blwi_clip_set* lengths = &layer->clips->lengths;
     blw_batch batch = blwi_layer_batch(query->crowd, layer);
     batch.before = query->ignores_before ? NULL : batch.before;
-    const blw_time passed = blwi_ticks_subtract(batch.now, query->since);
-    const bool has_playheads = passed >= 0 && follows_the_clock(layer);
+    const bool follows_the_clock = batch.playheads == NULL && batch.speeds == NULL && batch.before == NULL;
+    const blw_time ticks = blwi_ticks_subtract(batch.now, query->since);
+    const bool has_playheads = ticks >= 0 && loops_plainly(layer);
     blwi_playheads playheads;
     if (has_playheads) {
         blwi_playheads_resolve(lengths, &batch, group.first, group.count, &playheads);
@@ -75,7 +76,12 @@ static void find_all_times(const blwi_root_query* query, const blw_layer* layer,
     memset(interval->loops, 0, sizeof interval->loops);
     interval->has_loops = false;
     for (size_t lane = 0; lane < group.count; lane++) {
-        if (has_playheads && passed <= playheads.times[lane]) {
+        blw_time passed = ticks;
+        if (has_playheads && !follows_the_clock) {
+            const blwi_travel travel = blwi_batch_travel(&batch, blwi_lane_character(group, lane), query->since);
+            passed = blwi_ticks_subtract(travel.position, travel.earlier);
+        }
+        if (has_playheads && (uint64_t)passed <= playheads.times[lane]) {
             interval->samples[BLWI_INTERVAL_FROM].times[lane] = playheads.times[lane] - (uint32_t)passed;
             interval->samples[BLWI_INTERVAL_TO].times[lane] = playheads.times[lane];
         } else if (blwi_joint_moves(&interval->keys[lane])) {

@@ -2,8 +2,8 @@
 
 #include "simd/sanitizer.h"
 
-#include <pthread.h>
 #include <math.h>
+#include <pthread.h>
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
