@@ -179,18 +179,17 @@ typedef struct blw_crowd_event_list {
     uint64_t dropped;
 } blw_crowd_event_list;
 
-/* Enough for any call on a crowd with up to this many layers, however many characters it has. */
+/* Enough for any call here on a crowd with up to this many layers, however many characters it has. */
 BLW_API size_t blw_crowd_scratch_size(const blw_skeleton* skeleton, size_t layer_count);
 
-/* Samples and blends the layers, solves the IK, and writes each output's matrices.
+/* Samples and blends the layers, applies the transitions, solves the IK, and writes each output's matrices.
  *
  * Only the joints that the outputs name, and those that they depend on, are evaluated. So a socket query is this call
  * with a list of joints, at any `now`, and it gives the bits that the whole pose would. */
 BLW_API blw_result blw_crowd_animate(const blw_crowd* crowd, const blw_matrix_output* outputs, size_t output_count,
                                      blw_error* error);
 
-/* Samples and blends the layers, solves the IK, and writes each character's pose. `poses` may be the very array of a
- * layer. */
+/* The same stages, but it writes each character's pose. `poses` may be the very array of a layer. */
 BLW_API blw_result blw_crowd_blend(const blw_crowd* crowd, blw_joint_group* poses, size_t poses_stride,
                                    blw_error* error);
 

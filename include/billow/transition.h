@@ -19,7 +19,7 @@ extern "C" {
 #endif
 
 /* The first bytes of a character's transition, which has blw_transition_size in all. It is plain data in your own
- * memory, the same on every platform, and only blw_crowd_start_transitions writes it. Zeros are no transition. */
+ * memory, the same on every platform, and no call but blw_crowd_start_transitions writes it. Zeros are no transition. */
 struct blw_transition {
     blw_time started;
     blw_time duration; /* Set it to 0 to end the transition at once, as after a teleport. */
@@ -39,9 +39,12 @@ typedef struct blw_transition_desc {
 /* A multiple of 32 bytes: about 36 for each joint. */
 BLW_API size_t blw_transition_size(const blw_skeleton* skeleton);
 
+/* Enough to start transitions where neither list has more layers than this, and for every other call on the crowd. */
+BLW_API size_t blw_transition_scratch_size(const blw_skeleton* skeleton, size_t layer_count);
+
 /* Starts a transition at crowd->now for each character of the range, to the crowd's layers. It starts from what the
- * character would have shown: the desc's layers, with any transition that is under way. The scratch must suit the
- * longer of the two lists of layers. This costs about as much as posing those characters six times.
+ * character would have shown: the desc's layers, with any transition that is under way. The crowd's IK has no part
+ * in it. This costs about as much as posing those characters six times.
  *
  * Each joint keeps its velocity, and so does the root motion. Clips and fades move at their present speeds, and so
  * does `elapsed` at that of its batch. Weights, samples and layers of poses count as still. Once the duration is over,

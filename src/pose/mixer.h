@@ -3,6 +3,7 @@
 #define BLWI_POSE_MIXER_H
 
 #include "clip/playhead.h"
+#include "core/layout.h"
 #include "pose/layers.h"
 #include "pose/root.h"
 #include "simd/pose/transition.h"
@@ -30,9 +31,6 @@ typedef struct blwi_scratch {
     blwi_joint_list lists; /* One for the outputs, and then one for each layer. */
     float* pose;           /* A lane pose: the result. */
     float* layer_pose;     /* Another, for the layer in hand. */
-
-    /* More of them, for starting transitions. They lie in the same place whatever the layers. */
-    float* offsets[BLWI_OFFSET_SAMPLES];
 } blwi_scratch;
 
 typedef struct blwi_mixer {
@@ -53,10 +51,15 @@ typedef struct blwi_mixer {
     blwi_root root; /* Prepared only if the crowd has root axes. */
 } blwi_mixer;
 
+/* From the scratch's first aligned byte. */
+static inline blwi_layout blwi_scratch_layout(const blw_crowd* crowd) {
+    return (blwi_layout){(unsigned char*)crowd->scratch + (0 - (uintptr_t)crowd->scratch) % BLWI_ALIGNMENT, 0};
+}
+
 /* Checks the crowd and its scratch. */
 blw_result blwi_mixer_begin(const blw_crowd* crowd, blwi_mixer* mixer, blw_error* error);
 
-/* Goes on with another crowd that blwi_mixer_begin would pass, and that has the same skeleton, root and scratch. */
+/* Goes on with another checked crowd, which has the same skeleton and root, and enough scratch. */
 void blwi_mixer_switch(blwi_mixer* mixer, const blw_crowd* crowd);
 
 /* Call it once, before mixing. The set may lie in the first of the scratch's lists. */

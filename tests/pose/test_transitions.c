@@ -440,7 +440,7 @@ TEST(mistakes_are_named_and_change_nothing) {
     assert_fails(blw_crowd_start_transitions(&good, &(blw_transition_desc){.from = &bad, .from_count = 1}, &error),
                  error, BLW_ERROR_ARGUMENT, "from: layers[0]: batch.clip is 99");
     assert_fails(blw_crowd_start_transitions(&good, &(blw_transition_desc){.from = many, .from_count = 5}, &error),
-                 error, BLW_ERROR_FULL, "from: scratch_size");
+                 error, BLW_ERROR_FULL, "blw_transition_scratch_size is");
     blw_crowd crowd = good;
     crowd.transitions = NULL;
     assert_fails(blw_crowd_start_transitions(&crowd, &desc, &error), error, BLW_ERROR_ARGUMENT, "transitions is NULL");
