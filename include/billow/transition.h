@@ -19,7 +19,8 @@ extern "C" {
 #endif
 
 /* The first bytes of a character's transition, which has blw_transition_size in all. It is plain data in your own
- * memory, the same on every platform, and no call but blw_crowd_start_transitions writes it. Zeros are no transition. */
+ * memory, the same on every platform, and no call but blw_crowd_start_transitions writes it. Zeros are no transition.
+ */
 struct blw_transition {
     blw_time started;
     blw_time duration; /* Set it to 0 to end the transition at once, as after a teleport. */

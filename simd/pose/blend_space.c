@@ -1,7 +1,11 @@
-/* Barycentric weights in a blend space, with a character in each lane. Cells are few, so each is tried. */
+/* A blend space, with a character in each lane. Weights are barycentric. Cells are few, so each is tried.
+ *
+ * A clip's elapsed time is a function of the phase alone, so it has no jump whatever the weights do, and events are
+ * neither lost nor repeated. Time moves the phase through the blended period, whose markers lie at the weighted means
+ * of the clips'. Those are whole ticks, which is why slices of time add up exactly. */
 #include "simd/pose/blend_space.h"
 
-#include "simd/wide.h"
+#include "simd/pose/rigid.h"
 
 /* Less is rounding, as where a character stands on a point, and is not worth sampling a clip for. */
 static const float least_weight = 1e-5f;
@@ -85,4 +89,146 @@ static void weigh(const blwi_blend_cells* space, size_t count, blwi_blend_block*
     }
 }
 
-const blwi_blend_space_kernels WIDE_NAME(blwi_blend_space) = {.weigh = weigh};
+/* Doubles round to whole numbers within twice this. As ticks, it is two years. */
+static const double whole_limit = 0x1p50;
+
+/* The characters' clips, and their shares in the pace. */
+typedef struct mixture {
+    const double* rows[BLWI_CELL_CORNERS][WIDE];
+    wd firsts[BLWI_CELL_CORNERS];
+    wd lengths[BLWI_CELL_CORNERS];
+    wd shares[BLWI_CELL_CORNERS]; /* All 0 if no clip with weight has a length. */
+} mixture;
+
+/* Where one step begins and ends, from the start of the period: in each clip, and in their blend. */
+typedef struct span {
+    wd starts[BLWI_CELL_CORNERS];
+    wd ends[BLWI_CELL_CORNERS];
+    wd start;
+    wd duration;
+} span;
+
+/* A phase, taken apart. */
+typedef struct place {
+    wd periods;
+    wd fraction; /* Of the step. */
+    span step;
+} place;
+
+WIDE_INLINE wd wd_floor(wd a) {
+    const wd nearest = wd_round(a);
+    return wd_sub(nearest, wd_and(wd_set(1.0), wd_less(a, nearest)));
+}
+
+/* NaN, and what is near to denormal, is 0. */
+WIDE_INLINE wd bounded(wd a, double limit) {
+    const wd number = wd_and(a, wd_less(wd_set(BLWI_LEAST_VALUE), wd_abs(a)));
+    return wd_min(wd_max(number, wd_set(-limit)), wd_set(limit));
+}
+
+WIDE_INLINE wd blended_ticks(const mixture* mixed, const wd ticks[BLWI_CELL_CORNERS]) {
+    const wd two = wd_add(wd_mul(mixed->shares[0], ticks[0]), wd_mul(mixed->shares[1], ticks[1]));
+    return wd_round(wd_add(two, wd_mul(mixed->shares[2], ticks[2])));
+}
+
+WIDE_INLINE void mix_clips(const blwi_blend_cell* cells, const double* marker_rows, blwi_blend_period period,
+                           const blwi_blend_block* block, size_t first, mixture* mixed) {
+    wd total = wd_set(0.0);
+    for (size_t corner = 0; corner < BLWI_CELL_CORNERS; corner++) {
+        WIDE_UNROLL
+        for (size_t lane = 0; lane < WIDE; lane++) {
+            const size_t point = cells[block->cells[first + lane]].points[corner];
+            mixed->rows[corner][lane] = marker_rows + point * blwi_marker_row_size(period);
+        }
+        wd_load_pairs((const void* const*)mixed->rows[corner], &mixed->firsts[corner], &mixed->lengths[corner]);
+        const wd weight = wd_from_float(wf_load(block->weights[corner] + first));
+        mixed->shares[corner] = wd_and(weight, wd_less(wd_set(0.0), mixed->lengths[corner]));
+        total = wd_add(total, mixed->shares[corner]);
+    }
+    const wd inverse = wd_div(wd_set(1.0), wd_max(total, wd_set(BLWI_LEAST_VALUE)));
+    for (size_t corner = 0; corner < BLWI_CELL_CORNERS; corner++) {
+        mixed->shares[corner] = wd_mul(mixed->shares[corner], inverse);
+    }
+}
+
+/* Each step is a whole number, and one of the period's. */
+static void find_span(const mixture* mixed, const wd* step, span* found) {
+    uint64_t steps[WIDE];
+    wd_store(steps, wd_round_to_integer(*step));
+    WIDE_UNROLL
+    for (size_t corner = 0; corner < BLWI_CELL_CORNERS; corner++) {
+        const void* pairs[WIDE];
+        WIDE_UNROLL
+        for (size_t lane = 0; lane < WIDE; lane++) {
+            pairs[lane] = mixed->rows[corner][lane] + BLWI_MARKER_OFFSETS + steps[lane];
+        }
+        wd_load_pairs(pairs, &found->starts[corner], &found->ends[corner]);
+    }
+    found->start = blended_ticks(mixed, found->starts);
+    found->duration = wd_sub(blended_ticks(mixed, found->ends), found->start);
+}
+
+/* Also writes each clip's elapsed ticks there, a block apart. */
+static void find_place(const mixture* mixed, blwi_blend_period period, const double* phases, place* found,
+                       double* elapsed) {
+    const wd steps = wd_set(period.steps);
+    const wd in_periods = wd_div(wd_mul(wd_load(phases), wd_set(period.cycle_steps)), steps);
+    found->periods = wd_floor(in_periods);
+    const wd in_steps = wd_mul(wd_sub(in_periods, found->periods), steps);
+    const wd step = wd_min(wd_floor(in_steps), wd_set(period.steps - 1));
+    found->fraction = wd_sub(in_steps, step);
+    find_span(mixed, &step, &found->step);
+    for (size_t corner = 0; corner < BLWI_CELL_CORNERS; corner++) {
+        const wd start = found->step.starts[corner];
+        const wd into = wd_add(start, wd_round(wd_mul(found->fraction, wd_sub(found->step.ends[corner], start))));
+        const wd ticks = wd_add(wd_mul(found->periods, mixed->lengths[corner]), wd_add(mixed->firsts[corner], into));
+        wd_store(elapsed + corner * BLWI_BLEND_BLOCK, wd_min(wd_max(ticks, wd_set(-0x1p62)), wd_set(0x1p62)));
+    }
+}
+
+/* The phase that lies so many ticks into a blended period, by a binary search of its steps. */
+WIDE_INLINE wd phase_at(const mixture* mixed, blwi_blend_period period, wd periods, wd ticks) {
+    wd step = wd_set(0.0);
+    span found;
+    for (uint32_t left = period.steps; left > 1; left -= left / 2) {
+        const wd later = wd_add(step, wd_set(left >> 1));
+        find_span(mixed, &later, &found);
+        step = wd_select(wd_less(ticks, found.start), step, later);
+    }
+    find_span(mixed, &step, &found);
+    const wd fraction = wd_div(wd_sub(ticks, found.start), wd_max(found.duration, wd_set(1.0)));
+    const wd steps = wd_add(wd_mul(periods, wd_set(period.steps)), wd_add(step, fraction));
+    return bounded(wd_div(steps, wd_set(period.cycle_steps)), whole_limit);
+}
+
+static void advance(const blwi_blend_cell* cells, const double* marker_rows, blwi_blend_period period, size_t count,
+                    blwi_blend_block* block) {
+    for (size_t i = 0; i < count; i += WIDE) {
+        mixture mixed;
+        mix_clips(cells, marker_rows, period, block, i, &mixed);
+        const wd speed = bounded(wd_from_float(wf_load(block->speeds + i)), FLT_MAX);
+        const wd ticks = wd_round(bounded(wd_mul(wd_load(block->passed + i), speed), whole_limit));
+        const wd phase = bounded(wd_load(block->phases + i), whole_limit);
+        place at;
+        wd_store(block->phases + i, phase);
+        find_place(&mixed, period, block->phases + i, &at, block->before[0] + i);
+
+        const wd length = blended_ticks(&mixed, mixed.lengths);
+        const wd into = wd_add(wd_add(at.step.start, wd_round(wd_mul(at.fraction, at.step.duration))), ticks);
+        const wd periods = wd_floor(wd_div(into, wd_max(length, wd_set(1.0))));
+        const wd later = phase_at(&mixed, period, wd_add(at.periods, periods), wd_sub(into, wd_mul(periods, length)));
+        const wd moves = wd_and(wd_less(wd_set(0.0), length), wd_less(wd_set(0.0), wd_abs(ticks)));
+        wd_store(block->phases + i, wd_select(moves, later, phase));
+
+        /* The place is read back from the phase, as the next update will read it. */
+        find_place(&mixed, period, block->phases + i, &at, block->elapsed[0] + i);
+        const wd pace =
+            wd_and(wd_div(speed, wd_max(at.step.duration, wd_set(1.0))), wd_less(wd_set(0.0), at.step.duration));
+        for (size_t corner = 0; corner < BLWI_CELL_CORNERS; corner++) {
+            const wd clip_ticks = wd_sub(at.step.ends[corner], at.step.starts[corner]);
+            wf_store(block->clip_speeds[corner] + i, wd_narrow(wd_mul(pace, clip_ticks)));
+        }
+    }
+}
+
+const blwi_blend_space_kernels WIDE_NAME(blwi_blend_space) = {.weigh = weigh, .advance = advance};

@@ -1,4 +1,4 @@
-/* The kernel that finds each character's cell of a blend space, and its weights there. */
+/* The kernels of a blend space: they find each character's cell and its weights there, and move its phase on. */
 #ifndef BLWI_SIMD_POSE_BLEND_SPACE_H
 #define BLWI_SIMD_POSE_BLEND_SPACE_H
 
@@ -37,15 +37,47 @@ typedef struct blwi_blend_cells {
     size_t edge_count;
 } blwi_blend_cells;
 
+/* A step is the way from one marker to the next. After a period, every clip is back where it began. */
+typedef struct blwi_blend_period {
+    uint32_t cycle_steps;
+    uint32_t steps; /* A multiple of those in a cycle. */
+} blwi_blend_period;
+
+/* Each point has a row of whole ticks: its clip's time at the first marker, the length of its period, and then the
+ * ticks from that marker to each of the steps + 1 that bound the period. */
+enum {
+    BLWI_FIRST_MARKER,
+    BLWI_PERIOD_LENGTH,
+    BLWI_MARKER_OFFSETS
+};
+
+static inline size_t blwi_marker_row_size(blwi_blend_period period) {
+    return BLWI_MARKER_OFFSETS + (size_t)period.steps + 1;
+}
+
+/* Some characters, padded to BLWI_PADDED_LANES. Any number in the inputs is safe. */
 typedef struct blwi_blend_block {
     float parameters[2][BLWI_BLEND_BLOCK];
+    float speeds[BLWI_BLEND_BLOCK];
+    double passed[BLWI_BLEND_BLOCK]; /* The ticks since the last update. */
+    double phases[BLWI_BLEND_BLOCK]; /* Updated in place. */
+
     uint32_t cells[BLWI_BLEND_BLOCK];
     float weights[BLWI_CELL_CORNERS][BLWI_BLEND_BLOCK];
+
+    /* Each clip's elapsed ticks at the old phase and at the new, within an int64_t, and its speed. */
+    double before[BLWI_CELL_CORNERS][BLWI_BLEND_BLOCK];
+    double elapsed[BLWI_CELL_CORNERS][BLWI_BLEND_BLOCK];
+    float clip_speeds[BLWI_CELL_CORNERS][BLWI_BLEND_BLOCK];
 } blwi_blend_block;
 
 typedef struct blwi_blend_space_kernels {
-    /* From the parameters, which are padded to BLWI_PADDED_LANES, to the cells and weights. */
+    /* From the parameters to the cells and weights. */
     void (*weigh)(const blwi_blend_cells* space, size_t count, blwi_blend_block* block);
+
+    /* From those to the rest. */
+    void (*advance)(const blwi_blend_cell* cells, const double* marker_rows, blwi_blend_period period, size_t count,
+                    blwi_blend_block* block);
 } blwi_blend_space_kernels;
 
 BLWI_DECLARE_KERNELS(blend_space, AVX2)

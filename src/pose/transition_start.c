@@ -67,7 +67,8 @@ static void find_root_velocities(blwi_mixer* mixer, blwi_lane_group group, root_
 }
 
 /* The crowd is one lane group. The source's poses go to `offsets`, and the target's are taken from them. */
-static void look_ahead(blwi_mixer* mixer, const blw_crowd* crowd, bool is_source, const offset_poses* offsets, root_velocity* velocities) {
+static void look_ahead(blwi_mixer* mixer, const blw_crowd* crowd, bool is_source, const offset_poses* offsets,
+                       root_velocity* velocities) {
     const blw_skeleton* skeleton = crowd->skeleton;
     blwi_mixer_switch(mixer, crowd);
     blwi_mixer_choose_joints(mixer,

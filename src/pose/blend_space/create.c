@@ -58,7 +58,7 @@ static void sort_points(const blw_blend_space_desc* desc, blwi_blend_points* sor
 static void lay_out(const blw_blend_space_desc* desc, blwi_blend_period period, blwi_layout* layout,
                     blw_blend_space* space) {
     (void)blwi_layout_take(layout, 1, sizeof *space);
-    space->marker_times = blwi_layout_take(layout, desc->point_count * (period.steps + 1), sizeof(double));
+    space->marker_rows = blwi_layout_take(layout, desc->point_count * blwi_marker_row_size(period), sizeof(double));
     space->neutral = blwi_layout_take(layout, desc->clips->tables.group_count, sizeof(blw_joint_group));
 }
 
@@ -68,7 +68,8 @@ static blw_result fill(const blw_blend_space_desc* desc, blw_blend_space* space,
     BLWI_TRY(blwi_blend_space_triangulate(space, &points, error));
     for (size_t i = 0; i < points.count; i++) {
         space->point_clips[i] = points.at[i].clip;
-        blwi_blend_time_markers(desc, space->period, points.at[i].clip, blwi_blend_marker_times(space, i));
+        blwi_blend_time_markers(desc, space->period, points.at[i].clip,
+                                space->marker_rows + i * blwi_marker_row_size(space->period));
     }
     return blwi_blend_space_choose_neutral(space, points.count, error);
 }

@@ -106,14 +106,17 @@ blw_result blwi_blend_period_find(const blw_blend_space_desc* desc, blwi_blend_p
     return BLW_OK;
 }
 
-void blwi_blend_time_markers(const blw_blend_space_desc* desc, blwi_blend_period period, blw_clip clip, double* times) {
+void blwi_blend_time_markers(const blw_blend_space_desc* desc, blwi_blend_period period, blw_clip clip, double* row) {
     const blw_time length = blw_pose_clips_length(desc->clips, clip);
     clip_markers found;
     find_markers(desc, clip, &found);
+    const blw_time first = found.count > 0 ? found.times[0] : 0;
     for (size_t step = 0; step <= period.steps; step++) {
         const blw_time time = found.count > 0
                                   ? found.times[step % found.count] + (blw_time)(step / found.count) * length
                                   : (blw_time)step * length / period.cycle_steps;
-        times[step] = (double)time;
+        row[BLWI_MARKER_OFFSETS + step] = (double)(time - first);
     }
+    row[BLWI_FIRST_MARKER] = (double)first;
+    row[BLWI_PERIOD_LENGTH] = row[BLWI_MARKER_OFFSETS + period.steps];
 }

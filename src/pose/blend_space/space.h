@@ -11,12 +11,6 @@ enum {
     BLWI_MAX_BLEND_STEPS = 256
 };
 
-/* A step is the way from one marker to the next. After a period, every clip is back where it began. */
-typedef struct blwi_blend_period {
-    uint32_t cycle_steps;
-    uint32_t steps; /* A multiple of those in a cycle. */
-} blwi_blend_period;
-
 /* A desc's points, sorted by where they are. All that follows is then the same whatever their order in the desc. */
 typedef struct blwi_blend_points {
     blw_blend_point at[BLW_BLEND_SPACE_MAX_POINTS];
@@ -37,16 +31,11 @@ struct blw_blend_space {
     blwi_blend_cell cell_memory[BLWI_MAX_BLEND_CELLS];
     blwi_blend_edge edge_memory[BLW_BLEND_SPACE_MAX_POINTS];
 
-    /* For each point, its clip's elapsed ticks at each of the period.steps + 1 markers that bound the first period. */
     blwi_blend_period period;
-    double* marker_times;
+    double* marker_rows;
 
     blw_joint_group* neutral;
 };
-
-static inline double* blwi_blend_marker_times(const blw_blend_space* space, size_t point) {
-    return space->marker_times + point * (space->period.steps + 1);
-}
 
 /* Joins the points into space->cells. Fails if they are too near each other, or on one line. */
 blw_result blwi_blend_space_triangulate(blw_blend_space* space, const blwi_blend_points* points, blw_error* error);
@@ -54,8 +43,8 @@ blw_result blwi_blend_space_triangulate(blw_blend_space* space, const blwi_blend
 /* Checks the markers in the clips of a desc whose points have been checked. */
 blw_result blwi_blend_period_find(const blw_blend_space_desc* desc, blwi_blend_period* period, blw_error* error);
 
-/* Writes one clip's row of marker times. */
-void blwi_blend_time_markers(const blw_blend_space_desc* desc, blwi_blend_period period, blw_clip clip, double* times);
+/* Writes one clip's row of markers. */
+void blwi_blend_time_markers(const blw_blend_space_desc* desc, blwi_blend_period period, blw_clip clip, double* row);
 
 /* Fills in space->neutral. It fails only for want of memory. */
 blw_result blwi_blend_space_choose_neutral(blw_blend_space* space, size_t point_count, blw_error* error);
