@@ -37,7 +37,7 @@ static blw_result step(const blw_blend_space* gaits, const blw_crowd* crowd, blw
         return error->code;
     }
     for (size_t i = 0; i < list.count; i++) {
-        heroes[events[i].entity].footsteps += events[i].is_leader;
+        heroes[events[i].entity].footsteps += events[i].merged_weight > 0.2f;
     }
     for (size_t i = 0; i < COUNT; i++) {
         heroes[i].placement = blw_placement_advance(heroes[i].placement, heroes[i].motion);

@@ -166,9 +166,10 @@ typedef struct blw_crowd_event {
     uint32_t layer;
     float weight; /* How much of the layer shows: its share of the average, less what overrides cover. */
 
-    /* False if another blend layer has more weight, or as much and comes first. Clips that are in phase cross their
-     * footsteps together, and just one of those is the leader's. */
-    bool is_leader;
+    /* Clips that are blended in phase cross each footstep together. To sound it once, go by this. Of the blend layers
+     * whose clips have an event with this id, the heaviest gets all their weight here, up to 1, and the others get 0.
+     * Among equals, the first is the heaviest. In other layers it is `weight`. */
+    float merged_weight;
 } blw_crowd_event;
 
 /* As blw_event_list. */

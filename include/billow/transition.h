@@ -1,10 +1,9 @@
 /* Transitions that can be interrupted at any moment, with no jump in pose or velocity.
  *
- *     was[i] = knights[i];
- *     knights[i].clip = attack, knights[i].started = now;
- *     ...
- *     crowd.indices = changed, crowd.count = changed_count;
- *     blw_crowd_start_transitions(&crowd, &(blw_transition_desc){layers_of_was, 1, blw_seconds(0.2)}, &error);
+ *     were[i] = knights[i];
+ *     knights[i] = (knight){.clip = attack, .started = now};
+ *     blw_transition_desc desc = {.from = &layer_of_were, .from_count = 1, .duration = blw_seconds(0.2)};
+ *     blw_crowd_start_transitions(&those_who_changed, &desc, &error);
  *
  * A character cuts to its new layers at once. Its transition holds how far each joint was from there, and how fast it
  * was moving, and the crowd adds that difference to the pose while it dies away. This is called inertialisation. The

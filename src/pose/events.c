@@ -16,12 +16,6 @@ typedef struct crowd_query {
     blw_crowd_event_list* list;
 } crowd_query;
 
-/* What one character's layers weigh. */
-typedef struct shares {
-    float weights[BLW_CROWD_MAX_LAYERS];
-    size_t leader; /* Of the blend layers. */
-} shares;
-
 static bool has_events(const blw_layer* layer) {
     return layer->timeline != NULL && layer->clips != NULL;
 }
@@ -64,7 +58,8 @@ static bool repeats_masks(const blw_crowd* crowd, const float* given, blw_joint 
     return repeats;
 }
 
-static void find_shares(const crowd_query* query, size_t place, shares* found) {
+/* How much of each layer shows in one character. */
+static void find_shares(const crowd_query* query, size_t place, float* weights) {
     const blw_crowd* crowd = query->crowd;
     float given[BLW_CROWD_MAX_LAYERS];
     bool has_mask = false;
@@ -73,18 +68,13 @@ static void find_shares(const crowd_query* query, size_t place, shares* found) {
         blwi_layer_weigh(&crowd->layers[i], blwi_lane_group_at(crowd->indices, place, 1, 1), crowd->now, lanes);
         given[i] = lanes[0];
         has_mask |= given[i] > 0.0f && crowd->layers[i].mask != NULL;
-        found->weights[i] = 0.0f;
+        weights[i] = 0.0f;
     }
-    share_joint(crowd, given, query->first_joint, found->weights);
+    share_joint(crowd, given, query->first_joint, weights);
     for (blw_joint joint = query->first_joint + 1; has_mask && joint < query->end_joint; joint++) {
         if (!repeats_masks(crowd, given, joint)) {
-            share_joint(crowd, given, joint, found->weights);
+            share_joint(crowd, given, joint, weights);
         }
-    }
-    found->leader = SIZE_MAX;
-    for (size_t i = 0; i < crowd->layer_count; i++) {
-        const bool is_heavier = found->leader == SIZE_MAX || found->weights[i] > found->weights[found->leader];
-        found->leader = crowd->layers[i].mode == BLW_LAYER_BLEND && is_heavier ? i : found->leader;
     }
 }
 
@@ -93,20 +83,52 @@ static blwi_event_query query_of(const crowd_query* query, const blw_layer* laye
     return (blwi_event_query){&layer->clips->lengths, {timeline->events, timeline->first_events}, batch, query->since};
 }
 
-static void list_layer(const crowd_query* query, size_t index, size_t character, const shares* weighed) {
+static bool plays_event(const blw_layer* layer, size_t character, uint32_t id) {
+    const blw_timeline* timeline = layer->timeline;
+    const blw_clip clip = blwi_layer_clip(layer, character);
+    if (clip >= timeline->clips.count) {
+        return false;
+    }
+    for (size_t i = timeline->first_events[clip]; i < timeline->first_events[clip + 1]; i++) {
+        if (timeline->events[i].id == id) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* It goes by what the clips have, and not by what this query crosses, so that slicing time cannot change it. */
+static float merged_weight(const blw_crowd* crowd, const blw_crowd_event* event, const float* weights) {
+    if (crowd->layers[event->layer].mode != BLW_LAYER_BLEND) {
+        return event->weight;
+    }
+    float total = event->weight;
+    for (size_t i = 0; i < crowd->layer_count; i++) {
+        const blw_layer* layer = &crowd->layers[i];
+        if (i == event->layer || layer->mode != BLW_LAYER_BLEND || weights[i] == 0.0f || !has_events(layer) ||
+            !plays_event(layer, event->entity, event->id)) {
+            continue;
+        }
+        if (weights[i] > event->weight || (weights[i] == event->weight && i < event->layer)) {
+            return 0.0f;
+        }
+        total += weights[i];
+    }
+    return total < 1.0f ? total : 1.0f;
+}
+
+static void list_layer(const crowd_query* query, size_t index, size_t character, const float* weights) {
     const blw_layer* layer = &query->crowd->layers[index];
     const blw_batch batch = blwi_layer_batch(query->crowd, layer);
     const blwi_event_query asked = query_of(query, layer, &batch);
-    blw_crowd_event made = {.entity = character,
-                            .layer = (uint32_t)index,
-                            .weight = weighed->weights[index],
-                            .is_leader = layer->mode != BLW_LAYER_BLEND || index == weighed->leader};
+    blw_crowd_event made = {.entity = character, .layer = (uint32_t)index, .weight = weights[index]};
     blwi_crossings crossings = blwi_events_crossed(&asked, character, &made.clip);
     blw_crowd_event_list* list = query->list;
     while (list->count < list->capacity && crossings.remaining > 0) {
         const blwi_clip_event* event = blwi_crossings_next(&crossings);
         made.id = event->id;
         made.time = event->time;
+        made.merged_weight = merged_weight(query->crowd, &made, weights);
         list->events[list->count++] = made;
     }
     list->dropped = crossings.remaining > UINT64_MAX - list->dropped ? UINT64_MAX : list->dropped + crossings.remaining;
@@ -129,11 +151,11 @@ static void list_block(const crowd_query* query, size_t first, size_t count) {
         if (near_layers[at] == 0) {
             continue;
         }
-        shares weighed;
-        find_shares(query, first + at, &weighed);
+        float weights[BLW_CROWD_MAX_LAYERS];
+        find_shares(query, first + at, weights);
         for (size_t i = 0; i < crowd->layer_count; i++) {
-            if ((near_layers[at] >> i & 1) != 0 && weighed.weights[i] >= BLWI_MIN_WEIGHT) {
-                list_layer(query, i, blwi_crowd_character(crowd, first + at), &weighed);
+            if ((near_layers[at] >> i & 1) != 0 && weights[i] >= BLWI_MIN_WEIGHT) {
+                list_layer(query, i, blwi_crowd_character(crowd, first + at), weights);
             }
         }
     }

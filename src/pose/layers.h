@@ -42,6 +42,14 @@ static inline size_t blwi_crowd_character(const blw_crowd* crowd, size_t place) 
 /* A layer's batch, over the crowd's range. */
 blw_batch blwi_layer_batch(const blw_crowd* crowd, const blw_layer* layer);
 
+/* As the caller gave it, so it may be unknown. Not for a batch of samples. */
+static inline blw_clip blwi_layer_clip(const blw_layer* layer, size_t character) {
+    const blw_batch* batch = &layer->batch;
+    return batch->clips != NULL
+               ? *(const blw_clip*)blwi_strided_at(batch->clips, batch->clips_stride, sizeof(blw_clip), character)
+               : batch->clip;
+}
+
 static inline float blwi_weight_bound(float weight) {
     return weight < BLWI_MIN_WEIGHT ? 0.0f : weight < BLWI_MAX_WEIGHT ? weight : BLWI_MAX_WEIGHT;
 }

@@ -30,15 +30,10 @@ static int64_t find_times(const blwi_entity_play* play, size_t lane, blwi_joint_
 /* A lane that the layer does not weigh gets the unknown clip. False if the root is still in every lane. */
 static bool find_keys(const blwi_root_query* query, const blw_layer* layer, blwi_lane_group group,
                       const double* weights, blwi_joint_keys* keys) {
-    const blw_batch* batch = &layer->batch;
     const uint32_t unknown = layer->clips->lengths.count;
     bool moves = false;
     for (size_t lane = 0; lane < group.count; lane++) {
-        const size_t character = blwi_lane_character(group, lane);
-        const blw_clip clip =
-            batch->clips != NULL
-                ? *(const blw_clip*)blwi_strided_at(batch->clips, batch->clips_stride, sizeof(blw_clip), character)
-                : batch->clip;
+        const blw_clip clip = blwi_layer_clip(layer, blwi_lane_character(group, lane));
         keys[lane] =
             *blwi_root_keys(query->root, &layer->clips->tables, weights[lane] > 0.0 && clip < unknown ? clip : unknown);
         moves |= blwi_joint_moves(&keys[lane]);

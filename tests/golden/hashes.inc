@@ -4,7 +4,7 @@
 {"stored_tracks", UINT64_C(0xcba55c99cfe1b0cc)},
 {"poses", UINT64_C(0x3ebfb455d0eaca82)},
 {"compressed_poses", UINT64_C(0x08d6680101d688a3)},
-{"steered_poses", UINT64_C(0xd6eb2e254a736da9)},
+{"steered_poses", UINT64_C(0xa6b8abcdc4b30d24)},
 {"cloth", UINT64_C(0x55303d16ddafa84d)},
 {"cloth_options", UINT64_C(0xd72ff04cd8b6ee4c)},
 {"scheduler", UINT64_C(0x9fda39121d6cf30e)},

@@ -163,8 +163,8 @@ static void record_events(trial* self, const blw_crowd* crowd, blw_time since) {
     blw_crowd_event_list list = {.events = events, .capacity = sizeof events / sizeof events[0]};
     must(self, blw_crowd_events(crowd, since, BLW_NONE, &list, &self->error));
     for (size_t i = 0; i < list.count; i++) {
-        record_number(self, events[i].entity << 16 | events[i].layer << 8 | events[i].id << 1 | events[i].is_leader);
-        record(self, &events[i].weight, sizeof events[i].weight);
+        record_number(self, events[i].entity << 16 | events[i].layer << 8 | events[i].id);
+        record(self, (const float[]){events[i].weight, events[i].merged_weight}, sizeof(float[2]));
     }
 }
 

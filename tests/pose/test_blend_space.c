@@ -356,7 +356,7 @@ TEST(markers_set_the_pace_of_each_step_and_root_motion_follows) {
     rig_free(&character);
 }
 
-TEST(every_step_has_one_leader_and_the_whole_weight_however_the_parameter_and_frames_vary) {
+TEST(every_step_sounds_once_at_full_weight_however_the_parameter_and_frames_vary) {
     rig character = make_mover();
     blw_blend_space* space = create_gaits(NULL, &character, true);
     blw_blend_state state = state_at(space, 1, 0);
@@ -375,7 +375,8 @@ TEST(every_step_has_one_leader_and_the_whole_weight_however_the_parameter_and_fr
         assert_ok(blw_crowd_events(&crowd, since, BLW_NONE, &list, &error), error);
         for (size_t i = 0; i < list.count; i++) {
             weight += events[i].id != OTHER ? events[i].weight : 0;
-            if (events[i].id != OTHER && events[i].is_leader) {
+            if (events[i].id != OTHER && events[i].merged_weight > 0) {
+                assert_near(events[i].merged_weight, 1, 1e-5);
                 assert_int_equal(events[i].id, feet[steps++ % 2]);
             }
         }
@@ -583,7 +584,7 @@ int main(void) {
         cmocka_unit_test(by_lengths_a_cycle_lasts_the_mean_however_time_is_sliced),
         cmocka_unit_test(a_clip_alone_plays_tick_for_tick_from_its_first_marker),
         cmocka_unit_test(markers_set_the_pace_of_each_step_and_root_motion_follows),
-        cmocka_unit_test(every_step_has_one_leader_and_the_whole_weight_however_the_parameter_and_frames_vary),
+        cmocka_unit_test(every_step_sounds_once_at_full_weight_however_the_parameter_and_frames_vary),
         cmocka_unit_test(a_still_pose_has_no_say_in_the_pace),
         cmocka_unit_test(a_degenerate_space_is_named),
         cmocka_unit_test(a_list_updates_only_its_characters_and_a_bad_batch_none),

@@ -75,11 +75,16 @@ TEST(an_event_has_the_share_that_its_layer_has_in_the_pose) {
     const found listed = events_of(crowd, 0, BLW_NONE);
     assert_weights(listed, (const double[]){0.4, 0.2, 0.6, 0.2}, 4);
     for (size_t i = 0; i < 4; i++) {
-        assert_int_equal(listed.events[i].is_leader, i != 1);
+        assert_near(listed.events[i].merged_weight, listed.events[i].weight, 0);
     }
+
+    /* Where both blend layers have the event, the heavier takes it, or else the first. */
+    layers[2].batch.clip = WALK;
+    assert_near(events_of(crowd, 0, BLW_NONE).events[1].merged_weight, 0, 0);
+    assert_near(events_of(crowd, 0, BLW_NONE).events[2].merged_weight, 0.8, 1e-6);
     weights[2] = 1;
-    assert_true(events_of(crowd, 0, BLW_NONE).events[1].is_leader);
-    assert_false(events_of(crowd, 0, BLW_NONE).events[2].is_leader);
+    assert_near(events_of(crowd, 0, BLW_NONE).events[1].merged_weight, 0.8, 1e-6);
+    assert_near(events_of(crowd, 0, BLW_NONE).events[2].merged_weight, 0, 0);
 
     /* A layer with no timeline gives none of its own, and still covers the others. */
     layers[3].timeline = NULL;
