@@ -5,9 +5,10 @@
 # shellcheck source=ci/common.sh
 source "$(dirname "$0")/common.sh"
 
-targets=(baked cloth easing gltf pose_clips save_script save_tweens sheet sprites timeline)
+targets=(baked cloth easing gltf pose_clips save_cloth save_script save_tweens save_verlet sheet sprites timeline)
 declare -A brief_runs=([baked]=10000 [cloth]=10000 [easing]=100000 [gltf]=20000 [pose_clips]=10000
-    [save_script]=4000 [save_tweens]=3000 [sheet]=20000 [sprites]=20000 [timeline]=4000)
+    [save_cloth]=1000 [save_script]=4000 [save_tweens]=3000 [save_verlet]=3000
+    [sheet]=20000 [sprites]=20000 [timeline]=4000)
 build=build/fuzz
 
 usage() {

@@ -12,6 +12,7 @@
 
 #include "billow/cloth_shape.h"
 #include "billow/debug.h"
+#include "billow/save.h"
 #include "billow/time.h"
 
 #ifdef __cplusplus
@@ -279,6 +280,21 @@ BLW_API blw_result blw_cloth_batch_save_range(const blw_cloth_batch* batch, size
 BLW_API blw_result blw_cloth_batch_restore_range(blw_cloth_batch* batch, size_t first, size_t count, const void* buffer,
                                                  size_t size, blw_error* error);
 BLW_API uint64_t blw_cloth_batch_hash_range(const blw_cloth_batch* batch, size_t first, size_t count);
+
+/* Saves (save.h) */
+
+/* Each instance comes back in its slot, and the other slots are emptied. The batch may have another capacity,
+ * `max_colliders` or `fading`; with the same two last, it gives the saved hash. */
+BLW_API void blw_save_add_cloth(blw_save_table* table, const char* name, blw_cloth_batch* batch);
+
+/* Slots are saved as counted from `first`, so an import may put them in another range, or a whole batch. Where two
+ * ranges of one table overlap, the one that was added later is imported over the other. */
+BLW_API void blw_save_add_cloth_range(blw_save_table* table, const char* name, blw_cloth_batch* batch, size_t first,
+                                      size_t count);
+
+/* A batch's shape needs a name. Its sizes and masses may change between an export and an import. If its particles, pins
+ * or layout do, or it gains or loses limits, the import fails with BLW_ERROR_UNSUPPORTED. */
+BLW_API void blw_save_name_cloth_shape(blw_save_table* table, const char* name, const blw_cloth_shape* shape);
 
 #ifdef __cplusplus
 }

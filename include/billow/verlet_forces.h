@@ -63,6 +63,17 @@ BLW_API blw_result blw_verlet_set_force(blw_verlet* verlet, const blw_verlet_for
 BLW_API blw_result blw_verlet_remove_force(blw_verlet* verlet, uint32_t particle, const char* name, blw_error* error);
 BLW_API bool blw_verlet_has_force(const blw_verlet* verlet, uint32_t particle, const char* name);
 
+/* What a save needs to know of a force's function. Give one of the two. A force's `user` needs a name too. */
+typedef struct blw_verlet_force_info {
+    blw_verlet_force_function* function;
+    blw_verlet_bulk_function* bulk_function;
+    size_t state_size;
+    uint32_t version;      /* Raise it when the state changes. An import refuses another with BLW_ERROR_UNSUPPORTED. */
+    blw_store_hook* store; /* It gets the force's `user`, and in an import a zeroed state. NULL saves the bytes. */
+} blw_verlet_force_info;
+
+BLW_API void blw_save_name_verlet_force(blw_save_table* table, const char* name, const blw_verlet_force_info* info);
+
 /* Grabs. A grab is a PID controller that pulls one particle to a target, so that a drag acts through the springs.
  * Like a force on one particle, it first acts in its second step. */
 

@@ -11,6 +11,8 @@
 
 /* The bound on what an instance reads. */
 #define BLWI_CLOTH_MAX_INPUT 1e9f
+#define BLWI_CLOTH_MIN_SCALE 1e-3f
+#define BLWI_CLOTH_MAX_SCALE 1e3f
 
 typedef enum blwi_cloth_fault {
     BLWI_CLOTH_NO_FAULT,
@@ -54,7 +56,7 @@ typedef struct blwi_cloth_calm {
     float stopped;            /* From 0, running, to 1, held still. */
 } blwi_cloth_calm;
 
-/* It has no padding, since its bytes are hashed. An empty slot's is all zeros, as are its lanes. */
+/* It has no padding, since its bytes are hashed and saved. An empty slot's is all zeros, as are its lanes. */
 typedef struct blwi_cloth_instance {
     blwi_cloth_transform now, before; /* At the end and the start of the last step. */
     blw_vec3 velocity;                /* Of its origin. */
@@ -101,6 +103,11 @@ typedef struct blwi_cloth_span {
 blwi_cloth_block blwi_cloth_block_of(const blw_cloth_batch* batch, size_t slot);
 
 blw_result blwi_cloth_check_instance(const blw_cloth_batch* batch, size_t slot, blw_error* error);
+
+/* The next block's slots, from `slot` up to `end`, of which any has an instance. At the end there are none. */
+blwi_cloth_span blwi_cloth_next_occupied(const blw_cloth_batch* batch, size_t slot, size_t end);
+
+void blwi_cloth_remove_range(blw_cloth_batch* batch, size_t first, size_t end);
 
 /* Copies one instance's cells between two of its block's arrays. */
 void blwi_cloth_copy_cells(const blw_cloth_batch* batch, size_t slot, float* to, const float* from);

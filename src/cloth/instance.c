@@ -47,6 +47,31 @@ void blw_cloth_remove(blw_cloth_batch* batch, size_t slot) {
     batch->statuses[slot] = BLW_CLOTH_EMPTY;
 }
 
+blwi_cloth_span blwi_cloth_next_occupied(const blw_cloth_batch* batch, size_t slot, size_t end) {
+    static const uint8_t empty[BLWI_ALIGNMENT] = {0};
+    size_t found = slot;
+    while (end - found >= sizeof empty && memcmp(batch->statuses + found, empty, sizeof empty) == 0) {
+        found += sizeof empty;
+    }
+    while (found < end && batch->statuses[found] == BLW_CLOTH_EMPTY) {
+        found++;
+    }
+    if (found == end) {
+        return (blwi_cloth_span){found, found};
+    }
+    const size_t block_first = found >> batch->block_shift << batch->block_shift;
+    return blwi_cloth_span_at(batch, block_first > slot ? block_first : slot, end);
+}
+
+void blwi_cloth_remove_range(blw_cloth_batch* batch, size_t first, size_t end) {
+    for (blwi_cloth_span span = blwi_cloth_next_occupied(batch, first, end); span.first < end;
+         span = blwi_cloth_next_occupied(batch, span.end, end)) {
+        for (size_t slot = span.first; slot < span.end; slot++) {
+            blw_cloth_remove(batch, slot);
+        }
+    }
+}
+
 blw_result blw_cloth_reset(blw_cloth_batch* batch, size_t slot, const blw_cloth_placement* placement,
                            blw_error* error) {
     BLWI_REQUIRE(batch != NULL, error, "batch is NULL");

@@ -1,7 +1,7 @@
 #include "cloth/pace.h"
 #include "core/assert.h"
 
-#include <stdbool.h>
+#include <stddef.h>
 
 /* Steps under this are slow motion, and say nothing of the frame rate. */
 #define SHORTEST_FRAME (1.0f / 250)
@@ -85,4 +85,19 @@ float blwi_cloth_pace_step(blwi_cloth_pace* pace, float seconds, uint32_t subste
     const float length = clamp(seconds / pace->substep, SHORTEST_STEP, LONGEST_STEP * (float)substeps);
     const float whole = (float)(uint32_t)(length + 0.5f);
     return whole >= 1 && length > whole - ROUNDING && length < whole + ROUNDING ? whole : length;
+}
+
+static bool is_zero_or_within(float value, float low, float high) {
+    return value == 0 || (value >= low && value <= high);
+}
+
+bool blwi_cloth_pace_is_valid(const blwi_cloth_pace* pace) {
+    const float longest = 1e12f; /* More than any blw_time. */
+    const float steps[] = {pace->usual, pace->goal, pace->window_first, pace->window_sum};
+    bool is_valid = is_zero_or_within(pace->substep, SHORTEST_SUBSTEP, LONGEST_SUBSTEP) &&
+                    pace->window_count <= UINT16_MAX && pace->is_uneven <= 1;
+    for (size_t i = 0; i < sizeof steps / sizeof steps[0]; i++) {
+        is_valid = is_valid && is_zero_or_within(steps[i], SHORTEST_SUBSTEP, longest);
+    }
+    return is_valid;
 }

@@ -6,6 +6,7 @@
 #ifndef BLWI_CLOTH_PACE_H
 #define BLWI_CLOTH_PACE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Zero for a new instance. Times are in seconds. */
@@ -21,5 +22,8 @@ typedef struct blwi_cloth_pace {
 
 /* Takes note of a step, and sets the substep. It gives the step's length in substeps, which need not be whole. */
 float blwi_cloth_pace_step(blwi_cloth_pace* pace, float seconds, uint32_t substeps);
+
+/* For one that comes from a file. */
+bool blwi_cloth_pace_is_valid(const blwi_cloth_pace* pace);
 
 #endif

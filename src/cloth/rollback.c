@@ -18,24 +18,6 @@ typedef struct record_header {
     uint8_t statuses[BLWI_CLOTH_LANES];
 } record_header;
 
-/* The next block's slots, from `slot` on, of which any has an instance. At the range's end there are none. */
-static blwi_cloth_span next_occupied(const range* slots, size_t slot) {
-    const blw_cloth_batch* batch = slots->batch;
-    static const uint8_t empty[BLWI_ALIGNMENT] = {0};
-    size_t found = slot;
-    while (slots->end - found >= sizeof empty && memcmp(batch->statuses + found, empty, sizeof empty) == 0) {
-        found += sizeof empty;
-    }
-    while (found < slots->end && batch->statuses[found] == BLW_CLOTH_EMPTY) {
-        found++;
-    }
-    if (found == slots->end) {
-        return (blwi_cloth_span){found, found};
-    }
-    const size_t block_first = found >> batch->block_shift << batch->block_shift;
-    return blwi_cloth_span_at(batch, block_first > slot ? block_first : slot, slots->end);
-}
-
 /* Lanes past the capacity belong to no slot, and stay zero. */
 static bool is_whole_block(const blw_cloth_batch* batch, blwi_cloth_span span) {
     const size_t slots = (size_t)1 << batch->block_shift;
@@ -53,7 +35,7 @@ static void walk_lane(blwi_snapshot* snapshot, float* lane, size_t count) {
     for (size_t done = 0; done < count; done += LANE_CHUNK) {
         const size_t size = count - done < LANE_CHUNK ? count - done : LANE_CHUNK;
         gather_lane(chunk, lane + done * BLWI_CLOTH_LANES, snapshot->saving != NULL ? size : 0);
-        blwi_snapshot_field(snapshot, chunk, size * sizeof *chunk);
+        blwi_snapshot_values(snapshot, chunk, size * sizeof *chunk);
         for (size_t i = 0; snapshot->restoring != NULL && i < size; i++) {
             memcpy(lane + (done + i) * BLWI_CLOTH_LANES, &chunk[i], sizeof *chunk);
         }
@@ -70,7 +52,7 @@ static void walk_span(blwi_snapshot* snapshot, blw_cloth_batch* batch, blwi_clot
     float* state = blwi_cloth_block_of(batch, span.first).position;
     const bool is_copied_whole = count == (size_t)1 << batch->block_shift && 2 * live >= count;
     if (is_copied_whole) {
-        blwi_snapshot_field(snapshot, state, batch->state_floats * sizeof *state);
+        blwi_snapshot_values(snapshot, state, batch->state_floats * sizeof *state);
         blwi_snapshot_field(snapshot, batch->instances + span.first, count * sizeof *batch->instances);
     }
     for (size_t slot = span.first; !is_copied_whole && slot < span.end; slot++) {
@@ -86,21 +68,12 @@ static void walk_span(blwi_snapshot* snapshot, blw_cloth_batch* batch, blwi_clot
     }
 }
 
-static void remove_all(range slots) {
-    for (blwi_cloth_span span = next_occupied(&slots, slots.first); span.first < slots.end;
-         span = next_occupied(&slots, span.end)) {
-        for (size_t slot = span.first; slot < span.end; slot++) {
-            blw_cloth_remove((blw_cloth_batch*)slots.batch, slot);
-        }
-    }
-}
-
 static void walk(blwi_snapshot* snapshot, void* object) {
     const range* slots = object;
     for (size_t slot = slots->first;;) {
         record_header header = {0};
         if (snapshot->restoring == NULL) {
-            const blwi_cloth_span next = next_occupied(slots, slot);
+            const blwi_cloth_span next = blwi_cloth_next_occupied(slots->batch, slot, slots->end);
             header.first = next.first;
             for (size_t i = 0; i < BLWI_CLOTH_LANES && i < next.end - next.first; i++) {
                 header.statuses[i] = slots->batch->statuses[next.first + i];
@@ -109,7 +82,7 @@ static void walk(blwi_snapshot* snapshot, void* object) {
         BLWI_SNAPSHOT_VALUE(snapshot, header);
         const size_t first = header.first >= slot && header.first < slots->end ? (size_t)header.first : slots->end;
         if (snapshot->restoring != NULL) {
-            remove_all((range){slots->batch, slot, first});
+            blwi_cloth_remove_range((blw_cloth_batch*)slots->batch, slot, first);
         }
         if (first == slots->end) {
             return;
@@ -180,8 +153,8 @@ uint64_t blw_cloth_batch_hash_range(const blw_cloth_batch* batch, size_t first, 
     }
     const range slots = {batch, first, first + count};
     uint64_t hash = 0;
-    for (blwi_cloth_span span = next_occupied(&slots, first); span.first < slots.end;
-         span = next_occupied(&slots, span.end)) {
+    for (blwi_cloth_span span = blwi_cloth_next_occupied(batch, first, slots.end); span.first < slots.end;
+         span = blwi_cloth_next_occupied(batch, span.end, slots.end)) {
         hash = hash_span(hash, batch, span);
     }
     return hash;

@@ -2,9 +2,6 @@
 #include "cloth/step.h"
 #include "core/maths.h"
 
-#define MIN_SCALE 1e-3f
-#define MAX_SCALE 1e3f
-
 /* Under this, gravity moves a particle ten metres from its origin by fewer than 30 ulps a substep. */
 #define FINE_SUBSTEP (1.0f / 600)
 #define MANY_SUBSTEPS 64 /* In more, a rounding that always goes one way adds up. */
@@ -46,8 +43,8 @@ static void read_transform(blwi_cloth_instance_step* move) {
         }
     }
     if (desc->scales != NULL) {
-        move->transform.scale =
-            read_number(move, desc->scales, desc->scales_stride, MIN_SCALE, MAX_SCALE, BLWI_CLOTH_BAD_SCALE);
+        move->transform.scale = read_number(move, desc->scales, desc->scales_stride, BLWI_CLOTH_MIN_SCALE,
+                                            BLWI_CLOTH_MAX_SCALE, BLWI_CLOTH_BAD_SCALE);
     }
     move->rotation = blwi_quat_matrix(move->transform.rotation);
     move->inverse_scale = 1.0f / move->transform.scale;

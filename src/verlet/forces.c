@@ -70,16 +70,22 @@ static uint32_t find_force(const blw_verlet* verlet, uint32_t particle, const ch
     return slot;
 }
 
-/* A new force goes at the end of its list. The pool has room. */
+void blwi_verlet_list_force(blw_verlet* verlet, uint32_t slot) {
+    blwi_verlet_force* forces = verlet->forces.items;
+    uint32_t* first = list_of(verlet, forces[slot].particle);
+    const uint32_t last = *first != BLW_NONE ? forces[*first].previous : slot;
+    forces[slot].next = BLW_NONE;
+    forces[slot].previous = last;
+    *(*first != BLW_NONE ? &forces[last].next : first) = slot;
+    forces[*first].previous = slot;
+}
+
+/* The pool has room. */
 static uint32_t append_force(blw_verlet* verlet, uint32_t particle, const char* name) {
     const uint32_t slot = blwi_pool_take(&verlet->force_pool);
     BLWI_ASSERT(slot != BLW_NONE);
-    blwi_verlet_force* forces = verlet->forces.items;
-    uint32_t* first = list_of(verlet, particle);
-    const uint32_t last = *first != BLW_NONE ? forces[*first].previous : slot;
-    forces[slot] = (blwi_verlet_force){.name = key_of(name), .particle = particle, .next = BLW_NONE, .previous = last};
-    *(*first != BLW_NONE ? &forces[last].next : first) = slot;
-    forces[*first].previous = slot;
+    verlet->forces.items[slot] = (blwi_verlet_force){.name = key_of(name), .particle = particle};
+    blwi_verlet_list_force(verlet, slot);
     blwi_index_insert(&verlet->force_index, index_hash_of(verlet, slot), slot);
     return slot;
 }
@@ -134,6 +140,7 @@ blw_result blw_verlet_set_force(blw_verlet* verlet, const blw_verlet_force_desc*
     }
     blwi_verlet_force* force = &verlet->forces.items[slot];
     force->hashed_size = (uint32_t)desc->hashed_size;
+    force->state_size = (uint32_t)desc->state_size;
     force->has_started = false;
     force->function = desc->function;
     force->bulk_function = desc->bulk_function;

@@ -85,7 +85,7 @@ blw_result blwi_verlet_reserve_particles(blw_verlet* verlet, uint64_t extra, blw
     return BLW_OK;
 }
 
-static void store_vector(const blw_verlet* verlet, float* vectors, uint32_t particle, blw_vec3 vector) {
+void blwi_verlet_store_vector(const blw_verlet* verlet, float* vectors, uint32_t particle, blw_vec3 vector) {
     BLWI_ASSERT(particle < verlet->count);
     vectors[particle] = vector.x;
     vectors[particle + verlet->store.axis_stride] = vector.y;
@@ -104,17 +104,17 @@ static blw_vec3 snap_vector(blw_vec3 point) {
 static void set_velocity(blw_verlet* verlet, uint32_t particle, blw_vec3 velocity) {
     const blw_vec3 at = blwi_verlet_position(verlet, particle);
     const float step = verlet->store.inverse_mass[particle] > 0 ? blwi_verlet_step_seconds(verlet) : 0;
-    store_vector(verlet, verlet->store.previous, particle,
-                 snap_vector(blwi_vec3_sub(at, blwi_vec3_scale(velocity, step))));
+    blwi_verlet_store_vector(verlet, verlet->store.previous, particle,
+                             snap_vector(blwi_vec3_sub(at, blwi_vec3_scale(velocity, step))));
 }
 
 static void set_position(blw_verlet* verlet, uint32_t particle, blw_vec3 at, blw_vec3 velocity) {
-    store_vector(verlet, verlet->store.position, particle, snap_vector(at));
+    blwi_verlet_store_vector(verlet, verlet->store.position, particle, snap_vector(at));
     set_velocity(verlet, particle, velocity);
 }
 
 /* A restore may have left particles of another history here. */
-static void clear_block(blw_verlet* verlet, uint32_t first) {
+void blwi_verlet_clear_block(blw_verlet* verlet, uint32_t first) {
     BLWI_ASSERT(first % BLWI_STORED_LANES == 0 && first < verlet->capacity);
     verlet->store.blocks[first / BLWI_STORED_LANES] = (blwi_verlet_block){0};
     verlet->store.offsets[first / BLWI_STORED_LANES] = (blwi_verlet_offsets){0};
@@ -134,7 +134,7 @@ uint32_t blwi_verlet_append(blw_verlet* verlet, const blw_verlet_particle_desc* 
     BLWI_ASSERT(desc->mass > 0);
     const uint32_t particle = verlet->count++;
     if (particle % BLWI_STORED_LANES == 0) {
-        clear_block(verlet, particle);
+        blwi_verlet_clear_block(verlet, particle);
     }
     verlet->cold[particle] = (blwi_verlet_cold){1 / desc->mass, BLW_NONE};
     verlet->store.inverse_mass[particle] = desc->pinned ? 0 : 1 / desc->mass;
@@ -214,7 +214,8 @@ void blwi_verlet_rescale_velocities(blw_verlet* verlet, float ratio) {
 
 void blwi_verlet_add_force(blw_verlet* verlet, uint32_t particle, blw_vec3 force) {
     const blw_vec3 sum = blwi_verlet_load(verlet, verlet->store.force, particle);
-    store_vector(verlet, verlet->store.force, particle, blwi_vec3_add(sum, blwi_verlet_flush_vector(force)));
+    blwi_verlet_store_vector(verlet, verlet->store.force, particle,
+                             blwi_vec3_add(sum, blwi_verlet_flush_vector(force)));
     verlet->store.blocks[particle / BLWI_STORED_LANES].has_forces = true;
 }
 

@@ -21,11 +21,11 @@ static void walk_particles(blwi_snapshot* snapshot, blw_verlet* verlet) {
     const size_t blocks = blwi_verlet_blocks_for(verlet->count);
     const size_t axis_bytes = blocks * BLWI_STORED_LANES * sizeof(float);
     for (size_t axis = 0; axis < 3; axis++) {
-        blwi_snapshot_field(snapshot, store->position + axis * store->axis_stride, axis_bytes);
-        blwi_snapshot_field(snapshot, store->previous + axis * store->axis_stride, axis_bytes);
-        blwi_snapshot_field(snapshot, store->force + axis * store->axis_stride, axis_bytes);
+        blwi_snapshot_values(snapshot, store->position + axis * store->axis_stride, axis_bytes);
+        blwi_snapshot_values(snapshot, store->previous + axis * store->axis_stride, axis_bytes);
+        blwi_snapshot_values(snapshot, store->force + axis * store->axis_stride, axis_bytes);
     }
-    blwi_snapshot_field(snapshot, store->inverse_mass, axis_bytes);
+    blwi_snapshot_values(snapshot, store->inverse_mass, axis_bytes);
     blwi_snapshot_field(snapshot, store->blocks, blocks * sizeof *store->blocks);
     blwi_snapshot_field(snapshot, store->offsets, blocks * sizeof *store->offsets);
     blwi_snapshot_field(snapshot, verlet->cold, verlet->count * sizeof *verlet->cold);
@@ -47,6 +47,17 @@ static void walk(blwi_snapshot* snapshot, void* object) {
 
     blwi_pool_walk(snapshot, &verlet->grab_pool);
     blwi_pool_walk_rows(snapshot, &verlet->grab_pool, verlet->controllers.items, sizeof *verlet->controllers.items);
+}
+
+static void walk_and_index(blwi_snapshot* snapshot, void* object) {
+    walk(snapshot, object);
+    if (snapshot->restoring != NULL) {
+        blwi_verlet_index_forces(object);
+    }
+}
+
+blwi_snapshot_subject blwi_verlet_import_subject(const blw_verlet* verlet) {
+    return (blwi_snapshot_subject){"spring system", 0, walk_and_index, verlet};
 }
 
 /* Capacities are left out of the identity, so that a snapshot outlives the system's growth. */

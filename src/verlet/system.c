@@ -9,7 +9,8 @@ enum {
 _Static_assert(BLW_VERLET_SLOTS == BLWI_VERLET_SLOTS && BLW_VERLET_BLOCK == BLWI_STORED_LANES,
                "the header states the kernels' sizes");
 
-static blw_result read_settings(const blw_verlet_settings* given, blw_verlet_settings* accepted, blw_error* error) {
+blw_result blwi_verlet_read_settings(const blw_verlet_settings* given, blw_verlet_settings* accepted,
+                                     blw_error* error) {
     BLWI_REQUIRE(given != NULL, error, "settings is NULL");
     BLWI_REQUIRE(given->step > 0 && given->step <= BLW_TICKS_PER_SECOND, error,
                  "step is %g s, and must be above 0 and at most a second; start from blw_verlet_defaults()",
@@ -52,7 +53,7 @@ blw_result blw_verlet_create(const blw_context* context, const blw_verlet_desc* 
                         .first_bulk_force = BLW_NONE,
                         .grab_pool.keeps_free_list = true};
     BLWI_TRY(blwi_context_resolve(context, &empty.context, error));
-    BLWI_TRY(read_settings(&given.settings, &empty.settings, error));
+    BLWI_TRY(blwi_verlet_read_settings(&given.settings, &empty.settings, error));
     BLWI_REQUIRE(given.force_state_size <= MAX_FORCE_STATE_SIZE, error,
                  "force_state_size is %zu, and must be at most %d", given.force_state_size, MAX_FORCE_STATE_SIZE);
     empty.kernels = blwi_verlet_kernels_for(blwi_context_tier(&empty.context));
@@ -93,7 +94,7 @@ blw_verlet_settings blw_verlet_get_settings(const blw_verlet* verlet) {
 blw_result blw_verlet_set_settings(blw_verlet* verlet, const blw_verlet_settings* settings, blw_error* error) {
     BLWI_TRY(blwi_verlet_check_idle(verlet, error));
     const blw_time old_step = verlet->settings.step;
-    BLWI_TRY(read_settings(settings, &verlet->settings, error));
+    BLWI_TRY(blwi_verlet_read_settings(settings, &verlet->settings, error));
     if (verlet->settings.step != old_step) {
         blwi_verlet_rescale_velocities(verlet, (float)((double)verlet->settings.step / (double)old_step));
     }

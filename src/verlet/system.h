@@ -38,6 +38,7 @@ typedef struct blwi_verlet_force {
     blw_verlet_bulk_function* bulk_function;
     void* user;
     uint32_t previous; /* In that list. The first's is the last. */
+    uint32_t state_size;
 } blwi_verlet_force;
 
 /* A grab's PID controller. Hashed whole, so it has no padding. */
@@ -84,9 +85,17 @@ blw_result blwi_verlet_check_vector(blw_vec3 vector, const char* field, blw_erro
 blw_result blwi_verlet_check_amount(float amount, const char* field, blw_error* error);
 blw_result blwi_verlet_check_mass(float mass, blw_error* error);
 
+/* system.c. It leaves `accepted` alone if it fails. */
+blw_result blwi_verlet_read_settings(const blw_verlet_settings* given, blw_verlet_settings* accepted, blw_error* error);
+
+/* rollback.c. For undoing an import: its restore needs the force index empty, and fills it. */
+blwi_snapshot_subject blwi_verlet_import_subject(const blw_verlet* verlet);
+
 /* particles.c. An append needs reserved room and a checked desc. */
 blw_result blwi_verlet_reserve_particles(blw_verlet* verlet, uint64_t extra, blw_error* error);
 uint32_t blwi_verlet_append(blw_verlet* verlet, const blw_verlet_particle_desc* desc);
+void blwi_verlet_clear_block(blw_verlet* verlet, uint32_t first);
+void blwi_verlet_store_vector(const blw_verlet* verlet, float* vectors, uint32_t particle, blw_vec3 vector);
 void blwi_verlet_rescale_velocities(blw_verlet* verlet, float ratio);
 void blwi_verlet_add_force(blw_verlet* verlet, uint32_t particle, blw_vec3 force);
 
@@ -107,6 +116,7 @@ bool blwi_verlet_slot_is_link(const blw_verlet* verlet, uint32_t owner, int slot
 bool blwi_verlet_reserve_forces(blw_verlet* verlet, uint32_t capacity);
 bool blwi_verlet_reserve_grabs(blw_verlet* verlet, uint32_t capacity);
 unsigned char* blwi_verlet_force_state(const blw_verlet* verlet, uint32_t slot); /* NULL if forces have none. */
+void blwi_verlet_list_force(blw_verlet* verlet, uint32_t slot); /* At the end of its particle's list. */
 void blwi_verlet_index_forces(blw_verlet* verlet);
 void blwi_verlet_clear_force_index(blw_verlet* verlet);
 void blwi_verlet_run_forces(blw_verlet* verlet);

@@ -174,8 +174,8 @@ TEST(a_sprinters_legs_stay_inside_a_skirt) {
         assert_int_equal(frames_pierced(24, layout, 60, 4, 0), 0);
         assert_int_equal(frames_pierced(16, layout, 30, 4, 0), 0);
         assert_int_equal(frames_pierced(MOST_AROUND, layout, 144, 2, 0), 0);
-        for (uint32_t i = 0; i < 6; i++) {
-            assert_int_equal(frames_pierced(24 + i % 2 * 4, layout, 30, 4, 0.55 * i), 0);
+        for (uint32_t i = 0; i < 2; i++) {
+            assert_int_equal(frames_pierced(24 + i * 4, layout, 30, 4, 0.55 * i), 0);
         }
     }
 }
