@@ -35,6 +35,18 @@ check_vector_code() {
     ! is_vector_code "$object" "$2" "$3" >/dev/null || fail "the scalar backend passes for vector code too"
 }
 
+# x86-64 saves the showcase in mid-cutscene. The arguments run another platform's billow_golden, which goes on from there.
+check_save() {
+    local unbroken resumed
+    configure_release -DBILLOW_WERROR=ON
+    quietly cmake --build --preset release --target billow_golden
+    build/release/billow_golden --save >"$work/showcase.save"
+    unbroken=$(build/release/billow_golden --unbroken)
+    resumed=$("$@" --load <"$work/showcase.save")
+    [[ $resumed == "$unbroken" ]] || fail "the showcase goes on from x86-64's save to $resumed, and not to $unbroken"
+    echo "The showcase goes on from x86-64's save to the unbroken run's hash, $resumed"
+}
+
 target_gcc() {
     need_packages qemu-user
     configure_release -DBILLOW_WERROR=ON
@@ -54,7 +66,9 @@ target_clang() {
 target_aarch64() {
     need_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user llvm-14
     build_golden aarch64 --toolchain "$PWD/cmake/toolchains/aarch64.cmake"
-    qemu-aarch64 -L /usr/aarch64-linux-gnu "$work/aarch64/billow_golden" neon
+    local golden=(qemu-aarch64 -L /usr/aarch64-linux-gnu "$work/aarch64/billow_golden")
+    "${golden[@]}" neon
+    check_save "${golden[@]}"
     check_vector_code aarch64 '\sf?(add|sub|mul|div|sqrt)\s+v[0-9]+\.(4s|2d)' '\sf(add|sub|mul|div|sqrt)\s+[sd][0-9]'
 }
 
@@ -62,7 +76,9 @@ target_wasm() {
     need_packages clang-14 lld-14 llvm-14 wasi-libc libclang-rt-14-dev-wasm32
     command -v node >/dev/null || need_packages nodejs
     build_golden wasm --toolchain "$PWD/cmake/toolchains/wasi.cmake"
-    node --no-warnings --experimental-wasi-unstable-preview1 ci/run_wasi.mjs "$work/wasm/billow_golden" wasm128
+    local golden=(node --no-warnings --experimental-wasi-unstable-preview1 ci/run_wasi.mjs "$work/wasm/billow_golden")
+    "${golden[@]}" wasm128
+    check_save "${golden[@]}"
     check_vector_code wasm '\s([fi]32x4|[fi]64x2)\.(add|sub|mul|div|sqrt)' '\sf(32|64)\.(add|sub|mul|div|sqrt)'
 }
 

@@ -15,6 +15,7 @@
 {"sprite_events", UINT64_C(0x378352a0f17ac73a)},
 {"playback_control", UINT64_C(0xaf1847c0f192263e)},
 {"baked", UINT64_C(0x1f7b51d7e16f51cd)},
+{"saved_scenes", UINT64_C(0x48c8a001f0189d7c)},
 {"flags", UINT64_C(0x429105083260bb1e)},
 {"showcase", UINT64_C(0x84531e857579e9f2)},
 {"springs", UINT64_C(0x32db0ed69d8a820b)},

@@ -1,7 +1,10 @@
 /* The same bits everywhere: every scene and scenario, on every backend that the CPU has, against hashes.inc.
  *
  *     billow_golden [BACKEND]   checks the hashes, and that BACKEND is the one that Billow chooses
- *     billow_golden --print     prints a new hashes.inc, from the scalar backend */
+ *     billow_golden --print     prints a new hashes.inc, from the scalar backend
+ *     billow_golden --save      writes a save of the showcase, in mid-cutscene, to standard output
+ *     billow_golden --load      goes on from the one on standard input, and prints the last hash
+ *     billow_golden --unbroken  prints that hash from a run with no save in it */
 #include "scenarios.h"
 #include "scenes/scene.h"
 
@@ -43,6 +46,7 @@ static const struct {
     {"sprite_events", run_sprite_events},
     {"playback_control", run_playback_control},
     {"baked", run_baked},
+    {"saved_scenes", run_saved_scenes},
 };
 
 void draw_floats(trial* self, float* values, size_t count, float low, float high) {
@@ -108,6 +112,9 @@ int main(int count, char** arguments) {
             printf("{\"%s\", UINT64_C(0x%016" PRIx64 ")},\n", found.name, found.hash);
         }
         return EXIT_SUCCESS;
+    }
+    if (count > 1 && strncmp(arguments[1], "--", 2) == 0) {
+        return hand_over_showcase(arguments[1]) ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     const char* best = blw_backend_name(blw_backend_best());
     if (count > 1 && strcmp(arguments[1], best) != 0) {

@@ -61,5 +61,9 @@ void run_playback(trial* self);
 void run_sprite_events(trial* self);
 void run_playback_control(trial* self);
 void run_baked(trial* self);
+void run_saved_scenes(trial* self);
+
+/* Does what --save, --load or --unbroken asks. False for another option, or a failed read or write. */
+bool hand_over_showcase(const char* option);
 
 #endif

@@ -1,5 +1,6 @@
 /* billow demo: runs a scene, times its steps, and records it. */
 #include "cli/commands.h"
+#include "cli/demo_save.h"
 #include "cli/file_scene.h"
 #include "cli/gif.h"
 #include "cli/progress.h"
@@ -88,12 +89,16 @@ static double median_cost(const demo* run, size_t row) {
     return costs[run->frames / 2];
 }
 
-static status print_results(const demo* run, const options* given) {
+/* Saves only once the report has passed. */
+static status finish(const demo* run, const options* given) {
     char line[256] = "";
     char shown[1024];
     blw_error error;
     if (run->type->report != NULL) {
         TRY(status_of(run->type->report(run->scene, line, sizeof line, &error), &error));
+    }
+    if (given->save != NULL) {
+        TRY(demo_save(run->type, run->scene, run->entities, given->save));
     }
     const blw_backend backend =
         given->context.backend != BLW_BACKEND_BEST ? given->context.backend : blw_backend_best();
@@ -109,6 +114,9 @@ static status print_results(const demo* run, const options* given) {
     }
     if (given->output != NULL) {
         printf("wrote %s\n", text_printable(given->output, shown, sizeof shown));
+    }
+    if (given->save != NULL) {
+        printf("saved %s\n", text_printable(given->save, shown, sizeof shown));
     }
     printf("hash %016" PRIx64 "\n", run->type->hash(run->scene));
     return STATUS_OK;
@@ -126,7 +134,7 @@ static status play(demo run, const options* given) {
         result = given->output != NULL ? record_frames(&run, given->output) : run_frames(&run);
     }
     if (result == STATUS_OK) {
-        result = print_results(&run, given);
+        result = finish(&run, given);
     }
     run.type->destroy(run.scene);
     raster_destroy(run.picture);
@@ -137,6 +145,10 @@ static status play(demo run, const options* given) {
 
 static status play_built_in(const scene_type* type, const options* given) {
     demo run = {.type = type, .name = type->name};
+    if (given->load != NULL) {
+        TRY(demo_load(type, given, &run.scene, &run.entities));
+        return play(run, given);
+    }
     run.entities = given->entities > 0 ? given->entities : type->default_entities;
     blw_error error;
     TRY(status_of(type->create(&given->context, run.entities, &run.scene, &error), &error));
@@ -160,6 +172,9 @@ status demo_command(const options* given) {
     }
     if (strpbrk(name, "./") == NULL && access(name, F_OK) != 0) {
         return BAD_INPUT("no scene or file is named \"%s\"; billow --help lists the scenes", name);
+    }
+    if (given->save != NULL || given->load != NULL) {
+        return BAD_USAGE("--save and --load are for the built-in scenes, and not for a file");
     }
     return with_file(given, given->output != NULL ? FILE_MESHES_AND_IMAGES : FILE_ANIMATION, play_file);
 }

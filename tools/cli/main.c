@@ -19,7 +19,7 @@ static const command commands[] = {
     {"sample", "a file", OPTION_CLIP | OPTION_AT, OPTION_WRAP | OPTION_WORLD | OPTION_BOUNDS, sample_command},
     {"ease", "an easing", OPTION_AT, 0, ease_command},
     {"plot", "an easing or a file", OPTION_OUTPUT, OPTION_CLIP, plot_command},
-    {"demo", NULL, 0, OPTION_ENTITIES | OPTION_FRAMES | OPTION_OUTPUT, demo_command},
+    {"demo", NULL, 0, OPTION_ENTITIES | OPTION_FRAMES | OPTION_OUTPUT | OPTION_SAVE | OPTION_LOAD, demo_command},
     {"bake", "a file", OPTION_OUTPUT, OPTION_TOLERANCE, bake_command},
 };
 
@@ -37,8 +37,9 @@ static void print_help(void) {
            "  billow plot EASING -o OUT\n"
            "  billow plot FILE --clip C -o OUT\n"
            "      Draws an easing or a clip. OUT ends in .svg or .png.\n"
-           "  billow demo [SCENE|FILE] [--entities N] [--frames N] [-o OUT.gif]\n"
+           "  billow demo [SCENE|FILE] [--entities N] [--frames N] [-o OUT.gif] [--save SAVE] [--load SAVE]\n"
            "      Animates a batch, and prints the backend, the cost per frame and a hash.\n"
+           "      A scene can save its state after the last frame, and go on from a save.\n"
            "  billow bake FILE -o OUT.blw [--tolerance DISTANCE]\n"
            "      Writes what a game needs as a baked file, and prints each clip's bytes and largest error.\n"
            "      A tolerance, in the file's units, compresses the pose clips.\n"

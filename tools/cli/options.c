@@ -6,10 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    MAX_COUNT = 10000000 /* Of entities, and of frames. */
-};
-
 typedef struct option_rule {
     const char* name;
     option bit;
@@ -25,6 +21,7 @@ static const option_rule rules[] = {
     {"-o", OPTION_OUTPUT, true},          {"--output", OPTION_OUTPUT, true},
     {"--frames", OPTION_FRAMES, true},    {"--entities", OPTION_ENTITIES, true},
     {"--bounds", OPTION_BOUNDS, false},   {"--tolerance", OPTION_TOLERANCE, true},
+    {"--save", OPTION_SAVE, true},        {"--load", OPTION_LOAD, true},
 };
 
 enum {
@@ -124,6 +121,12 @@ static status set_value(const option_rule* rule, const char* value, options* par
         return check_numbers(value);
     case OPTION_CLIP:
         parsed->clip = value;
+        return STATUS_OK;
+    case OPTION_SAVE:
+        parsed->save = value;
+        return STATUS_OK;
+    case OPTION_LOAD:
+        parsed->load = value;
         return STATUS_OK;
     default:
         parsed->output = value;

@@ -5,6 +5,10 @@
 #include "billow/batch.h"
 #include "cli/status.h"
 
+enum {
+    MAX_COUNT = 10000000 /* Of entities, and of frames. */
+};
+
 /* Each is a bit, so that a command can list those it takes. */
 typedef enum option {
     OPTION_HELP = 1 << 0,
@@ -18,7 +22,9 @@ typedef enum option {
     OPTION_ENTITIES = 1 << 8,
     OPTION_FRAMES = 1 << 9,
     OPTION_BOUNDS = 1 << 10,
-    OPTION_TOLERANCE = 1 << 11
+    OPTION_TOLERANCE = 1 << 11,
+    OPTION_SAVE = 1 << 12,
+    OPTION_LOAD = 1 << 13
 } option;
 
 /* What was not given is zero. */
@@ -34,6 +40,8 @@ typedef struct options {
     size_t entities;
     size_t frames;
     float tolerance;
+    const char* save;
+    const char* load;
 } options;
 
 /* One number of a list, and how it was typed. */

@@ -49,7 +49,9 @@ status output_file_open(const char* path, output_file* file) {
 }
 
 status output_file_close(output_file* file, status so_far) {
-    bool written = !ferror(file->stream);
+    /* The bytes reach the disk before the name does, or a power cut could leave neither file. */
+    bool written = fflush(file->stream) == 0 && !ferror(file->stream) &&
+                   (so_far != STATUS_OK || file->temporary == NULL || fsync(fileno(file->stream)) == 0);
     written = fclose(file->stream) == 0 && written;
     if (so_far == STATUS_OK &&
         (!written || (file->temporary != NULL && rename(file->temporary, place_of(file)) != 0))) {

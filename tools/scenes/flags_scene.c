@@ -122,6 +122,18 @@ static uint64_t hash(const void* state) {
                     scene->count * VERTICES * sizeof(cloth_vertex));
 }
 
+static void add_to_save(void* state, blw_save_table* table) {
+    flags* scene = state;
+    blw_save_add_memory(table, "frame", &scene->frame, sizeof scene->frame, NULL);
+    blw_save_add_memory(table, "vertices", scene->vertices, scene->count * VERTICES * sizeof(cloth_vertex), NULL);
+    blw_save_add_cloth(table, "flags", scene->batch);
+    blw_save_name_cloth_shape(table, "flag", scene->shape);
+}
+
+static bool is_sound(const void* state) {
+    return scene_is_frame(((const flags*)state)->frame);
+}
+
 /* Stripes, bands or a cross, in two colours. */
 static uint32_t colour_of(size_t flag, uint32_t column, uint32_t row) {
     static const uint32_t dyes[][2] = {
@@ -170,12 +182,16 @@ static void draw(void* state, canvas* target) {
     scene_draw_caption(target, drawn, scene->count, "flags");
 }
 
-const scene_type flags_scene = {.name = "flags",
-                                .summary = "A field of cloth flags in a gusting wind",
-                                .default_entities = 1000,
-                                .default_frames = 240,
-                                .create = create,
-                                .destroy = destroy,
-                                .step = step,
-                                .hash = hash,
-                                .draw = draw};
+const scene_type flags_scene = {
+    .name = "flags",
+    .summary = "A field of cloth flags in a gusting wind",
+    .default_entities = 1000,
+    .default_frames = 240,
+    .create = create,
+    .destroy = destroy,
+    .step = step,
+    .hash = hash,
+    .draw = draw,
+    .add_to_save = add_to_save,
+    .is_sound = is_sound,
+};

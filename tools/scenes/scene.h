@@ -3,6 +3,8 @@
 #ifndef SCENES_SCENE_H
 #define SCENES_SCENE_H
 
+#include "billow/save.h"
+#include "billow/sprite.h"
 #include "billow/time.h"
 #include "scenes/canvas.h"
 
@@ -45,7 +47,34 @@ typedef struct scene_type {
     /* Optional, and called once after the last frame. Writes a line for the command to print, with no newline. It
      * may step and rewind, but leaves the scene as it found it. A failure fails the demo. */
     blw_result (*report)(void* scene, char* line, size_t size, blw_error* error);
+
+    /* Adds all that changes to a table, and names what that refers to. Every built-in scene has it. */
+    void (*add_to_save)(void* scene, blw_save_table* table);
+
+    /* Whether the scene's own memory, which an import takes as it comes, is safe to step and draw. */
+    bool (*is_sound)(const void* scene);
 } scene_type;
+
+/* A save of a scene, in memory. */
+typedef struct scene_save {
+    void* bytes;
+    size_t size;
+} scene_save;
+
+/* The caller frees the bytes. */
+blw_result scene_export(const scene_type* type, void* scene, size_t entities, scene_save* save, blw_error* error);
+
+/* Makes a scene that goes on from a save of its type, with at most `*entities`, and sets that to the save's. */
+blw_result scene_import(const scene_type* type, const blw_context* context, scene_save save, size_t* entities,
+                        void** scene, blw_error* error);
+
+/* For one that was loaded: whether its flags are booleans, and its clip is one of so many. */
+bool scene_is_animator(const blw_animator* animator, size_t clip_count);
+
+/* For a count of steps that was loaded: whether its time is far from overflowing. */
+static inline bool scene_is_frame(int64_t frame) {
+    return frame >= 0 && frame < INT64_MAX / 2 / SCENE_STEP;
+}
 
 /* A scene that gives `step` has that as its one part. */
 size_t scene_type_part_count(const scene_type* type);

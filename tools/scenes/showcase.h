@@ -107,6 +107,7 @@ void showcase_build_road(road_point* road);
 road_point showcase_road_at(const road_point* road, float along, float aside);
 
 blw_result showcase_start_cutscene(showcase* self, blw_error* error);
+void showcase_name_cutscene(showcase* self, blw_save_table* table);
 
 uint64_t showcase_hash(const void* scene);
 

@@ -62,3 +62,16 @@ blw_result showcase_start_cutscene(showcase* self, blw_error* error) {
         .body = script, .program = BLW_PROGRAM_LOOP, .state = &state, .state_size = sizeof state};
     return blw_coroutine_start(self->scheduler, &desc, NULL, error);
 }
+
+/* The state is only the way back to the scene, so a save needs none of it. */
+static bool store_script(blw_archive* archive, void* state, void* user) {
+    (void)archive;
+    ((script_state*)state)->scene = user;
+    return true;
+}
+
+void showcase_name_cutscene(showcase* self, blw_save_table* table) {
+    const blw_body_info info = {
+        .body = script, .state_size = sizeof(script_state), .version = 1, .store = store_script, .user = self};
+    blw_save_name_body(table, "script", &info);
+}

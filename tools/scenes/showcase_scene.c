@@ -286,6 +286,33 @@ static blw_result create(const blw_context* context, size_t entities, void** sce
     return BLW_OK;
 }
 
+static void add_to_save(void* scene, blw_save_table* table) {
+    showcase* self = scene;
+    blw_save_add_scheduler(table, "scheduler", self->scheduler);
+    showcase_name_cutscene(self, table);
+    blw_save_add_cloth(table, "cloaks", self->cloaks);
+    blw_save_name_cloth_shape(table, "cloak", self->cloak);
+    blw_save_add_memory(table, "cutscene", &self->cutscene, sizeof self->cutscene, NULL);
+    blw_save_add_memory(table, "characters", self->characters, self->count * sizeof *self->characters, NULL);
+}
+
+static bool is_fade(blw_fade fade) {
+    return fade.from >= 0 && fade.from <= 1 && fade.to >= 0 && fade.to <= 1;
+}
+
+static bool is_sound(const void* scene) {
+    const showcase* self = scene;
+    bool is_valid = scene_is_frame(blw_scheduler_now(self->scheduler) / SCENE_STEP) && self->cutscene.beat >= 0 &&
+                    self->cutscene.beat < BEAT_COUNT && is_fade(self->cutscene.gale);
+    for (size_t i = 0; i < self->count; i++) {
+        const character* one = &self->characters[i];
+        is_valid = is_valid && is_fade(one->run) && is_fade(one->wave) && one->travelled >= 0 &&
+                   one->travelled < ROAD_LENGTH && one->gait == (i == 0 ? WALKER_STAND : WALKER_WALK) &&
+                   scene_is_animator(&one->bird, 1) && one->bird_frame < BIRD_FRAMES;
+    }
+    return is_valid;
+}
+
 static blw_result report(void* scene, char* line, size_t size, blw_error* error) {
     const blw_result result = showcase_check_rollback(scene, step, error);
     if (result == BLW_OK) {
@@ -305,4 +332,6 @@ const scene_type showcase_scene = {
     .hash = showcase_hash,
     .draw = showcase_draw,
     .report = report,
+    .add_to_save = add_to_save,
+    .is_sound = is_sound,
 };

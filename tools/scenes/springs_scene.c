@@ -5,6 +5,7 @@
 #include "scenes/scene.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -115,6 +116,20 @@ static uint64_t hash(const void* state) {
     return all;
 }
 
+static void add_to_save(void* state, blw_save_table* table) {
+    springs* scene = state;
+    blw_save_add_memory(table, "frame", &scene->frame, sizeof scene->frame, NULL);
+    for (size_t i = 0; i < scene->count; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "sheet %zu", i);
+        blw_save_add_verlet(table, name, scene->sheets[i].verlet);
+    }
+}
+
+static bool is_sound(const void* state) {
+    return scene_is_frame(((const springs*)state)->frame);
+}
+
 /* Gravity is along +y, which is down on the canvas too. */
 static blw_vec2 on_canvas(blw_vec3 point) {
     const float pixels_a_unit = 39;
@@ -169,12 +184,16 @@ static void draw(void* state, canvas* target) {
                  CAPTION_COLOUR);
 }
 
-const scene_type springs_scene = {.name = "springs",
-                                  .summary = "A spring sheet, dragged by a corner",
-                                  .default_entities = 1,
-                                  .default_frames = 300,
-                                  .create = create,
-                                  .destroy = destroy,
-                                  .step = step,
-                                  .hash = hash,
-                                  .draw = draw};
+const scene_type springs_scene = {
+    .name = "springs",
+    .summary = "A spring sheet, dragged by a corner",
+    .default_entities = 1,
+    .default_frames = 300,
+    .create = create,
+    .destroy = destroy,
+    .step = step,
+    .hash = hash,
+    .draw = draw,
+    .add_to_save = add_to_save,
+    .is_sound = is_sound,
+};

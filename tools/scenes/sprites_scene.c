@@ -106,7 +106,7 @@ static const blw_sprite_clip_desc clips[CLIPS] = {
 typedef struct sprites_state {
     blw_sprites* sprites;
     size_t count;
-    size_t steps;
+    int64_t steps;
     blw_animator* animators;
     uint32_t* frames;
 } sprites_state;
@@ -187,6 +187,22 @@ static uint64_t hash(const void* scene) {
     return blw_hash(frames, self->animators, self->count * sizeof *self->animators);
 }
 
+static void add_to_save(void* scene, blw_save_table* table) {
+    sprites_state* self = scene;
+    blw_save_add_memory(table, "steps", &self->steps, sizeof self->steps, NULL);
+    blw_save_add_memory(table, "animators", self->animators, self->count * sizeof *self->animators, NULL);
+    blw_save_add_memory(table, "frames", self->frames, self->count * sizeof *self->frames, NULL);
+}
+
+static bool is_sound(const void* scene) {
+    const sprites_state* self = scene;
+    bool is_valid = scene_is_frame(self->steps);
+    for (size_t i = 0; i < self->count; i++) {
+        is_valid = is_valid && scene_is_animator(&self->animators[i], CLIPS) && self->frames[i] < ID(KINDS, 0);
+    }
+    return is_valid;
+}
+
 static void fill(canvas* target, int x, int y, int width, int height, uint32_t colour) {
     const float left = (float)x;
     const float top = (float)y;
@@ -245,8 +261,7 @@ static void draw_entity(const sprites_state* self, canvas* target, size_t entity
     const uint32_t id = self->frames[entity];
     switch (entity % KINDS) {
     case BIRD:
-        draw_frame(target,
-                   (place * round_trip / DRAWN_OF_A_KIND + (int)(self->steps % (size_t)round_trip)) % round_trip - size,
+        draw_frame(target, (place * round_trip / DRAWN_OF_A_KIND + (int)(self->steps % round_trip)) % round_trip - size,
                    12 + place * 5 % 7 * 10, id);
         break;
     case COIN:
@@ -280,4 +295,6 @@ const scene_type sprites_scene = {
     .step = step,
     .hash = hash,
     .draw = draw,
+    .add_to_save = add_to_save,
+    .is_sound = is_sound,
 };

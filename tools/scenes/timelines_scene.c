@@ -154,6 +154,17 @@ static uint64_t hash(const void* scene) {
     return blw_hash(0, self->appearances, self->count * sizeof *self->appearances);
 }
 
+/* Starts and clips never change. */
+static void add_to_save(void* scene, blw_save_table* table) {
+    timelines_state* self = scene;
+    blw_save_add_memory(table, "now", &self->now, sizeof self->now, NULL);
+    blw_save_add_memory(table, "appearances", self->appearances, self->count * sizeof *self->appearances, NULL);
+}
+
+static bool is_sound(const void* scene) {
+    return scene_is_frame(((const timelines_state*)scene)->now / SCENE_STEP);
+}
+
 static blw_vec2 centre_of(size_t clip) {
     const size_t row = clip / COLUMNS;
     return (blw_vec2){((float)(clip % COLUMNS) + 0.5F) * CANVAS_WIDTH / COLUMNS, 82 + (float)row * 164};
@@ -194,4 +205,6 @@ const scene_type timelines_scene = {
     .step = step,
     .hash = hash,
     .draw = draw,
+    .add_to_save = add_to_save,
+    .is_sound = is_sound,
 };
