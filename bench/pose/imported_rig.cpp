@@ -69,6 +69,7 @@ Rig import_rig(const std::string& path) {
     for (uint32_t node = 0; node < blw_asset_node_count(made); node++) {
         const blw_node_info info = blw_asset_node_info(made, node);
         rig.parents.push_back(info.parent);
+        rig.names.emplace_back(info.name);
         rig.rest.push_back(info.rest);
         rig.tracks.push_back({info.translation, info.rotation, info.scale});
     }

@@ -1,7 +1,7 @@
 // ozz-animation's engines for the pose workloads, used as its samples use it: a sampling context for each character
 // and layer, and one set of intermediate buffers that stays in cache. Keys are reduced in the compressed
 // workloads, to the tolerance that Billow is given.
-#include "pose/rig.hpp"
+#include "pose/ik.hpp"
 
 #include <ozz/animation/offline/animation_builder.h>
 #include <ozz/animation/offline/animation_optimizer.h>
@@ -10,10 +10,13 @@
 #include <ozz/animation/offline/skeleton_builder.h>
 #include <ozz/animation/runtime/animation.h>
 #include <ozz/animation/runtime/blending_job.h>
+#include <ozz/animation/runtime/ik_aim_job.h>
+#include <ozz/animation/runtime/ik_two_bone_job.h>
 #include <ozz/animation/runtime/local_to_model_job.h>
 #include <ozz/animation/runtime/sampling_job.h>
 #include <ozz/animation/runtime/skeleton.h>
 #include <ozz/base/maths/simd_math.h>
+#include <ozz/base/maths/simd_quaternion.h>
 #include <ozz/base/maths/soa_transform.h>
 
 #include <algorithm>
@@ -224,7 +227,7 @@ private:
     blw_time now_ = epoch();
 };
 
-class Crowd final : public Engine {
+class Crowd : public Engine {
 public:
     Crowd(const Rig& rig, size_t count, bool reduces_keys)
         : character_(rig, 0.0f, reduces_keys), members_(make_members(rig, count)),
@@ -244,11 +247,8 @@ public:
         now_ += step;
         for (size_t i = 0; i < members_.size(); i++) {
             blend(i);
-            animation::LocalToModelJob job;
-            job.skeleton = &character_.skeleton();
-            job.input = ozz::make_span(blended_);
-            job.output = ozz::make_span(models_);
-            require_true(job.Run());
+            update_models(animation::Skeleton::kNoParent);
+            correct(i);
             math::Float4x4* palette = &palettes_[i * skin_joints_.size()];
             for (size_t k = 0; k < skin_joints_.size(); k++) {
                 palette[k] = models_[skin_joints_[k]] * inverse_binds_[k];
@@ -268,6 +268,30 @@ public:
             }
         }
         return values;
+    }
+
+protected:
+    // Changes a character's pose, once it has its model-space matrices.
+    virtual void correct(size_t /*index*/) {}
+
+    const Character& character() const { return character_; }
+    const math::Float4x4& model(size_t joint) const { return models_[joint]; }
+
+    void update_models(int from) {
+        animation::LocalToModelJob job;
+        job.skeleton = &character_.skeleton();
+        job.from = from;
+        job.input = ozz::make_span(blended_);
+        job.output = ozz::make_span(models_);
+        require_true(job.Run());
+    }
+
+    void turn(size_t joint, const math::SimdQuaternion& by) {
+        math::SoaQuaternion& four = blended_[joint / 4].rotation;
+        math::SimdQuaternion each[4];
+        math::Transpose4x4(&four.x, &each[0].xyzw);
+        each[joint % 4] = each[joint % 4] * by;
+        math::Transpose4x4(&each[0].xyzw, &four.x);
     }
 
 private:
@@ -299,6 +323,73 @@ private:
     blw_time now_ = epoch();
 };
 
+// Two legs and a look-at. Only the branches that were turned get new matrices.
+class Reaching final : public Crowd {
+public:
+    Reaching(const Rig& rig, size_t count)
+        : Crowd(rig, count, false), rig_(rig), chains_(knight_chains(rig)), goals_(make_goals(count)) {
+        for (Chain* chain : {&chains_.legs[0], &chains_.legs[1], &chains_.spine}) {
+            for (blw_joint& joint : *chain) {
+                joint = static_cast<blw_joint>(character().index_of(joint));
+            }
+        }
+    }
+
+    std::vector<float> result() override { return reached(rig_, goals_, Crowd::result()); }
+
+private:
+    void correct(size_t index) override {
+        reach(chains_.legs[0], goals_[index].feet[0]);
+        reach(chains_.legs[1], goals_[index].feet[1]);
+        look(chains_.spine, goals_[index].sight);
+    }
+
+    void reach(const Chain& leg, const blw_vec3& target) {
+        math::SimdQuaternion corrections[2];
+        animation::IKTwoBoneJob job;
+        job.target = math::simd_float4::Load3PtrU(&target.x);
+        job.mid_axis = -math::simd_float4::x_axis();
+        job.pole_vector = math::simd_float4::z_axis();
+        job.soften = 1.0f - leg_softening;
+        job.start_joint = &model(leg[0]);
+        job.mid_joint = &model(leg[1]);
+        job.end_joint = &model(leg[2]);
+        job.start_joint_correction = &corrections[0];
+        job.mid_joint_correction = &corrections[1];
+        require_true(job.Run());
+        turn(leg[0], corrections[0]);
+        turn(leg[1], corrections[1]);
+        update_models(static_cast<int>(leg[0]));
+    }
+
+    // From the head down, which needs no new matrices on the way. Each joint aims the line of sight that is left.
+    void look(const Chain& spine, const blw_vec3& target) {
+        math::SimdQuaternion correction;
+        animation::IKAimJob job;
+        job.target = math::simd_float4::Load3PtrU(&target.x);
+        job.forward = math::simd_float4::z_axis();
+        job.joint_correction = &correction;
+        for (size_t i = spine.size(); i-- > 0;) {
+            if (job.joint != nullptr) {
+                const math::Float4x4 to_joint = math::Invert(model(spine.at(i)));
+                const math::SimdFloat4 forward = TransformVector(*job.joint, TransformVector(correction, job.forward));
+                const math::SimdFloat4 offset = TransformPoint(*job.joint, TransformVector(correction, job.offset));
+                job.forward = math::Normalize3(TransformVector(to_joint, forward));
+                job.offset = TransformPoint(to_joint, offset);
+            }
+            job.joint = &model(spine.at(i));
+            job.weight = 1.0f / static_cast<float>(i + 1);
+            require_true(job.Run());
+            turn(spine.at(i), correction);
+        }
+        update_models(static_cast<int>(spine[0]));
+    }
+
+    const Rig& rig_;
+    Chains chains_;
+    std::vector<Goals> goals_;
+};
+
 // ozz stores half floats and blends keys without slerp's correction, and a chain of joints adds those errors up.
 void add_entries() {
     for (const bool seeks : {false, true}) {
@@ -309,6 +400,8 @@ void add_entries() {
     if (path.empty()) {
         return;
     }
+    const Factory reaching = [=](size_t count) { return std::make_unique<Reaching>(imported_rig(path), count); };
+    add({"pose/ik", "ozz", {characters}, reaching, {.tolerance = 0.03}});
     for (const bool reduces : {false, true}) {
         const Factory crowd = [=](size_t count) { return std::make_unique<Crowd>(imported_rig(path), count, reduces); };
         const Factory poses = [=](size_t count) { return std::make_unique<Poses>(imported_rig(path), count, reduces); };

@@ -34,6 +34,7 @@ struct Clip {
 
 struct Rig {
     std::vector<blw_joint> parents;
+    std::vector<std::string> names; // Of an imported rig alone.
     std::vector<blw_transform> rest;
     std::vector<Clip> clips;
     std::vector<blw_joint> skin_joints;
