@@ -204,7 +204,8 @@ Chains knight_chains(const Rig& rig) {
 std::vector<Goals> make_goals(size_t count) {
     random_source random = {3};
     const auto around = [&](blw_vec3 centre, float reach) {
-        return blw_vec3{centre.x + random_float(&random, -reach, reach), centre.y + random_float(&random, -reach, reach),
+        return blw_vec3{centre.x + random_float(&random, -reach, reach),
+                        centre.y + random_float(&random, -reach, reach),
                         centre.z + random_float(&random, -reach, reach)};
     };
     std::vector<Goals> goals(count);

@@ -182,7 +182,7 @@ WIDE_INLINE wf root_of(wf square) {
     return wf_sqrt(wf_keep(wf_greater(square, wf_set(LEAST_SQUARE)), square));
 }
 
-/* After Andy Nicholas's soft IK: past the zone's start, what is left of the zone decays. (1 + x / 4)^-4 stands for
+/* Soft IK: past the zone's start, what is left of the zone decays. (1 + x / 4)^-4 stands for
  * e^-x, and has the same slope at 0. Lengths are squared. */
 WIDE_INLINE wf soften(wf wanted, wf animated, wf longest, float share) {
     const wf full = root_of(longest);

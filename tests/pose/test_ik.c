@@ -104,6 +104,24 @@ TEST(a_limb_follows_a_target_from_too_near_to_too_far_without_a_jump) {
     rig_free(&one.body);
 }
 
+TEST(a_limb_that_is_itself_stretched_lands_near_a_moving_target_without_a_jump) {
+    figure one = standing();
+    set_rotation(&one.animated, KNEE, axis_angle(x_axis, 60));
+    set_scale(&one.animated, THIGH, (blw_vec3){0.9f, 1.1f, 0.9f});
+    pose last = {0};
+    for (int millimetres = 0; millimetres < 1000; millimetres++) {
+        const blw_vec3 target = {0.2f, 0.5f - (float)millimetres / 1000, 0.1f};
+        const pose solved = solve(&one, (blw_ik){BLW_IK_TWO_BONE, leg, 3, &target, .axis = x_axis, .soften = 0.05f});
+        const vector hip = position(&one, &solved, THIGH);
+        const vector foot = position(&one, &solved, FOOT);
+        assert_near(degrees_apart(minus(foot, hip), minus(blwi_dvec3_of(target), hip)), 0, 0.001);
+        assert_true(millimetres > 350 || length_of(minus(foot, blwi_dvec3_of(target))) < 0.05);
+        assert_true(millimetres == 0 || most_turned(&last, &solved) < 1);
+        last = solved;
+    }
+    rig_free(&one.body);
+}
+
 TEST(targets_in_line_with_a_straight_limb_are_met) {
     figure one = standing();
     const blw_vec3 targets[] = {
@@ -324,6 +342,7 @@ int main(void) {
         cmocka_unit_test(the_knee_is_where_two_spheres_meet_on_the_side_of_the_pole),
         cmocka_unit_test(with_no_pole_a_limb_that_is_at_its_target_stays_as_it_is_even_softened),
         cmocka_unit_test(a_limb_follows_a_target_from_too_near_to_too_far_without_a_jump),
+        cmocka_unit_test(a_limb_that_is_itself_stretched_lands_near_a_moving_target_without_a_jump),
         cmocka_unit_test(targets_in_line_with_a_straight_limb_are_met),
         cmocka_unit_test(the_end_takes_its_rotation_in_the_world_under_any_mirror),
         cmocka_unit_test(a_zero_axis_is_taken_from_the_rest_pose),
