@@ -27,7 +27,7 @@ typedef enum blw_ik_kind {
      * or as near as it can get. */
     BLW_IK_TWO_BONE = 0,
 
-    /* One or more joints, as spine, neck and head. They share a turn, so that the last one points at the target. */
+    /* One or more joints, as spine, neck and head. They share a rotation, so that the last one points at the target. */
     BLW_IK_AIM,
 
     /* One joint, which is moved. Its "target" is the vector to move it by. */
@@ -41,8 +41,9 @@ typedef enum blw_ik_kind {
 /* The ground under a foot, as a ray gives it. It stands for a whole plane, so last frame's ray will do. */
 typedef struct blw_ground {
     blw_vec3 point;
-    blw_vec3
-        normal; /* Of any length. If it is zero, or does not face up, there is no ground and the step is skipped. */
+
+    /* Of any length. If it is zero, or does not face up, there is no ground and the step is skipped. */
+    blw_vec3 normal;
 } blw_ground;
 
 /* One step. Directions may have any length. */
@@ -60,8 +61,9 @@ typedef struct blw_ik {
     const float* weights;
     size_t weights_stride;
 
-    /* Two-bone: the hinge, in the second joint's space. A positive turn about it bends the limb. Zero takes it from the
-     * rest pose, which must then be bent.
+    /* Two-bone: the hinge, in the second joint's space. A positive rotation about it bends the limb. Zero takes it from
+     * the rest pose, which must then be bent.
+     *
      * Aim: what points at the target, in the last joint's space. Zero is what points along +z in the rest pose. */
     blw_vec3 axis;
 
@@ -72,6 +74,7 @@ typedef struct blw_ik {
     size_t poles_stride;
 
     /* With grounds: the vertical of model space. Zero is +y.
+     *
      * Aim, with poles: the top of the last joint, in its own space. Zero is what points along +y in the rest pose. */
     blw_vec3 up;
 
@@ -92,9 +95,9 @@ typedef struct blw_ik {
     /* Aim: where the line of sight starts, in the last joint's space, as between the eyes or at a muzzle. */
     blw_vec3 origin;
 
-    /* Aim: how far each joint may swing from its animated rotation, from 0 to 180. They share the turn in about these
-     * proportions. If the sum is under 180, the step fades out as the target goes from 150 degrees away, or that sum,
-     * to straight behind, so that it never snaps from one side to the other. NULL is 180 for each. */
+    /* Aim: how far each joint may swing from its animated rotation, from 0 to 180. They share the rotation in about
+     * these proportions. If the sum is under 180, the step fades out as the target goes from 150 degrees away, or that
+     * sum, to straight behind, so that it never snaps from one side to the other. NULL is 180 for each. */
     const float* max_degrees;
 } blw_ik;
 

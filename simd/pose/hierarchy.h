@@ -1,12 +1,13 @@
 /* Going between the spaces of a lane pose's joints.
  *
- * A joint's space is the one that its children are in. Its frame is that space before the joint's own scale, so a turn
- * in the frame is one more factor on the right of the joint's rotation. MODEL_SPACE stands for the parent of a root. */
+ * A joint's space is the one that its children are in. Its frame is that space before the joint's own scale, so a
+ * rotation in the frame is one more factor on the right of the joint's rotation. MODEL_SPACE stands for the parent of a
+ * root. */
 #ifndef BLWI_SIMD_POSE_HIERARCHY_H
 #define BLWI_SIMD_POSE_HIERARCHY_H
 
 #include "simd/pose/characters.h"
-#include "simd/pose/turn.h"
+#include "simd/pose/quat.h"
 
 #include <math.h>
 
@@ -25,9 +26,9 @@ WIDE_INLINE wf3 translation_of(hierarchy tree, uint32_t joint) {
     return wf3_load(planes_of(tree, joint, BLWI_TRANSLATION), WIDE);
 }
 
-WIDE_INLINE turn rotation_of(hierarchy tree, uint32_t joint) {
+WIDE_INLINE wf_quat rotation_of(hierarchy tree, uint32_t joint) {
     const float* planes = planes_of(tree, joint, BLWI_ROTATION);
-    return turn_of(wf3_load(planes, WIDE), wf_load(planes + (size_t)3 * WIDE));
+    return wf_quat_of(wf3_load(planes, WIDE), wf_load(planes + (size_t)3 * WIDE));
 }
 
 WIDE_INLINE wf3 scale_of(hierarchy tree, uint32_t joint) {
@@ -52,10 +53,10 @@ typedef struct ray {
 /* From the space of `joint` to that of `top`, which is an ancestor or the joint itself. */
 static inline void ray_ascend(hierarchy tree, uint32_t joint, uint32_t top, ray* line) {
     for (; joint != top; joint = tree.parents[joint]) {
-        const turn rotation = rotation_of(tree, joint);
+        const wf_quat rotation = rotation_of(tree, joint);
         const wf3 scale = scale_of(tree, joint);
-        line->point = wf3_add(turn_apply(rotation, wf3_multiply(line->point, scale)), translation_of(tree, joint));
-        line->vector = turn_apply(rotation, wf3_multiply(line->vector, scale));
+        line->point = wf3_add(wf_quat_apply(rotation, wf3_multiply(line->point, scale)), translation_of(tree, joint));
+        line->vector = wf_quat_apply(rotation, wf3_multiply(line->vector, scale));
     }
 }
 
@@ -68,11 +69,11 @@ static inline void ray_descend(hierarchy tree, uint32_t top, uint32_t joint, ray
     wf3 axes[3] = {wf3_set(1.0f, 0.0f, 0.0f), wf3_set(0.0f, 1.0f, 0.0f), wf3_set(0.0f, 0.0f, 1.0f)};
     wf3 origin = zero;
     for (; joint != top; joint = tree.parents[joint]) {
-        const turn rotation = rotation_of(tree, joint);
+        const wf_quat rotation = rotation_of(tree, joint);
         const wf3 scale = scale_of(tree, joint);
-        origin = wf3_add(turn_apply(rotation, wf3_multiply(origin, scale)), translation_of(tree, joint));
+        origin = wf3_add(wf_quat_apply(rotation, wf3_multiply(origin, scale)), translation_of(tree, joint));
         for (size_t i = 0; i < 3; i++) {
-            axes[i] = turn_apply(rotation, wf3_multiply(axes[i], scale));
+            axes[i] = wf_quat_apply(rotation, wf3_multiply(axes[i], scale));
         }
     }
     const wf3 rows[3] = {wf3_cross(axes[1], axes[2]), wf3_cross(axes[2], axes[0]), wf3_cross(axes[0], axes[1])};
@@ -87,15 +88,15 @@ WIDE_INLINE ray ray_scale(ray line, wf3 by) {
     return (ray){wf3_multiply(line.point, by), wf3_multiply(line.vector, by)};
 }
 
-WIDE_INLINE ray ray_turn(turn by, ray line) {
-    return (ray){turn_apply(by, line.point), turn_apply(by, line.vector)};
+WIDE_INLINE ray ray_rotate(wf_quat by, ray line) {
+    return (ray){wf_quat_apply(by, line.point), wf_quat_apply(by, line.vector)};
 }
 
 /* From the space of `top` to the frame of a joint below it. */
 static inline void ray_descend_to_frame(hierarchy tree, uint32_t top, uint32_t joint, ray* line) {
     ray_descend(tree, top, tree.parents[joint], line);
     line->point = wf3_sub(line->point, translation_of(tree, joint));
-    *line = ray_turn(turn_invert(rotation_of(tree, joint)), *line);
+    *line = ray_rotate(wf_quat_invert(rotation_of(tree, joint)), *line);
 }
 
 /* From the space of `joint` to the frame of `top`, which is an ancestor or the joint itself. */
@@ -106,15 +107,15 @@ WIDE_INLINE ray ray_ascend_to_frame(hierarchy tree, uint32_t joint, uint32_t top
 
 /* A space's axes in model space are this rotation of the model's own, some of which are mirrored first. */
 typedef struct orientation {
-    turn rotation;
+    wf_quat rotation;
     wf3 mirrors; /* Only the signs count. */
 } orientation;
 
 static inline orientation orientation_of(hierarchy tree, uint32_t joint) {
-    orientation found = {turn_identity(), wf3_set(1.0f, 1.0f, 1.0f)};
+    orientation found = {wf_quat_identity(), wf3_set(1.0f, 1.0f, 1.0f)};
     for (; joint != MODEL_SPACE; joint = tree.parents[joint]) {
         const wf3 scale = scale_of(tree, joint);
-        found.rotation = turn_multiply(rotation_of(tree, joint), turn_mirror(found.rotation, scale));
+        found.rotation = wf_quat_multiply(rotation_of(tree, joint), wf_quat_mirror(found.rotation, scale));
         found.mirrors = (wf3){wf_flip_sign(found.mirrors.x, wf_sign_bit(scale.x)),
                               wf_flip_sign(found.mirrors.y, wf_sign_bit(scale.y)),
                               wf_flip_sign(found.mirrors.z, wf_sign_bit(scale.z))};

@@ -1,5 +1,5 @@
 /* Inverse kinematics, with a character in each lane. Each solver is in closed form, and works in the frame of the joint
- * that it turns, where no ancestor's scale can bend an angle. */
+ * that it rotates, where no ancestor's scale can bend an angle. */
 #include "simd/pose/ik.h"
 
 #include "simd/pose/hierarchy.h"
@@ -11,7 +11,7 @@ typedef struct lanes {
 
     /* The placement, as the way from the world to model space. */
     wf3 position;
-    turn turn_back;
+    wf_quat inverse_rotation;
     wf3 scale;
     wf3 inverse_scale;
 } lanes;
@@ -20,8 +20,8 @@ typedef struct lanes {
 typedef struct goal {
     wf weight;
     wf3 target;
-    turn rotation; /* Of a two-bone limb's end, if the step has rotations or grounds. */
-    wf lift;       /* With grounds: how far the target is above the animated foot. */
+    wf_quat rotation; /* Of a two-bone limb's end, if the step has rotations or grounds. */
+    wf lift;          /* With grounds: how far the target is above the animated foot. */
 } goal;
 
 static void read_floats(const lanes* all, blwi_character_array array, size_t count, wf* values) {
@@ -72,13 +72,14 @@ static void read_placements(blwi_character_array placements, lanes* all) {
         read_floats(all, placements, BLWI_GROUP_PLANES, values);
     }
     all->position = vector_at(values + BLWI_TRANSLATION_PLANE);
-    all->turn_back = turn_invert(turn_of(vector_at(values + BLWI_ROTATION_PLANE), values[BLWI_ROTATION_PLANE + 3]));
+    all->inverse_rotation =
+        wf_quat_invert(wf_quat_of(vector_at(values + BLWI_ROTATION_PLANE), values[BLWI_ROTATION_PLANE + 3]));
     all->scale = vector_at(values + BLWI_SCALE_PLANE);
     all->inverse_scale = inverse_of_scale(all->scale);
 }
 
 WIDE_INLINE wf3 vector_to_model(const lanes* all, wf3 vector) {
-    return wf3_multiply(turn_apply(all->turn_back, vector), all->inverse_scale);
+    return wf3_multiply(wf_quat_apply(all->inverse_rotation, vector), all->inverse_scale);
 }
 
 WIDE_INLINE wf3 point_to_model(const lanes* all, wf3 point) {
@@ -97,9 +98,9 @@ static void goal_from_targets(const lanes* all, const blwi_ik_step* step, goal* 
     const wf3 target = read_vector(all, step->targets);
     found->target = step->kind == BLWI_IK_OFFSET ? vector_to_model(all, target) : point_to_model(all, target);
     if (step->rotations.data != NULL) {
-        turn given;
+        wf_quat given;
         read_floats(all, step->rotations, 4, given.at);
-        found->rotation = turn_mirror(turn_multiply(all->turn_back, turn_normalise(given)), all->scale);
+        found->rotation = wf_quat_mirror(wf_quat_multiply(all->inverse_rotation, wf_quat_normalise(given)), all->scale);
     }
 }
 
@@ -109,7 +110,7 @@ static void goal_from_grounds(const lanes* all, const blwi_ik_step* step, goal* 
     wf ground[6];
     read_floats(all, step->grounds, 6, ground);
     const wf3 point = point_to_model(all, vector_at(ground));
-    const wf3 normal = wf3_unit(wf3_multiply(turn_apply(all->turn_back, vector_at(ground + 3)), all->scale));
+    const wf3 normal = wf3_unit(wf3_multiply(wf_quat_apply(all->inverse_rotation, vector_at(ground + 3)), all->scale));
     ray animated = {translation_of(all->tree, foot), up};
     ray_ascend(all->tree, all->tree.parents[foot], MODEL_SPACE, &animated);
 
@@ -118,17 +119,16 @@ static void goal_from_grounds(const lanes* all, const blwi_ik_step* step, goal* 
     const wf missing_height = wf_sub(wf3_dot(animated.point, up), wf3_dot(wf3_sub(animated.point, point), normal));
     found->lift = wf_div(missing_height, wf_max(level, wf_set(0.25f)));
     found->target = wf3_add(animated.point, wf3_scale(up, found->lift));
-    found->rotation = turn_multiply(turn_between(up, normal), orientation_of(all->tree, foot).rotation);
-    found->weight =
-        weight_if_finite(wf_keep(wf_greater(level, wf_set(0x1p-20f)), read_weight(all, step)), found->target);
+    found->rotation = wf_quat_multiply(wf_quat_between(up, normal), orientation_of(all->tree, foot).rotation);
+    found->weight = weight_if_finite(wf_keep(wf_greater(level, wf_set(0x1p-20f)), found->weight), found->target);
 }
 
-/* Adds a share of a turn in the joint's frame. A turn that is NaN or zero changes nothing. */
-static void turn_joint(hierarchy tree, uint32_t joint, const turn* by, wf weight) {
-    const turn old = rotation_of(tree, joint);
-    const turn turned = turn_round_off(turn_multiply(old, turn_blend(turn_identity(), *by, weight)));
-    const wi changes = wi_and(is_weighed(weight), wf_greater(rotation_dot(turned.at, turned.at), wf_set(0.5f)));
-    store_planes(planes_of(tree, joint, BLWI_ROTATION), turn_select(changes, turned, old).at);
+/* Adds a share of a rotation in the joint's frame. A rotation that is NaN or zero changes nothing. */
+static void rotate_joint(hierarchy tree, uint32_t joint, const wf_quat* by, wf weight) {
+    const wf_quat old = rotation_of(tree, joint);
+    const wf_quat rotated = wf_quat_round_off(wf_quat_multiply(old, wf_quat_blend(wf_quat_identity(), *by, weight)));
+    const wi changes = wi_and(is_weighed(weight), wf_greater(rotation_dot(rotated.at, rotated.at), wf_set(0.5f)));
+    store_planes(planes_of(tree, joint, BLWI_ROTATION), wf_quat_select(changes, rotated, old).at);
 }
 
 static void move_joint(hierarchy tree, uint32_t joint, const goal* wanted) {
@@ -154,11 +154,11 @@ static wf3 lowest_lift(const blwi_ik_plan* plan, uint32_t legs, const goal* goal
     return lowest;
 }
 
-/* Where a limb's end goes as its hinge turns from the animated angle, in the frame of the first joint. */
+/* Where a limb's end goes as its hinge rotates from the animated angle, in the frame of the first joint. */
 typedef struct circle {
     wf3 centre;
     wf3 animated; /* From the centre. */
-    wf3 ahead;    /* The same, a quarter turn on. */
+    wf3 ahead;    /* The same, a right angle on. */
 } circle;
 
 static circle circle_of_end(hierarchy tree, const blwi_ik_step* step) {
@@ -169,10 +169,10 @@ static circle circle_of_end(hierarchy tree, const blwi_ik_step* step) {
     const wf3 lower =
         ray_ascend_to_frame(tree, tree.parents[end], middle, (ray){translation_of(tree, end), hinge}).point;
     const wf3 along = wf3_scale(hinge, wf3_dot(hinge, lower));
-    const turn rotation = rotation_of(tree, middle);
-    ray radius = ray_turn(rotation, (ray){along, wf3_sub(lower, along)});
+    const wf_quat rotation = rotation_of(tree, middle);
+    ray radius = ray_rotate(rotation, (ray){along, wf3_sub(lower, along)});
     radius.point = wf3_add(radius.point, translation_of(tree, middle));
-    ray ahead = {radius.point, turn_apply(rotation, wf3_cross(hinge, lower))};
+    ray ahead = {radius.point, wf_quat_apply(rotation, wf3_cross(hinge, lower))};
     radius = ray_ascend_to_frame(tree, tree.parents[middle], first, radius);
     ahead = ray_ascend_to_frame(tree, tree.parents[middle], first, ahead);
     return (circle){radius.point, radius.vector, ahead.vector};
@@ -196,9 +196,9 @@ WIDE_INLINE wf soften(wf wanted, wf animated, wf longest, float share) {
     return wf_select(is_soft, wf_mul(length, length), wanted);
 }
 
-/* Half the hinge's turn that puts the end at this squared distance. By the law of cosines, that is
+/* Half the hinge's angle that puts the end at this squared distance. By the law of cosines, that is
  * mean + swing * cos(bend), where the bend is measured from the straightest that the limb can be. */
-static angle half_turn_of_hinge(const circle* path, wf wanted, float soft_share) {
+static angle half_angle_of_hinge(const circle* path, wf wanted, float soft_share) {
     const wf x = wf_mul(wf3_dot(path->centre, path->animated), wf_set(2.0f));
     const wf y = wf_mul(wf3_dot(path->centre, path->ahead), wf_set(2.0f));
     const angle to_straight = angle_of(x, y);
@@ -211,11 +211,11 @@ static angle half_turn_of_hinge(const circle* path, wf wanted, float soft_share)
     return angle_add(angle_halve(to_straight), half_bend);
 }
 
-static void orient_joint(hierarchy tree, uint32_t joint, const turn* in_model, wf weight) {
+static void orient_joint(hierarchy tree, uint32_t joint, const wf_quat* in_model, wf weight) {
     const orientation parent = orientation_of(tree, tree.parents[joint]);
-    const turn local = turn_mirror(turn_multiply(turn_invert(parent.rotation), *in_model), parent.mirrors);
-    const turn change = turn_multiply(turn_invert(rotation_of(tree, joint)), local);
-    turn_joint(tree, joint, &change, weight);
+    const wf_quat local = wf_quat_mirror(wf_quat_multiply(wf_quat_invert(parent.rotation), *in_model), parent.mirrors);
+    const wf_quat change = wf_quat_multiply(wf_quat_invert(rotation_of(tree, joint)), local);
+    rotate_joint(tree, joint, &change, weight);
 }
 
 static void solve_two_bone(const lanes* all, const blwi_ik_step* step, const goal* wanted) {
@@ -225,29 +225,29 @@ static void solve_two_bone(const lanes* all, const blwi_ik_step* step, const goa
     const wf3 target = target_and_pole.point;
 
     const circle path = circle_of_end(tree, step);
-    const angle half = half_turn_of_hinge(&path, wf3_dot(target, target), step->soften);
-    const turn bend = turn_about(vector_for_all(step->axis), half);
+    const angle half = half_angle_of_hinge(&path, wf3_dot(target, target), step->soften);
+    const wf_quat bend = wf_quat_about(vector_for_all(step->axis), half);
     const angle whole = angle_add(half, half);
     const wf3 end =
         wf3_add(path.centre, wf3_add(wf3_scale(path.animated, whole.cosine), wf3_scale(path.ahead, whole.sine)));
 
     const wf3 along = wf3_unit(end);
-    turn swing = turn_between(along, wf3_unit(target));
+    wf_quat swing = wf_quat_between(along, wf3_unit(target));
     if (step->poles.data != NULL) {
         /* The hinge says which way the middle joint faces even when the limb is straight. */
         const wf3 facing = wf3_cross(along, wf3_cross(path.animated, path.ahead));
-        swing = turn_with_roll(swing, along, facing, target_and_pole.vector);
+        swing = wf_quat_with_roll(swing, along, facing, target_and_pole.vector);
     }
 
     const wf weight = weight_if_finite(weight_if_finite(wanted->weight, target), end);
-    turn_joint(tree, step->joints[0], &swing, weight);
-    turn_joint(tree, step->joints[1], &bend, weight);
+    rotate_joint(tree, step->joints[0], &swing, weight);
+    rotate_joint(tree, step->joints[1], &bend, weight);
     if (step->rotations.data != NULL || step->grounds.data != NULL) {
         orient_joint(tree, step->joints[2], &wanted->rotation, weight);
     }
 }
 
-/* The direction of the point on a line of sight that is as far from the pivot as the target is. Turning that onto the
+/* The direction of the point on a line of sight that is as far from the pivot as the target is. Rotating that onto the
  * target aims exactly. For a target that is nearer than all of the line, it is the nearest point's. */
 WIDE_INLINE wf3 direction_to_aim(ray sight, wf3 target) {
     const wf behind = wf3_dot(sight.point, sight.vector);
@@ -256,16 +256,16 @@ WIDE_INLINE wf3 direction_to_aim(ray sight, wf3 target) {
     return wf3_unit(wf3_add(sight.point, wf3_scale(sight.vector, distance)));
 }
 
-/* A joint's part of a turn. `size` becomes the whole turn's. */
-WIDE_INLINE turn part_of_turn(turn whole, blwi_aim_joint joint, wf* size) {
+/* A joint's part of a rotation. `size` becomes the whole rotation's. */
+WIDE_INLINE wf_quat part_of_rotation(wf_quat whole, blwi_aim_joint joint, wf* size) {
     const wf one = wf_set(1.0f);
-    const wf3 sized = wf3_scale(turn_axis(whole), wf_div(one, wf_add(one, whole.at[3])));
+    const wf3 sized = wf3_scale(wf_quat_axis(whole), wf_div(one, wf_add(one, whole.at[3])));
     *size = root_of(wf3_dot(sized, sized));
     const wf share = wf_min(wf_div(wf_set(joint.max_size), wf_max(*size, wf_set(0x1p-30f))), wf_set(joint.share));
     const wf3 part = wf3_scale(sized, share);
     const wf square = wf3_dot(part, part);
     const wf inverse = wf_div(one, wf_add(one, square));
-    return turn_of(wf3_scale(part, wf_add(inverse, inverse)), wf_mul(wf_sub(one, square), inverse));
+    return wf_quat_of(wf3_scale(part, wf_add(inverse, inverse)), wf_mul(wf_sub(one, square), inverse));
 }
 
 /* From the top down, each joint takes its share of the angle that is left, and the last one aims exactly. The weight
@@ -275,7 +275,7 @@ static void solve_aim(const lanes* all, const blwi_ik_step* step, const goal* wa
     const uint32_t last = step->joints[step->joint_count - 1];
     const ray own_sight = {vector_for_all(step->origin), vector_for_all(step->axis)};
     ray target_and_pole = {wanted->target, read_vector(all, step->poles)};
-    turn turns[BLWI_IK_MAX_JOINTS];
+    wf_quat rotations[BLWI_IK_MAX_JOINTS];
     wf weight = wanted->weight;
     for (size_t i = 0; i < step->joint_count; i++) {
         const uint32_t joint = step->joints[i];
@@ -286,31 +286,28 @@ static void solve_aim(const lanes* all, const blwi_ik_step* step, const goal* wa
         const wf3 from = joint == last ? direction_to_aim(sight, target) : sight.vector;
         const wf3 to = joint == last ? target : wf3_sub(target, sight.point);
         wf size;
-        turns[i] = part_of_turn(turn_between(from, wf3_unit(to)), step->aims[i], &size);
+        rotations[i] = part_of_rotation(wf_quat_between(from, wf3_unit(to)), step->aims[i], &size);
         weight = weight_if_finite(weight, to);
         if (i == 0 && step->fade_rate > 0.0f) {
             const wf fade = wf_mul(wf_sub(wf_set(1.0f), size), wf_set(step->fade_rate));
             weight = wf_mul(weight, wf_clamp(fade, wf_zero(), wf_set(1.0f)));
         }
         if (joint != last) {
-            const ray turned = ray_turn(turn_invert(turns[i]), target_and_pole);
-            target_and_pole = ray_scale(turned, inverse_of_scale(scale_of(tree, joint)));
+            const ray rotated = ray_rotate(wf_quat_invert(rotations[i]), target_and_pole);
+            target_and_pole = ray_scale(rotated, inverse_of_scale(scale_of(tree, joint)));
         } else if (step->poles.data != NULL) {
             const wf3 top = wf3_multiply(vector_for_all(step->up), scale_of(tree, joint));
-            turns[i] = turn_with_roll(turns[i], from, top, target_and_pole.vector);
+            rotations[i] = wf_quat_with_roll(rotations[i], from, top, target_and_pole.vector);
         }
     }
     for (size_t i = 0; i < step->joint_count; i++) {
-        turn_joint(tree, step->joints[i], &turns[i], weight);
+        rotate_joint(tree, step->joints[i], &rotations[i], weight);
     }
 }
 
 static void solve_step(const lanes* all, const blwi_ik_plan* plan, size_t index, goal* goals) {
     const blwi_ik_step* step = &plan->steps[index];
     goal* wanted = &goals[index];
-    if ((plan->to_ground >> index & 1) == 0) {
-        wanted->weight = read_weight(all, step);
-    }
     if (!wi_any(is_weighed(wanted->weight))) {
         return;
     }
@@ -334,6 +331,8 @@ static void solve(const blwi_ik_plan* plan, const size_t* characters, float* pos
     read_placements(plan->placements, &all);
     goal goals[BLWI_IK_MAX_STEPS];
     for (size_t i = 0; i < plan->step_count; i++) {
+        goals[i].weight = read_weight(&all, &plan->steps[i]);
+        goals[i].lift = wf_zero();
         if ((plan->to_ground >> i & 1) != 0) {
             goal_from_grounds(&all, &plan->steps[i], &goals[i]);
         }

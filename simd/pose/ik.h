@@ -22,10 +22,10 @@ typedef struct blwi_character_array {
     size_t step; /* In bytes. */
 } blwi_character_array;
 
-/* An aim measures a turn by its "size", the tangent of a quarter of its angle. That goes from 0 to 1 nearly evenly,
+/* An aim measures a rotation by its "size", the tangent of a quarter of its angle. That goes from 0 to 1 nearly evenly,
  * and gives a quaternion with no sine. */
 typedef struct blwi_aim_joint {
-    float share; /* Of the turn that is left. */
+    float share; /* Of the rotation that is left. */
     float max_size;
 } blwi_aim_joint;
 

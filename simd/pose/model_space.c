@@ -1,8 +1,8 @@
-/* Override layers in model space. Where a mask begins, the layer's joint hangs from a parent that is turned otherwise
+/* Override layers in model space. Where a mask begins, the layer's joint hangs from a parent that is rotated otherwise
  * than in the layer. The joint's own rotation takes up that difference, and then it mixes like any other. */
 #include "simd/pose/characters.h"
 #include "simd/pose/ik.h"
-#include "simd/pose/turn.h"
+#include "simd/pose/quat.h"
 
 WIDE_INLINE size_t offset_in(bool is_single, size_t joint, size_t part, size_t component) {
     return is_single ? blwi_pose_offset(joint, part) + component * BLWI_GROUP_JOINTS
@@ -10,8 +10,8 @@ WIDE_INLINE size_t offset_in(bool is_single, size_t joint, size_t part, size_t c
 }
 
 /* A single character fills every lane. A vector's w is 0. */
-static turn load_part(const float* pose, bool is_single, size_t joint, size_t part) {
-    turn value = {{wf_zero(), wf_zero(), wf_zero(), wf_zero()}};
+static wf_quat load_part(const float* pose, bool is_single, size_t joint, size_t part) {
+    wf_quat value = {{wf_zero(), wf_zero(), wf_zero(), wf_zero()}};
     for (size_t c = 0; c < blwi_part_components(part); c++) {
         const float* from = pose + offset_in(is_single, joint, part, c);
         value.at[c] = is_single ? wf_set(*from) : wf_load(from);
@@ -19,7 +19,7 @@ static turn load_part(const float* pose, bool is_single, size_t joint, size_t pa
     return value;
 }
 
-WIDE_INLINE void store_rotation(float* pose, bool is_single, size_t joint, turn value) {
+WIDE_INLINE void store_rotation(float* pose, bool is_single, size_t joint, wf_quat value) {
     for (size_t c = 0; c < 4; c++) {
         float lanes[WIDE];
         wf_store(lanes, value.at[c]);
@@ -44,13 +44,13 @@ static void localise(blwi_layer_weights weights, const float* pose, const uint32
         if (parent == UINT32_MAX || weights.mask[parent] == 1.0f) {
             continue;
         }
-        const turn wanted = load_part(layer, is_single, parent, BLWI_ROTATION);
+        const wf_quat wanted = load_part(layer, is_single, parent, BLWI_ROTATION);
         const wf share = wf_min(wf_mul(weight, wf_set(weights.mask[parent])), one);
-        const turn mixed = turn_blend(load_part(pose, is_single, parent, BLWI_ROTATION), wanted, share);
-        const wf3 scale = turn_axis(load_part(pose, is_single, parent, BLWI_SCALE));
-        const turn difference = turn_mirror(turn_multiply(turn_invert(mixed), wanted), scale);
-        const turn local = turn_multiply(difference, load_part(layer, is_single, joint, BLWI_ROTATION));
-        store_rotation(layer, is_single, joint, turn_round_off(turn_normalise(local)));
+        const wf_quat mixed = wf_quat_blend(load_part(pose, is_single, parent, BLWI_ROTATION), wanted, share);
+        const wf3 scale = wf_quat_axis(load_part(pose, is_single, parent, BLWI_SCALE));
+        const wf_quat difference = wf_quat_mirror(wf_quat_multiply(wf_quat_invert(mixed), wanted), scale);
+        const wf_quat local = wf_quat_multiply(difference, load_part(layer, is_single, joint, BLWI_ROTATION));
+        store_rotation(layer, is_single, joint, wf_quat_round_off(wf_quat_normalise(local)));
     }
 }
 

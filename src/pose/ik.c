@@ -155,7 +155,7 @@ static blw_result plan_limb(const blw_skeleton* skeleton, const blw_ik* ik, blwi
 }
 
 /* See blwi_aim_joint. */
-static double size_of_turn(double degrees) {
+static double size_of_angle(double degrees) {
     const double quarter = degrees * (BLWI_PI / 720.0);
     return blwi_sin(quarter) / blwi_cos(quarter);
 }
@@ -167,9 +167,9 @@ static void share_aim(const blw_ik* ik, blwi_ik_step* step) {
         const double most = ik->max_degrees != NULL ? blwi_flush_below(ik->max_degrees[i], 1e-6f) : 180.0;
         sum += most;
         step->aims[i] =
-            (blwi_aim_joint){sum > 0.0 ? (float)(most / sum) : 0.0f, most < 180.0 ? (float)size_of_turn(most) : 2.0f};
+            (blwi_aim_joint){sum > 0.0 ? (float)(most / sum) : 0.0f, most < 180.0 ? (float)size_of_angle(most) : 2.0f};
     }
-    const double fading = sum < 180.0 ? 1.0 - size_of_turn(sum > least_to_fade ? sum : least_to_fade) : 0.0;
+    const double fading = sum < 180.0 ? 1.0 - size_of_angle(sum > least_to_fade ? sum : least_to_fade) : 0.0;
     step->fade_rate = fading > 1e-6 ? (float)(1.0 / fading) : 0.0f;
 }
 
