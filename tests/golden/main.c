@@ -36,6 +36,7 @@ static const struct {
     {"poses", run_poses},
     {"compressed_poses", run_compressed_poses},
     {"steered_poses", run_steered_poses},
+    {"ik", run_ik},
     {"cloth", run_cloth},
     {"cloth_options", run_cloth_options},
     {"scheduler", run_scheduler},

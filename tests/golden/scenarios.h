@@ -51,6 +51,7 @@ void run_stored_tracks(trial* self);
 void run_poses(trial* self);
 void run_compressed_poses(trial* self);
 void run_steered_poses(trial* self);
+void run_ik(trial* self);
 void run_skinning(trial* self);
 void run_cloth(trial* self);
 void run_cloth_options(trial* self);
