@@ -3,8 +3,11 @@
 #ifndef BLWI_BAKED_READER_H
 #define BLWI_BAKED_READER_H
 
+#include "core/assert.h"
 #include "core/error.h"
 #include "core/names.h"
+
+#include <string.h>
 
 typedef struct blwi_reader {
     const unsigned char* next;
@@ -31,9 +34,26 @@ static inline blw_result blwi_reader_check(const blwi_reader* reader, blw_error*
     } while (0)
 
 /* Elements where they lie, at any alignment. NULL if the section has not so many. */
-const void* blwi_read_view(blwi_reader* reader, size_t count, size_t size);
+static inline const void* blwi_read_view(blwi_reader* reader, size_t count, size_t size) {
+    BLWI_ASSERT(size > 0);
+    if (reader->failed || (count == 1 ? size > reader->left : count > reader->left / size)) {
+        reader->failed = true;
+        return NULL;
+    }
+    const unsigned char* view = reader->next;
+    reader->next += count * size;
+    reader->left -= count * size;
+    return view;
+}
 
-void blwi_read_array(blwi_reader* reader, void* elements, size_t count, size_t size);
+static inline void blwi_read_array(blwi_reader* reader, void* elements, size_t count, size_t size) {
+    const void* view = blwi_read_view(reader, count, size);
+    if (count > 0 && view != NULL) {
+        memcpy(elements, view, count * size);
+    } else if (count > 0) {
+        memset(elements, 0, count * size);
+    }
+}
 
 /* A u32 that counts things of at least `least_size` bytes each in the rest of the section. Take every count that sizes
  * an allocation or a loop from here, so that the file's size bounds both. */
@@ -45,10 +65,34 @@ const char* blwi_read_text(blwi_reader* reader);
 /* Appends to `names`. */
 blw_result blwi_read_names(blwi_reader* reader, const blw_context* context, blwi_names* names, blw_error* error);
 
-uint32_t blwi_read_u32(blwi_reader* reader);
-uint64_t blwi_read_u64(blwi_reader* reader);
-int64_t blwi_read_i64(blwi_reader* reader);
-float blwi_read_f32(blwi_reader* reader);
-double blwi_read_f64(blwi_reader* reader);
+static inline uint32_t blwi_read_u32(blwi_reader* reader) {
+    uint32_t value;
+    blwi_read_array(reader, &value, 1, sizeof value);
+    return value;
+}
+
+static inline uint64_t blwi_read_u64(blwi_reader* reader) {
+    uint64_t value;
+    blwi_read_array(reader, &value, 1, sizeof value);
+    return value;
+}
+
+static inline int64_t blwi_read_i64(blwi_reader* reader) {
+    int64_t value;
+    blwi_read_array(reader, &value, 1, sizeof value);
+    return value;
+}
+
+static inline float blwi_read_f32(blwi_reader* reader) {
+    float value;
+    blwi_read_array(reader, &value, 1, sizeof value);
+    return value;
+}
+
+static inline double blwi_read_f64(blwi_reader* reader) {
+    double value;
+    blwi_read_array(reader, &value, 1, sizeof value);
+    return value;
+}
 
 #endif

@@ -15,23 +15,3 @@ void blwi_write_names(blwi_writer* writer, const blwi_names* names) {
         blwi_write_text(writer, blwi_names_get(names, i));
     }
 }
-
-void blwi_write_u32(blwi_writer* writer, uint32_t value) {
-    blwi_write_array(writer, &value, 1, sizeof value);
-}
-
-void blwi_write_u64(blwi_writer* writer, uint64_t value) {
-    blwi_write_array(writer, &value, 1, sizeof value);
-}
-
-void blwi_write_i64(blwi_writer* writer, int64_t value) {
-    blwi_write_array(writer, &value, 1, sizeof value);
-}
-
-void blwi_write_f32(blwi_writer* writer, float value) {
-    blwi_write_array(writer, &value, 1, sizeof value);
-}
-
-void blwi_write_f64(blwi_writer* writer, double value) {
-    blwi_write_array(writer, &value, 1, sizeof value);
-}

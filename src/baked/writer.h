@@ -43,10 +43,24 @@ void blwi_write_text(blwi_writer* writer, const char* text);
 /* With their count. */
 void blwi_write_names(blwi_writer* writer, const blwi_names* names);
 
-void blwi_write_u32(blwi_writer* writer, uint32_t value);
-void blwi_write_u64(blwi_writer* writer, uint64_t value);
-void blwi_write_i64(blwi_writer* writer, int64_t value);
-void blwi_write_f32(blwi_writer* writer, float value);
-void blwi_write_f64(blwi_writer* writer, double value);
+static inline void blwi_write_u32(blwi_writer* writer, uint32_t value) {
+    blwi_write_array(writer, &value, 1, sizeof value);
+}
+
+static inline void blwi_write_u64(blwi_writer* writer, uint64_t value) {
+    blwi_write_array(writer, &value, 1, sizeof value);
+}
+
+static inline void blwi_write_i64(blwi_writer* writer, int64_t value) {
+    blwi_write_array(writer, &value, 1, sizeof value);
+}
+
+static inline void blwi_write_f32(blwi_writer* writer, float value) {
+    blwi_write_array(writer, &value, 1, sizeof value);
+}
+
+static inline void blwi_write_f64(blwi_writer* writer, double value) {
+    blwi_write_array(writer, &value, 1, sizeof value);
+}
 
 #endif

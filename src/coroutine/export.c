@@ -130,8 +130,7 @@ static blw_result write_extension(blwi_exporter* exporter, const blwi_extension*
     }
     blwi_write_u32(exporter->writer, has_tasks ? BLWI_STORED_PART : BLWI_STORED_NOTHING);
     if (has_tasks) {
-        const blwi_symbol* pool =
-            blwi_save_table_find(exporter->table, &(blwi_reference){.address = extension->self}, exporter->hints);
+        const blwi_symbol* pool = blwi_save_table_find(exporter->table, &(blwi_reference){.address = extension->self});
         if (pool == NULL || pool->part == NULL) {
             return BLWI_FAIL(error, BLW_ERROR_NOT_FOUND,
                              "a tween is awaited, and its pool is not saved: add it with blw_save_add_tween_pool");

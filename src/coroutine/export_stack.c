@@ -41,15 +41,21 @@ static blw_result write_extras(blwi_exporter* exporter, const blw_scheduler* sch
 
 /* A frame does not know its state's size to the byte, but its padding is short, and zeroed. */
 static uint32_t surplus_of(const blwi_frame* frame, size_t room, size_t state_size) {
-    static const unsigned char padding[BLWI_ARENA_UNIT] = {0};
+    /* The block's last bytes, under a mask that leaves only those past the state. */
+    static const unsigned char masks[2 * BLWI_ARENA_UNIT] = {
+        [BLWI_ARENA_UNIT] = 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255, 255};
     const size_t rest = room - state_size;
-    const bool is_padding =
-        rest == 0 || (rest < sizeof padding && memcmp((const char*)(frame + 1) + state_size, padding, rest) == 0);
-    return is_padding ? 0 : (uint32_t)rest;
+    uint64_t last[2] = {1, 1};
+    uint64_t mask[2] = {1, 1};
+    if (rest < BLWI_ARENA_UNIT) {
+        memcpy(last, (const char*)(frame + 1) + room - sizeof last, sizeof last);
+        memcpy(mask, masks + rest, sizeof mask);
+    }
+    return ((last[0] & mask[0]) | (last[1] & mask[1])) != 0 ? (uint32_t)rest : 0;
 }
 
-static blw_result describe_body(blwi_exporter* exporter, const blwi_frame* frame, size_t room, const blwi_symbol** body,
-                                uint32_t* surplus, blw_error* error) {
+static inline blw_result describe_body(blwi_exporter* exporter, const blwi_frame* frame, size_t room,
+                                       const blwi_symbol** body, uint32_t* surplus, blw_error* error) {
     BLWI_ASSERT(frame->function.body != NULL);
     const blwi_reference reference = {.kind = &blwi_body_symbol, .function = (blwi_function*)frame->function.body};
     BLWI_TRY(blwi_export_find(exporter, reference, body, error));
@@ -95,7 +101,9 @@ static blw_result write_state(blwi_exporter* exporter, const blw_scheduler* sche
     const blwi_state state = blwi_frame_stored_state(scheduler, offset, body);
     BLWI_TRY_IN(blwi_export_state(exporter, &state, error), error, "body \"%.64s\"",
                 blwi_symbol_name(exporter->table, body));
-    blwi_write_array(exporter->writer, (const char*)state.bytes + state.size, surplus, 1);
+    if (surplus > 0) {
+        blwi_write_array(exporter->writer, (const char*)state.bytes + state.size, surplus, 1);
+    }
     return BLW_OK;
 }
 

@@ -57,13 +57,13 @@ typedef struct imported_part {
     size_t snapshot_size;
 } imported_part;
 
-typedef struct import {
+typedef struct whole_import {
     const blw_save_table* table;
     blw_baked file;
     blwi_blocks blocks;
     imported_part* parts;
     uint32_t begun_count; /* Those whose read was called. */
-} import;
+} whole_import;
 
 static blw_result read_names(const blw_baked* file, blwi_importer* importer, blw_error* error) {
     blwi_reader* reader = &importer->reader;
@@ -88,7 +88,7 @@ static blw_result read_names(const blw_baked* file, blwi_importer* importer, blw
 }
 
 /* Gives each part its section, with one pass over the file. */
-static blw_result open_parts(import* whole, blw_error* error) {
+static blw_result open_parts(whole_import* whole, blw_error* error) {
     const blw_save_table* table = whole->table;
     blwi_importer common = {.table = table, .blocks = &whole->blocks};
     BLWI_TRY(read_names(&whole->file, &common, error));
@@ -129,7 +129,7 @@ static blw_result take_snapshot(imported_part* part, blw_error* error) {
     return blwi_snapshot_save(subject, part->snapshot, part->snapshot_size, error);
 }
 
-static blw_result read_parts(import* whole, blw_error* error) {
+static blw_result read_parts(whole_import* whole, blw_error* error) {
     BLWI_TRY(open_parts(whole, error));
     const uint32_t count = whole->table->part_count;
     for (uint32_t i = 0; i < count; i++) {
@@ -148,7 +148,7 @@ static blw_result read_parts(import* whole, blw_error* error) {
 }
 
 /* Backwards, since parts may lie within each other. */
-static void undo_parts(const import* whole) {
+static void undo_parts(const whole_import* whole) {
     for (uint32_t i = whole->begun_count; i-- > 0;) {
         imported_part* part = &whole->parts[i];
         if (type_of(part)->discard != NULL) {
@@ -163,7 +163,7 @@ static void undo_parts(const import* whole) {
     }
 }
 
-static void commit_parts(const import* whole) {
+static void commit_parts(const whole_import* whole) {
     for (uint32_t i = 0; i < whole->begun_count; i++) {
         if (type_of(&whole->parts[i])->commit != NULL) {
             type_of(&whole->parts[i])->commit(&whole->parts[i].importer);
@@ -178,7 +178,7 @@ static void commit_parts(const import* whole) {
 
 blw_result blw_save_import(blw_save_table* table, const void* bytes, size_t size, blw_error* error) {
     BLWI_TRY(check_ready(table, error));
-import whole = {.table = table };
+    whole_import whole = {.table = table};
     BLWI_TRY(blw_baked_open(bytes, size, &whole.file, error));
     const blw_result result = read_parts(&whole, error);
     if (result == BLW_OK) {

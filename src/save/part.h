@@ -12,14 +12,14 @@
 #include "save/table.h"
 
 enum {
-    BLWI_EXPORT_HINTS = 16
+    BLWI_RECENT_SYMBOLS = 16
 };
 
 typedef struct blwi_exporter {
     blwi_writer* writer;
     const blw_save_table* table;
-    const blwi_symbol* part; /* Its `address` is the object. */
-    uint32_t hints[BLWI_EXPORT_HINTS];
+    const blwi_symbol* part;                        /* Its `address` is the object. */
+    const blwi_symbol* recent[BLWI_RECENT_SYMBOLS]; /* By a hash of their kind and function. */
 } blwi_exporter;
 
 /* A name in the file. */

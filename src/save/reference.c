@@ -1,7 +1,5 @@
 #include "save/reference.h"
 
-#include "core/index.h"
-
 static blw_result fail_unnamed(const blwi_reference* reference, blw_error* error) {
     const blwi_symbol_kind* kind = reference->kind != NULL ? reference->kind : &blwi_memory_symbol;
     const uint64_t bits = reference->function != NULL ? (uintptr_t)reference->function : (uintptr_t)reference->address;
@@ -9,11 +7,10 @@ static blw_result fail_unnamed(const blwi_reference* reference, blw_error* error
                      (unsigned long)(bits >> 32), (unsigned long)(bits & UINT32_MAX), kind->call);
 }
 
-blw_result blwi_export_find(blwi_exporter* exporter, blwi_reference reference, const blwi_symbol** symbol,
-                            blw_error* error) {
-    const uint32_t hash = blwi_index_hash((uintptr_t)reference.kind, (uintptr_t)reference.function);
-    *symbol = blwi_save_table_find(exporter->table, &reference, &exporter->hints[hash % BLWI_EXPORT_HINTS]);
-    return *symbol != NULL ? BLW_OK : fail_unnamed(&reference, error);
+blw_result blwi_export_search(const blwi_exporter* exporter, const blwi_reference* reference,
+                              const blwi_symbol** symbol, blw_error* error) {
+    *symbol = blwi_save_table_find(exporter->table, reference);
+    return *symbol != NULL ? BLW_OK : fail_unnamed(reference, error);
 }
 
 static void write_name(const blwi_exporter* exporter, const blwi_symbol* found, const blwi_symbol** symbol) {

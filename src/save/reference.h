@@ -3,11 +3,30 @@
 #ifndef BLWI_SAVE_REFERENCE_H
 #define BLWI_SAVE_REFERENCE_H
 
+#include "core/index.h"
 #include "save/part.h"
 
+/* The slow path of blwi_export_find. */
+blw_result blwi_export_search(const blwi_exporter* exporter, const blwi_reference* reference,
+                              const blwi_symbol** symbol, blw_error* error);
+
 /* Writes nothing. Fails if the reference has no name. */
-blw_result blwi_export_find(blwi_exporter* exporter, blwi_reference reference, const blwi_symbol** symbol,
-                            blw_error* error);
+static inline blw_result blwi_export_find(blwi_exporter* exporter, blwi_reference reference, const blwi_symbol** symbol,
+                                          blw_error* error) {
+    const uint32_t hash = blwi_index_hash((uintptr_t)reference.kind, (uintptr_t)reference.function);
+    const blwi_symbol** recent = &exporter->recent[hash % BLWI_RECENT_SYMBOLS];
+    const blwi_symbol* last = *recent;
+    /* A search would prefer a symbol that lies within this one, or that begins where it ends. */
+    if (last != NULL && blwi_symbol_fits(last, &reference) && !last->has_inner &&
+        (last->extent == 0 || reference.address != (char*)last->address + last->extent)) {
+        *symbol = last;
+        return BLW_OK;
+    }
+    const blwi_reference copy = reference; /* So that the fast path's can stay in registers. */
+    const blw_result result = blwi_export_search(exporter, &copy, recent, error);
+    *symbol = *recent;
+    return result;
+}
 
 /* The function may be NULL. `symbol`, which may be NULL too, gets its entry. */
 blw_result blwi_export_function(blwi_exporter* exporter, const blwi_symbol_kind* kind, blwi_function* function,

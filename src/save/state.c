@@ -28,11 +28,20 @@ static bool next_level(const blwi_state* state, level* at) {
     return state->next_outer != NULL && state->next_outer(state->owner, &at->cursor, &at->bytes, &at->size);
 }
 
-void blw_store(blw_archive* archive, void* bytes, size_t size) {
-    if (size > 0 && archive->exporter != NULL) {
+static inline void store_bytes(const blw_archive* archive, void* bytes, size_t size) {
+    if (archive->exporter != NULL) {
         blwi_write_array(archive->exporter->writer, bytes, size, 1);
-    } else if (size > 0) {
+    } else {
         blwi_read_array(&archive->importer->reader, bytes, size, 1);
+    }
+}
+
+/* The commonest size is spelled out, so that it needs no call. */
+void blw_store(blw_archive* archive, void* bytes, size_t size) {
+    if (size == sizeof(uint32_t)) {
+        store_bytes(archive, bytes, sizeof(uint32_t));
+    } else if (size > 0) {
+        store_bytes(archive, bytes, size);
     }
 }
 
@@ -84,21 +93,21 @@ void blw_store_pointer(blw_archive* archive, void* pointer_address, size_t size)
     }
 }
 
-static blw_result store(blw_archive archive) {
-    const blwi_state* state = archive.state;
+static blw_result store(blw_archive* archive) {
+    const blwi_state* state = archive->state;
     if (state->store == NULL) {
-        blw_store(&archive, state->bytes, state->size);
-    } else if (!state->store(&archive, state->bytes, state->user) && archive.result == BLW_OK) {
-        return BLWI_FAIL(archive.error, archive.exporter != NULL ? BLW_ERROR_STATE : BLW_ERROR_FORMAT,
+        blw_store(archive, state->bytes, state->size);
+    } else if (!state->store(archive, state->bytes, state->user) && archive->result == BLW_OK) {
+        return BLWI_FAIL(archive->error, archive->exporter != NULL ? BLW_ERROR_STATE : BLW_ERROR_FORMAT,
                          "its store hook refuses the state");
     }
-    return archive.result;
+    return archive->result;
 }
 
 blw_result blwi_export_state(blwi_exporter* exporter, const blwi_state* state, blw_error* error) {
     void* size_field = blwi_write_room(exporter->writer, 1, sizeof(uint32_t));
     const uint64_t begin = exporter->writer->layout.used;
-    BLWI_TRY(store((blw_archive){.exporter = exporter, .state = state, .error = error}));
+    BLWI_TRY(store(&(blw_archive){.exporter = exporter, .state = state, .error = error}));
     const uint64_t size = exporter->writer->layout.used - begin;
     if (size > UINT32_MAX) {
         return BLWI_FAIL(error, BLW_ERROR_LIMIT, "a state takes 4 GiB or more");
@@ -125,7 +134,7 @@ blw_result blwi_import_state(blwi_importer* importer, const blwi_state* state, b
     const blwi_reader rest = importer->reader;
     importer->reader.next = stored;
     importer->reader.left = size;
-    const blw_result result = store((blw_archive){.importer = importer, .state = state, .error = error});
+    const blw_result result = store(&(blw_archive){.importer = importer, .state = state, .error = error});
     const bool has_other_size = importer->reader.failed || (result == BLW_OK && importer->reader.left > 0);
     importer->reader = rest;
     if (has_other_size) {

@@ -121,6 +121,7 @@ static const char* twin_of(const blw_save_table* table, const blwi_symbol_key* k
 static blw_result link_to_outer(blw_save_table* table, uint32_t place, blw_error* error) {
     blwi_symbol_key* keys = table->keys.items;
     blwi_symbol_key* key = &keys[place];
+    table->symbols.items[key->symbol].has_inner = false;
     key->outer = place - 1;
     while (key->outer != BLW_NONE && !reaches(&keys[key->outer], key)) {
         key->outer = keys[key->outer].outer;
@@ -129,6 +130,7 @@ static blw_result link_to_outer(blw_save_table* table, uint32_t place, blw_error
         return BLW_OK;
     }
     const blwi_symbol_key* outer = &keys[key->outer];
+    table->symbols.items[outer->symbol].has_inner = true;
     const char* first = blwi_names_get(&table->names, key->symbol);
     const char* second = blwi_names_get(&table->names, outer->symbol);
     BLWI_REQUIRE(blwi_extent_holds(outer->extent, key->address - outer->address, key->extent), error,
@@ -157,13 +159,9 @@ static bool begins_by(const blwi_symbol_key* key, uintptr_t code, uintptr_t addr
 }
 
 /* The last place whose key begins at or before this code and address, or BLW_NONE. */
-static uint32_t last_place_by(const blw_save_table* table, uintptr_t code, uintptr_t address, uint32_t hint) {
+static uint32_t last_place_by(const blw_save_table* table, uintptr_t code, uintptr_t address) {
     const blwi_symbol_key* keys = table->keys.items;
     uint32_t high = (uint32_t)table->keys.count;
-    if (hint < high && begins_by(&keys[hint], code, address) &&
-        (hint + 1 == high || !begins_by(&keys[hint + 1], code, address))) {
-        return hint;
-    }
     uint32_t low = 0;
     while (low < high) {
         const uint32_t middle = low + (high - low) / 2;
@@ -176,19 +174,12 @@ static uint32_t last_place_by(const blw_save_table* table, uintptr_t code, uintp
     return low - 1;
 }
 
-static bool fits(const blwi_symbol* symbol, const blwi_reference* reference) {
-    const uintptr_t offset = (uintptr_t)reference->address - (uintptr_t)symbol->address;
-    return (reference->kind == NULL || symbol->kind == reference->kind) && symbol->function == reference->function &&
-           symbol->type == reference->type && blwi_extent_holds(symbol->extent, offset, reference->size) &&
-           (symbol->stride == 0 || (offset % symbol->stride == 0 && offset < symbol->extent));
-}
-
-const blwi_symbol* blwi_save_table_find(const blw_save_table* table, const blwi_reference* reference, uint32_t* hint) {
+const blwi_symbol* blwi_save_table_find(const blw_save_table* table, const blwi_reference* reference) {
     BLWI_ASSERT(table->is_sorted || table->keys.count == 0);
-    *hint = last_place_by(table, code_of(reference->function, reference->type), (uintptr_t)reference->address, *hint);
-    for (uint32_t place = *hint; place != BLW_NONE; place = table->keys.items[place].outer) {
+    uint32_t place = last_place_by(table, code_of(reference->function, reference->type), (uintptr_t)reference->address);
+    for (; place != BLW_NONE; place = table->keys.items[place].outer) {
         const blwi_symbol* symbol = &table->symbols.items[table->keys.items[place].symbol];
-        if (fits(symbol, reference)) {
+        if (blwi_symbol_fits(symbol, reference)) {
             return symbol;
         }
     }

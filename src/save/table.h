@@ -29,6 +29,7 @@ typedef struct blwi_symbol {
     size_t stride; /* If not 0, a pointer is to an element, and is stored as its index. */
 
     const struct blwi_part_type* part; /* How it is saved. NULL if it is only named. */
+    bool has_inner;                    /* The table's own: another symbol lies within it. */
 
     /* The rest is its area's to use. Only the version is in a save. */
     uint32_t version;
@@ -76,9 +77,8 @@ void blwi_save_table_refuse(blw_save_table* table, const char* name, const char*
 /* Reports the table's error, and readies it for look-ups. */
 blw_result blwi_save_table_prepare(blw_save_table* table, blw_error* error);
 
-/* The innermost symbol that fits, or NULL. `hint` is any number, and saves the search when it is kept between look-ups
- * that are alike. */
-const blwi_symbol* blwi_save_table_find(const blw_save_table* table, const blwi_reference* reference, uint32_t* hint);
+/* The innermost symbol that fits, or NULL. */
+const blwi_symbol* blwi_save_table_find(const blw_save_table* table, const blwi_reference* reference);
 
 static inline uint32_t blwi_symbol_index(const blw_save_table* table, const blwi_symbol* symbol) {
     return (uint32_t)(symbol - table->symbols.items);
@@ -91,6 +91,13 @@ static inline const char* blwi_symbol_name(const blw_save_table* table, const bl
 /* Whether `size` bytes at this offset lie within `extent`. */
 static inline bool blwi_extent_holds(size_t extent, uint64_t offset, size_t size) {
     return size <= extent && offset <= extent - size;
+}
+
+static inline bool blwi_symbol_fits(const blwi_symbol* symbol, const blwi_reference* reference) {
+    const uintptr_t offset = (uintptr_t)reference->address - (uintptr_t)symbol->address;
+    return (reference->kind == NULL || symbol->kind == reference->kind) && symbol->function == reference->function &&
+           symbol->type == reference->type && blwi_extent_holds(symbol->extent, offset, reference->size) &&
+           (symbol->stride == 0 || (offset % symbol->stride == 0 && offset < symbol->extent));
 }
 
 #endif
