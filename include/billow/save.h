@@ -67,7 +67,8 @@ BLW_API void blw_store_pointer(blw_archive* archive, void* pointer_address, size
 #define BLW_STORE_OBJECT(archive, field) blw_store_pointer(archive, (void*)&(field), 0)
 
 /* Saves memory of yours, through the hook if that is not NULL. Without one it is kept as plain bytes, which
- * blw_bytes_load can also read, as to learn which level to build before an import. */
+ * blw_bytes_load can also read, as to learn which level to build before an import. Those must hold no pointer, and so
+ * no future, binding or clip player. */
 BLW_API void blw_save_add_memory(blw_save_table* table, const char* name, void* memory, size_t size,
                                  blw_store_hook* store);
 

@@ -140,20 +140,6 @@ static blw_result link_to_outer(blw_save_table* table, uint32_t place, blw_error
     return BLW_OK;
 }
 
-blw_result blwi_save_table_prepare(blw_save_table* table, blw_error* error) {
-    if (table == NULL) {
-        return BLWI_FAIL(error, BLW_ERROR_MEMORY, "the table is NULL, as when there was no memory to create it");
-    }
-    if (!table->is_sorted && table->keys.count > 0) {
-        qsort(table->keys.items, table->keys.count, sizeof *table->keys.items, compare_keys);
-        for (uint32_t place = 0; place < table->keys.count && table->error.code == BLW_OK; place++) {
-            (void)link_to_outer(table, place, &table->error);
-        }
-        table->is_sorted = true;
-    }
-    return blwi_builder_check(&table->error, error);
-}
-
 static bool begins_by(const blwi_symbol_key* key, uintptr_t code, uintptr_t address) {
     return key->code != code ? key->code < code : key->address <= address;
 }
@@ -172,6 +158,40 @@ static uint32_t last_place_by(const blw_save_table* table, uintptr_t code, uintp
         }
     }
     return low - 1;
+}
+
+/* Plain bytes would put the saving process's addresses over those that the import has mended. */
+static blw_result check_outside_bytes(const blw_save_table* table, const blwi_symbol* symbol, blw_error* error) {
+    const bool is_named_player = symbol->type != NULL && symbol->part == NULL; /* The host's, and maybe plain data. */
+    if (symbol->extent == 0 || is_named_player || (symbol->kind == &blwi_memory_symbol && symbol->store == NULL)) {
+        return BLW_OK;
+    }
+    const blwi_reference within = {.kind = &blwi_memory_symbol, .address = symbol->address, .size = 1};
+    for (uint32_t place = last_place_by(table, 0, (uintptr_t)symbol->address); place != BLW_NONE;
+         place = table->keys.items[place].outer) {
+        const blwi_symbol* outer = &table->symbols.items[table->keys.items[place].symbol];
+        BLWI_REQUIRE(outer->part == NULL || outer->store != NULL || !blwi_symbol_fits(outer, &within), error,
+                     "the table's \"%.64s\" holds pointers, and lies in \"%.64s\", which is saved with no store hook",
+                     blwi_symbol_name(table, symbol), blwi_symbol_name(table, outer));
+    }
+    return BLW_OK;
+}
+
+blw_result blwi_save_table_prepare(blw_save_table* table, blw_error* error) {
+    if (table == NULL) {
+        return BLWI_FAIL(error, BLW_ERROR_MEMORY, "the table is NULL, as when there was no memory to create it");
+    }
+    if (!table->is_sorted && table->keys.count > 0) {
+        qsort(table->keys.items, table->keys.count, sizeof *table->keys.items, compare_keys);
+        for (uint32_t place = 0; place < table->keys.count && table->error.code == BLW_OK; place++) {
+            (void)link_to_outer(table, place, &table->error);
+        }
+        for (size_t i = 0; i < table->symbols.count && table->error.code == BLW_OK; i++) {
+            (void)check_outside_bytes(table, &table->symbols.items[i], &table->error);
+        }
+        table->is_sorted = true;
+    }
+    return blwi_builder_check(&table->error, error);
 }
 
 const blwi_symbol* blwi_save_table_find(const blw_save_table* table, const blwi_reference* reference) {

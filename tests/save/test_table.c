@@ -109,6 +109,10 @@ TEST(a_bad_table_is_reported_by_name) {
     blw_save_name_memory(table, "back", bytes + 8, 8);
     assert_export_fails(table, BLW_ERROR_ARGUMENT, "\"front\" and \"back\" overlap");
 
+    table = table_of(&saved);
+    blw_save_add_memory(table, "whole", &saved, sizeof saved, NULL);
+    assert_export_fails(table, BLW_ERROR_ARGUMENT, "\"level\" holds pointers, and lies in \"whole\"");
+
     blw_clock* clock = NULL;
     assert_int_equal(blw_clock_create(NULL, NULL, &clock, NULL), BLW_OK);
     table = table_of(&saved);
