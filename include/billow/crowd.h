@@ -199,7 +199,7 @@ BLW_API blw_result blw_crowd_blend(const blw_crowd* crowd, blw_joint_group* pose
  *
  * The blend and override layers' clips are mixed by the root joint's weights at crowd->now. Layers of poses have no
  * part in it. A batch cannot be made of samples. In a transition, the old layers' velocity dies away as the pose's
- * offset does.
+ * offset does, and slices of a turning path then add up only nearly.
  *
  * Where a character was at `since` is worked out from where it is now, at its present speed. That is wrong if you move
  * `elapsed` at a rate of your own, or if a speed or a playhead has changed since the last query. So change them only

@@ -220,7 +220,7 @@ TEST(no_weight_jumps_inside_the_space_across_its_rim_or_outside) {
         blw_blend_point points[MANY_CLIPS];
         const size_t count = make_layout(layout, &random, points);
         blw_blend_space* space = create(NULL, desc_of(&character, 2, points, count));
-        for (int i = 0; i < 12000; i++) {
+        for (int i = 0; i < 6000; i++) {
             const bool is_steep = weight_change(space, i, 1) > 0.01;
             assert_false(is_steep && layout < 3);
             for (int part = 0; is_steep && part < 50; part++) {

@@ -4,12 +4,19 @@
 #include "core/ticks.h"
 #include "pose/blend_space/space.h"
 
+static size_t character_at(const blw_blend_batch* batch, size_t place) {
+    return batch->indices != NULL ? batch->indices[place] : place;
+}
+
+static blw_blend_state* state_of(const blw_blend_batch* batch, size_t character) {
+    return blwi_strided_at(batch->states, batch->states_stride, sizeof(blw_blend_state), character);
+}
+
 /* Pads the block with its first character. */
 static void read_block(const blw_blend_space* space, const blw_blend_batch* batch, size_t first, size_t count,
-                       blw_blend_state** states, blwi_blend_block* block) {
+                       blwi_blend_block* block) {
     for (size_t i = 0; i < blwi_padded_count(count); i++) {
-        const size_t place = first + (i < count ? i : 0);
-        const size_t character = batch->indices != NULL ? batch->indices[place] : place;
+        const size_t character = character_at(batch, first + (i < count ? i : 0));
         const float* parameters =
             blwi_strided_at(batch->parameters, batch->parameters_stride, space->dimensions * sizeof(float), character);
         block->parameters[0][i] = parameters[0];
@@ -17,11 +24,10 @@ static void read_block(const blw_blend_space* space, const blw_blend_batch* batc
         block->speeds[i] = batch->speeds != NULL ? *(const float*)blwi_strided_at(batch->speeds, batch->speeds_stride,
                                                                                   sizeof(float), character)
                                                  : 1.0f;
-        blw_blend_state* state = blwi_strided_at(batch->states, batch->states_stride, sizeof *state, character);
+        const blw_blend_state* state = state_of(batch, character);
         const bool has_started = state->weights[0] + state->weights[1] + state->weights[2] > 0.5f;
         block->passed[i] = has_started ? (double)blwi_ticks_subtract(batch->now, state->playheads[0].started) : 0.0;
         block->phases[i] = state->phase;
-        states[i] = state;
     }
 }
 
@@ -42,12 +48,11 @@ static void write_state(const blw_blend_space* space, const blwi_blend_block* bl
 
 static void update_block(const blw_blend_space* space, const blw_blend_batch* batch, size_t first, size_t count) {
     blwi_blend_block block;
-    blw_blend_state* states[BLWI_BLEND_BLOCK];
-    read_block(space, batch, first, count, states, &block);
+    read_block(space, batch, first, count, &block);
     space->kernels->weigh(&space->cells, count, &block);
     space->kernels->advance(space->cells.cells, space->marker_rows, space->period, count, &block);
     for (size_t i = 0; i < count; i++) {
-        write_state(space, &block, i, batch->now, states[i]);
+        write_state(space, &block, i, batch->now, state_of(batch, character_at(batch, first + i)));
     }
 }
 
