@@ -261,6 +261,41 @@ TEST(a_bad_step_is_refused_by_name_and_nothing_is_written) {
     rig_free(&one.body);
 }
 
+static bool animate_with_everything(const void* user) {
+    const rig* character = user;
+    static const blw_time started[CHARACTERS] = {0, 1, 2, 3, 4, 5, 6, 7, 8};
+    static const blw_clip clips[CHARACTERS] = {0, 1, 2, 3, 0, 1, 2, 3, 0};
+    static const float mask[VARIED_JOINTS] = {1, 1, 1};
+    static float matrices[CHARACTERS][VARIED_JOINTS][12];
+    static pose poses[CHARACTERS];
+    const blw_batch batch = {.started = started, .clips = clips, .wrap = BLW_PING_PONG};
+    const blw_layer layers[] = {
+        {character->clips, .batch = batch},
+        {character->clips, .batch = batch},
+        {character->clips, batch, .mode = BLW_LAYER_OVERRIDE, .mask = mask, .model_space = true}};
+    const blw_ik look = {BLW_IK_AIM, &hips, 1, .targets = &z_axis, .targets_stride = BLW_SAME};
+    blw_crowd crowd = rig_crowd(character, layers, COUNT_OF(layers), SECOND / 3);
+    crowd.count = CHARACTERS;
+    crowd.root_axes = BLW_ROOT_ALL;
+    crowd.ik = &look;
+    crowd.ik_count = 1;
+    return blw_crowd_animate(&crowd, &(blw_matrix_output){.data = matrices[0][0]}, 1, NULL) == BLW_OK &&
+           blw_crowd_blend(&crowd, poses->groups, sizeof *poses, NULL) == BLW_OK;
+}
+
+TEST(a_crowd_with_ik_takes_under_32_kib_of_stack) {
+    test_skip_unless_optimised();
+    rig character = rig_varied(NULL, 9);
+    assert_in_range(test_stack_depth(animate_with_everything, &character), 1024, 32 * 1024);
+    blw_pose_clips_destroy(character.clips);
+    const blw_pose_clips_desc desc = {
+        .skeleton = character.skeleton, .timeline = character.timeline, .tolerance = 0.05f};
+    blw_error error;
+    assert_ok(blw_pose_clips_create(NULL, &desc, &character.clips, &error), error);
+    assert_in_range(test_stack_depth(animate_with_everything, &character), 1024, 32 * 1024);
+    rig_free(&character);
+}
+
 /* Some characters stand straight, with residue for numbers, and some have no weight or no finite target. */
 static void solve_in_harness(harness_run* run) {
     if (run->count == 0) {
@@ -317,6 +352,7 @@ int main(void) {
         cmocka_unit_test(bones_and_scales_of_no_size_and_targets_on_a_joint_stay_finite),
         cmocka_unit_test(a_socket_a_lone_character_and_the_stages_all_give_the_bits_of_the_whole_crowd),
         cmocka_unit_test(a_bad_step_is_refused_by_name_and_nothing_is_written),
+        cmocka_unit_test(a_crowd_with_ik_takes_under_32_kib_of_stack),
         cmocka_unit_test(every_backend_gives_the_same_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
