@@ -60,9 +60,20 @@ static inline void ray_ascend(hierarchy tree, uint32_t joint, uint32_t top, ray*
     }
 }
 
-/* The way back. Joints name only their parents, so it finds the space's axes going up, and inverts them. */
-static inline void ray_descend(hierarchy tree, uint32_t top, uint32_t joint, ray* line) {
-    if (joint == top) {
+/* The way back: from the space of an ancestor into that of `joint`. */
+typedef struct descent {
+    uint32_t joint;
+    bool is_needed; /* Whether the two differ. If not, the rest is unset. */
+    wf3 origin;
+    wf3 rows[3];
+    wf inverse_volume;
+} descent;
+
+/* Joints name only their parents, so it finds the space's axes going up, and inverts them. */
+static inline void descent_find(hierarchy tree, uint32_t top, uint32_t joint, descent* way) {
+    way->joint = joint;
+    way->is_needed = joint != top;
+    if (!way->is_needed) {
         return;
     }
     const wf3 zero = wf3_set(0.0f, 0.0f, 0.0f);
@@ -76,10 +87,20 @@ static inline void ray_descend(hierarchy tree, uint32_t top, uint32_t joint, ray
             axes[i] = wf_quat_apply(rotation, wf3_multiply(axes[i], scale));
         }
     }
-    const wf3 rows[3] = {wf3_cross(axes[1], axes[2]), wf3_cross(axes[2], axes[0]), wf3_cross(axes[0], axes[1])};
-    const wf inverse_volume = reciprocal_of_size(wf3_dot(axes[0], rows[0]));
-    const wf3 point = wf3_scale(wf3_sub(line->point, origin), inverse_volume);
-    const wf3 vector = wf3_scale(line->vector, inverse_volume);
+    way->origin = origin;
+    for (size_t i = 0; i < 3; i++) {
+        way->rows[i] = wf3_cross(axes[(i + 1) % 3], axes[(i + 2) % 3]);
+    }
+    way->inverse_volume = reciprocal_of_size(wf3_dot(axes[0], way->rows[0]));
+}
+
+static inline void ray_descend(const descent* way, ray* line) {
+    if (!way->is_needed) {
+        return;
+    }
+    const wf3* rows = way->rows;
+    const wf3 point = wf3_scale(wf3_sub(line->point, way->origin), way->inverse_volume);
+    const wf3 vector = wf3_scale(line->vector, way->inverse_volume);
     line->point = (wf3){wf3_dot(rows[0], point), wf3_dot(rows[1], point), wf3_dot(rows[2], point)};
     line->vector = (wf3){wf3_dot(rows[0], vector), wf3_dot(rows[1], vector), wf3_dot(rows[2], vector)};
 }
@@ -92,9 +113,9 @@ WIDE_INLINE ray ray_rotate(wf_quat by, ray line) {
     return (ray){wf_quat_apply(by, line.point), wf_quat_apply(by, line.vector)};
 }
 
-/* From the space of `top` to the frame of a joint below it. */
-static inline void ray_descend_to_frame(hierarchy tree, uint32_t top, uint32_t joint, ray* line) {
-    ray_descend(tree, top, tree.parents[joint], line);
+/* Into the frame of a joint, by the way into its parent's space. */
+static inline void ray_descend_to_frame(hierarchy tree, const descent* way, uint32_t joint, ray* line) {
+    ray_descend(way, line);
     line->point = wf3_sub(line->point, translation_of(tree, joint));
     *line = ray_rotate(wf_quat_invert(rotation_of(tree, joint)), *line);
 }

@@ -14,6 +14,9 @@ typedef struct lanes {
     wf_quat inverse_rotation;
     wf3 scale;
     wf3 inverse_scale;
+
+    /* From model space to what the step in hand hangs from. No step moves that, so the next may use it again. */
+    descent to_parent;
 } lanes;
 
 /* What a step is to reach, in model space. */
@@ -131,9 +134,10 @@ static void rotate_joint(hierarchy tree, uint32_t joint, const wf_quat* by, wf w
     store_planes(planes_of(tree, joint, BLWI_ROTATION), wf_quat_select(changes, rotated, old).at);
 }
 
-static void move_joint(hierarchy tree, uint32_t joint, const goal* wanted) {
+static void move_joint(const lanes* all, uint32_t joint, const goal* wanted) {
+    const hierarchy tree = all->tree;
     ray offset = {wanted->target, wanted->target};
-    ray_descend(tree, MODEL_SPACE, tree.parents[joint], &offset);
+    ray_descend(&all->to_parent, &offset);
     const wf3 old = translation_of(tree, joint);
     const wf3 moved = wf3_add(old, wf3_snap(wf3_scale(offset.vector, wanted->weight)));
     const wi changes = is_weighed(weight_if_finite(wanted->weight, moved));
@@ -221,7 +225,7 @@ static void orient_joint(hierarchy tree, uint32_t joint, const wf_quat* in_model
 static void solve_two_bone(const lanes* all, const blwi_ik_step* step, const goal* wanted) {
     const hierarchy tree = all->tree;
     ray target_and_pole = {wanted->target, read_vector(all, step->poles)};
-    ray_descend_to_frame(tree, MODEL_SPACE, step->joints[0], &target_and_pole);
+    ray_descend_to_frame(tree, &all->to_parent, step->joints[0], &target_and_pole);
     const wf3 target = target_and_pole.point;
 
     const circle path = circle_of_end(tree, step);
@@ -279,7 +283,11 @@ static void solve_aim(const lanes* all, const blwi_ik_step* step, const goal* wa
     wf weight = wanted->weight;
     for (size_t i = 0; i < step->joint_count; i++) {
         const uint32_t joint = step->joints[i];
-        ray_descend_to_frame(tree, i > 0 ? step->joints[i - 1] : MODEL_SPACE, joint, &target_and_pole);
+        descent from_previous;
+        if (i > 0) {
+            descent_find(tree, step->joints[i - 1], tree.parents[joint], &from_previous);
+        }
+        ray_descend_to_frame(tree, i > 0 ? &from_previous : &all->to_parent, joint, &target_and_pole);
         ray sight = ray_ascend_to_frame(tree, last, joint, own_sight);
         sight.vector = wf3_unit(sight.vector);
         const wf3 target = target_and_pole.point;
@@ -305,11 +313,15 @@ static void solve_aim(const lanes* all, const blwi_ik_step* step, const goal* wa
     }
 }
 
-static void solve_step(const lanes* all, const blwi_ik_plan* plan, size_t index, goal* goals) {
+static void solve_step(lanes* all, const blwi_ik_plan* plan, size_t index, goal* goals) {
     const blwi_ik_step* step = &plan->steps[index];
     goal* wanted = &goals[index];
     if (!wi_any(is_weighed(wanted->weight))) {
         return;
+    }
+    const uint32_t parent = plan->parents[step->joints[0]];
+    if (all->to_parent.joint != parent) {
+        descent_find(all->tree, MODEL_SPACE, parent, &all->to_parent);
     }
     if (step->kind == BLWI_IK_PELVIS) {
         wanted->target = lowest_lift(plan, step->legs, goals);
@@ -321,13 +333,16 @@ static void solve_step(const lanes* all, const blwi_ik_plan* plan, size_t index,
     } else if (step->kind == BLWI_IK_AIM) {
         solve_aim(all, step, wanted);
     } else {
-        move_joint(all->tree, step->joints[0], wanted);
+        move_joint(all, step->joints[0], wanted);
     }
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): it is written through the hierarchy. */
 static void solve(const blwi_ik_plan* plan, const size_t* characters, float* pose) {
-    lanes all = {.tree = {plan->parents, pose}, .characters = characters};
+    lanes all;
+    all.tree = (hierarchy){plan->parents, pose};
+    all.characters = characters;
+    descent_find(all.tree, MODEL_SPACE, MODEL_SPACE, &all.to_parent);
     read_placements(plan->placements, &all);
     goal goals[BLWI_IK_MAX_STEPS];
     for (size_t i = 0; i < plan->step_count; i++) {

@@ -180,10 +180,10 @@ static void mix_into_lanes(blwi_mixer* mixer, blwi_lane_group group) {
 }
 
 /* Leaves the characters' final pose in the mixer's scratch. */
-static void evaluate(blwi_mixer* mixer, const blwi_ik_plan* ik, blwi_lane_group group) {
+static void evaluate(blwi_mixer* mixer, blwi_lane_group group) {
     mix_into_lanes(mixer, group);
-    if (ik->to_solve != 0) {
-        blwi_ik_solve(ik, mixer->tier, group, mixer->scratch.pose);
+    if (mixer->scratch.ik->to_solve != 0) {
+        blwi_ik_solve(mixer->scratch.ik, mixer->tier, group, mixer->scratch.pose);
     }
 }
 
@@ -192,14 +192,14 @@ blw_result blw_crowd_animate(const blw_crowd* crowd, const blw_matrix_output* ou
     blwi_mixer mixer;
     BLWI_TRY(blwi_mixer_begin(crowd, &mixer, error));
     BLWI_TRY(check_outputs(crowd, outputs, output_count, error));
-    blwi_ik_plan ik;
-    BLWI_TRY(blwi_ik_prepare(crowd, &ik, error));
+    BLWI_TRY(blwi_ik_prepare(crowd, mixer.scratch.ik, error));
     const blw_skeleton* skeleton = crowd->skeleton;
     const blwi_pose_matrix_kernels* kernels = blwi_pose_matrix_kernels_for(blwi_context_tier(&skeleton->context));
-    blwi_mixer_choose_joints(&mixer, needed_joints(skeleton, outputs, output_count, &ik, mixer.scratch.lists));
+    blwi_mixer_choose_joints(&mixer,
+                             needed_joints(skeleton, outputs, output_count, mixer.scratch.ik, mixer.scratch.lists));
     for (size_t done = 0; output_count > 0 && done < crowd->count; done += mixer.lanes) {
         const blwi_lane_group group = blwi_crowd_group(crowd, done, mixer.lanes);
-        evaluate(&mixer, &ik, group);
+        evaluate(&mixer, group);
         compose(&mixer, kernels, group);
         for (size_t i = 0; i < output_count; i++) {
             write_output(&mixer, kernels, group, &outputs[i]);
@@ -235,8 +235,7 @@ blw_result blw_crowd_blend(const blw_crowd* crowd, blw_joint_group* poses, size_
     const size_t groups = skeleton->group_count;
     const blwi_reach reach = blwi_crowd_reach(crowd);
     BLWI_TRY(blwi_poses_check(poses, poses_stride, skeleton->group_count, true, reach.first, reach.count, error));
-    blwi_ik_plan ik;
-    BLWI_TRY(blwi_ik_prepare(crowd, &ik, error));
+    BLWI_TRY(blwi_ik_prepare(crowd, mixer.scratch.ik, error));
     const bool has_ik = crowd->ik_count > 0;
     BLWI_TRY(has_ik && crowd->placements != NULL ? check_placements(crowd, error) : BLW_OK);
     blwi_mixer_choose_joints(&mixer, (blwi_joint_set){skeleton->order, groups * BLWI_GROUP_JOINTS, NULL, groups});
@@ -248,7 +247,7 @@ blw_result blw_crowd_blend(const blw_crowd* crowd, blw_joint_group* poses, size_
     size_t done = 0;
     while (has_ik ? done < crowd->count : suits_lanes && crowd->count - done >= mixer.lanes) {
         const blwi_lane_group group = blwi_crowd_group(crowd, done, mixer.lanes);
-        evaluate(&mixer, &ik, group);
+        evaluate(&mixer, group);
         float* targets[BLWI_CROWD_LANES];
         point_at_characters(group, (float*)poses, step, targets);
         mixer.blending->scatter(mixer.scratch.pose, groups, targets);

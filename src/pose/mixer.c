@@ -6,7 +6,6 @@
 #include "pose/clips.h"
 #include "pose/skeleton.h"
 #include "pose/transition.h"
-#include "simd/pose/ik.h"
 
 #include <string.h>
 
@@ -14,6 +13,7 @@ static blwi_scratch lay_out(const blw_skeleton* skeleton, uint64_t layer_count, 
     const uint64_t groups = skeleton->group_count;
     const size_t pose_floats = blwi_lane_pose_floats(skeleton->group_count);
     blwi_scratch scratch;
+    scratch.ik = blwi_layout_take(layout, 1, sizeof *scratch.ik);
     scratch.layers = blwi_layout_take(layout, layer_count, sizeof(blwi_layer_state));
     scratch.masks = blwi_layout_take(layout, layer_count * groups * BLWI_GROUP_JOINTS, sizeof(float));
     scratch.plans = blwi_layout_take(layout, layer_count * groups * BLWI_GROUP_CHANNELS, sizeof(uint32_t));

@@ -6,6 +6,7 @@
 #include "core/layout.h"
 #include "pose/layers.h"
 #include "pose/root.h"
+#include "simd/pose/ik.h"
 #include "simd/pose/transition.h"
 
 /* A joint set's memory. */
@@ -26,6 +27,7 @@ typedef struct blwi_layer_state {
 /* The parts of a crowd's scratch. */
 typedef struct blwi_scratch {
     blwi_layer_state* layers;
+    blwi_ik_plan* ik; /* Not the mixer's, but too large for the stack. */
     float* masks;
     uint32_t* plans;
     blwi_joint_list lists; /* One for the outputs, and then one for each layer. */
