@@ -1,1 +1,2 @@
-billow_add_kernels(avx2 advance.c spring.c)
+billow_add_kernels(avx2 advance.c)
+billow_add_kernels(avx512 spring.c)

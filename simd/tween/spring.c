@@ -42,7 +42,7 @@ static void solve(int64_t now, const int64_t* started, const float* frequencies,
     _Alignas(64) float envelopes[BLWI_SPRING_BLOCK];
     _Alignas(64) float evens[BLWI_SPRING_BLOCK];
     _Alignas(64) float odds[BLWI_SPRING_BLOCK];
-    static const int64_t zeroes[BLWI_PADDED_LANES] = {0};
+    static const int64_t zeroes[BLWI_WIDEST_LANES] = {0};
     const wf step = seconds_since(now, zeroes);
     wi any_overdamped = wi_set(0);
     for (size_t i = 0; i < count; i += WIDE) {

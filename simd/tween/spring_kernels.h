@@ -32,7 +32,7 @@ typedef struct blwi_spring_arrays {
     float* new_velocities;
 } blwi_spring_arrays;
 
-/* `count` is a multiple of BLWI_PADDED_LANES, up to BLWI_SPRING_BLOCK. Any number in an array is safe. */
+/* `count` is a multiple of BLWI_WIDEST_LANES, up to BLWI_SPRING_BLOCK. Any number in an array is safe. */
 typedef struct blwi_spring_kernels {
     /* `started` is NULL for all 0. */
     void (*solve)(int64_t now, const int64_t* started, const float* frequencies, const float* dampings, size_t count,
@@ -40,6 +40,6 @@ typedef struct blwi_spring_kernels {
     void (*move)(const blwi_spring_transfer* transfer, const blwi_spring_arrays* arrays, size_t count);
 } blwi_spring_kernels;
 
-BLWI_DECLARE_KERNELS(spring, AVX2)
+BLWI_DECLARE_KERNELS(spring, AVX512)
 
 #endif

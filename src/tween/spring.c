@@ -179,7 +179,7 @@ blw_result blw_spring_evaluate(const blw_spring* spring, const blw_spring_batch*
     }
     for (size_t done = 0; done < batch->count; done += BLWI_SPRING_BLOCK) {
         const size_t count = batch->count - done < BLWI_SPRING_BLOCK ? batch->count - done : BLWI_SPRING_BLOCK;
-        const size_t padded = (count + BLWI_PADDED_LANES - 1) / BLWI_PADDED_LANES * BLWI_PADDED_LANES;
+        const size_t padded = (count + BLWI_WIDEST_LANES - 1) / BLWI_WIDEST_LANES * BLWI_WIDEST_LANES;
         evaluate_block(spring, batch->now, arrays, (block_range){batch->first + done, count, padded});
     }
     return BLW_OK;
