@@ -39,6 +39,7 @@ typedef struct blw_player_run {
     const uint64_t* ids;
     size_t count;
     uint64_t revision; /* While it is the same, so are the ids at each address. */
+    bool* ended; /* One for each id, all false. Set those that have finished or stopped, and the driver drops them. */
 } blw_player_run;
 
 struct blw_player_type {
@@ -54,7 +55,7 @@ struct blw_player_type {
     uint64_t (*hash)(blw_player player); /* May be NULL. Joins the driver's hash, so it covers no address. */
 
     /* May be NULL. It advances a run in bulk, from its first player on, as `advance` would, and gives how many it did.
-     * It must stop before any that would end or change the driver: that one gets `advance`, and the rest are offered
+     * It must stop before any that would change the driver: that one gets `advance`, and the rest are offered
      * again. */
     size_t (*advance_many)(const blw_player_run* run, blw_time step);
 };

@@ -78,28 +78,36 @@ WIDE_INLINE void divide(const int32_t* durations, size_t count, placement* place
     placed->all_at_ends = !wi_any(any_between);
 }
 
-/* No tier converts between 64-bit integers and floats. */
 WIDE_INLINE void place_ramps(const blwi_tween_columns* columns, size_t first, size_t count, const uint32_t* times,
-                             placement* placed) {
-    const uint32_t* forms = columns->form + first;
-    const uint32_t* origins = columns->origin + first;
-    const blwi_tween_ramp* ramps = columns->ramp + first;
-    for (size_t i = 0; i < count; i++) {
-        if ((forms[i] & BLWI_FORM_RAMP) != 0) {
-            const int32_t position =
-                (int32_t)(origins[i] + ((forms[i] & BLWI_FORM_BACKWARDS) != 0 ? ~times[i] : times[i]));
-            const int64_t within = ramps[i].base + (int64_t)((ramps[i].elapsed + position) * (double)ramps[i].scale);
-            const float x = (float)within / ramps[i].duration;
-            placed->x[i] = x > 0.0f && x <= 1.0f ? x : 0.0f;
-            placed->all_at_ends = false;
-            placed->within[i] = 1; /* Of a duration of 2. */
-        }
+                             bool are_all, placement* placed) {
+    placed->any_at_end = !are_all;
+    placed->all_at_ends = false;
+    for (size_t i = 0, lane = first; i < count; i += WIDE, lane += WIDE) {
+        const wi form = wi_load(columns->form + lane);
+        const wi is_ramp = are_all ? wi_set(-1) : has_bit(form, BLWI_FORM_RAMP);
+        const wi position = position_at(wi_load(times + i), wi_load(columns->origin + lane), form, UINT32_MAX);
+        const wd elapsed =
+            wd_add(wd_load(columns->ramp_elapsed + lane), wd_from_integer(wd_join(position, wi_is_negative(position))));
+        const wd moved = wd_mul(elapsed, wd_from_float(wf_load(columns->ramp_scale + lane)));
+        const wd whole = wd_or(round_down(wd_abs(moved)), wd_and(moved, wd_set(-0.0)));
+        const wf within = wf_from_double(wd_add(wd_load(columns->ramp_base + lane), whole));
+        const wf x = wf_div(within, wf_max(wf_load(columns->ramp_duration + lane), wf_set(1.0f)));
+        const wi is_inside = wi_and(wf_greater(x, wf_zero()), wf_less_equal(x, wf_set(1.0f)));
+        wf_store(placed->x + i,
+                 wf_select(is_ramp, wf_keep(is_inside, x), are_all ? wf_zero() : wf_load(placed->x + i)));
+        wi_store(
+            placed->within + i,
+            wi_select(is_ramp, wi_set(1), are_all ? wi_set(1) : wi_load(placed->within + i))); /* Of a duration of 2. */
     }
 }
 
 WIDE_INLINE void place(const blwi_tween_columns* columns, size_t first, size_t count, const uint32_t* times,
                        const blwi_tween_block* block, placement* placed) {
     const uint32_t options = block->any_form & (BLWI_FORM_LOOPS | BLWI_FORM_YOYO | BLWI_FORM_BACKWARDS);
+    if ((block->every_form & BLWI_FORM_RAMP) != 0) {
+        place_ramps(columns, first, count, times, true, placed);
+        return;
+    }
     if (options == 0) {
         place_lanes(columns, first, count, times, 0, 0, placed);
     } else if (options == BLWI_FORM_LOOPS && (block->every_form & BLWI_FORM_LOOPS) != 0) {
@@ -109,7 +117,7 @@ WIDE_INLINE void place(const blwi_tween_columns* columns, size_t first, size_t c
     }
     divide(columns->duration + first, count, placed);
     if ((block->any_form & BLWI_FORM_RAMP) != 0) {
-        place_ramps(columns, first, count, times, placed);
+        place_ramps(columns, first, count, times, false, placed);
     }
 }
 
@@ -259,25 +267,20 @@ static void at_time(const blwi_tween_columns* columns, const blwi_tween_easings*
     evaluate(columns, easings, first, count, times, block);
 }
 
-static size_t find_event(const blwi_tween_columns* columns, size_t first, size_t count, int32_t step) {
+static void select_lanes(const blwi_tween_columns* columns, size_t first, size_t count, int32_t form, int32_t left,
+                         blwi_lane_set* set) {
     const uint32_t* forms = columns->form + first;
     const int32_t* lefts = columns->left + first;
-    for (size_t i = 0; i < count; i += WIDE) {
-        const wi is_due =
-            wi_and_not(has_bit(wi_load(forms + i), BLWI_FORM_RUNNING), wi_greater(wi_load(lefts + i), wi_set(step)));
-        if (wi_any(is_due)) {
-            uint32_t masks[WIDE];
-            wi_store(masks, is_due);
-            uint32_t found = 0;
-            WIDE_UNROLL
-            for (size_t lane = 0; lane < WIDE; lane++) {
-                found |= masks[lane];
-                i += found == 0;
-            }
-            return first + (i < count ? i : count);
+    *set = (blwi_lane_set){{0}};
+    for (size_t done = 0; done < count; done += 64) {
+        const size_t size = count - done < 64 ? count - done : 64;
+        uint64_t word = 0;
+        for (size_t i = 0; i < size; i += WIDE) {
+            const wi is_later = wi_greater(wi_load(lefts + done + i), wi_set(left));
+            word |= (uint64_t)wi_lane_bits(wi_and_not(has_bit(wi_load(forms + done + i), form), is_later)) << i;
         }
+        set->words[done / 64] = word & UINT64_MAX >> (64 - size);
     }
-    return first + count;
 }
 
 static void count_down(const blwi_tween_columns* columns, size_t first, size_t count, int32_t step, bool all_run) {
@@ -298,4 +301,4 @@ static void count_down(const blwi_tween_columns* columns, size_t first, size_t c
 }
 
 const blwi_tween_kernels WIDE_NAME(blwi_tween) = {
-    .after_step = after_step, .at_time = at_time, .find_event = find_event, .count_down = count_down};
+    .after_step = after_step, .at_time = at_time, .select = select_lanes, .count_down = count_down};

@@ -134,6 +134,11 @@ WIDE_INLINE wd load_whole(float* const ends[BLWI_ROW_FLOATS], size_t lane) {
     return wd_add(wd_from_float(wf_load(ends[0] + lane)), wd_from_float(wf_load(ends[1] + lane)));
 }
 
+WIDE_INLINE wd round_down(wd a) {
+    const wd nearest = wd_round(a);
+    return wd_sub(nearest, wd_and(wd_less(a, nearest), wd_set(1.0)));
+}
+
 /* Rounds a half away from the start, and saturates. */
 WIDE_INLINE wi blend_int(const blwi_tween_columns* columns, const lane_state* state, bool swings) {
     const wd from = load_whole(columns->from, state->lane);
@@ -144,9 +149,7 @@ WIDE_INLINE wi blend_int(const blwi_tween_columns* columns, const lane_state* st
     }
     const wd size = wd_min(wd_abs(moved), wd_set(0x1p34));
     const wd half = wd_add(wd_set(0.5), wd_min(wd_mul(size, wd_set(TIE_ERROR)), wd_set(LARGEST_TIE_ERROR)));
-    const wd beyond = wd_add(size, half);
-    const wd nearest = wd_round(beyond);
-    const wd steps = wd_sub(nearest, wd_and(wd_less(beyond, nearest), wd_set(1.0)));
+    const wd steps = round_down(wd_add(size, half));
     const wd whole = wd_add(from, wd_or(steps, wd_and(moved, wd_set(-0.0))));
     return wd_low(wd_add(wd_min(wd_max(whole, wd_set(INT32_MIN)), wd_set(INT32_MAX)), wd_set(WD_WHOLE)));
 }

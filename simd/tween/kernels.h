@@ -72,15 +72,6 @@ typedef enum blwi_tween_motion {
     BLWI_MOTION_HERMITE
 } blwi_tween_motion;
 
-/* For a play that 32 bits cannot count, or an item with a speed: the time within the play is
- * base + trunc((elapsed + position) * scale), and is strictly between its ends. */
-typedef struct blwi_tween_ramp {
-    int64_t base;
-    double elapsed;
-    float scale;
-    float duration;
-} blwi_tween_ramp;
-
 /* The columns. Each goes on for BLWI_PADDED_LANES past any lane in use, and holds finite numbers throughout. */
 typedef struct blwi_tween_columns {
     uint32_t* form;
@@ -93,7 +84,13 @@ typedef struct blwi_tween_columns {
 
     uint32_t* origin;  /* The position is this plus the time, or plus its complement if it runs backwards. */
     int32_t* duration; /* Above 0. */
-    blwi_tween_ramp* ramp;
+
+    /* For a play that 32 bits cannot count, or an item with a speed: the time within the play is
+     * base + trunc((elapsed + position) * scale), and is strictly between its ends. */
+    double* ramp_base;
+    double* ramp_elapsed;
+    float* ramp_scale;
+    float* ramp_duration;
 
     float* from[BLWI_ROW_FLOATS];
     float* to[BLWI_ROW_FLOATS];
@@ -105,6 +102,11 @@ typedef struct blwi_tween_columns {
     float* damping;
     uint32_t* seed; /* Of the row's first float. The others count on from it. */
 } blwi_tween_columns;
+
+/* A bit for each lane of a block. */
+typedef struct blwi_lane_set {
+    uint64_t words[BLWI_TWEEN_BLOCK / 64];
+} blwi_lane_set;
 
 typedef struct blwi_tween_block {
     _Alignas(64) float values[BLWI_ROW_FLOATS * BLWI_TWEEN_BLOCK]; /* A whole row a lane if it is wide, or else one. */
@@ -122,7 +124,8 @@ static inline bool blwi_tween_block_is_wide(const blwi_tween_block* block) {
 
 /* `count` is from 1 to BLWI_TWEEN_BLOCK. */
 typedef struct blwi_tween_kernels {
-    /* The values of whole roots after a step. Those of a root that reaches an event mean nothing. */
+    /* The values of whole roots after a step. Those of a root that reaches an event mean nothing, unless its lanes
+     * hold past that and it has no speed. */
     void (*after_step)(const blwi_tween_columns* columns, const blwi_tween_easings* easings, size_t first, size_t count,
                        int32_t step, blwi_tween_block* block);
 
@@ -130,8 +133,9 @@ typedef struct blwi_tween_kernels {
     void (*at_time)(const blwi_tween_columns* columns, const blwi_tween_easings* easings, size_t first, size_t count,
                     uint32_t time, blwi_tween_block* block);
 
-    /* The first of any number of lanes that is running and reaches an event in the step, or else the end of them. */
-    size_t (*find_event)(const blwi_tween_columns* columns, size_t first, size_t count, int32_t step);
+    /* Those that have the bit in their form, and at most `left` ticks left. */
+    void (*select)(const blwi_tween_columns* columns, size_t first, size_t count, int32_t form, int32_t left,
+                   blwi_lane_set* set);
 
     /* Takes the step for those that are running, none of which reaches an event. */
     void (*count_down)(const blwi_tween_columns* columns, size_t first, size_t count, int32_t step, bool all_run);

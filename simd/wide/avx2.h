@@ -37,6 +37,7 @@ WIDE_INLINE wi wi_add_if_negative(wi a, wi b) { return simde_mm256_min_epu32(a, 
 WIDE_INLINE wi wi_select(wi mask, wi yes, wi no) { return simde_mm256_blendv_epi8(no, yes, mask); }
 WIDE_INLINE wi wi_min(wi a, wi b) { return simde_mm256_min_epi32(a, b); }
 WIDE_INLINE wi wi_max(wi a, wi b) { return simde_mm256_max_epi32(a, b); }
+WIDE_INLINE uint32_t wi_lane_bits(wi mask) { return (uint32_t)simde_mm256_movemask_ps(wf_from_bits(mask)); }
 WIDE_INLINE bool wi_any(wi mask) { return simde_mm256_movemask_ps(wf_from_bits(mask)) != 0; }
 
 WIDE_INLINE wi wi_broadcast(const void* from) {

@@ -41,6 +41,7 @@ WIDE_INLINE wi wi_add_if_negative(wi a, wi b) { return _mm512_min_epu32(a, wi_ad
 WIDE_INLINE wi wi_select(wi mask, wi yes, wi no) { return _mm512_ternarylogic_epi32(mask, yes, no, 0xCA); }
 WIDE_INLINE wi wi_min(wi a, wi b) { return _mm512_min_epi32(a, b); }
 WIDE_INLINE wi wi_max(wi a, wi b) { return _mm512_max_epi32(a, b); }
+WIDE_INLINE uint32_t wi_lane_bits(wi mask) { return _mm512_movepi32_mask(mask); }
 WIDE_INLINE bool wi_any(wi mask) { return _mm512_movepi32_mask(mask) != 0; }
 
 WIDE_INLINE wi wi_load_lanes(const void* const lanes[WIDE]) {

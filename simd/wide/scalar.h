@@ -56,6 +56,9 @@ WIDE_INLINE wi wi_add_if_negative(wi a, wi b) { return a + (b & wi_is_negative(a
 WIDE_INLINE wi wi_select(wi mask, wi yes, wi no) { return (mask & yes) | (~mask & no); }
 WIDE_INLINE bool wi_any(wi mask) { return mask != 0; }
 
+/* Bit i is lane i of the mask. */
+WIDE_INLINE uint32_t wi_lane_bits(wi mask) { return mask & 1; }
+
 /* Lane i is the 32 bits at lanes[i]. */
 WIDE_INLINE wi wi_load_lanes(const void* const lanes[WIDE]) { return wi_load(lanes[0]); }
 

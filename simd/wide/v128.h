@@ -48,6 +48,8 @@ WIDE_INLINE wi wi_shift_right_each(wi a, wi bits) {
     return wi_or(even, simde_mm_slli_epi64(simde_mm_srli_epi64(odd, 31), 32));
 }
 
+WIDE_INLINE uint32_t wi_lane_bits(wi mask) { return (uint32_t)simde_mm_movemask_ps(wf_from_bits(mask)); }
+
 WIDE_INLINE bool wi_any(wi mask) {
 #if BLWI_X86_64
     return simde_mm_movemask_ps(wf_from_bits(mask)) != 0;

@@ -149,8 +149,7 @@ blw_result blw_tween_complete(blw_tween_pool* pool, blw_tween tween, blw_error* 
 
 static blw_player_state advance_player(blw_player player, blw_time step) {
     blw_tween_pool* pool = player.object;
-    const uint32_t root =
-        blwi_tween_end_quietly(pool, player.id, step) ? BLW_NONE : blwi_pool_find(&pool->handles, player.id);
+    const uint32_t root = blwi_pool_find(&pool->handles, player.id);
     if (root == BLW_NONE || pool->tweens[root].parent != BLW_NONE) {
         return BLW_PLAYER_NONE;
     }

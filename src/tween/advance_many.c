@@ -1,7 +1,9 @@
 /* Advancing a driver's tweens in bulk, up to the next that has an event. A block of lanes is evaluated ahead, and then
  * advanced and written for as long as its roots are the driver's next players. What is left of it is kept for the next
- * call, so an event costs its neighbours nothing. */
+ * call, so an event costs its neighbours nothing. An end that nobody observes is no event: the root's last values are
+ * in the block too, and it is released on the way. */
 #include "tween/pool.h"
+#include "tween/prefetch.h"
 
 #include <string.h>
 
@@ -70,9 +72,12 @@ static bool evaluate_ahead(blw_tween_pool* pool, uint32_t first, int32_t step) {
     blwi_lookahead* ahead = &lanes->ahead;
     /* The block before is the best guess. */
     if (((ahead->block.any_form ^ ahead->block.every_form) & BLWI_FORM_RESOLVED) != 0) {
-        blwi_prefetch_sites(lanes, first, end);
+        blwi_prefetch_sites(pool, first, end);
     }
     pool->kernels->after_step(&lanes->columns, &pool->curves.easings, first, end - first, step, &ahead->block);
+    if (ahead->block.any_event) {
+        pool->kernels->select(&lanes->columns, first, end - first, BLWI_FORM_RUNNING, step, &ahead->events);
+    }
     blwi_prefetch_events(pool, first, end, step);
     ahead->first = first;
     ahead->end = end;
@@ -80,41 +85,73 @@ static bool evaluate_ahead(blw_tween_pool* pool, uint32_t first, int32_t step) {
     return true;
 }
 
-/* How far a stretch of lanes goes, and how many of the ids it has. */
+/* Lanes from `first` to `end` - 1, and the ids that they have. */
 typedef struct stretch {
+    uint32_t first;
     uint32_t end;
     size_t count;
+    uint16_t places[BLWI_TWEEN_BLOCK]; /* For each lane, how many of those come before it. */
+    uint32_t ending[BLWI_TWEEN_BLOCK]; /* The first lanes of the roots that end quietly. */
+    size_t ending_count;
 } stretch;
 
-/* Up to a running root that is not the next id. Lanes that are not running are passed over. */
-static stretch match_one_by_one(const blwi_lanes* lanes, uint32_t lane, uint32_t end, const uint64_t* ids,
-                                size_t count) {
+static bool is_quiet(const blwi_lanes* lanes, uint32_t lane, blw_time step) {
+    return lanes->ends_quietly[lane] && step < BLWI_LANE_PERIOD_LIMIT;
+}
+
+/* Up to the lookahead's end, or the first event. */
+static void find_end(blw_tween_pool* pool, stretch* part) {
+    const blwi_lanes* lanes = &pool->lanes;
+    const blwi_lookahead* ahead = &lanes->ahead;
+    part->end = ahead->end;
+    part->ending_count = 0;
+    for (uint32_t lane = part->first; ahead->block.any_event; lane++) {
+        lane = ahead->first + blwi_lane_set_next(&ahead->events, lane - ahead->first);
+        if (lane >= ahead->end || !is_quiet(lanes, lane, ahead->step)) {
+            part->end = lane < ahead->end ? lane : ahead->end;
+            return;
+        }
+        part->ending[part->ending_count++] = lane;
+        BLWI_PREFETCH(pool->handles.slots[(uint32_t)lanes->handles[lane]]);
+    }
+}
+
+/* Cuts it short at a running root that is not the next id. Lanes that are not running are passed over. */
+static void match_one_by_one(const blwi_lanes* lanes, const uint64_t* ids, size_t count, stretch* part) {
     const uint32_t* forms = lanes->columns.form;
+    uint32_t lane = part->first;
     size_t done = 0;
-    for (; lane < end && done < count; lane++) {
+    for (; lane < part->end && done < count; lane++) {
         const bool is_next = lanes->handles[lane] == ids[done];
         if (!is_next && (forms[lane] & BLWI_FORM_RUNNING) != 0) {
             break;
         }
+        part->places[lane - part->first] = (uint16_t)done;
         done += is_next;
     }
     while ((forms[lane] & BLWI_FORM_FOLLOWS) != 0) {
         lane++;
     }
-    return (stretch){lane, done};
+    part->end = lane;
+    part->count = done;
 }
 
 /* The same, at once if all the roots are the next ids. */
-static stretch match_past_holes(const blwi_lanes* lanes, uint32_t first, uint32_t end, const uint64_t* ids,
-                                size_t count) {
+static void match_past_holes(const blwi_lanes* lanes, const uint64_t* ids, size_t count, stretch* part) {
     uint64_t roots[BLWI_TWEEN_BLOCK];
+    const uint64_t* handles = lanes->handles + part->first;
+    const size_t size = part->end - part->first;
     size_t found = 0;
-    for (const uint64_t* handle = lanes->handles + first; handle < lanes->handles + end; handle++) {
-        roots[found] = *handle;
-        found += *handle != BLWI_NO_HANDLE;
+    blwi_prefetch(ids, (size < count ? size : count) * sizeof *ids);
+    for (size_t i = 0; i < size; i++) {
+        roots[found] = handles[i];
+        part->places[i] = (uint16_t)found;
+        found += handles[i] != BLWI_NO_HANDLE;
     }
-    const bool matches = found <= count && memcmp(roots, ids, found * sizeof *ids) == 0;
-    return matches ? (stretch){end, found} : match_one_by_one(lanes, first, end, ids, count);
+    part->count = found;
+    if (found > count || memcmp(roots, ids, found * sizeof *ids) != 0) {
+        match_one_by_one(lanes, ids, count, part);
+    }
 }
 
 /* Whether the lanes from `first` to the lookahead's end are the very ids. A crowd that stays as it is is compared once.
@@ -138,41 +175,61 @@ static bool match_lanes(blwi_lanes* lanes, uint32_t first, const uint64_t* ids, 
     return true;
 }
 
-/* Advances the roots from `first` on for as long as they are the next ids and have no event. Gives their number. */
-static size_t advance_stretch(blw_tween_pool* pool, uint32_t first, const uint64_t* ids, size_t count,
-                              uint64_t revision) {
+static void release_quietly(blw_tween_pool* pool, uint32_t first) {
+    blwi_lanes* lanes = &pool->lanes;
+    const uint32_t slot = (uint32_t)lanes->handles[first];
+    uint32_t count = 1;
+    while ((lanes->columns.form[first + count] & BLWI_FORM_FOLLOWS) != 0) {
+        count++;
+    }
+    blwi_lanes_give_back(lanes, first, count);
+    blwi_remains_leave(pool, slot);
+}
+
+/* Advances the roots from `first` on for as long as they are the run's next and have no event. Gives their number. */
+static size_t advance_stretch(blw_tween_pool* pool, uint32_t first, const blw_player_run* run, size_t done) {
     blwi_lanes* lanes = &pool->lanes;
     blwi_lookahead* ahead = &lanes->ahead;
-    const uint32_t end = ahead->block.any_event ? (uint32_t)pool->kernels->find_event(&lanes->columns, first,
-                                                                                      ahead->end - first, ahead->step)
-                                                : ahead->end;
-    const bool is_dense = (ahead->block.every_form & BLWI_FORM_RUNNING) != 0 && count >= ahead->end - first;
-    const stretch matched = is_dense && match_lanes(lanes, first, ids, revision)
-                                ? (stretch){end, end - first}
-                                : match_past_holes(lanes, first, end, ids, count);
-    BLWI_ASSERT(matched.end > first && matched.end <= ahead->end);
-    pool->kernels->count_down(&lanes->columns, first, matched.end - first, ahead->step, is_dense);
-    ahead->next = matched.end;
-    pool->streak += pool->streak < BLWI_TWEEN_BLOCK ? matched.end - first : 0;
-    blwi_lanes_write(pool, &ahead->block, ahead->first, first, matched.end);
-    return matched.count;
+    const size_t count = run->count - done;
+    stretch part;
+    part.first = first;
+    find_end(pool, &part);
+    const bool all_run = (ahead->block.every_form & BLWI_FORM_RUNNING) != 0;
+    if (all_run && part.ending_count == 0 && count >= ahead->end - first &&
+        match_lanes(lanes, first, run->ids + done, run->revision)) {
+        part.count = part.end - first;
+    } else {
+        match_past_holes(lanes, run->ids + done, count, &part);
+    }
+    BLWI_ASSERT(part.end > first && part.end <= ahead->end);
+    size_t ended = 0;
+    for (; ended < part.ending_count && part.ending[ended] < part.end; ended++) {
+        lanes->columns.left[part.ending[ended]] = ahead->step; /* A write may ask for its clock. */
+    }
+    pool->kernels->count_down(&lanes->columns, first, part.end - first, ahead->step, all_run);
+    ahead->next = part.end;
+    pool->streak += pool->streak < BLWI_TWEEN_BLOCK ? part.end - first : 0;
+    blwi_lanes_write(pool, &ahead->block, ahead->first, first, part.end);
+    for (size_t i = 0; i < ended; i++) {
+        run->ended[done + part.places[part.ending[i] - first]] = true;
+        release_quietly(pool, part.ending[i]);
+    }
+    return part.count;
 }
 
 size_t blwi_tween_advance_many(const blw_player_run* run, blw_time step) {
     blw_tween_pool* pool = run->object;
-    const uint64_t* ids = run->ids;
-    const size_t count = run->count;
     blwi_lanes* lanes = &pool->lanes;
     blwi_lookahead* ahead = &lanes->ahead;
     if (step < 0 || step >= INT32_MAX || pool->doomed) {
         return 0;
     }
     size_t done = 0;
-    while (done < count) {
+    while (done < run->count) {
         if (lanes->holes > SHORTEST_BLOCK + lanes->used / LANES_PER_HOLE && ahead->next >= ahead->end) {
             blwi_lanes_compact(lanes);
         }
-        const uint32_t first = find_next(pool, ids + done, count - done);
+        const uint32_t first = find_next(pool, run->ids + done, run->count - done);
         if (first == BLW_NONE) {
             break;
         }
@@ -180,34 +237,15 @@ size_t blwi_tween_advance_many(const blw_player_run* run, blw_time step) {
             ahead->end = 0;
         }
         ahead->next = first;
-        const bool has_event =
-            (lanes->columns.form[first] & BLWI_FORM_RUNNING) != 0 && lanes->columns.left[first] <= step;
-        /* A quiet end takes its last values from the lookahead. */
-        const bool needs_values = first >= ahead->end && (!has_event || lanes->ends_quietly[first]);
-        if ((needs_values && !evaluate_ahead(pool, first, (int32_t)step)) || has_event) {
+        if ((lanes->columns.form[first] & BLWI_FORM_RUNNING) != 0 && lanes->columns.left[first] <= step &&
+            !is_quiet(lanes, first, step)) {
+            pool->fetches.blocks_left = BLWI_BLOCKS_AFTER_EVENT;
             break;
         }
-        done += advance_stretch(pool, first, ids + done, count - done, run->revision);
+        if (first >= ahead->end && !evaluate_ahead(pool, first, (int32_t)step)) {
+            break;
+        }
+        done += advance_stretch(pool, first, run, done);
     }
     return done;
-}
-
-bool blwi_tween_end_quietly(blw_tween_pool* pool, uint64_t id, blw_time step) {
-    blwi_lanes* lanes = &pool->lanes;
-    const blwi_lookahead* ahead = &lanes->ahead;
-    const uint32_t first = ahead->next;
-    const uint32_t* forms = lanes->columns.form;
-    if (first >= ahead->end || step != ahead->step || step >= BLWI_LANE_PERIOD_LIMIT || lanes->handles[first] != id ||
-        (forms[first] & BLWI_FORM_RUNNING) == 0 || !lanes->ends_quietly[first] || lanes->columns.left[first] > step ||
-        pool->doomed) {
-        return false;
-    }
-    uint32_t end = first + 1;
-    while ((forms[end] & BLWI_FORM_FOLLOWS) != 0) {
-        end++;
-    }
-    blwi_lanes_write(pool, &ahead->block, ahead->first, first, end);
-    blwi_lanes_give_back(lanes, first, end - first);
-    blwi_remains_leave(pool, (uint32_t)id);
-    return true;
 }

@@ -5,6 +5,8 @@
 #include "core/capacity.h"
 #include "core/error.h"
 
+#include <string.h>
+
 enum {
     DEFAULT_ORDER = 300,
     MIN_NEWCOMERS = 256,
@@ -82,6 +84,20 @@ static void advance_one(blw_driver* driver, blw_player player, blw_time step) {
     }
 }
 
+/* Offers the players from the cursor on, and moves it past those that were advanced. Gives their number. */
+static uint32_t advance_many(blw_driver* driver, blw_player player, uint32_t offered, blw_time step) {
+    const uint32_t first = driver->cursor;
+    const blw_player_run run = {player.object, driver->ids + first, offered, driver->revision, driver->ended + first};
+    const size_t done = player.type->advance_many(&run, step);
+    driver->cursor += done < offered ? (uint32_t)done : offered;
+    const bool* end = driver->ended + driver->cursor;
+    for (bool* next = run.ended; (next = memchr(next, true, (size_t)(end - next))) != NULL;) {
+        blwi_driver_untrack_at(driver, (uint32_t)(next - driver->ended));
+        *next++ = false;
+    }
+    return driver->cursor - first;
+}
+
 static void advance_all(blw_driver* driver, blw_time step) {
     uint32_t allowed = driver->tracked + newcomer_limit(driver->desc.capacity);
     blw_player player = {0};
@@ -96,13 +112,7 @@ static void advance_all(blw_driver* driver, blw_time step) {
         }
         const uint32_t offered =
             driver->run_end - driver->cursor < allowed ? driver->run_end - driver->cursor : allowed;
-        uint32_t advanced = 0;
-        if (player.type->advance_many != NULL) {
-            const blw_player_run run = {player.object, driver->ids + driver->cursor, offered, driver->revision};
-            const size_t done = player.type->advance_many(&run, step);
-            advanced = done < offered ? (uint32_t)done : offered;
-        }
-        driver->cursor += advanced;
+        const uint32_t advanced = player.type->advance_many != NULL ? advance_many(driver, player, offered, step) : 0;
         allowed -= advanced;
         if (advanced < offered) {
             player.id = driver->ids[driver->cursor];

@@ -23,6 +23,7 @@ struct blw_driver {
     uint64_t* ids;
     uint32_t* entries; /* BLW_NONE for a hole whose player has been tracked again. */
     uint8_t* marks;
+    bool* ended; /* All false, but during a bulk advance. */
 
     /* By entry. */
     blw_player* players;

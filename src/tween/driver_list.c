@@ -10,6 +10,7 @@ static void lay_out(blw_driver* driver, blwi_layout* layout) {
     driver->ids = blwi_layout_take(layout, driver->room, sizeof *driver->ids);
     driver->entries = blwi_layout_take(layout, driver->room, sizeof *driver->entries);
     driver->marks = blwi_layout_take(layout, driver->room, sizeof *driver->marks);
+    driver->ended = blwi_layout_take(layout, driver->room, sizeof *driver->ended);
     driver->players = blwi_layout_take(layout, driver->room, sizeof *driver->players);
     driver->positions = blwi_layout_take(layout, driver->room, sizeof *driver->positions);
     driver->hashes = blwi_layout_take(layout, driver->room, sizeof *driver->hashes);

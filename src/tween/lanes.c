@@ -37,7 +37,10 @@ static void lay_out(blwi_lanes* lanes, blwi_layout* layout, uint32_t slot_count)
     TAKE_COLUMN(columns->time_base, 0, STREAMED);
     TAKE_COLUMN(columns->origin, 0, STREAMED);
     TAKE_COLUMN(columns->duration, 0, STREAMED);
-    TAKE_COLUMN(columns->ramp, BLWI_FORM_RAMP, STREAMED);
+    TAKE_COLUMN(columns->ramp_base, BLWI_FORM_RAMP, STREAMED);
+    TAKE_COLUMN(columns->ramp_elapsed, BLWI_FORM_RAMP, STREAMED);
+    TAKE_COLUMN(columns->ramp_scale, BLWI_FORM_RAMP, STREAMED);
+    TAKE_COLUMN(columns->ramp_duration, BLWI_FORM_RAMP, STREAMED);
     for (int k = 0; k < BLWI_ROW_FLOATS; k++) {
         TAKE_COLUMN(columns->from[k], 0, STREAMED | (k > 0 ? WIDE_ROWS : 0));
         TAKE_COLUMN(columns->to[k], 0, STREAMED | (k > 0 ? WIDE_ROWS : 0));

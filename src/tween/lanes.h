@@ -9,6 +9,7 @@
 
 #include "billow/time.h"
 #include "core/assert.h"
+#include "core/bits.h"
 #include "core/context.h"
 #include "simd/tween/kernels.h"
 #include "tween/channel.h"
@@ -40,7 +41,8 @@ typedef struct blwi_lane_summary {
 /* The values after a step of lanes `next` to `end` - 1, which have not been advanced yet. */
 typedef struct blwi_lookahead {
     blwi_tween_block block;
-    uint32_t first; /* The block's first lane. */
+    blwi_lane_set events; /* Only if the block has any. */
+    uint32_t first;       /* The block's first lane. */
     uint32_t next;
     uint32_t end;
     int32_t step;
@@ -55,7 +57,7 @@ typedef struct blwi_lane_match {
 } blwi_lane_match;
 
 enum {
-    BLWI_LANE_COLUMNS = 32,
+    BLWI_LANE_COLUMNS = 33,
     BLWI_LANES_PER_SUMMARY = 8
 };
 
@@ -145,6 +147,17 @@ static inline void blwi_lanes_set_clock(blwi_lanes* lanes, uint32_t first, uint3
     lanes->columns.deadline[first] = clock;
     lanes->columns.left[first] = 0;
     lanes->ends_quietly[first] = false;
+}
+
+/* The first lane of a set from this one on, or else BLWI_TWEEN_BLOCK. */
+static inline uint32_t blwi_lane_set_next(const blwi_lane_set* set, uint32_t lane) {
+    for (; lane < BLWI_TWEEN_BLOCK; lane = (lane | 63) + 1) {
+        const uint64_t bits = set->words[lane / 64] >> lane % 64;
+        if (bits != 0) {
+            return lane + blwi_lowest_bit(bits);
+        }
+    }
+    return BLWI_TWEEN_BLOCK;
 }
 
 static inline uint32_t blwi_site_form(const blwi_channel_site* site) {

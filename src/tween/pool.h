@@ -244,7 +244,7 @@ void blwi_prefetch_events(blw_tween_pool* pool, uint32_t first, uint32_t end, in
 void blwi_prefetch_slots(const blw_tween_pool* pool, uint32_t slot);
 
 /* For the lanes that have a resolver, which may be too few for the CPU to foresee. */
-void blwi_prefetch_sites(const blwi_lanes* lanes, uint32_t first, uint32_t end);
+void blwi_prefetch_sites(const blw_tween_pool* pool, uint32_t first, uint32_t end);
 
 /* advance.c */
 
@@ -253,9 +253,6 @@ const blw_player_type* blwi_tween_player_type(void);
 /* advance_many.c */
 
 size_t blwi_tween_advance_many(const blw_player_run* run, blw_time step);
-
-/* Ends and releases the root that a bulk advance has stopped at, if its lanes alone say how. */
-bool blwi_tween_end_quietly(blw_tween_pool* pool, uint64_t id, blw_time step);
 
 /* start.c */
 

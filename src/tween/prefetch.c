@@ -5,7 +5,6 @@
 
 enum {
     LANES_AHEAD = 3 * BLWI_TWEEN_BLOCK,
-    BLOCKS_AFTER_EVENT = 8,
     SLOTS_AHEAD = 4,
     MOST_LINKS = BLWI_ROW_FLOATS
 };
@@ -79,9 +78,13 @@ void blwi_prefetch_slots(const blw_tween_pool* pool, uint32_t slot) {
     }
 }
 
-void blwi_prefetch_sites(const blwi_lanes* lanes, uint32_t first, uint32_t end) {
-    for (size_t lane = first; lane < end; lane++) {
-        BLWI_PREFETCH(lanes->sites[lane & (0 - (size_t)((lanes->columns.form[lane] & BLWI_FORM_RESOLVED) != 0))]);
+void blwi_prefetch_sites(const blw_tween_pool* pool, uint32_t first, uint32_t end) {
+    blwi_lane_set resolved;
+    pool->kernels->select(&pool->lanes.columns, first, end - first, BLWI_FORM_RESOLVED, INT32_MAX, &resolved);
+    for (size_t word = 0; word < BLWI_TWEEN_BLOCK / 64; word++) {
+        for (uint64_t bits = resolved.words[word]; bits != 0; bits &= bits - 1) {
+            BLWI_PREFETCH(pool->lanes.sites[first + 64 * word + blwi_lowest_bit(bits)]);
+        }
     }
 }
 
@@ -91,9 +94,6 @@ static void fetch_root(blw_tween_pool* pool, uint32_t lane) {
     BLWI_ASSERT(root < pool->handles.capacity);
     BLWI_PREFETCH(pool->handles.slots[root]);
     BLWI_PREFETCH(pool->has_remains[root]);
-    if (lanes->ends_quietly[lane]) {
-        return;
-    }
     BLWI_PREFETCH(pool->tweens[root]);
     BLWI_PREFETCH(lanes->first_of[root]);
     BLWI_PREFETCH(lanes->columns.deadline[lane]);
@@ -107,7 +107,6 @@ static void fetch_root(blw_tween_pool* pool, uint32_t lane) {
 void blwi_prefetch_events(blw_tween_pool* pool, uint32_t first, uint32_t end, int32_t step) {
     const size_t last = end + LANES_AHEAD < pool->lanes.used ? end + LANES_AHEAD : pool->lanes.used;
     blwi_fetches* fetches = &pool->fetches;
-    fetches->blocks_left = pool->lanes.ahead.block.any_event ? BLOCKS_AFTER_EVENT : fetches->blocks_left;
     if (fetches->blocks_left == 0) {
         return;
     }
@@ -116,10 +115,15 @@ void blwi_prefetch_events(blw_tween_pool* pool, uint32_t first, uint32_t end, in
         fetch_columns(&pool->lanes, last, end - first, pool->lanes.ahead.block.any_form);
     }
     follow_links(pool);
-    for (size_t lane = first + LANES_AHEAD; lane < last; lane++) {
-        lane = pool->kernels->find_event(&pool->lanes.columns, lane, last - lane, step);
-        if (lane < last) {
-            fetch_root(pool, (uint32_t)lane);
+    if (first + LANES_AHEAD >= last) {
+        return;
+    }
+    blwi_lane_set events;
+    first += LANES_AHEAD;
+    pool->kernels->select(&pool->lanes.columns, first, last - first, BLWI_FORM_RUNNING, step, &events);
+    for (uint32_t i = blwi_lane_set_next(&events, 0); i < BLWI_TWEEN_BLOCK; i = blwi_lane_set_next(&events, i + 1)) {
+        if (!pool->lanes.ends_quietly[first + i]) {
+            fetch_root(pool, first + i);
         }
     }
 }

@@ -113,7 +113,8 @@ typedef struct blwi_tween_waker {
 } blwi_tween_waker;
 
 enum {
-    BLWI_FETCHES = 128
+    BLWI_FETCHES = 128,
+    BLWI_BLOCKS_AFTER_EVENT = 8
 };
 
 /* A lane, or after that a channel, that has been prefetched and is to be read for what it links to. */
@@ -125,7 +126,7 @@ typedef struct blwi_fetch {
 typedef struct blwi_fetches {
     blwi_fetch list[BLWI_FETCHES];
     uint32_t count;
-    uint32_t blocks_left; /* To look ahead from, unless another has an event. */
+    uint32_t blocks_left; /* To look ahead from, unless another event comes. */
 } blwi_fetches;
 
 struct blw_tween_pool {

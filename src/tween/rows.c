@@ -88,19 +88,21 @@ static line looping(blwi_span* span, const blwi_timing* timing) {
                   span->direction, (int32_t)(limit - 1 - position)};
 }
 
-static line ramping(blwi_span* span, blw_time duration, blwi_tween_ramp* ramp) {
+static line ramping(blwi_span* span, blw_time duration, const blwi_tween_columns* columns, uint32_t lane) {
     blwi_span_narrow(span, 1, duration - 1);
     const bool has_speed = span->speed != 1.0f;
     const int direction = has_speed ? span->elapsed_direction : span->direction;
-    ramp->elapsed = has_speed ? (double)span->elapsed : 0.0;
-    ramp->scale = direction == span->direction ? span->speed : -span->speed;
-    ramp->base = span->time - (int64_t)(ramp->elapsed * (double)ramp->scale);
-    ramp->duration = (float)duration;
+    const double elapsed = has_speed ? (double)span->elapsed : 0.0;
+    const float scale = direction == span->direction ? span->speed : -span->speed;
+    columns->ramp_base[lane] = (double)(span->time - (int64_t)(elapsed * (double)scale));
+    columns->ramp_elapsed[lane] = elapsed;
+    columns->ramp_scale[lane] = scale;
+    columns->ramp_duration[lane] = (float)duration;
     return (line){BLWI_FORM_RAMP, 0, 2, direction, INT32_MAX};
 }
 
 /* Narrows the span, which is of a tween that has begun, to where the line holds. */
-static line line_of(blwi_span* span, const blwi_timing* timing, blwi_tween_ramp* ramp) {
+static line line_of(blwi_span* span, const blwi_timing* timing, const blwi_tween_columns* columns, uint32_t lane) {
     const bool is_plain = span->speed == 1.0f && span->direction != 0 && timing->duration > 0;
     if (is_plain && timing->plays == 1 && timing->duration < BLWI_LANE_PERIOD_LIMIT) {
         blwi_span_narrow(span, timing->delay, timing->length);
@@ -116,7 +118,7 @@ static line line_of(blwi_span* span, const blwi_timing* timing, blwi_tween_ramp*
     }
     if (span->time > 0 && span->time < timing->duration) {
         BLWI_ASSERT(span->direction != 0);
-        return ramping(span, timing->duration, ramp);
+        return ramping(span, timing->duration, columns, lane);
     }
     blwi_span_narrow(span, span->time, span->time);
     return standing(span->time == timing->duration);
@@ -203,7 +205,7 @@ static blwi_window set_line(blw_tween_pool* pool, uint32_t lane, const showing* 
 
 static line line_for(blw_tween_pool* pool, uint32_t lane, showing* shown) {
     return shown->is_at_start ? standing(false)
-                              : line_of(&shown->span, timing_of(pool, shown->channel), &pool->lanes.columns.ramp[lane]);
+                              : line_of(&shown->span, timing_of(pool, shown->channel), &pool->lanes.columns, lane);
 }
 
 static void fill_lane(blw_tween_pool* pool, uint32_t lane, blw_time time) {

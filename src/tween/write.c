@@ -32,8 +32,8 @@ typedef struct resolution {
 } resolution;
 
 /* NULL if the lane is not to be written. */
-static inline float* resolve(blw_tween_pool* pool, uint32_t lane, uint32_t form, resolution* last) {
-    const blwi_channel_site* site = &pool->lanes.sites[lane];
+static inline float* resolve(blw_tween_pool* pool, const blwi_channel_site* site, uint32_t lane, uint32_t form,
+                             resolution* last) {
     if (writes_of(form) == 0) {
         return NULL;
     }
@@ -85,36 +85,43 @@ static void write_layered(blw_tween_pool* pool, uint32_t lane, float* address, c
     }
 }
 
-/* Those up to the first that has a resolver or a layer. Gives that one's index. */
-static size_t write_rows(float* const* addresses, const uint32_t* forms, const float* values, size_t stride, size_t i,
-                         size_t count) {
-    for (; i < count && (forms[i] & INDIRECT) == 0; i++) {
-        write_row(addresses[i], writes_of(forms[i]), values + i * stride);
+/* `stride` is a constant. */
+static inline void write_each(blw_tween_pool* pool, uint32_t first, uint32_t end, const float* values, size_t stride) {
+    float* const* addresses = pool->lanes.addresses;
+    const uint32_t* forms = pool->lanes.columns.form;
+    const blwi_channel_site* sites = pool->lanes.sites;
+    resolution last = {.next_lane = BLW_NONE};
+    for (size_t lane = first; lane < end; lane++, values += stride) {
+        const uint32_t form = forms[lane];
+        float* address = addresses[lane];
+        if ((form & INDIRECT) != 0) {
+            address =
+                (form & BLWI_FORM_RESOLVED) != 0 ? resolve(pool, &sites[lane], (uint32_t)lane, form, &last) : address;
+            if (address == NULL) {
+                continue;
+            }
+            if ((form & BLWI_FORM_LAYERED) != 0) {
+                write_layered(pool, (uint32_t)lane, address, values);
+                continue;
+            }
+        }
+        if (stride == 1) {
+            memcpy(address, values, sizeof(float));
+        } else {
+            write_row(address, writes_of(form), values);
+        }
     }
-    return i;
 }
 
 void blwi_lanes_write(blw_tween_pool* pool, const blwi_tween_block* block, uint32_t block_first, uint32_t first,
                       uint32_t end) {
     BLWI_ASSERT(first >= block_first && first <= end && end - block_first <= BLWI_TWEEN_BLOCK);
-    const size_t stride = blwi_tween_block_is_wide(block) ? BLWI_ROW_FLOATS : 1;
-    float* const* addresses = pool->lanes.addresses + first;
-    const uint32_t* forms = pool->lanes.columns.form + first;
-    const float* values = block->values + (first - block_first) * stride;
-    const size_t count = end - first;
-    if (stride == 1 && (block->any_form & INDIRECT) == 0) {
-        write_floats(addresses, values, count);
-        return;
-    }
-    resolution last = {.next_lane = BLW_NONE};
-    for (size_t i = 0; (i = write_rows(addresses, forms, values, stride, i, count)) < count; i++) {
-        const uint32_t lane = first + (uint32_t)i;
-        const uint32_t form = forms[i];
-        float* address = (form & BLWI_FORM_RESOLVED) != 0 ? resolve(pool, lane, form, &last) : addresses[i];
-        if (address != NULL && (form & BLWI_FORM_LAYERED) != 0) {
-            write_layered(pool, lane, address, values + i * stride);
-        } else if (address != NULL) {
-            write_row(address, writes_of(form), values + i * stride);
-        }
+    const size_t done = first - block_first;
+    if (blwi_tween_block_is_wide(block)) {
+        write_each(pool, first, end, block->values + done * BLWI_ROW_FLOATS, BLWI_ROW_FLOATS);
+    } else if ((block->any_form & INDIRECT) != 0) {
+        write_each(pool, first, end, block->values + done, 1);
+    } else {
+        write_floats(pool->lanes.addresses + first, block->values + done, end - first);
     }
 }

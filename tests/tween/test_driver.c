@@ -145,6 +145,7 @@ static size_t advance_even(const blw_player_run* run, blw_time ticks) {
     log_text("[");
     for (; done < run->count && run->ids[done] % 2 == 0; done++) {
         log_text(run->object);
+        run->ended[done] = run->ids[done] == 2;
     }
     log_text("]");
     return done;
@@ -171,7 +172,7 @@ FIXTURE_TEST(runs_of_one_object_are_offered_in_bulk) {
     blw_driver_track(fixture.driver, (blw_player){&type, a, 8}, NULL);
     blw_driver_track(fixture.driver, (blw_player){&type, b, 8}, NULL);
     step(1);
-    assert_log("[aaaa]a[b]");
+    assert_log("[aaa]a[b]");
     assert_int_equal(blw_driver_count(fixture.driver), 1);
 }
 
