@@ -142,7 +142,7 @@ static void match_past_holes(const blwi_lanes* lanes, const uint64_t* ids, size_
     const uint64_t* handles = lanes->handles + part->first;
     const size_t size = part->end - part->first;
     size_t found = 0;
-    blwi_prefetch(ids, (size < count ? size : count) * sizeof *ids);
+    blwi_prefetch(ids + (2 * size < count ? size : 0), size < count ? size * sizeof *ids : 0);
     for (size_t i = 0; i < size; i++) {
         roots[found] = handles[i];
         part->places[i] = (uint16_t)found;

@@ -23,11 +23,6 @@ static blwi_channel_kind kind_of(blw_value_type type) {
     return type == BLW_TYPE_INT ? BLWI_CHANNEL_INT : BLWI_CHANNEL_FLOAT;
 }
 
-float blwi_channel_narrow(double value) {
-    const double limit = (double)BLWI_CHANNEL_LIMIT;
-    return blwi_narrow(value > limit ? limit : value < -limit ? -limit : value);
-}
-
 blw_result blwi_channel_read(blwi_channel_kind kind, const void* source, blwi_channel_value* value, blw_error* error) {
     *value = (blwi_channel_value){{0}};
     if (kind == BLWI_CHANNEL_ROTATION) {

@@ -4,6 +4,7 @@
 
 #include "billow/tween.h"
 #include "core/destination.h"
+#include "core/dvector.h"
 #include "core/index.h"
 
 /* The size of any float in a channel, so that differences cannot overflow. */
@@ -127,7 +128,10 @@ static inline void blwi_channel_clear(blwi_tween_channel* channel) {
 }
 
 /* A finite float for a channel, that is not denormal. */
-float blwi_channel_narrow(double value);
+static inline float blwi_channel_narrow(double value) {
+    const double limit = (double)BLWI_CHANNEL_LIMIT;
+    return blwi_narrow(value > limit ? limit : value < -limit ? -limit : value);
+}
 
 /* Floats side by side get buckets side by side, which share a cache line. */
 static inline uint32_t blwi_site_hash(const blwi_channel_site* site) {

@@ -90,12 +90,19 @@ static uint32_t take_entry(blw_driver* driver, blw_player player, uint32_t hash)
 }
 
 uint32_t blwi_driver_next_marked(const blw_driver* driver, uint32_t position) {
-    for (uint64_t words[4]; position + sizeof words <= driver->used; position += (uint32_t)sizeof words) {
-        memcpy(words, driver->marks + position, sizeof words);
-        if ((words[0] | words[1] | words[2] | words[3]) != 0) {
+    const uint8_t* marks = driver->marks;
+    const size_t used = driver->used;
+    size_t next = position;
+    for (uint64_t w[8]; next + sizeof w <= used; next += sizeof w) {
+        memcpy(w, marks + next, sizeof w);
+        if ((w[0] | w[1] | w[2] | w[3] | w[4] | w[5] | w[6] | w[7]) != 0) {
             break;
         }
     }
+    for (const uint64_t none = 0; next + sizeof none <= used && memcmp(marks + next, &none, sizeof none) == 0;) {
+        next += sizeof none;
+    }
+    position = (uint32_t)next;
     while (position < driver->used && driver->marks[position] == 0) {
         position++;
     }

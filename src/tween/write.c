@@ -62,6 +62,13 @@ static void write_floats(float* const* addresses, const float* values, size_t co
     }
 }
 
+/* `floats` is a constant. */
+static inline void write_whole_rows(float* const* addresses, const float* values, size_t floats, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        memcpy(addresses[i], values + i * BLWI_ROW_FLOATS, floats * sizeof(float));
+    }
+}
+
 /* Always four stores, since a branch on the width would often be mispredicted. A float that is not to be written is
  * replaced by one that is. */
 static inline void write_row(float* address, uint32_t writes, const float* row) {
@@ -116,12 +123,21 @@ static inline void write_each(blw_tween_pool* pool, uint32_t first, uint32_t end
 void blwi_lanes_write(blw_tween_pool* pool, const blwi_tween_block* block, uint32_t block_first, uint32_t first,
                       uint32_t end) {
     BLWI_ASSERT(first >= block_first && first <= end && end - block_first <= BLWI_TWEEN_BLOCK);
-    const size_t done = first - block_first;
-    if (blwi_tween_block_is_wide(block)) {
-        write_each(pool, first, end, block->values + done * BLWI_ROW_FLOATS, BLWI_ROW_FLOATS);
-    } else if ((block->any_form & INDIRECT) != 0) {
-        write_each(pool, first, end, block->values + done, 1);
+    const bool is_wide = blwi_tween_block_is_wide(block);
+    const float* values = block->values + (size_t)(first - block_first) * (is_wide ? BLWI_ROW_FLOATS : 1);
+    float* const* addresses = pool->lanes.addresses + first;
+    const bool is_direct = (block->any_form & INDIRECT) == 0;
+    const uint32_t shared =
+        is_direct && writes_of(block->any_form ^ block->every_form) == 0 ? writes_of(block->any_form) : 0;
+    if (!is_wide) {
+        is_direct ? write_floats(addresses, values, end - first) : write_each(pool, first, end, values, 1);
+    } else if (shared == 0x3) {
+        write_whole_rows(addresses, values, 2, end - first);
+    } else if (shared == 0x7) {
+        write_whole_rows(addresses, values, 3, end - first);
+    } else if (shared == 0xF) {
+        write_whole_rows(addresses, values, 4, end - first);
     } else {
-        write_floats(pool->lanes.addresses + first, block->values + done, end - first);
+        write_each(pool, first, end, values, BLWI_ROW_FLOATS);
     }
 }

@@ -24,8 +24,7 @@ static void note_call(blw_tween_pool* pool, blw_tween tween, void* user) {
         blw_hash(own->journal + tween.id, own->values, (own->count < 40 ? own->count : 40) * sizeof *own->values);
     /* One that is further on in the step, and has been evaluated already. */
     const blw_tween other = own->tweens[((uint32_t)tween.id + 3) % own->count];
-    assert_ok(blw_tween_set_speed(pool, other, blw_tween_speed(pool, other) == 1 ? 1.25f : 1, &fixture.error),
-              fixture.error);
+    own->journal += blw_tween_set_speed(pool, other, blw_tween_speed(pool, other) == 1 ? 1.25f : 1, NULL);
 }
 
 static void* find_row(void* values, uint64_t key) {
@@ -60,6 +59,7 @@ static blw_tween_desc draw_tween(side* own, size_t row, random_source* random, b
     desc.speed = random_below(random, 3) == 0 ? random_float(random, 0.3f, 3) : 1;
     desc.claim_on_begin = random_below(random, 4) == 0;
     desc.on_complete = random_below(random, 6) == 0 ? note_call : NULL;
+    desc.auto_release = random_below(random, 2) == 0;
     return desc;
 }
 
@@ -161,6 +161,11 @@ static void run_sides(harness_run* run) {
                       fixture.error);
         }
         assert_int_equal(memcmp(sides[0].values, sides[1].values, run->count * sizeof *sides[0].values), 0);
+        for (size_t i = 0; i < count; i++) {
+            const blw_player_state state = blw_tween_state(sides[1].pool, (blw_tween){players[i].id});
+            assert_int_equal(blw_driver_is_tracking(driver, players[i]),
+                             state == BLW_PLAYER_RUNNING || state == BLW_PLAYER_PAUSED);
+        }
         assert_int_equal(sides[0].journal, sides[1].journal);
         harness_record(run, blw_hash(sides[0].journal, sides[0].values, run->count * sizeof *sides[0].values));
     }
