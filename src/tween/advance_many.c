@@ -113,6 +113,7 @@ static void find_end(blw_tween_pool* pool, stretch* part) {
         }
         part->ending[part->ending_count++] = lane;
         BLWI_PREFETCH(pool->handles.slots[(uint32_t)lanes->handles[lane]]);
+        BLWI_PREFETCH(pool->has_remains[(uint32_t)lanes->handles[lane]]);
     }
 }
 

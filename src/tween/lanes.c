@@ -95,7 +95,7 @@ static inline void gather_column(char* data, size_t size, const uint32_t* source
     }
 }
 
-/* Copies the listed lanes, which ascend, to `to` and on. That overwrites none before it is copied. */
+/* Copies one or more listed lanes, which ascend, to `to` and on. That overwrites none before it is copied. */
 static void gather(blwi_lanes* lanes, const uint32_t* sources, uint32_t count, uint32_t to) {
     uint32_t any_form = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -109,7 +109,10 @@ static void gather(blwi_lanes* lanes, const uint32_t* sources, uint32_t count, u
         if (!blwi_lanes_use(lanes, column, any_form)) {
             continue;
         }
-        if (column->size == sizeof(uint32_t)) {
+        if (sources[count - 1] - sources[0] == count - 1) {
+            memmove((char*)column->data + to * column->size, (char*)column->data + sources[0] * column->size,
+                    count * column->size);
+        } else if (column->size == sizeof(uint32_t)) {
             gather_column(column->data, sizeof(uint32_t), sources, count, to);
         } else if (column->size == sizeof(bool)) {
             gather_column(column->data, sizeof(bool), sources, count, to);
@@ -148,7 +151,9 @@ void blwi_lanes_compact(blwi_lanes* lanes) {
             sources[count] = lane;
             count += is_in_use(lanes, lane);
         }
-        gather(lanes, sources, count, kept);
+        if (count > 0) {
+            gather(lanes, sources, count, kept);
+        }
         kept += count;
     }
     BLWI_ASSERT(kept == lanes->used - lanes->holes);
