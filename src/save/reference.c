@@ -125,13 +125,14 @@ blw_result blwi_import_destination(blwi_importer* importer, size_t size, blw_des
                                    blw_error* error) {
     *destination = (blw_destination){0};
     const uint32_t index = blwi_read_u32(&importer->reader);
-    const blwi_saved_name* name = index < importer->name_count ? &importer->names[index] : NULL;
-    if (name != NULL && name->symbol == NULL && !importer->reader.failed) {
-        return BLWI_FAIL(error, BLW_ERROR_NOT_FOUND, "it needs memory or a resolver named \"%.64s\"", name->text);
+    if (index >= importer->name_count || is_of_kind(importer->names[index].symbol, &blwi_memory_symbol)) {
+        const blwi_saved_name* memory = NULL;
+        BLWI_TRY(blwi_import_find(importer, index, &blwi_memory_symbol, &memory, error));
+        return read_offset(importer, memory, size, &destination->data, error);
     }
-    if (name == NULL || !is_of_kind(name->symbol, &blwi_resolver_symbol)) {
-        BLWI_TRY(blwi_import_find(importer, index, &blwi_memory_symbol, &name, error));
-        return read_offset(importer, name, size, &destination->data, error);
+    const blwi_saved_name* name = &importer->names[index];
+    if (!is_of_kind(name->symbol, &blwi_resolver_symbol)) {
+        return BLWI_FAIL(error, BLW_ERROR_NOT_FOUND, "it needs memory or a resolver named \"%.64s\"", name->text);
     }
     *destination =
         blw_resolved((blw_resolver*)name->symbol->function, name->symbol->address, blwi_read_u64(&importer->reader));

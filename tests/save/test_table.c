@@ -197,8 +197,8 @@ TEST(an_export_stays_within_its_buffer) {
 
 static blw_result fill_and_export(const blw_context* context, void* user, blw_error* error) {
     blw_save_table* table = blw_save_table_create(context);
-    for (char name = 'a'; name <= 'z'; name++) {
-        blw_save_add_memory(table, (char[]){name, '\0'}, (char*)user + (name - 'a'), 1, NULL);
+    for (int name = 'a'; name <= 'z'; name++) {
+        blw_save_add_memory(table, (char[]){(char)name, '\0'}, (char*)user + (name - 'a'), 1, NULL);
     }
     size_t size = 0;
     const blw_result result = blw_save_export(table, NULL, 0, &size, error);
