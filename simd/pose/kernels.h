@@ -118,14 +118,20 @@ typedef struct blwi_palette {
     blwi_matrix_format format;
 } blwi_palette;
 
+/* Memory that each lane is about to write. */
+typedef struct blwi_upcoming {
+    float* lanes[BLWI_CROWD_LANES];
+    size_t floats; /* May be 0. */
+} blwi_upcoming;
+
 /* A node is a joint's 3x4 matrix in every lane. It takes the place of the joint in a lane pose. */
 typedef struct blwi_pose_matrix_kernels {
     size_t lanes; /* Of every pose kernel of this tier. */
 
     /* Turns a lane pose into nodes. A root's parent is UINT32_MAX. A placement is ten floats in a group's order, and
-     * there may be none. */
+     * there may be none. Meanwhile it fetches `upcoming`, a little at a time, since a burst would stall it. */
     void (*compose)(const blwi_joint_set* joints, const uint32_t* parents, const float* const* placements,
-                    float* nodes);
+                    const blwi_upcoming* upcoming, float* nodes);
 
     void (*write)(const float* nodes, const blwi_palette* palette, float* const* outputs);
 

@@ -77,13 +77,21 @@ static void load_placements(const float* const* placements, float* node) {
 }
 
 static void compose(const blwi_joint_set* joints, const uint32_t* parents, const float* const* placements,
-                    float* nodes) {
+                    const blwi_upcoming* upcoming, float* nodes) {
+    const size_t line_floats = 16;
+    const size_t lines = (upcoming->floats + line_floats - 1) / line_floats;
     float placement[JOINT_FLOATS];
     if (placements != NULL) {
         load_placements(placements, placement);
     }
     const blwi_joint_set set = *joints;
     for (size_t i = 0; i < set.count; i++) {
+        if (i < lines) {
+            WIDE_UNROLL
+            for (size_t lane = 0; lane < WIDE; lane++) {
+                wide_prefetch(upcoming->lanes[lane] + i * line_floats);
+            }
+        }
         const size_t joint = set.joints[i];
         const size_t above = parents[joint];
         float* node = nodes + joint * JOINT_FLOATS;

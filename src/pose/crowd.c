@@ -141,13 +141,23 @@ static void point_at_characters(blwi_lane_group group, float* data, size_t step,
     }
 }
 
-static void compose(const blwi_mixer* mixer, const blwi_pose_matrix_kernels* kernels, blwi_lane_group group) {
+/* The CPU fetches a range's matrices ahead by itself, but cannot foresee a list's. The first output is mostly the
+ * largest. */
+static void compose(const blwi_mixer* mixer, const blwi_pose_matrix_kernels* kernels, blwi_lane_group group,
+                    const blw_matrix_output* first_output) {
     const blw_crowd* crowd = mixer->crowd;
+    blwi_upcoming upcoming;
+    upcoming.floats = 0;
+    if (crowd->indices != NULL) {
+        const matrix_array array = array_of(first_output, crowd->skeleton->joint_count);
+        point_at_characters(group, first_output->data, character_step(array), upcoming.lanes);
+        upcoming.floats = character_extent(array) / sizeof(float);
+    }
     const float* placements[BLWI_CROWD_LANES];
     for (size_t lane = 0; crowd->placements != NULL && lane < BLWI_CROWD_LANES; lane++) {
         placements[lane] = (const float*)placement_of(crowd, blwi_lane_character(group, lane));
     }
-    kernels->compose(&mixer->joints, crowd->skeleton->parents, crowd->placements != NULL ? placements : NULL,
+    kernels->compose(&mixer->joints, crowd->skeleton->parents, crowd->placements != NULL ? placements : NULL, &upcoming,
                      mixer->scratch.pose);
 }
 
@@ -200,7 +210,7 @@ blw_result blw_crowd_animate(const blw_crowd* crowd, const blw_matrix_output* ou
     for (size_t done = 0; output_count > 0 && done < crowd->count; done += mixer.lanes) {
         const blwi_lane_group group = blwi_crowd_group(crowd, done, mixer.lanes);
         evaluate(&mixer, group);
-        compose(&mixer, kernels, group);
+        compose(&mixer, kernels, group, outputs);
         for (size_t i = 0; i < output_count; i++) {
             write_output(&mixer, kernels, group, &outputs[i]);
         }
