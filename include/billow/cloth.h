@@ -284,7 +284,7 @@ BLW_API uint64_t blw_cloth_batch_hash_range(const blw_cloth_batch* batch, size_t
 /* Saves (save.h) */
 
 /* Each instance comes back in its slot, and the other slots are emptied. The batch may have another capacity,
- * `max_colliders` or `fading`; with the same two last, it gives the saved hash. */
+ * `max_colliders` or `fading`. It gives the saved hash if only its capacity differs. */
 BLW_API void blw_save_add_cloth(blw_save_table* table, const char* name, blw_cloth_batch* batch);
 
 /* Slots are saved as counted from `first`, so an import may put them in another range, or a whole batch. Where two
