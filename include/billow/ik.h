@@ -61,15 +61,16 @@ typedef struct blw_ik {
     const float* weights;
     size_t weights_stride;
 
-    /* Two-bone: the hinge, in the second joint's space. A positive rotation about it bends the limb. Zero takes it from
-     * the rest pose, which must then be bent.
+    /* Two-bone: the hinge, in the second joint's space at rest. A positive rotation about it bends the limb. Zero takes
+     * it from the rest pose, which must then be bent.
      *
      * Aim: what points at the target, in the last joint's space. Zero is what points along +z in the rest pose. */
     blw_vec3 axis;
 
     /* The direction that a two-bone limb's second joint, or an aiming joint's `up`, is rolled towards. It is always in
      * model space, so with the stride BLW_SAME one pole serves everyone. Keep it out of line with the target. NULL or
-     * zero keeps the animated roll. */
+     * zero keeps the animated roll. An aim whose limits add up to under 180 never flips: its roll stays under 76
+     * degrees, and fades as it looks along the pole. */
     const blw_vec3* poles;
     size_t poles_stride;
 

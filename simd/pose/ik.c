@@ -165,11 +165,10 @@ typedef struct circle {
     wf3 ahead;    /* The same, a right angle on. */
 } circle;
 
-static circle circle_of_end(hierarchy tree, const blwi_ik_step* step) {
+static circle circle_of_end(hierarchy tree, const blwi_ik_step* step, wf3 hinge) {
     const uint32_t first = step->joints[0];
     const uint32_t middle = step->joints[1];
     const uint32_t end = step->joints[2];
-    const wf3 hinge = vector_for_all(step->axis);
     const wf3 lower =
         ray_ascend_to_frame(tree, tree.parents[end], middle, (ray){translation_of(tree, end), hinge}).point;
     const wf3 along = wf3_scale(hinge, wf3_dot(hinge, lower));
@@ -228,9 +227,11 @@ static void solve_two_bone(const lanes* all, const blwi_ik_step* step, const goa
     ray_descend_to_frame(tree, &all->to_parent, step->joints[0], &target_and_pole);
     const wf3 target = target_and_pole.point;
 
-    const circle path = circle_of_end(tree, step);
+    /* The hinge stays with the upper bone, however the clip twists the lower one. */
+    const wf3 hinge = wf_quat_apply(wf_quat_invert(rotation_of(tree, step->joints[1])), vector_for_all(step->axis));
+    const circle path = circle_of_end(tree, step, hinge);
     const angle half = half_angle_of_hinge(&path, wf3_dot(target, target), step->soften);
-    const wf_quat bend = wf_quat_about(vector_for_all(step->axis), half);
+    const wf_quat bend = wf_quat_about(hinge, half);
     const angle whole = angle_add(half, half);
     const wf3 end =
         wf3_add(path.centre, wf3_add(wf3_scale(path.animated, whole.cosine), wf3_scale(path.ahead, whole.sine)));
@@ -240,7 +241,7 @@ static void solve_two_bone(const lanes* all, const blwi_ik_step* step, const goa
     if (step->poles.data != NULL) {
         /* The hinge says which way the middle joint faces even when the limb is straight. */
         const wf3 facing = wf3_cross(along, wf3_cross(path.animated, path.ahead));
-        swing = wf_quat_with_roll(swing, along, facing, target_and_pole.vector);
+        swing = wf_quat_with_roll(swing, along, facing, target_and_pole.vector, -2.0f);
     }
 
     const wf weight = weight_if_finite(weight_if_finite(wanted->weight, target), end);
@@ -305,7 +306,8 @@ static void solve_aim(const lanes* all, const blwi_ik_step* step, const goal* wa
             target_and_pole = ray_scale(rotated, inverse_of_scale(scale_of(tree, joint)));
         } else if (step->poles.data != NULL) {
             const wf3 top = wf3_multiply(vector_for_all(step->up), scale_of(tree, joint));
-            rotations[i] = wf_quat_with_roll(rotations[i], from, top, target_and_pole.vector);
+            rotations[i] = wf_quat_with_roll(rotations[i], from, top, target_and_pole.vector,
+                                             step->fade_rate > 0.0f ? 0.25f : -2.0f);
         }
     }
     for (size_t i = 0; i < step->joint_count; i++) {

@@ -35,7 +35,7 @@ typedef struct blwi_ik_step {
     const uint32_t* joints;
     size_t joint_count;
     blwi_character_array targets, weights, poles, rotations, grounds;
-    float axis[3];
+    float axis[3]; /* A hinge is in the space of its joint's parent. */
     float up[3];
     float origin[3];
     float soften;

@@ -131,11 +131,12 @@ WIDE_INLINE wf_quat wf_quat_about(wf3 axis, angle half) {
     return wf_quat_of(wf3_scale(axis, half.sine), half.cosine);
 }
 
-/* Adds a roll about the unit vector `along`, so that the whole rotation takes `side` as near as it can to `pole`. */
-static inline wf_quat wf_quat_with_roll(wf_quat swing, wf3 along, wf3 side, wf3 pole) {
+/* Adds a roll about the unit vector `along`, so that the whole rotation takes `side` as near as it can to `pole`. The
+ * roll flips where `along` passes the pole. A `least_cosine` over 0 prevents that, by giving up on large rolls. */
+static inline wf_quat wf_quat_with_roll(wf_quat swing, wf3 along, wf3 side, wf3 pole, float least_cosine) {
     const wf3 from = wf3_cross(along, wf3_unit(side));
     const wf3 to = wf3_cross(along, wf_quat_apply(wf_quat_invert(swing), wf3_unit(pole)));
-    const angle roll = angle_of(wf3_dot(from, to), wf3_dot(along, wf3_cross(from, to)));
+    const angle roll = angle_of(wf_max(wf3_dot(from, to), wf_set(least_cosine)), wf3_dot(along, wf3_cross(from, to)));
     return wf_quat_multiply(swing, wf_quat_about(along, angle_halve(roll)));
 }
 

@@ -230,7 +230,7 @@ static bool is_read_by_a_layer(const blw_crowd* crowd, size_t character, const v
     const size_t size = crowd->skeleton->group_count * sizeof(blw_joint_group);
     for (size_t i = 0; i < crowd->layer_count; i++) {
         const blw_layer* layer = &crowd->layers[i];
-        if (layer->reference == pose ||
+        if (layer->reference == pose || layer->neutral == pose ||
             (layer->poses != NULL && blwi_strided_at(layer->poses, layer->poses_stride, size, character) == pose)) {
             return true;
         }

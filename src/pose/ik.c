@@ -147,7 +147,8 @@ static blwi_dvec3 hinge_at_rest(const blw_skeleton* skeleton, const blw_joint* j
 static blw_result plan_limb(const blw_skeleton* skeleton, const blw_ik* ik, blwi_ik_step* step, blw_error* error) {
     (void)store_unit(is_zero(ik->up) ? (blwi_dvec3){{0, 1, 0}} : blwi_dvec3_of(ik->up), step->up);
     const blwi_dvec3 hinge = is_zero(ik->axis) ? hinge_at_rest(skeleton, ik->joints) : blwi_dvec3_of(ik->axis);
-    BLWI_REQUIRE(store_unit(hinge, step->axis), error,
+    const blwi_dquat at_rest = blwi_dquat_of(blw_pose_get(skeleton->rest, ik->joints[1]).rotation);
+    BLWI_REQUIRE(store_unit(blwi_dquat_apply(at_rest, hinge), step->axis), error,
                  "axis is zero, and the rest pose does not show how joint %u \"%s\" bends: give its hinge",
                  ik->joints[1], blw_skeleton_joint_info(skeleton, ik->joints[1]).name);
     step->soften = ik->soften;

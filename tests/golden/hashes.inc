@@ -5,7 +5,7 @@
 {"poses", UINT64_C(0x3ebfb455d0eaca82)},
 {"compressed_poses", UINT64_C(0x08d6680101d688a3)},
 {"steered_poses", UINT64_C(0xa6b8abcdc4b30d24)},
-{"ik", UINT64_C(0x634a9a4104c646bb)},
+{"ik", UINT64_C(0x359d5aa46bf7b180)},
 {"cloth", UINT64_C(0x55303d16ddafa84d)},
 {"cloth_options", UINT64_C(0xd72ff04cd8b6ee4c)},
 {"scheduler", UINT64_C(0x9fda39121d6cf30e)},

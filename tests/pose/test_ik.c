@@ -15,7 +15,7 @@ TEST(a_reachable_target_is_met_whatever_the_pose_scales_mirrors_and_hinge) {
         pose other = one.animated;
         set_rotation(&other, THIGH, axis_angle(draw_vector(&random), random_float(&random, -180, 180)));
         const blw_quat bend = axis_angle(hinge, random_float(&random, -180, 180));
-        set_rotation(&other, KNEE, quat_product(blw_pose_get(other.groups, KNEE).rotation, bend));
+        set_rotation(&other, KNEE, quat_product(bend, blw_pose_get(other.groups, KNEE).rotation));
         const blw_vec3 target = blwi_dvec3_narrow(position(&one, &other, FOOT));
 
         const pose solved = solve(&one, (blw_ik){BLW_IK_TWO_BONE, leg, 3, .targets = &target, .axis = hinge,
@@ -118,6 +118,23 @@ TEST(a_limb_that_is_itself_stretched_lands_near_a_moving_target_without_a_jump) 
         assert_true(millimetres > 350 || length_of(minus(foot, blwi_dvec3_of(target))) < 0.05);
         assert_true(millimetres == 0 || most_turned(&last, &solved) < 1);
         last = solved;
+    }
+    rig_free(&one.body);
+}
+
+TEST(a_twisted_lower_bone_keeps_its_twist_and_the_whole_reach) {
+    blw_transform rest[JOINTS];
+    stand(rest);
+    rest[KNEE].rotation = axis_angle(y_axis, 90); /* Which lays its z along the thigh's x. */
+    figure one = figure_at_rest(NULL, rest);
+    for (int twist = -180; twist <= 180; twist += 30) {
+        const blw_quat twisted = axis_angle(y_axis, twist);
+        set_rotation(&one.animated, KNEE, quat_product(axis_angle(x_axis, 20), twisted));
+        const blw_vec3 target = {0.1f, 0.5f, -0.4f};
+        const pose solved = solve(&one, (blw_ik){BLW_IK_TWO_BONE, leg, 3, &target, .axis = z_axis});
+        const blw_quat expected = quat_product(axis_angle(x_axis, 90), twisted);
+        assert_at(position(&one, &solved, FOOT), blwi_dvec3_of(target), 1e-5);
+        assert_near(degrees_between(blw_pose_get(solved.groups, KNEE).rotation, expected), 0, 0.001);
     }
     rig_free(&one.body);
 }
@@ -243,6 +260,22 @@ TEST(a_limited_aim_does_not_snap_as_the_target_passes_behind) {
     rig_free(&one.body);
 }
 
+TEST(a_limited_aim_does_not_flip_as_its_sight_passes_the_pole) {
+    figure one = standing();
+    set_rotation(&one.animated, HIPS, axis_angle(x_axis, -40));
+    const float limits[] = {10, 20, 50};
+    pose last = {0};
+    for (int half_degrees = 0; half_degrees <= 720; half_degrees++) {
+        const double radians = half_degrees * DEGREE / 2;
+        const blw_vec3 target = {0.01f, (float)(20 * sin(radians)), (float)(20 * cos(radians))};
+        const pose solved =
+            solve(&one, (blw_ik){BLW_IK_AIM, spine, 3, &target, .poles = &y_axis, .max_degrees = limits});
+        assert_true(half_degrees == 0 || most_turned(&last, &solved) < 3);
+        last = solved;
+    }
+    rig_free(&one.body);
+}
+
 TEST(a_pole_keeps_a_head_upright) {
     figure one = standing();
     const blw_vec3 target = round_the_head(70, 6);
@@ -343,12 +376,14 @@ int main(void) {
         cmocka_unit_test(with_no_pole_a_limb_that_is_at_its_target_stays_as_it_is_even_softened),
         cmocka_unit_test(a_limb_follows_a_target_from_too_near_to_too_far_without_a_jump),
         cmocka_unit_test(a_limb_that_is_itself_stretched_lands_near_a_moving_target_without_a_jump),
+        cmocka_unit_test(a_twisted_lower_bone_keeps_its_twist_and_the_whole_reach),
         cmocka_unit_test(targets_in_line_with_a_straight_limb_are_met),
         cmocka_unit_test(the_end_takes_its_rotation_in_the_world_under_any_mirror),
         cmocka_unit_test(a_zero_axis_is_taken_from_the_rest_pose),
         cmocka_unit_test(the_line_of_sight_passes_through_the_target_whatever_the_pose_and_scales),
         cmocka_unit_test(joints_share_a_turn_by_their_limits_and_stop_at_them),
         cmocka_unit_test(a_limited_aim_does_not_snap_as_the_target_passes_behind),
+        cmocka_unit_test(a_limited_aim_does_not_flip_as_its_sight_passes_the_pole),
         cmocka_unit_test(a_pole_keeps_a_head_upright),
         cmocka_unit_test(an_offset_moves_a_joint_by_a_vector_in_the_world),
         cmocka_unit_test(feet_keep_their_height_over_a_slope_and_the_pelvis_follows_the_lower),
