@@ -29,24 +29,55 @@ WIDE_INLINE wf to_unit_range(const blwi_blend_cells* space, size_t axis, wf para
     return wf_snap(wf_mul(wf_sub(clamped, low), wf_set(space->scale[axis])));
 }
 
-/* The nearest point of a convex polygon is on the edge whose line a point is furthest outside. */
+/* Where a point lies from an edge's start. */
+typedef struct bearing {
+    wf along;
+    wf outside;
+} bearing;
+
+WIDE_INLINE bearing bearing_from(const blwi_blend_edge* edge, wf2 point) {
+    const wf2 offset = offset_from(edge->start, point);
+    return (bearing){dot_with(edge->direction[0], edge->direction[1], offset),
+                     dot_with(edge->direction[1], -edge->direction[0], offset)};
+}
+
+/* A point outside lies beside an edge, or between one's end and the next one's start. To ask which edge it is furthest
+ * outside would leave the choice between two that are nearly in line to rounding. */
 WIDE_INLINE wf2 nearest_in_hull(const blwi_blend_cells* space, wf2 point) {
     wf2 nearest = point;
-    wf furthest = wf_zero();
-    for (size_t i = 0; i < space->edge_count; i++) {
-        const blwi_blend_edge* edge = &space->edges[i];
-        const wf2 offset = offset_from(edge->start, point);
-        const wf outside = dot_with(edge->direction[1], -edge->direction[0], offset);
-        const wf along =
-            wf_clamp(dot_with(edge->direction[0], edge->direction[1], offset), wf_zero(), wf_set(edge->length));
-        const wi is_further = wf_greater(outside, furthest);
-        furthest = wf_max(outside, furthest);
+    wi is_past = wi_set(0);
+    wf was_outside = wf_zero();
+    for (size_t i = 0; space->edge_count > 0 && i <= space->edge_count; i++) {
+        const blwi_blend_edge* edge = &space->edges[i < space->edge_count ? i : 0];
+        const bearing at = bearing_from(edge, point);
+        const wi is_before = wf_less(at.along, wf_zero());
+        const wi is_at_corner = wi_and(is_past, wf_greater(wf_add(was_outside, at.outside), wf_zero()));
+        is_past = wf_greater(at.along, wf_set(edge->length));
+        was_outside = at.outside;
+        const wi is_nearest =
+            wi_select(is_before, is_at_corner, wi_and_not(wf_greater(at.outside, wf_zero()), is_past));
+        const wf along = wf_max(at.along, wf_zero());
         nearest.x =
-            wf_select(is_further, wf_mul_add(along, wf_set(edge->direction[0]), wf_set(edge->start[0])), nearest.x);
+            wf_select(is_nearest, wf_mul_add(along, wf_set(edge->direction[0]), wf_set(edge->start[0])), nearest.x);
         nearest.y =
-            wf_select(is_further, wf_mul_add(along, wf_set(edge->direction[1]), wf_set(edge->start[1])), nearest.y);
+            wf_select(is_nearest, wf_mul_add(along, wf_set(edge->direction[1]), wf_set(edge->start[1])), nearest.y);
     }
     return nearest;
+}
+
+/* Takes a point of the hull that lies in a dent straight inwards to the cells. Sides overlap by more than rounding. */
+WIDE_INLINE wf2 out_of_dents(const blwi_blend_cells* space, wf2 point) {
+    for (size_t i = 0; i < space->dent_count; i++) {
+        const blwi_blend_edge* below = &space->dents[i].below;
+        const bearing at = bearing_from(below, point);
+        const wf outside = wf_mul_add(at.along, wf_set(space->dents[i].slope), at.outside);
+        const wi is_beside =
+            wi_and(wf_greater(at.along, wf_set(-1e-6f)), wf_less(at.along, wf_set(below->length + 1e-6f)));
+        const wf depth = wf_keep(wi_and(is_beside, wf_greater(outside, wf_set(1e-7f))), outside);
+        point = (wf2){wf_mul_add(depth, wf_set(-below->direction[1]), point.x),
+                      wf_mul_add(depth, wf_set(below->direction[0]), point.y)};
+    }
+    return point;
 }
 
 /* The cell whose least weight is greatest holds the point. Rounding cannot leave a gap between cells that way. */
@@ -75,7 +106,7 @@ static void weigh(const blwi_blend_cells* space, size_t count, blwi_blend_block*
         const wf2 point = {to_unit_range(space, 0, wf_load(block->parameters[0] + i)),
                            to_unit_range(space, 1, wf_load(block->parameters[1] + i))};
         wf weights[BLWI_CELL_CORNERS];
-        wi_store(block->cells + i, find_cell(space, nearest_in_hull(space, point), weights));
+        wi_store(block->cells + i, find_cell(space, out_of_dents(space, nearest_in_hull(space, point)), weights));
         wf total = wf_zero();
         WIDE_UNROLL
         for (size_t corner = 0; corner < BLWI_CELL_CORNERS; corner++) {

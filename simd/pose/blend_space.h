@@ -26,6 +26,12 @@ typedef struct blwi_blend_edge {
     float length;
 } blwi_blend_edge;
 
+/* A side of a cell that lies a little inside an edge, with no cell in between. */
+typedef struct blwi_blend_dent {
+    blwi_blend_edge below; /* The side's start, the edge's direction, and how far the side goes in that direction. */
+    float slope;           /* How far the side goes inwards for each unit of that. */
+} blwi_blend_dent;
+
 /* Cells and edges are in the unit square, to which each axis is scaled. */
 typedef struct blwi_blend_cells {
     float low[2];
@@ -35,6 +41,8 @@ typedef struct blwi_blend_cells {
     size_t cell_count;
     const blwi_blend_edge* edges;
     size_t edge_count;
+    const blwi_blend_dent* dents;
+    size_t dent_count;
 } blwi_blend_cells;
 
 /* A step is the way from one marker to the next. After a period, every clip is back where it began. */

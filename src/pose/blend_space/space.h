@@ -30,6 +30,7 @@ struct blw_blend_space {
     blwi_blend_cells cells;
     blwi_blend_cell cell_memory[BLWI_MAX_BLEND_CELLS];
     blwi_blend_edge edge_memory[BLW_BLEND_SPACE_MAX_POINTS];
+    blwi_blend_dent dent_memory[BLW_BLEND_SPACE_MAX_POINTS];
 
     blwi_blend_period period;
     double* marker_rows;

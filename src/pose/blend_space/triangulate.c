@@ -16,9 +16,16 @@ typedef struct vertex {
     int64_t grid_x, grid_y;
 } vertex;
 
+typedef struct triangle {
+    const vertex* corners[3];
+    bool is_dropped;
+} triangle;
+
 typedef struct plane {
     vertex at[BLW_BLEND_SPACE_MAX_POINTS];
     size_t count;
+    triangle triangles[BLWI_MAX_BLEND_CELLS];
+    size_t triangle_count;
 } plane;
 
 static void scale_to_unit_square(const blwi_blend_points* points, blwi_blend_cells* cells, plane* scaled) {
@@ -95,7 +102,7 @@ static double twice_the_area(const vertex* const corners[3]) {
 }
 
 /* Three points along the rim that are a hair out of line make a triangle in which weights would leap. Its angle is
- * within a degree of straight, and its circle is far larger than the space. Its neighbours serve in its place. */
+ * within a degree of straight, and its circle is far larger than the space. It is dropped, which leaves a dent. */
 static bool is_sliver(const vertex* const corners[3]) {
     double product = 1.0;
     double longest = 0.0;
@@ -123,15 +130,18 @@ static void add_triangle(blw_blend_space* space, const plane* scaled, const vert
     }
 }
 
-static blw_result add_triangles(blw_blend_space* space, const blwi_blend_points* points, const plane* scaled,
-                                blw_error* error) {
+static blw_result find_triangles(const blwi_blend_points* points, plane* scaled, blw_error* error) {
     bool is_used[BLW_BLEND_SPACE_MAX_POINTS] = {false};
     for (size_t i = 0; i < scaled->count; i++) {
         for (size_t j = i + 1; j < scaled->count; j++) {
             for (size_t k = j + 1; k < scaled->count; k++) {
-                const vertex* const corners[3] = {&scaled->at[i], &scaled->at[j], &scaled->at[k]};
-                if (is_delaunay(scaled, corners) && !is_sliver(corners)) {
-                    add_triangle(space, scaled, corners);
+                const triangle found = {{&scaled->at[i], &scaled->at[j], &scaled->at[k]}, false};
+                if (!is_delaunay(scaled, found.corners)) {
+                    continue;
+                }
+                BLWI_ASSERT(scaled->triangle_count < BLWI_MAX_BLEND_CELLS);
+                scaled->triangles[scaled->triangle_count++] = found;
+                if (!is_sliver(found.corners)) {
                     is_used[i] = is_used[j] = is_used[k] = true;
                 }
             }
@@ -143,8 +153,91 @@ static blw_result add_triangles(blw_blend_space* space, const blwi_blend_points*
     return BLW_OK;
 }
 
+/* The triangle that is left on the left of the way from `from` to `to`, and its third corner. NULL if there is none. */
+static triangle* triangle_beside(plane* scaled, const vertex* from, const vertex* to, const vertex** third) {
+    for (triangle* one = scaled->triangles; one < scaled->triangles + scaled->triangle_count; one++) {
+        for (size_t i = 0; !one->is_dropped && i < 3; i++) {
+            const vertex* a = one->corners[(i + 1) % 3];
+            const vertex* b = one->corners[(i + 2) % 3];
+            if (((a == from && b == to) || (a == to && b == from)) && side_of(from, to, one->corners[i]) > 0) {
+                *third = one->corners[i];
+                return one;
+            }
+        }
+    }
+    return NULL;
+}
+
+/* Drops a sliver whose long side this is, if there are triangles behind it, and gives its third corner. Or NULL. */
+static const vertex* drop_sliver(plane* scaled, const vertex* from, const vertex* to) {
+    const vertex* middle = NULL;
+    const vertex* behind = NULL;
+    triangle* outer = triangle_beside(scaled, from, to, &middle);
+    if (outer == NULL || !is_sliver(outer->corners) || distance(from, middle) > distance(from, to) ||
+        distance(middle, to) > distance(from, to) || triangle_beside(scaled, from, middle, &behind) == NULL ||
+        triangle_beside(scaled, middle, to, &behind) == NULL) {
+        return NULL;
+    }
+    outer->is_dropped = true;
+    return middle;
+}
+
+static void add_dent(blw_blend_space* space, const blwi_blend_edge* edge, const vertex* from, const vertex* to) {
+    const double along = (to->x - from->x) * edge->direction[0] + (to->y - from->y) * edge->direction[1];
+    const double inwards = (to->y - from->y) * edge->direction[0] - (to->x - from->x) * edge->direction[1];
+    BLWI_ASSERT(space->cells.dent_count < BLW_BLEND_SPACE_MAX_POINTS && along > 0.0);
+    space->dent_memory[space->cells.dent_count++] =
+        (blwi_blend_dent){{{(float)from->x, (float)from->y}, {edge->direction[0], edge->direction[1]}, (float)along},
+                          blwi_narrow(inwards / along)};
+}
+
+/* The next point on the way from `from` to `to`. */
+static const vertex* next_towards(const plane* scaled, const vertex* from, const vertex* to) {
+    const vertex* next = to;
+    for (const vertex* other = scaled->at; other < scaled->at + scaled->count; other++) {
+        const bool is_between = side_of(from, to, other) == 0 && distance(other, to) < distance(from, to);
+        next = is_between && distance(from, other) < distance(from, next) ? other : next;
+    }
+    return next;
+}
+
+/* Peels the slivers off a triangle's side that lies on an edge of the hull. */
+static void peel(blw_blend_space* space, plane* scaled, const blwi_blend_edge* edge, const vertex* from,
+                 const vertex* to) {
+    const vertex* ahead[BLW_BLEND_SPACE_MAX_POINTS] = {to};
+    size_t count = 1;
+    bool has_dent = false;
+    while (count > 0) {
+        const vertex* middle = drop_sliver(scaled, from, ahead[count - 1]);
+        if (middle != NULL) {
+            ahead[count++] = middle;
+            has_dent = true;
+            continue;
+        }
+        if (has_dent) {
+            add_dent(space, edge, from, ahead[count - 1]);
+        }
+        from = ahead[--count];
+    }
+}
+
+static void add_edge(blw_blend_space* space, plane* scaled, const vertex* from, const vertex* to) {
+    const double length = distance(from, to);
+    const blwi_blend_edge edge = {{(float)from->x, (float)from->y},
+                                  {blwi_narrow((to->x - from->x) / length), blwi_narrow((to->y - from->y) / length)},
+                                  (float)length};
+    BLWI_ASSERT(space->cells.edge_count < scaled->count);
+    space->edge_memory[space->cells.edge_count++] = edge;
+
+    while (from != to) {
+        const vertex* next = next_towards(scaled, from, to);
+        peel(space, scaled, &edge, from, next);
+        from = next;
+    }
+}
+
 /* By gift wrapping (Jarvis, 1973), anticlockwise from the lowest of the leftmost points. */
-static void add_hull(blw_blend_space* space, const plane* scaled) {
+static void add_hull(blw_blend_space* space, plane* scaled) {
     const vertex* first = scaled->at;
     for (const vertex* other = first; other < scaled->at + scaled->count; other++) {
         first = other->grid_x == first->grid_x && other->grid_y < first->grid_y ? other : first;
@@ -156,12 +249,7 @@ static void add_hull(blw_blend_space* space, const plane* scaled) {
             const int64_t side = side_of(from, to, other);
             to = side < 0 || (side == 0 && distance(from, other) > distance(from, to)) ? other : to;
         }
-        const double length = distance(from, to);
-        BLWI_ASSERT(space->cells.edge_count < scaled->count);
-        space->edge_memory[space->cells.edge_count++] =
-            (blwi_blend_edge){{(float)from->x, (float)from->y},
-                              {blwi_narrow((to->x - from->x) / length), blwi_narrow((to->y - from->y) / length)},
-                              (float)length};
+        add_edge(space, scaled, from, to);
         from = to;
     } while (from != first);
 }
@@ -176,7 +264,8 @@ static void add_segments(blw_blend_space* space, const plane* scaled) {
 }
 
 blw_result blwi_blend_space_triangulate(blw_blend_space* space, const blwi_blend_points* points, blw_error* error) {
-    space->cells = (blwi_blend_cells){.cells = space->cell_memory, .edges = space->edge_memory};
+    space->cells =
+        (blwi_blend_cells){.cells = space->cell_memory, .edges = space->edge_memory, .dents = space->dent_memory};
     plane scaled = {.count = 0};
     scale_to_unit_square(points, &space->cells, &scaled);
     BLWI_TRY(check_distances(points, &scaled, error));
@@ -184,7 +273,12 @@ blw_result blwi_blend_space_triangulate(blw_blend_space* space, const blwi_blend
         add_segments(space, &scaled);
         return BLW_OK;
     }
-    BLWI_TRY(add_triangles(space, points, &scaled, error));
+    BLWI_TRY(find_triangles(points, &scaled, error));
     add_hull(space, &scaled);
+    for (size_t i = 0; i < scaled.triangle_count; i++) {
+        if (!scaled.triangles[i].is_dropped) {
+            add_triangle(space, &scaled, scaled.triangles[i].corners);
+        }
+    }
     return BLW_OK;
 }
