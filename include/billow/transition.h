@@ -26,7 +26,8 @@ struct blw_transition {
 };
 
 typedef struct blw_transition_desc {
-    /* The layers as they were before the change: over a copy of the characters' old state, with the same indices. */
+    /* The layers as they were before the change: over a copy of the characters' old state, with the same indices.
+     * NULL is the rest pose. */
     const blw_layer* from;
     size_t from_count;
 
@@ -44,7 +45,8 @@ BLW_API size_t blw_transition_scratch_size(const blw_skeleton* skeleton, size_t 
 
 /* Starts a transition at crowd->now for each character of the range, to the crowd's layers. It starts from what the
  * character would have shown: the desc's layers, with any transition that is under way. The crowd's IK has no part
- * in it. This costs about as much as posing those characters six times.
+ * in it. A character that the range lists twice is an error. This costs about as much as posing those characters six
+ * times.
  *
  * Each joint keeps its velocity, and so does the root motion. Clips and fades move at their present speeds, and so
  * does `elapsed` at that of its batch. Weights, samples and layers of poses count as still. Once the duration is over,

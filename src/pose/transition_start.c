@@ -8,6 +8,8 @@
 #include "pose/root_motion.h"
 #include "pose/transition.h"
 
+#include <string.h>
+
 /* A step is short beside the time between keys, and long enough to stand out from a float's rounding. */
 enum {
     STEPS_A_SECOND = 2000,
@@ -113,8 +115,40 @@ static void start_group(blwi_mixer* mixer, const blw_crowd* source, const blw_cr
     }
 }
 
+/* Marks the record of the range's character, or takes the mark off, and gives whether it had one. The mark is the sign
+ * of a unit, which is otherwise never negative. */
+static bool swap_mark(const blw_crowd* crowd, size_t done, bool mark) {
+    float* unit = &blwi_transition_of(crowd, blwi_crowd_character(crowd, crowd->first + done))->units[0][0];
+    uint32_t old;
+    memcpy(&old, unit, sizeof old);
+    const uint32_t bits = (old & INT32_MAX) | (uint32_t)mark << 31;
+    memcpy(unit, &bits, sizeof bits);
+    return old >> 31 != 0;
+}
+
+static void clear_marks(const blw_crowd* crowd) {
+    for (size_t done = 0; done < crowd->count; done++) {
+        (void)swap_mark(crowd, done, false);
+    }
+}
+
+/* A second start would add the same offset again, and the character would jump. */
+static blw_result check_listed_once(const blw_crowd* crowd, blw_error* error) {
+    clear_marks(crowd);
+    size_t done = 0;
+    while (done < crowd->count && !swap_mark(crowd, done, true)) {
+        done++;
+    }
+    clear_marks(crowd);
+    BLWI_REQUIRE(done == crowd->count, error,
+                 "crowd.indices[%zu] lists character %zu again: copy and list it only at its first change",
+                 crowd->first + done, blwi_crowd_character(crowd, crowd->first + done));
+    return BLW_OK;
+}
+
 static blw_result check_desc(const blw_crowd* crowd, const blw_transition_desc* desc, blw_error* error) {
     BLWI_REQUIRE(desc != NULL, error, "desc is NULL");
+    BLWI_REQUIRE(desc->from == NULL || desc->from_count > 0, error, "from is given, but from_count is 0");
     BLWI_TRY(blwi_transitions_check(crowd, true, error));
     const size_t most_layers = crowd->layer_count > desc->from_count ? crowd->layer_count : desc->from_count;
     const size_t needed = blw_transition_scratch_size(crowd->skeleton, most_layers);
@@ -136,6 +170,7 @@ blw_result blw_crowd_start_transitions(const blw_crowd* crowd, const blw_transit
     source.layers = desc->from;
     source.layer_count = desc->from_count;
     BLWI_TRY_IN(blwi_crowd_check(&source, error), error, "from");
+    BLWI_TRY(crowd->indices != NULL ? check_listed_once(crowd, error) : BLW_OK);
     blw_crowd target = *crowd;
     target.transitions = NULL;
 

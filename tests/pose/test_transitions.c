@@ -453,6 +453,12 @@ TEST(mistakes_are_named_and_change_nothing) {
     crowd.indices = &(const uint32_t){1};
     crowd.entity_count = 1;
     assert_fails(blw_crowd_start_transitions(&crowd, &desc, &error), error, BLW_ERROR_ARGUMENT, "indices[0] is 1");
+    crowd.indices = (const uint32_t[]){0, 0};
+    crowd.count = 2;
+    assert_fails(blw_crowd_start_transitions(&crowd, &desc, &error), error, BLW_ERROR_ARGUMENT,
+                 "indices[1] lists character 0 again");
+    assert_fails(blw_crowd_start_transitions(&good, &(blw_transition_desc){.from = &layer}, &error), error,
+                 BLW_ERROR_ARGUMENT, "from_count is 0");
     assert_memory_equal(self.record, (uint64_t[RECORD_WORDS]){0}, sizeof self.record);
     rig_free(&made.character);
 }
