@@ -9,8 +9,9 @@ enum {
     SLICES = 32
 };
 
-/* Follows the largest change in a weight along a line down to a stretch of about 1e-6, and gives that change. */
-static double sharpest_change(const blw_blend_space* space, const double from[2], const double to[2]) {
+/* Follows the largest change in a weight along a line down to a stretch of about 1e-6, and gives that change. The
+ * second space is the first on the scalar backend. */
+static double sharpest_change(blw_blend_space* const spaces[2], const double from[2], const double to[2]) {
     double start = 0;
     double slice = 1;
     double largest = 0;
@@ -22,11 +23,15 @@ static double sharpest_change(const blw_blend_space* space, const double from[2]
                 parameters[i][axis] = (float)(from[axis] + (to[axis] - from[axis]) * (start + slice * i));
             }
         }
-        blw_blend_state states[SLICES + 1];
-        memset(states, 0, sizeof states);
-        const blw_blend_batch batch = {.count = SLICES + 1, .parameters = parameters[0], .states = states};
-        blw_error error;
-        assert_ok(blw_blend_space_update(space, &batch, &error), error);
+        blw_blend_state both[2][SLICES + 1];
+        memset(both, 0, sizeof both);
+        for (size_t i = 0; i < 2; i++) {
+            const blw_blend_batch batch = {.count = SLICES + 1, .parameters = parameters[0], .states = both[i]};
+            blw_error error;
+            assert_ok(blw_blend_space_update(spaces[i], &batch, &error), error);
+        }
+        assert_memory_equal(both[0], both[1], sizeof both[0]);
+        const blw_blend_state* states = both[0];
         int sharpest = 0;
         largest = 0;
         for (int i = 0; i < SLICES; i++) {
@@ -62,18 +67,21 @@ TEST(no_weight_jumps_along_a_rim_that_is_nearly_straight) {
             points[i].y = (float)(i >> 2) + random_float(&random, -most, most);
         }
         const blw_blend_space_desc desc = {character.clips, .dimensions = 2, .points = points, .point_count = POINTS};
-        blw_blend_space* space = NULL;
+        blw_blend_space* spaces[2];
         blw_error error;
-        assert_ok(blw_blend_space_create(NULL, &desc, &space, &error), error);
+        assert_ok(blw_blend_space_create(NULL, &desc, &spaces[0], &error), error);
+        assert_ok(blw_blend_space_create(&(blw_context){.backend = BLW_BACKEND_SCALAR}, &desc, &spaces[1], &error),
+                  error);
         for (size_t line = 0; line < 8; line++) {
             double ends[2][2];
             for (size_t end = 0; end < 2; end++) {
                 ends[end][line % 2] = end == 0 ? -0.1 : 3.1;
                 ends[end][1 - line % 2] = (line % 4 < 2 ? 0.0 : 3.0) + random_float(&random, -2 * most, 2 * most);
             }
-            assert_near(sharpest_change(space, ends[0], ends[1]), 0, 1e-3);
+            assert_near(sharpest_change(spaces, ends[0], ends[1]), 0, 1e-3);
         }
-        blw_blend_space_destroy(space);
+        blw_blend_space_destroy(spaces[0]);
+        blw_blend_space_destroy(spaces[1]);
     }
     rig_free(&character);
 }

@@ -6,7 +6,8 @@
 #include "simd/pose/blend_space.h"
 
 enum {
-    /* A triangulation of n points has fewer than 2n triangles. */
+    /* A triangulation of n points has fewer than 2n triangles and sides of its hull together. That bounds the dents
+     * too. */
     BLWI_MAX_BLEND_CELLS = 2 * BLW_BLEND_SPACE_MAX_POINTS,
     BLWI_MAX_BLEND_STEPS = 256
 };
@@ -30,7 +31,7 @@ struct blw_blend_space {
     blwi_blend_cells cells;
     blwi_blend_cell cell_memory[BLWI_MAX_BLEND_CELLS];
     blwi_blend_edge edge_memory[BLW_BLEND_SPACE_MAX_POINTS];
-    blwi_blend_dent dent_memory[BLW_BLEND_SPACE_MAX_POINTS];
+    blwi_blend_dent dent_memory[BLWI_MAX_BLEND_CELLS];
 
     blwi_blend_period period;
     double* marker_rows;

@@ -185,7 +185,7 @@ static const vertex* drop_sliver(plane* scaled, const vertex* from, const vertex
 static void add_dent(blw_blend_space* space, const blwi_blend_edge* edge, const vertex* from, const vertex* to) {
     const double along = (to->x - from->x) * edge->direction[0] + (to->y - from->y) * edge->direction[1];
     const double inwards = (to->y - from->y) * edge->direction[0] - (to->x - from->x) * edge->direction[1];
-    BLWI_ASSERT(space->cells.dent_count < BLW_BLEND_SPACE_MAX_POINTS && along > 0.0);
+    BLWI_ASSERT(space->cells.dent_count < BLWI_MAX_BLEND_CELLS && along > 0.0);
     space->dent_memory[space->cells.dent_count++] =
         (blwi_blend_dent){{{(float)from->x, (float)from->y}, {edge->direction[0], edge->direction[1]}, (float)along},
                           blwi_narrow(inwards / along)};
