@@ -80,6 +80,10 @@ static bool has_sound_values(const blwi_tween_channel* channel) {
                    ((is_int && channel->relative) ||
                     is_within(channel->swing.floats[k], channel->relative ? limit : BLWI_CHANNEL_LIMIT));
     }
+    if (is_rotation && channel->relative) {
+        const float* turn = channel->swing.floats;
+        is_sound = is_sound && fabsf(turn[0]) + fabsf(turn[1]) + fabsf(turn[2]) + fabsf(turn[3]) > 0.5f;
+    }
     if (channel->additive) {
         return is_sound && !is_int && !is_rotation && !channel->relative && is_within(amount, FLT_MAX);
     }
