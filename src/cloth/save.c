@@ -39,6 +39,9 @@ typedef struct stored_instance {
 
 _Static_assert(sizeof(stored_instance) == 212 && PATH_ROWS == 6 && ANIMATED_ROWS == 9 && COLLIDER_ROWS == 16,
                "version 1 of the section has these sizes");
+_Static_assert(BLWI_CLOTH_SCATTERED == 2 && BLWI_CLOTH_PLANE == 2 && BLWI_CLOTH_APPEARS == 3 &&
+                   BLWI_CLOTH_ESCAPED == 15,
+               "a save has these numbers");
 
 /* Where the parts of a block's state begin, in rows of lanes. Memory has gaps between them, and a file has none. */
 typedef struct block_rows {

@@ -45,6 +45,7 @@ typedef struct blwi_stored_future {
 _Static_assert(sizeof(blwi_stored_task) == 40 && sizeof(blwi_stored_future) == 16 &&
                    sizeof(blwi_stored_outcome) == 16 && sizeof(blwi_stored_stack_frame) == 16,
                "the stored sizes");
+_Static_assert(BLWI_END_BLOCK == 3 && BLWI_WAIT_FUTURE == 4, "a save has these numbers");
 
 /* What a save has of each extension. */
 typedef enum blwi_stored_extension {

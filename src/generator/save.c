@@ -10,6 +10,8 @@ typedef struct stored_node {
     uint32_t point;
 } stored_node;
 
+_Static_assert(BLWI_PART_STORE == 9 && BLWI_GENERATOR_FAILED == 3, "a save has these numbers");
+
 static const blwi_symbol_kind generator_symbol = {"a generator", "blw_save_add_generator"};
 static const blwi_symbol_kind body_symbol = {"a generator's body", "blw_save_name_generator_body"};
 

@@ -35,7 +35,8 @@ typedef struct stored_force {
     uint32_t slot, particle, hashed_size, has_started;
 } stored_force;
 
-_Static_assert(sizeof(stored_settings) == 32 && sizeof(stored_particle) == 96 && sizeof(stored_force) == 24,
+_Static_assert(sizeof(stored_settings) == 32 && sizeof(stored_particle) == 96 && sizeof(stored_force) == 24 &&
+                   sizeof(blwi_verlet_controller) == 88,
                "version 1 of the section has these sizes");
 
 static const blwi_symbol_kind system_symbol = {"a spring system", "blw_save_add_verlet"};
