@@ -39,7 +39,7 @@ typedef struct blw_player_run {
     const uint64_t* ids;
     size_t count;
     uint64_t revision; /* While it is the same, so are the ids at each address. */
-    bool* ended; /* One for each id, all false. Set those that have finished or stopped, and the driver drops them. */
+    bool* ended;       /* One for each id, all false. Set those that you advance to their end, to have them dropped. */
 } blw_player_run;
 
 struct blw_player_type {

@@ -157,7 +157,7 @@ BLW_API bool blw_task_is_live(const blw_scheduler* scheduler, blw_task task);
 /* A live coroutine's frame number: 0 until the end of its first step, then one more each step. */
 BLW_API uint64_t blw_task_frame(const blw_scheduler* scheduler, blw_task task);
 
-/* A live coroutine's state, to read or write. Its address is good until the coroutine ends, or a restore. */
+/* A live coroutine's state, to read or write. Its address is good until the coroutine ends, a restore or an import. */
 BLW_API void* blw_task_state(blw_scheduler* scheduler, blw_task task);
 
 /* Rollback covers the time, every handle, every stack of bodies with its states, and playback. What a state points to
