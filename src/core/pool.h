@@ -86,6 +86,14 @@ static inline bool blwi_pool_is_taken(const blwi_pool* pool, uint32_t slot) {
     return slot < pool->touched && (pool->slots[slot].generation & 1U) != 0;
 }
 
+/* Moves `slot` on to the first taken one, which may be itself. False if there is none. */
+static inline bool blwi_pool_seek(const blwi_pool* pool, uint32_t* slot) {
+    while (!blwi_pool_is_taken(pool, *slot) && *slot != BLW_NONE) {
+        *slot = blwi_pool_next(pool, *slot + 1);
+    }
+    return *slot != BLW_NONE;
+}
+
 static inline uint64_t blwi_pool_handle(const blwi_pool* pool, uint32_t slot) {
     return (uint64_t)pool->slots[slot].generation << 32 | slot;
 }

@@ -132,13 +132,13 @@ static bool is_unowned_root(const blw_tween_pool* pool, uint32_t slot) {
 }
 
 static size_t end_unowned(blw_tween_pool* pool, ending* end) {
-    for (uint32_t slot = 0; blwi_seek_taken(&pool->handles, &slot); slot++) {
+    for (uint32_t slot = 0; blwi_pool_seek(&pool->handles, &slot); slot++) {
         if (is_unowned_root(pool, slot)) {
             pool->tweens[slot].marked = true;
         }
     }
     size_t count = 0;
-    for (uint32_t slot = 0; blwi_seek_taken(&pool->handles, &slot); slot++) {
+    for (uint32_t slot = 0; blwi_pool_seek(&pool->handles, &slot); slot++) {
         if (!pool->doomed && is_unowned_root(pool, slot) && pool->tweens[slot].marked) {
             pool->tweens[slot].marked = false;
             count += end(pool, slot);

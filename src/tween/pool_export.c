@@ -195,7 +195,7 @@ static blw_result write_pool(blwi_exporter* exporter, blw_error* error) {
     exporting job = {.exporter = exporter, .pool = pool, .error = error};
     blwi_export_pool(exporter, handles);
     BLWI_TRY(write_layers(&job));
-    for (uint32_t slot = 0; blwi_seek_taken(handles, &slot); slot++) {
+    for (uint32_t slot = 0; blwi_pool_seek(handles, &slot); slot++) {
         blwi_prefetch_slots(pool, slot);
         const blwi_tween_extras* extras = blwi_tween_extras_of(pool, slot);
         if (pool->tweens[slot].parent != BLW_NONE || (extras->owner != 0 && !extras->heads_owner)) {

@@ -6,15 +6,15 @@
 
 void blwi_tween_pool_clear(blw_tween_pool* pool) {
     blwi_remains_clear_all(pool);
-    for (uint32_t i = 0; blwi_seek_taken(&pool->channel_slots, &i); i++) {
+    for (uint32_t i = 0; blwi_pool_seek(&pool->channel_slots, &i); i++) {
         if (pool->channels[i].claimed) {
             blwi_index_forget(&pool->claims, blwi_site_hash(&pool->channels[i].site));
         }
     }
-    for (uint32_t i = 0; blwi_seek_taken(&pool->layer_slots, &i); i++) {
+    for (uint32_t i = 0; blwi_pool_seek(&pool->layer_slots, &i); i++) {
         blwi_index_forget(&pool->layer_index, blwi_site_hash(&pool->layers[i].site));
     }
-    for (uint32_t i = 0; blwi_seek_taken(&pool->handles, &i); i++) {
+    for (uint32_t i = 0; blwi_pool_seek(&pool->handles, &i); i++) {
         if (blwi_tween_extras_of(pool, i)->heads_owner) {
             blwi_index_forget(&pool->owners, blwi_owner_hash(pool->extras[i].owner));
         }
@@ -29,7 +29,7 @@ void blwi_tween_pool_clear(blw_tween_pool* pool) {
 /* The rows of the taken slots alone, a run at a time. */
 static void walk_taken(blwi_snapshot* snapshot, blwi_pool* slots, void* rows, size_t row_size) {
     blwi_pool_walk(snapshot, slots);
-    for (uint32_t first = 0; blwi_seek_taken(slots, &first);) {
+    for (uint32_t first = 0; blwi_pool_seek(slots, &first);) {
         uint32_t end = first + 1;
         while (blwi_pool_is_taken(slots, end)) {
             end++;
@@ -99,7 +99,7 @@ static void walk(blwi_snapshot* snapshot, void* object) {
     }
     walk_taken(snapshot, &pool->handles, pool->tweens, sizeof *pool->tweens);
     uint32_t root_count = 0;
-    for (uint32_t slot = 0; blwi_seek_taken(&pool->handles, &slot); slot++) {
+    for (uint32_t slot = 0; blwi_pool_seek(&pool->handles, &slot); slot++) {
         const blwi_tween* tween = &pool->tweens[slot];
         blwi_prefetch_slots(pool, slot);
         if (tween->has_item) {
@@ -221,7 +221,7 @@ static uint64_t hash_tween(uint64_t seed, const blw_tween_pool* pool, uint32_t s
 
 uint64_t blw_tween_pool_hash(const blw_tween_pool* pool) {
     uint64_t hash = blwi_pool_hash(0, &pool->handles);
-    for (uint32_t i = 0; blwi_seek_taken(&pool->handles, &i); i++) {
+    for (uint32_t i = 0; blwi_pool_seek(&pool->handles, &i); i++) {
         blwi_prefetch_slots(pool, i);
         hash = hash_tween(hash, pool, i);
     }

@@ -265,14 +265,6 @@ static inline void blwi_tween_call(blw_tween_pool* pool, blw_tween_callback* cal
     pool->callbacks_running--;
 }
 
-/* Moves on to the first taken slot from this one. False if there is none. */
-static inline bool blwi_seek_taken(const blwi_pool* slots, uint32_t* slot) {
-    while (!blwi_pool_is_taken(slots, *slot) && *slot != BLW_NONE) {
-        *slot = blwi_pool_next(slots, *slot + 1);
-    }
-    return *slot != BLW_NONE;
-}
-
 /* Forgets the free slots that a burst has left, so that snapshots shrink again. */
 static inline void blwi_tween_give_back_slot(blwi_pool* slots, uint32_t slot) {
     blwi_pool_give_back(slots, slot);

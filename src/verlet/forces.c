@@ -8,13 +8,13 @@ static uint32_t index_hash_of(const blw_verlet* verlet, uint32_t slot) {
 }
 
 void blwi_verlet_index_forces(blw_verlet* verlet) {
-    for (uint32_t slot = 0; blwi_verlet_seek_taken(&verlet->force_pool, &slot); slot++) {
+    for (uint32_t slot = 0; blwi_pool_seek(&verlet->force_pool, &slot); slot++) {
         blwi_index_insert(&verlet->force_index, index_hash_of(verlet, slot), slot);
     }
 }
 
 void blwi_verlet_clear_force_index(blw_verlet* verlet) {
-    for (uint32_t slot = 0; blwi_verlet_seek_taken(&verlet->force_pool, &slot); slot++) {
+    for (uint32_t slot = 0; blwi_pool_seek(&verlet->force_pool, &slot); slot++) {
         blwi_index_forget(&verlet->force_index, index_hash_of(verlet, slot));
     }
 }
@@ -185,7 +185,7 @@ static void run_force(blw_verlet* verlet, uint32_t slot) {
 
 void blwi_verlet_run_forces(blw_verlet* verlet) {
     BLWI_ASSERT(verlet->phase == BLWI_VERLET_IN_CALLBACK);
-    for (uint32_t slot = 0; blwi_verlet_seek_taken(&verlet->force_pool, &slot); slot++) {
+    for (uint32_t slot = 0; blwi_pool_seek(&verlet->force_pool, &slot); slot++) {
         if (verlet->forces.items[slot].function != NULL) {
             run_force(verlet, slot);
         }

@@ -150,7 +150,7 @@ static float control_axis(blwi_verlet_controller* controller, int axis, float po
 
 void blwi_verlet_run_grabs(blw_verlet* verlet) {
     const double step = blw_to_seconds(verlet->settings.step);
-    for (uint32_t slot = 0; blwi_verlet_seek_taken(&verlet->grab_pool, &slot); slot++) {
+    for (uint32_t slot = 0; blwi_pool_seek(&verlet->grab_pool, &slot); slot++) {
         blwi_verlet_controller* controller = &verlet->controllers.items[slot];
         if (controller->has_started) {
             const blw_vec3 at = blwi_verlet_position(verlet, controller->particle);

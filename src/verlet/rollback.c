@@ -122,7 +122,7 @@ static uint64_t hash_particles(uint64_t hash, const blw_verlet* verlet) {
 
 static uint64_t hash_forces(uint64_t hash, const blw_verlet* verlet) {
     hash = blwi_pool_hash(hash, &verlet->force_pool);
-    for (uint32_t slot = 0; blwi_verlet_seek_taken(&verlet->force_pool, &slot); slot++) {
+    for (uint32_t slot = 0; blwi_pool_seek(&verlet->force_pool, &slot); slot++) {
         const blwi_verlet_force* force = &verlet->forces.items[slot];
         hash = blw_hash(hash, force, offsetof(blwi_verlet_force, function));
         hash = blw_hash(hash, blwi_verlet_force_state(verlet, slot), force->hashed_size);
@@ -132,7 +132,7 @@ static uint64_t hash_forces(uint64_t hash, const blw_verlet* verlet) {
 
 static uint64_t hash_grabs(uint64_t hash, const blw_verlet* verlet) {
     hash = blwi_pool_hash(hash, &verlet->grab_pool);
-    for (uint32_t slot = 0; blwi_verlet_seek_taken(&verlet->grab_pool, &slot); slot++) {
+    for (uint32_t slot = 0; blwi_pool_seek(&verlet->grab_pool, &slot); slot++) {
         hash = blw_hash(hash, &verlet->controllers.items[slot], sizeof(blwi_verlet_controller));
     }
     return hash;

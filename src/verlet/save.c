@@ -117,7 +117,7 @@ static blw_result write_system(blwi_exporter* exporter, blw_error* error) {
     write_particles(exporter->writer, verlet);
     BLWI_TRY(write_forces(exporter, verlet, error));
     blwi_export_pool(exporter, &verlet->grab_pool);
-    for (uint32_t slot = 0; blwi_verlet_seek_taken(&verlet->grab_pool, &slot); slot++) {
+    for (uint32_t slot = 0; blwi_pool_seek(&verlet->grab_pool, &slot); slot++) {
         blwi_write_array(exporter->writer, &verlet->controllers.items[slot], 1, sizeof(blwi_verlet_controller));
     }
     return BLW_OK;
@@ -248,7 +248,7 @@ static blw_result read_forces(blwi_importer* importer, blw_verlet* verlet, blw_e
     importer->job = verlet;
     BLWI_TRY(blwi_import_pool(importer, pool, error));
     verlet->first_bulk_force = BLW_NONE;
-    for (uint32_t slot = 0; blwi_verlet_seek_taken(pool, &slot); slot++) {
+    for (uint32_t slot = 0; blwi_pool_seek(pool, &slot); slot++) {
         verlet->forces.items[slot].previous = BLW_NONE;
     }
     for (uint32_t i = 0; i < pool->live; i++) {
@@ -276,7 +276,7 @@ static blw_result read_grabs(blwi_importer* importer, blw_verlet* verlet, blw_er
         return BLWI_FAIL_MEMORY(error, "the grabs");
     }
     BLWI_TRY(blwi_import_pool(importer, &verlet->grab_pool, error));
-    for (uint32_t slot = 0; blwi_verlet_seek_taken(&verlet->grab_pool, &slot); slot++) {
+    for (uint32_t slot = 0; blwi_pool_seek(&verlet->grab_pool, &slot); slot++) {
         blwi_verlet_controller* controller = &verlet->controllers.items[slot];
         blwi_read_array(&importer->reader, controller, 1, sizeof *controller);
         BLWI_READ_REQUIRE(&importer->reader, is_controller(controller, verlet->count), error, "a grab is wrong");

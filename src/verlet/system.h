@@ -123,15 +123,6 @@ void blwi_verlet_run_forces(blw_verlet* verlet);
 void blwi_verlet_run_bulk_forces(blw_verlet* verlet);
 void blwi_verlet_run_grabs(blw_verlet* verlet);
 
-/* Moves `slot` on to the first taken one, which may be itself. False if there is none. */
-static inline bool blwi_verlet_seek_taken(const blwi_pool* pool, uint32_t* slot) {
-    BLWI_ASSERT(pool->keeps_free_list);
-    if (!blwi_pool_is_taken(pool, *slot)) {
-        *slot = blwi_pool_next(pool, *slot);
-    }
-    return *slot != BLW_NONE;
-}
-
 /* The capacity that leaves a pool a free slot. */
 static inline uint32_t blwi_verlet_next_capacity(const blwi_pool* pool) {
     if (pool->live < pool->capacity) {
