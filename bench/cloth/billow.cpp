@@ -16,6 +16,7 @@ enum class Option {
     faded,     // A scale and a weight for each.
     scattered, // Their inputs and vertices are a random tenth of the host's arrays.
     uneven,    // Each step has another length.
+    spawning,  // A tenth are added anew in each frame, and are fitted to their colliders.
     flag       // Its row of pins is an upright pole.
 };
 
@@ -212,6 +213,9 @@ public:
 
     void step(size_t frame) override {
         const size_t first = frame % cape::period;
+        for (size_t i = frame % crowd_for_each; option_ == Option::spawning && i < elements_; i += crowd_for_each) {
+            place(i, {poses_[first + i].position, poses_[first + i].rotation});
+        }
         blw_cloth_output output{};
         output.positions = &vertices_[0].position;
         output.normals = &vertices_[0].normal;
@@ -295,6 +299,7 @@ void add_entries() {
     for (const Variant& workload :
          {variant(capes, "cloth/limits", few, Option::limits), variant(capes, "cloth/edges", few, Option::edges),
           variant(capes, "cloth/faded", few, Option::faded), variant(capes, "cloth/uneven", few, Option::uneven),
+          variant(capes, "cloth/spawning", few, Option::spawning),
           variant(capes, "cloth/scattered", tenth, Option::scattered)}) {
         add_workload<Capes>(workload, {workload.instances});
     }
