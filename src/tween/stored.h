@@ -1,5 +1,5 @@
-/* A pool's section of a save, as docs/save-format.md describes it. It has what each tween means. Chains, rows, lanes, heaps
- * and indices follow from that, and an import makes them anew. These numbers and layouts never change. */
+/* A pool's section of a save, as docs/save-format.md describes it. It has what each tween means. Chains, rows, lanes,
+ * heaps and indices follow from that, and an import makes them anew. These numbers and layouts never change. */
 #ifndef BLWI_TWEEN_STORED_H
 #define BLWI_TWEEN_STORED_H
 
