@@ -36,7 +36,8 @@ BLW_API void blw_save_table_destroy(blw_save_table* table);
 
 /* Writes all that was added, and sets `size` to the file's. With a NULL buffer it only measures. Fails with
  * BLW_ERROR_FULL, and still sets `size`, if the capacity is too small, and with BLW_ERROR_NOT_FOUND if the state refers
- * to something unnamed. Neither call is allowed inside a step or a callback of an object that was added. */
+ * to something unnamed. A failure may have written over the buffer, so keep your only save elsewhere. Neither call is
+ * allowed inside a step or a callback of an object that was added. */
 BLW_API blw_result blw_save_export(blw_save_table* table, void* buffer, size_t capacity, size_t* size,
                                    blw_error* error);
 

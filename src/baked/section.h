@@ -29,7 +29,8 @@ typedef blw_result blwi_write_sections(const void* source, blwi_file_writer* fil
 void blwi_section_begin(blwi_file_writer* file, const blwi_section_type* type, const char* name);
 void blwi_section_end(blwi_file_writer* file);
 
-/* As blw_baked_write, for `count` sections. */
+/* As blw_baked_write, for `count` sections, but in one pass. So a failure may leave a part of the file in the buffer.
+ */
 blw_result blwi_file_write(blwi_write_sections* write, const void* source, uint32_t count, void* buffer,
                            size_t capacity, size_t* size, blw_error* error);
 

@@ -42,31 +42,30 @@ static void write_header(unsigned char* bytes, size_t size, uint32_t count) {
     memcpy(bytes, &header, sizeof header);
 }
 
+static blw_result check_capacity(size_t needed, size_t capacity, blw_error* error) {
+    if (capacity < needed) {
+        return BLWI_FAIL(error, BLW_ERROR_FULL, "the file takes %zu bytes, and the buffer's capacity is %zu", needed,
+                         capacity);
+    }
+    return BLW_OK;
+}
+
 blw_result blwi_file_write(blwi_write_sections* write, const void* source, uint32_t count, void* buffer,
                            size_t capacity, size_t* size, blw_error* error) {
     BLWI_REQUIRE(size != NULL, error, "size is NULL");
     BLWI_REQUIRE(buffer != NULL || capacity == 0, error, "buffer is NULL, and its capacity is not 0");
     BLWI_TRY(blwi_check_byte_order(error));
-    blwi_file_writer file = begin_file((blwi_writer){0}, count);
+    blwi_file_writer file = begin_file((blwi_writer){.layout = {.block = buffer}, .limit = capacity}, count);
     BLWI_TRY(write(source, &file, error));
     const size_t needed = blwi_layout_size(&file.writer.layout);
     if (needed == SIZE_MAX) {
         return BLWI_FAIL(error, BLW_ERROR_LIMIT, "the file would not fit in memory");
     }
     *size = needed;
-    if (buffer == NULL) {
-        return BLW_OK;
+    if (buffer != NULL) {
+        BLWI_TRY(check_capacity(needed, capacity, error));
+        write_header(buffer, needed, count);
     }
-    if (capacity < needed) {
-        return BLWI_FAIL(error, BLW_ERROR_FULL, "the file takes %zu bytes, and the buffer's capacity is %zu", needed,
-                         capacity);
-    }
-    file = begin_file((blwi_writer){.layout = {.block = buffer}, .limit = needed}, count);
-    BLWI_TRY(write(source, &file, error));
-    if (file.writer.layout.used != needed) {
-        return BLWI_FAIL(error, BLW_ERROR_STATE, "what is being written changed after it was measured");
-    }
-    write_header(buffer, needed, count);
     return BLW_OK;
 }
 
@@ -98,6 +97,11 @@ blw_result blw_baked_write(const blw_baked_item* items, size_t item_count, void*
                            blw_error* error) {
     BLWI_REQUIRE(items != NULL || item_count == 0, error, "items is NULL");
     BLWI_REQUIRE(item_count < BLW_NONE, error, "item_count is %zu, and must be under 2^32 - 1", item_count);
-    return blwi_file_write(write_items, &(item_list){items, item_count}, (uint32_t)item_count, buffer, capacity, size,
-                           error);
+    const item_list list = {items, item_count};
+    /* It is measured first, so that a refusal leaves the buffer alone. */
+    if (buffer != NULL) {
+        BLWI_TRY(blwi_file_write(write_items, &list, (uint32_t)item_count, NULL, 0, size, error));
+        BLWI_TRY(check_capacity(*size, capacity, error));
+    }
+    return blwi_file_write(write_items, &list, (uint32_t)item_count, buffer, capacity, size, error);
 }

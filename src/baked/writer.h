@@ -1,5 +1,5 @@
-/* Writing a section. Its owner has one function that writes each field in turn, which runs twice: to measure, and then
- * into the file. Nothing is aligned or padded, so all platforms write alike. */
+/* Writing a section. Its owner has one function that writes each field in turn, which serves both to measure it and
+ * to write it. Nothing is aligned or padded, so all platforms write alike. */
 #ifndef BLWI_BAKED_WRITER_H
 #define BLWI_BAKED_WRITER_H
 
@@ -10,13 +10,13 @@
 
 typedef struct blwi_writer {
     blwi_layout layout;
-    uint64_t limit; /* If not 0, nothing is written past it: a user's hook may give more than it was measured to. */
+    uint64_t limit; /* The bytes that the block has. Once they run out, the rest is only measured. */
 } blwi_writer;
 
 /* Room for the caller to fill wholly, at any alignment. NULL while measuring, so that filling can be skipped. */
 static inline void* blwi_write_room(blwi_writer* writer, size_t count, size_t size) {
     void* room = blwi_layout_take_aligned(&writer->layout, count, size, 1);
-    if (room != NULL && writer->limit != 0 && writer->layout.used > writer->limit) {
+    if (room != NULL && writer->layout.used > writer->limit) {
         room = writer->layout.block = NULL;
     }
     return room;

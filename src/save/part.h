@@ -49,7 +49,7 @@ typedef struct blwi_part_type {
     /* Refuses both an export and an import, as during the object's step. It runs before anything else. */
     blw_result (*check_idle)(const blwi_symbol* part, blw_error* error);
 
-    /* Runs twice, to measure and to write. */
+    /* Its writer may only be measuring, or may begin to at any field. */
     blw_result (*write)(blwi_exporter* exporter, blw_error* error);
 
     /* This snapshot is taken before the read, and restored if the import fails, after `discard`. */

@@ -249,6 +249,24 @@ TEST(a_load_that_fails_at_its_last_object_leaves_the_whole_game_to_play_on) {
     free(file.bytes);
 }
 
+TEST(an_export_stays_within_a_buffer_of_any_capacity_and_tells_the_size) {
+    game* g = new_game(NULL, 5);
+    const test_file file = test_export(g->table);
+    unsigned char* buffer = test_zeroed(file.size, 1);
+    unsigned char* zeros = test_zeroed(file.size, 1);
+    for (size_t capacity = 0; capacity < file.size; capacity++) {
+        size_t size = 0;
+        assert_fails(blw_save_export(g->table, buffer, capacity, &size, &error), error, BLW_ERROR_FULL, "capacity is");
+        assert_int_equal(size, file.size);
+        assert_int_equal(memcmp(buffer + capacity, zeros, size - capacity), 0);
+    }
+    assert_import_fails(g->table, (test_file){.bytes = buffer, .size = file.size}, BLW_ERROR_FORMAT, "not a baked");
+    free(zeros);
+    free(buffer);
+    destroy_game(g);
+    free(file.bytes);
+}
+
 TEST(an_awaited_tween_is_never_saved_or_loaded_without_its_pool) {
     game* g = new_game(NULL, 5);
     const test_file file = test_export(g->table);
@@ -277,6 +295,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_player_who_joins_at_any_frame_on_any_backend_comes_to_the_hosts_hash),
         cmocka_unit_test(a_load_that_fails_at_its_last_object_leaves_the_whole_game_to_play_on),
+        cmocka_unit_test(an_export_stays_within_a_buffer_of_any_capacity_and_tells_the_size),
         cmocka_unit_test(an_awaited_tween_is_never_saved_or_loaded_without_its_pool),
         cmocka_unit_test(memory_with_a_clip_player_in_it_needs_a_hook),
     };

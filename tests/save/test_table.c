@@ -172,29 +172,6 @@ TEST(cut_damaged_newer_and_foreign_bytes_are_refused) {
     blw_save_table_destroy(table);
 }
 
-/* It breaks the rule that a hook gives the same each time. */
-static bool store_more_each_time(blw_archive* archive, void* state, void* user) {
-    char filler[1024];
-    memset(filler, 1, sizeof filler);
-    (void)user;
-    blw_store(archive, filler, *(size_t*)state += 100);
-    return true;
-}
-
-TEST(an_export_stays_within_its_buffer) {
-    size_t stored = 0;
-    blw_save_table* table = blw_save_table_create(NULL);
-    blw_save_add_memory(table, "restless", &stored, sizeof stored, store_more_each_time);
-    unsigned char buffer[1024] = {0};
-    size_t size = 0;
-    blw_error error;
-    assert_fails(blw_save_export(table, buffer, 100, &size, &error), error, BLW_ERROR_FULL, "capacity is 100");
-    stored = 0;
-    assert_fails(blw_save_export(table, buffer, size, &size, &error), error, BLW_ERROR_STATE, "changed after");
-    assert_int_equal(buffer[size], 0);
-    blw_save_table_destroy(table);
-}
-
 static blw_result fill_and_export(const blw_context* context, void* user, blw_error* error) {
     blw_save_table* table = blw_save_table_create(context);
     for (int name = 'a'; name <= 'z'; name++) {
@@ -218,7 +195,6 @@ int main(void) {
         cmocka_unit_test(a_bad_table_is_reported_by_name),
         cmocka_unit_test(an_import_takes_every_object_or_none_and_may_leave_some_in_the_file),
         cmocka_unit_test(cut_damaged_newer_and_foreign_bytes_are_refused),
-        cmocka_unit_test(an_export_stays_within_its_buffer),
         cmocka_unit_test(a_table_reports_a_failed_allocation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

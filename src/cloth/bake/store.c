@@ -62,7 +62,7 @@ blw_result blwi_cloth_keep_section(blwi_cloth_bake* bake) {
     write_section(bake, &writer);
     shape->section_size = blwi_layout_size(&writer.layout);
     BLWI_CLOTH_NEED(bake, BLWI_CLOTH_KEEP(bake, shape->section, shape->section_size));
-    write_section(bake, &(blwi_writer){.layout = {.block = shape->section}});
+    write_section(bake, &(blwi_writer){.layout = {.block = shape->section}, .limit = shape->section_size});
     return BLW_OK;
 }
 
