@@ -114,7 +114,7 @@ stage_threads() {
 }
 
 # A kernel has one text for all tiers, so it is checked as scalar. The curves' kernels bring in each other tier's header.
-# The analyser follows a third of its usual paths in a function, which is what the time limit allows.
+# For the time limit, the analyser follows a third of its usual paths, and templates that nothing uses are not read.
 stage_tidy() {
     need_packages "${release_packages[@]}" clang-tidy-14 python3 jq
     local tree=build/check/tidy
@@ -122,7 +122,7 @@ stage_tidy() {
     jq 'map(select((.command | test("-DBLWI_BUILD_(V128|AVX)") | not) or (.file | test("/simd/curve/"))))' \
         $tree/all/compile_commands.json >$tree/compile_commands.json
     quietly run-clang-tidy-14 -p $tree -j "$CMAKE_BUILD_PARALLEL_LEVEL" -quiet \
-        -extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=75000}
+        -extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=75000,-fdelayed-template-parsing}
 }
 
 # Stages spend much of their time on one core, so a whole run has two lanes, which share no build tree.
