@@ -94,7 +94,7 @@ def main() -> int:
     if not options.report and not options.refill:
         parser.error("give --report or --refill")
     found = results.read(options.results)
-    manual.refill(options.refill, found.medians())
+    manual.refill(options.refill, found.fastest().medians())
     if options.report:
         write(Findings(found), options.report)
     return 0

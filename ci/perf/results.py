@@ -44,6 +44,12 @@ class Results:
     def errors(self) -> dict[str, str]:
         return {run["run_name"]: run["error_message"] for run in self.benchmarks if run.get("error_occurred")}
 
+    def fastest(self) -> "Results":
+        """Each benchmark's fastest repetition alone. A busy neighbour only ever adds time."""
+        timed = [run for run in self.benchmarks if "per_item" in run and run["run_type"] == "iteration"]
+        kept = {run["run_name"]: run for run in sorted(timed, key=lambda run: -float(run["per_item"]))}
+        return Results(self.context, list(kept.values()))
+
     def medians(self) -> dict[str, Result]:
         """By name, in the order in which the benchmarks were registered."""
         runs = defaultdict(list)

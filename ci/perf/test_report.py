@@ -39,6 +39,11 @@ class Reading(InAFolder):
         repetitions = [run("a/b/c/1", ns) for ns in (2, 90, 3)]
         self.assertAlmostEqual(Results({}, repetitions + aggregates).medians()["a/b/c/1"].item_ns, 3)
 
+    def test_the_fastest_repetition_is_kept_whole_and_no_aggregate_is(self):
+        runs = [run("a/b/c/1", 5, size=1), run("a/b/c/1", 2, size=7), run("a/b/d/1", 4), run("a/b/c/1", 3, size=1),
+                run("a/b/c/1", 1, run_type="aggregate", aggregate_name="stddev")]
+        self.assertCountEqual(Results({}, runs).fastest().benchmarks, runs[1:3])
+
     def test_threads_go_by_the_wall_clock(self):
         self.assertEqual(Results({}, [run("a/b/two/4/real_time", 1)]).medians()["a/b/two/4"].frame_ns, 7000)
 
