@@ -3,7 +3,6 @@
 # shellcheck source=ci/common.sh
 source "$(dirname "$0")/common.sh"
 
-clang_packages=(clang libclang-rt-14-dev)
 release_packages+=(libsdl2-dev libomp-14-dev) # So that the examples that need them are checked too.
 
 # Lists the project's files that match the patterns, each ended by a zero byte.
@@ -97,10 +96,9 @@ stage_fuzz() {
 
 # The release stage has gcc, so this one has clang: each compiler builds and runs every test once.
 stage_sanitize() {
-    need_packages "${release_packages[@]}" "${clang_packages[@]}"
-    CC=clang CXX=clang++ quietly cmake --preset sanitize -B build/check/sanitize -DBILLOW_WERROR=ON "$only_lines"
-    quietly cmake --build build/check/sanitize
-    ctest --test-dir build/check/sanitize --output-on-failure --no-tests=error
+    configure_sanitized
+    quietly cmake --build $sanitized
+    ctest --test-dir $sanitized --output-on-failure --no-tests=error
 }
 
 stage_threads() {

@@ -10,9 +10,9 @@ export CTEST_PARALLEL_LEVEL=$CMAKE_BUILD_PARALLEL_LEVEL
 core_packages=(build-essential cmake ninja-build pkg-config libsimde-dev libxxhash-dev)
 release_packages=("${core_packages[@]}" libjansson-dev libcairo2-dev libcgif-dev fonts-dejavu-core
     libmeshoptimizer-dev libcmocka-dev libbenchmark-dev libbullet-dev)
+clang_packages=(clang libclang-rt-14-dev)
 
 # A sanitizer's report needs only line numbers, which compile sooner than the variables' places.
-# shellcheck disable=SC2034 # The scripts that source this use it.
 only_lines=-DCMAKE_C_FLAGS_DEBUG=-g1
 
 fail() {
@@ -62,6 +62,13 @@ configure_tree() {
 configure_release() {
     need_packages "${release_packages[@]}"
     quietly cmake --preset release "$@"
+}
+
+# Configures the tree that the tests under ASan and UBSan share with the fuzzers.
+sanitized=build/check/sanitize
+configure_sanitized() {
+    need_packages "${release_packages[@]}" "${clang_packages[@]}"
+    CC=clang CXX=clang++ quietly cmake --preset sanitize -B $sanitized -DBILLOW_WERROR=ON -DBILLOW_FUZZ=ON "$only_lines"
 }
 
 # run_steps KIND 'NAME...' [NAME...] calls the function KIND_NAME for each name given, or else for all, and times it.

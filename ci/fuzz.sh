@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes the parsers and the timeline builder under ASan and UBSan. By default each target runs for a few seconds
+# Fuzzes the readers and the builders under ASan and UBSan. By default each target runs for a few seconds
 # from a fixed seed. With --seconds, it searches for that long from a new seed, and keeps its corpus for next time.
 # An input that finds a fault is left in build/fuzz/found. Once the fault is fixed, add it to tests/fuzz/inputs.
 # shellcheck source=ci/common.sh
@@ -9,7 +9,7 @@ targets=(baked cloth easing gltf pose_clips save_cloth save_script save_tweens s
 declare -A brief_runs=([baked]=10000 [cloth]=10000 [easing]=100000 [gltf]=20000 [pose_clips]=10000
     [save_cloth]=1000 [save_script]=4000 [save_tweens]=3000 [save_verlet]=3000
     [sheet]=20000 [sprites]=20000 [timeline]=4000)
-build=build/fuzz
+work=build/fuzz
 
 usage() {
     echo "usage: ci/fuzz.sh [--seconds N] [TARGET...], where the targets are: ${targets[*]}" >&2
@@ -17,11 +17,11 @@ usage() {
 }
 
 seconds=
-corpus=$build/brief
+corpus=$work/brief
 if [[ ${1:-} == --seconds ]]; then
     [[ ${2:-} =~ ^[1-9][0-9]*$ ]] || usage
     seconds=$2
-    corpus=$build/corpus
+    corpus=$work/corpus
     shift 2
 fi
 for target in "$@"; do
@@ -29,27 +29,24 @@ for target in "$@"; do
 done
 (($# > 0)) || set -- "${targets[@]}"
 
-need_packages "${core_packages[@]}" libjansson-dev libmeshoptimizer-dev libcmocka-dev clang libclang-rt-14-dev
-CC=clang CXX=clang++ quietly cmake --preset debug -B $build -DBILLOW_FUZZ=ON -DBILLOW_BUILD_CLI=OFF \
-    -DBILLOW_BUILD_EXAMPLES=OFF "$only_lines" \
-    -DCMAKE_C_FLAGS="-O1 -fsanitize=fuzzer-no-link,address,undefined,float-cast-overflow -fno-sanitize-recover=all"
-quietly cmake --build $build --target "${@/#/fuzz_}"
+configure_sanitized
+quietly cmake --build $sanitized --target "${@/#/fuzz_}"
 
 # The sanitizers cannot map their shadow memory under the widest address randomisation.
 launcher=(setarch --addr-no-randomize)
 "${launcher[@]}" true 2>/dev/null || launcher=(env)
 
-rm -rf $build/brief
+rm -rf $work/brief
 for target in "$@"; do
-    mkdir -p "$corpus/$target" $build/found
-    log=$build/$target.log
+    mkdir -p "$corpus/$target" $work/found
+    log=$work/$target.log
     options=(-seed=1 "-runs=${brief_runs[$target]}")
     [[ -z $seconds ]] || options=("-max_total_time=$seconds")
     longest=2048
     [[ $target != save_* ]] || longest=8192
-    options+=("-max_len=$longest" -timeout=25 -rss_limit_mb=1024 "-artifact_prefix=$build/found/$target-")
+    options+=("-max_len=$longest" -timeout=25 -rss_limit_mb=1024 "-artifact_prefix=$work/found/$target-")
     [[ ! -f tests/fuzz/$target.dict ]] || options+=("-dict=tests/fuzz/$target.dict")
-    if ! "${launcher[@]}" "$build/tests/fuzz_$target" "${options[@]}" "$corpus/$target" "tests/fuzz/inputs/$target" \
+    if ! "${launcher[@]}" "$sanitized/tests/fuzz_$target" "${options[@]}" "$corpus/$target" "tests/fuzz/inputs/$target" \
         >"$log" 2>&1; then
         tail -n 60 "$log" >&2
         fail "$target found a fault; the whole log is $log"

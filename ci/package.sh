@@ -70,11 +70,13 @@ check_no_writable_global() {
 
 # A list of what is allowed also keeps out printing, abort, clocks and threads. The maths here is IEEE-exact.
 check_imports() {
+    local core=${archives[0]}
     local runtime='malloc|free|qsort|v?snprintf|mem(chr|cmp|cpy|move|set)|str(chr|cmp|cspn|len|ncmp|rchr|spn|str)'
     local exact='(sqrt|fabs|floor|ceil|trunc|l?l?round|l?l?rint|nearbyint|fmod|fmin|fmax|ldexp|frexp|nextafter|copysign)f?'
-    local toolchain='_ITM_.*|__gmon_start__|__cxa_finalize|__stack_chk_fail'
+    local toolchain='_GLOBAL_OFFSET_TABLE_|__stack_chk_fail'
     expect_none "the core library imports these, which may differ between platforms or disturb the host" \
-        "$(symbols -D --undefined-only "$work/shared/libbillow.so" | grep -vxE "(__)?($runtime)(_chk)?|$exact|$toolchain")"
+        "$(comm -23 <(symbols --undefined-only "$core") <(symbols --defined-only "$core") |
+            grep -vxE "(__)?($runtime)(_chk)?|$exact|$toolchain")"
     echo "imports: no transcendental, and nothing that prints, aborts or reads a clock"
 }
 
@@ -83,7 +85,8 @@ quietly cmake --build --preset release --target billow_command
 archives=(build/release/libbillow.a build/release/src/import/libbillow_import.a)
 check_installed static build/release
 
-configure_tree . "$work/shared" -DBUILD_SHARED_LIBS=ON
+# What is exported and installed does not depend on the optimiser, which would treble the time.
+configure_tree . "$work/shared" -DBUILD_SHARED_LIBS=ON -DCMAKE_BUILD_TYPE=None
 quietly cmake --build "$work/shared"
 quietly ctest --test-dir "$work/shared" --output-on-failure --no-tests=error
 check_installed shared "$work/shared"
@@ -92,13 +95,13 @@ check_exports
 check_no_writable_global
 check_imports
 
-consume subdirectory -DBILLOW_FROM=subdirectory -DBILLOW_BUILD_IMPORT=ON
-echo "add_subdirectory works"
+# FetchContent calls add_subdirectory, so one build serves for both.
+configure_tree tests/consumer "$work/subdirectory" -DBILLOW_FROM=subdirectory
 
 # With the system's headers hidden, Billow turns to FetchContent, which is given copies so as to need no network.
 mkdir -p "$work/downloads"
 cp -ru /usr/include/simde /usr/include/xxhash.h "$work/downloads"
-consume fetch -DBILLOW_FROM=fetch -DCMAKE_IGNORE_PATH='/usr/include;/usr/local/include' \
+consume fetch -DBILLOW_FROM=fetch -DBILLOW_BUILD_IMPORT=ON -DCMAKE_IGNORE_PATH='/usr/include;/usr/local/include' \
     -DFETCHCONTENT_SOURCE_DIR_BILLOW_{SIMDE,XXHASH}="$work/downloads"
 grep -qF "$work/downloads" "$work/fetch/build.ninja" || fail "the fetched headers were not used"
-echo "FetchContent works, for Billow and for its own dependencies"
+echo "add_subdirectory works, and so does FetchContent, for Billow and for its own dependencies"

@@ -132,7 +132,6 @@ struct Bare {
         std::suspend_always initial_suspend() noexcept { return {}; }
         std::suspend_always final_suspend() noexcept { return {}; }
         std::suspend_always yield_value(uint32_t increment) noexcept {
-            // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the analyser never sees a promise constructed.
             count += increment;
             return {};
         }

@@ -1,11 +1,18 @@
-# Each fuzz_<name>.c is a libFuzzer target when BILLOW_FUZZ is on (see ci/fuzz.sh). Otherwise it is a test that
-# replays inputs/<name>/: the seeds, and the inputs that once found a fault.
+# Each fuzz_<name>.c is a test that replays inputs/<name>/: the seeds, and the inputs that once found a fault.
+# When BILLOW_FUZZ is on it is also a libFuzzer target (see ci/fuzz.sh).
 option(BILLOW_FUZZ "Link the fuzz targets with libFuzzer, which needs clang" OFF)
 
 add_library(fuzz_checks STATIC checks.c saves.c)
 billow_set_flags(fuzz_checks)
 target_link_libraries(fuzz_checks PUBLIC billow::billow m)
 add_custom_target(fuzz_tests)
+
+# The search is guided by the code that reads and checks. The kernels run under the sanitizers alone.
+foreach(guide billow billow_import fuzz_checks)
+    if(BILLOW_FUZZ AND TARGET ${guide})
+        target_compile_options(${guide} PRIVATE -fsanitize=fuzzer-no-link)
+    endif()
+endforeach()
 
 function(billow_add_fuzzer name)
     add_executable(fuzz_${name} fuzz_${name}.c)
@@ -14,12 +21,13 @@ function(billow_add_fuzzer name)
     target_link_libraries(fuzz_${name} PRIVATE fuzz_checks)
     add_dependencies(fuzz_tests fuzz_${name})
     if(BILLOW_FUZZ)
+        target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
         target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
     else()
         target_sources(fuzz_${name} PRIVATE replay.c)
-        file(GLOB inputs CONFIGURE_DEPENDS inputs/${name}/*)
-        add_test(NAME fuzz/${name} COMMAND fuzz_${name} ${inputs})
     endif()
+    file(GLOB inputs CONFIGURE_DEPENDS inputs/${name}/*)
+    add_test(NAME fuzz/${name} COMMAND fuzz_${name} ${inputs})
 endfunction()
 
 billow_add_fuzzer(baked)
