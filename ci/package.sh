@@ -99,9 +99,11 @@ check_imports
 configure_tree tests/consumer "$work/subdirectory" -DBILLOW_FROM=subdirectory
 
 # With the system's headers hidden, Billow turns to FetchContent, which is given copies so as to need no network.
-mkdir -p "$work/downloads"
+# Jansson is never fetched, so its headers stay within reach, as those of a user's own copy would.
+mkdir -p "$work/downloads" "$work/jansson"
 cp -ru /usr/include/simde /usr/include/xxhash.h "$work/downloads"
+cp -u /usr/include/jansson*.h "$work/jansson"
 consume fetch -DBILLOW_FROM=fetch -DBILLOW_BUILD_IMPORT=ON -DCMAKE_IGNORE_PATH='/usr/include;/usr/local/include' \
-    -DFETCHCONTENT_SOURCE_DIR_BILLOW_{SIMDE,XXHASH}="$work/downloads"
+    -DCMAKE_INCLUDE_PATH="$work/jansson" -DFETCHCONTENT_SOURCE_DIR_BILLOW_{SIMDE,XXHASH}="$work/downloads"
 grep -qF "$work/downloads" "$work/fetch/build.ninja" || fail "the fetched headers were not used"
 echo "add_subdirectory works, and so does FetchContent, for Billow and for its own dependencies"
