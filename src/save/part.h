@@ -8,18 +8,16 @@
 
 #include "baked/section.h"
 #include "core/blocks.h"
+#include "core/recent.h"
 #include "core/snapshot.h"
 #include "save/table.h"
-
-enum {
-    BLWI_RECENT_SYMBOLS = 16
-};
 
 typedef struct blwi_exporter {
     blwi_writer* writer;
     const blw_save_table* table;
-    const blwi_symbol* part;                        /* Its `address` is the object. */
-    const blwi_symbol* recent[BLWI_RECENT_SYMBOLS]; /* By a hash of their kind and function. */
+    const blwi_symbol* part; /* Its `address` is the object. */
+    blwi_recent places;      /* By a hash of a symbol's kind and function. */
+    const blwi_symbol* recent[BLWI_RECENT_PLACES];
 } blwi_exporter;
 
 /* A name in the file. */

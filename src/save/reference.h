@@ -14,7 +14,7 @@ blw_result blwi_export_search(const blwi_exporter* exporter, const blwi_referenc
 static inline blw_result blwi_export_find(blwi_exporter* exporter, blwi_reference reference, const blwi_symbol** symbol,
                                           blw_error* error) {
     const uint32_t hash = blwi_index_hash((uintptr_t)reference.kind, (uintptr_t)reference.function);
-    const blwi_symbol** recent = &exporter->recent[hash % BLWI_RECENT_SYMBOLS];
+    const blwi_symbol** recent = &exporter->recent[blwi_recent_place(&exporter->places, hash)];
     const blwi_symbol* last = *recent;
     /* A search would prefer a symbol that lies within this one, or that begins where it ends. */
     if (last != NULL && blwi_symbol_fits(last, &reference) && !last->has_inner &&

@@ -162,7 +162,8 @@ static blw_result fit(blwi_curves* curves, const blw_easing* easing, const uint6
 
 /* False for a bad easing, and for one with a user's function. */
 static bool digest_of(blwi_curves* curves, const blw_easing* easing, uint64_t* digest) {
-    blwi_recent_easing* recent = &curves->recent[blwi_index_hash((uintptr_t)easing, 0) % BLWI_RECENT_EASINGS];
+    const size_t place = blwi_recent_place(&curves->places, blwi_index_hash((uintptr_t)easing, 0));
+    blwi_recent_easing* recent = &curves->recent[place];
     if (recent->is_set && memcmp(&recent->easing, easing, sizeof *easing) == 0) {
         *digest = recent->digest;
         return true;

@@ -5,6 +5,7 @@
 
 #include "billow/curve.h"
 #include "core/index.h"
+#include "core/recent.h"
 #include "core/snapshot.h"
 #include "curve/curve.h"
 #include "simd/tween/kernels.h"
@@ -16,10 +17,6 @@ typedef struct blwi_tween_curve {
     uint32_t piece_count; /* 0 in a free slot. */
     uint32_t users;
 } blwi_tween_curve;
-
-enum {
-    BLWI_RECENT_EASINGS = 32
-};
 
 /* An easing that refers to nothing else, and has passed its check. Comparing one is cheaper than checking and hashing
  * it again. These are no part of the state. */
@@ -39,7 +36,8 @@ typedef struct blwi_curves {
     uint32_t touched; /* Every slot from here on is free. */
     uint32_t stored;
     uint32_t pieces_used;
-    blwi_recent_easing recent[BLWI_RECENT_EASINGS];
+    blwi_recent places; /* By a hash of an easing's address. */
+    blwi_recent_easing recent[BLWI_RECENT_PLACES];
 } blwi_curves;
 
 /* Free them also after a failure. */
