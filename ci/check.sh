@@ -105,10 +105,7 @@ stage_threads() {
     need_packages "${release_packages[@]}"
     quietly cmake --preset threads "$only_lines"
     quietly cmake --build --preset threads
-    # ThreadSanitizer cannot map its shadow memory under the widest address randomisation.
-    local launcher=(setarch --addr-no-randomize)
-    "${launcher[@]}" true 2>/dev/null || launcher=()
-    "${launcher[@]}" ctest --preset threads --no-tests=error
+    with_fixed_addresses ctest --preset threads --no-tests=error
 }
 
 # A kernel has one text for all tiers, so it is checked as scalar. The curves' kernels bring in each other tier's header.

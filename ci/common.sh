@@ -71,6 +71,16 @@ configure_sanitized() {
     CC=clang CXX=clang++ quietly cmake --preset sanitize -B $sanitized -DBILLOW_WERROR=ON -DBILLOW_FUZZ=ON "$only_lines"
 }
 
+# Runs a command with fixed addresses, where that is allowed. The sanitizers cannot map their shadow memory under the
+# widest address randomisation.
+with_fixed_addresses() {
+    if setarch --addr-no-randomize true 2>/dev/null; then
+        setarch --addr-no-randomize "$@"
+    else
+        "$@"
+    fi
+}
+
 # run_steps KIND 'NAME...' [NAME...] calls the function KIND_NAME for each name given, or else for all, and times it.
 run_steps() {
     local kind=$1 known=$2 step started steps

@@ -32,10 +32,6 @@ done
 configure_sanitized
 quietly cmake --build $sanitized --target "${@/#/fuzz_}"
 
-# The sanitizers cannot map their shadow memory under the widest address randomisation.
-launcher=(setarch --addr-no-randomize)
-"${launcher[@]}" true 2>/dev/null || launcher=(env)
-
 rm -rf $work/brief
 for target in "$@"; do
     mkdir -p "$corpus/$target" $work/found
@@ -46,8 +42,8 @@ for target in "$@"; do
     [[ $target != save_* ]] || longest=8192
     options+=("-max_len=$longest" -timeout=25 -rss_limit_mb=1024 "-artifact_prefix=$work/found/$target-")
     [[ ! -f tests/fuzz/$target.dict ]] || options+=("-dict=tests/fuzz/$target.dict")
-    if ! "${launcher[@]}" "$sanitized/tests/fuzz_$target" "${options[@]}" "$corpus/$target" "tests/fuzz/inputs/$target" \
-        >"$log" 2>&1; then
+    if ! with_fixed_addresses "$sanitized/tests/fuzz_$target" "${options[@]}" "$corpus/$target" \
+        "tests/fuzz/inputs/$target" >"$log" 2>&1; then
         tail -n 60 "$log" >&2
         fail "$target found a fault; the whole log is $log"
     fi
