@@ -85,7 +85,7 @@ typedef struct blw_asset_desc {
     blw_import_limits limits;
 
     bool meshes; /* Reads a glTF's meshes too, for blw_asset_primitive. */
-    bool images; /* Reads the files of a sheet's images, or of the meshes' base colour, for blw_asset_image. */
+    bool images; /* Reads the files of a sheet's images, or of the meshes' base colour, for blw_asset_image_info. */
 
     /* For a character. The keys of nodes' translations, rotations and scales stay in the file, and are read one clip
      * at a time when pose clips are made. The timeline has the same tracks, clips and lengths, without those keys, so
@@ -138,7 +138,7 @@ typedef struct blw_primitive {
     blw_vec4 base_colour;
     const blw_vec4* colours;   /* One a vertex, or NULL. */
     const blw_vec2* texcoords; /* One a vertex, or NULL. They are the image's, with its texture transform applied. */
-    uint32_t image;            /* For blw_asset_image, or BLW_NONE. */
+    uint32_t image;            /* For blw_asset_image_info, or BLW_NONE. */
     bool double_sided;
 } blw_primitive;
 
@@ -178,7 +178,7 @@ BLW_IMPORT_API const char* blw_asset_warning(const blw_asset* asset, uint32_t wa
 
 /* A sheet's images, or a glTF's. A glTF has none without blw_asset_desc.meshes. */
 BLW_IMPORT_API uint32_t blw_asset_image_count(const blw_asset* asset);
-BLW_IMPORT_API blw_image_info blw_asset_image(const blw_asset* asset, uint32_t image);
+BLW_IMPORT_API blw_image_info blw_asset_image_info(const blw_asset* asset, uint32_t image);
 
 /* The first image with the name, as blw_sheet_frame.image gives it, or BLW_NONE. */
 BLW_IMPORT_API uint32_t blw_asset_find_image(const blw_asset* asset, const char* name);

@@ -89,7 +89,7 @@ BLW_API blw_time blw_pose_clips_length(const blw_pose_clips* clips, blw_clip cli
 /* The memory that the baked clips hold. */
 BLW_API size_t blw_pose_clips_bytes(const blw_pose_clips* clips);
 
-BLW_API blw_pose_clip_info blw_pose_clips_info(const blw_pose_clips* clips, blw_clip clip);
+BLW_API blw_pose_clip_info blw_pose_clips_clip_info(const blw_pose_clips* clips, blw_clip clip);
 
 #ifdef __cplusplus
 }

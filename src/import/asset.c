@@ -42,7 +42,7 @@ uint32_t blw_asset_image_count(const blw_asset* asset) {
     return (uint32_t)asset->images.count;
 }
 
-blw_image_info blw_asset_image(const blw_asset* asset, uint32_t image) {
+blw_image_info blw_asset_image_info(const blw_asset* asset, uint32_t image) {
     blw_image_info found = image < asset->images.count ? asset->images.items[image] : (blw_image_info){0};
     found.name = blwi_names_get(&asset->image_names, image);
     return found;

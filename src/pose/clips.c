@@ -224,7 +224,7 @@ size_t blw_pose_clips_bytes(const blw_pose_clips* clips) {
     return clips->bytes;
 }
 
-blw_pose_clip_info blw_pose_clips_info(const blw_pose_clips* clips, blw_clip clip) {
+blw_pose_clip_info blw_pose_clips_clip_info(const blw_pose_clips* clips, blw_clip clip) {
     const blwi_pose_clip* baked = clip < clips->lengths.count ? clips->tables.clips[clip] : &clips->empty;
     return (blw_pose_clip_info){.bytes = baked->size, .error = baked->error};
 }

@@ -45,7 +45,7 @@ blw_asset* import_input(const uint8_t* data, size_t size) {
         CHECK(blw_asset_warning(asset, i)[0] != '\0' && strchr(blw_asset_warning(asset, i), '\n') == NULL);
     }
     for (uint32_t i = 0; asset != NULL && i < blw_asset_image_count(asset); i++) {
-        const blw_image_info image = blw_asset_image(asset, i);
+        const blw_image_info image = blw_asset_image_info(asset, i);
         CHECK(image.name != NULL && (image.data != NULL || image.size == 0));
     }
     return asset;

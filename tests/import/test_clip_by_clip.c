@@ -201,7 +201,8 @@ TEST(a_subset_reads_only_its_own_clips) {
     blw_pose_clips_desc desc = {
         .skeleton = light.skeleton, .timeline = light.timeline, .subset = (const blw_clip[]){1}, .subset_count = 1};
     assert_ok(blw_asset_create_pose_clips_with(light.asset, &desc, &light.clips, &error), error);
-    assert_true(blw_pose_clips_info(light.clips, 0).bytes == 0 && blw_pose_clips_info(light.clips, 1).bytes > 0);
+    assert_true(blw_pose_clips_clip_info(light.clips, 0).bytes == 0 &&
+                blw_pose_clips_clip_info(light.clips, 1).bytes > 0);
     blw_pose_clips* none = NULL;
     desc.tracks = &(blw_joint_tracks){0};
     assert_fails(blw_asset_create_pose_clips_with(light.asset, &desc, &none, &error), error, BLW_ERROR_ARGUMENT,

@@ -206,12 +206,13 @@ static blw_result read_picture(const char* uri, const void** data, size_t* size,
 TEST(a_sheets_image_is_read_when_asked_for) {
     const blw_asset_desc desc = {.reader = read_picture, .images = true};
     blw_asset* asset = import_with(sheet_of("a", "'image':'my%20cat.png','scale':2"), desc);
-    const blw_image_info image = blw_asset_image(asset, blw_asset_find_image(asset, blw_asset_frame(asset, 0).image));
+    const blw_image_info image =
+        blw_asset_image_info(asset, blw_asset_find_image(asset, blw_asset_frame(asset, 0).image));
     assert_true(image.size == 6 && blw_asset_frame(asset, 0).scale == 2);
     assert_memory_equal(image.data, "pixels", 6);
     blw_asset_destroy(asset);
     asset = import_with(sheet_of("a", "'image':'dog.png'"), desc);
-    assert_true(blw_asset_image(asset, 0).data == NULL && blw_asset_frame(asset, 0).scale == 1);
+    assert_true(blw_asset_image_info(asset, 0).data == NULL && blw_asset_frame(asset, 0).scale == 1);
     assert_warns(asset, "\"dog.png\"|left out");
     blw_asset_destroy(asset);
 }

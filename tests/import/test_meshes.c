@@ -87,11 +87,11 @@ TEST(a_primitive_gives_all_its_arrays_decoded) {
     assert_floats(primitive.colours, 1, 0, 0, 1, 0, 1, 0, 1, 0, 0, 1, 1, 0.5F, 0.5F, 0.5F, 1);
     assert_floats(primitive.texcoords, 0, 0, 1, 0, 0, 1, 1, 1);
     assert_true(primitive.double_sided && primitive.image == 1);
-    assert_int_equal(blw_asset_image(asset, 1).size, 7);
-    assert_memory_equal(blw_asset_image(asset, 1).data, "picture", 7);
+    assert_int_equal(blw_asset_image_info(asset, 1).size, 7);
+    assert_memory_equal(blw_asset_image_info(asset, 1).data, "picture", 7);
     assert_int_equal(blw_asset_find_image(asset, "rough map.png"), 0);
-    assert_null(blw_asset_image(asset, 0).data);
-    assert_null(blw_asset_image(asset, 2).name);
+    assert_null(blw_asset_image_info(asset, 0).data);
+    assert_null(blw_asset_image_info(asset, 2).name);
     assert_int_equal(blw_asset_primitive(asset, 0, 1).vertices.vertex_count, 0);
     assert_int_equal(blw_asset_primitive(asset, 1, 0).vertices.vertex_count, 0);
     assert_int_equal(blw_asset_primitive(asset, 9, 0).vertices.vertex_count, 0);

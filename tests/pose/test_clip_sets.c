@@ -21,17 +21,17 @@ TEST(a_subset_keeps_the_ids_and_lengths_and_leaves_the_other_clips_at_rest) {
     size_t left_out = 0;
     for (blw_clip clip = 0; clip < VARIED_CLIPS; clip++) {
         const bool is_chosen = clip == CLIP_CURVED || clip == CLIP_SPARSE;
-        const size_t bytes = blw_pose_clips_info(whole.clips, clip).bytes;
+        const size_t bytes = blw_pose_clips_clip_info(whole.clips, clip).bytes;
         const pose expected = rig_sample(&whole, is_chosen ? clip : VARIED_CLIPS, SECOND / 3);
         const pose got = rig_sample(&part, clip, SECOND / 3);
         assert_memory_equal(&got, &expected, sizeof got);
         assert_int_equal(blw_pose_clips_length(part.clips, clip), blw_pose_clips_length(whole.clips, clip));
-        assert_int_equal(blw_pose_clips_info(part.clips, clip).bytes, is_chosen ? bytes : 0);
+        assert_int_equal(blw_pose_clips_clip_info(part.clips, clip).bytes, is_chosen ? bytes : 0);
         left_out += is_chosen ? 0 : bytes;
     }
     assert_true(left_out > 0);
     assert_int_equal(blw_pose_clips_bytes(part.clips), blw_pose_clips_bytes(whole.clips) - left_out);
-    assert_int_equal(blw_pose_clips_info(whole.clips, VARIED_CLIPS).bytes, 0);
+    assert_int_equal(blw_pose_clips_clip_info(whole.clips, VARIED_CLIPS).bytes, 0);
     blw_pose_clips_destroy(part.clips);
 
     blw_pose_clips_desc desc = {whole.skeleton, whole.timeline, .subset_count = 1};

@@ -74,7 +74,7 @@ TEST(scales_steps_curves_and_uneven_keys_keep_to_the_tolerance) {
         assert_true(blw_pose_clips_bytes(character.clips) < exact_bytes);
         random_source random = {i};
         for (blw_clip clip = 0; clip < VARIED_CLIPS; clip++) {
-            const double reported = blw_pose_clips_info(character.clips, clip).error;
+            const double reported = blw_pose_clips_clip_info(character.clips, clip).error;
             assert_true(reported <= tolerances[i]);
             for (int key = 0; clip != CLIP_SPARSE && key < 5; key++) {
                 assert_near(error_at(&character, clip, key * (SECOND / 4), shell), 0, reported + 1e-6);
@@ -124,10 +124,10 @@ TEST(a_capture_takes_under_half_the_bytes_in_any_units_and_reports_its_error_clo
     const float units[] = {1, 100};
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         rig character = rig_of_capture(units[i]);
-        const size_t exact_bytes = blw_pose_clips_info(character.clips, 0).bytes;
-        assert_near(blw_pose_clips_info(character.clips, 0).error, 0, 0);
+        const size_t exact_bytes = blw_pose_clips_clip_info(character.clips, 0).bytes;
+        assert_near(blw_pose_clips_clip_info(character.clips, 0).error, 0, 0);
         compress(&character, NULL, 1e-4f);
-        const blw_pose_clip_info info = blw_pose_clips_info(character.clips, 0);
+        const blw_pose_clip_info info = blw_pose_clips_clip_info(character.clips, 0);
         assert_in_range(info.bytes, 1, exact_bytes / 2);
         double at_keys = 0;
         for (int key = 0; key < CAPTURE_KEYS; key++) {
@@ -144,7 +144,7 @@ TEST(a_capture_takes_under_half_the_bytes_in_any_units_and_reports_its_error_clo
 TEST(a_tolerance_too_fine_for_steps_gives_floats_and_their_true_error) {
     rig character = rig_of_capture(1);
     compress(&character, NULL, 1e-12f);
-    const float reported = blw_pose_clips_info(character.clips, 0).error;
+    const float reported = blw_pose_clips_clip_info(character.clips, 0).error;
     assert_true(reported > 1e-12f && reported < 1e-4f);
     assert_near(error_at(&character, 0, SECOND, shell), 0, reported);
     rig_free(&character);
@@ -193,8 +193,9 @@ TEST(a_clip_that_is_not_measured_keeps_to_the_tolerance_all_the_same) {
               error);
     const blw_pose_clips_desc desc = {large.skeleton, small.timeline, tracks, .tolerance = 1e-2f};
     assert_ok(blw_pose_clips_create(NULL, &desc, &large.clips, &error), error);
-    assert_near(blw_pose_clips_info(large.clips, 0).error, 1e-2f, 0);
-    assert_in_range(blw_pose_clips_info(large.clips, 0).bytes, 1, blw_pose_clips_info(small.clips, 0).bytes / 2);
+    assert_near(blw_pose_clips_clip_info(large.clips, 0).error, 1e-2f, 0);
+    assert_in_range(blw_pose_clips_clip_info(large.clips, 0).bytes, 1,
+                    blw_pose_clips_clip_info(small.clips, 0).bytes / 2);
     static blw_joint_group sampled[JOINTS / BLW_GROUP_JOINTS];
     for (blw_time time = 0; time < 4 * SECOND; time += SECOND / 45) {
         assert_ok(blw_pose_clips_sample(large.clips, &(blw_batch){.count = 1, .elapsed = &time}, sampled, 0, &error),

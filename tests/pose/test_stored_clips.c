@@ -30,7 +30,8 @@ TEST(clips_load_with_the_bits_bytes_and_errors_that_they_were_written_with) {
         assert_int_equal(blw_pose_clips_bytes(loaded.clips), blw_pose_clips_bytes(baked.clips));
         for (blw_clip clip = 0; clip <= VARIED_CLIPS; clip++) {
             assert_int_equal(blw_pose_clips_length(loaded.clips, clip), blw_pose_clips_length(baked.clips, clip));
-            assert_near(blw_pose_clips_info(loaded.clips, clip).error, blw_pose_clips_info(baked.clips, clip).error, 0);
+            assert_near(blw_pose_clips_clip_info(loaded.clips, clip).error,
+                        blw_pose_clips_clip_info(baked.clips, clip).error, 0);
             const blw_layer layer = rig_layer(&loaded, clip % VARIED_CLIPS);
             for (blw_time time = 0; time < 2 * SECOND; time += SECOND / 23) {
                 const pose expected = rig_sample(&baked, clip % VARIED_CLIPS, time);

@@ -30,7 +30,7 @@ static void print_clips(const loaded_file* baked) {
         const file_clip info = file_clip_at(baked, clip);
         printf("  #%-4u %9.4f s", clip, blw_to_seconds(info.length));
         if (baked->poses != NULL) {
-            const blw_pose_clip_info pose = blw_pose_clips_info(baked->poses, clip);
+            const blw_pose_clip_info pose = blw_pose_clips_clip_info(baked->poses, clip);
             printf("  %8zu bytes  error %-9.3g", pose.bytes, pose.error);
         }
         char name[1024];
@@ -41,7 +41,7 @@ static void print_clips(const loaded_file* baked) {
 static void warn_if_over_tolerance(const loaded_file* baked, float tolerance) {
     uint32_t over = 0;
     for (blw_clip clip = 0; baked->poses != NULL && clip < blw_pose_clips_count(baked->poses); clip++) {
-        over += blw_pose_clips_info(baked->poses, clip).error > tolerance;
+        over += blw_pose_clips_clip_info(baked->poses, clip).error > tolerance;
     }
     if (over > 0) {
         FILE_WARN(baked,

@@ -72,7 +72,7 @@ status images_decode(const loaded_file* file, images* decoded) {
     decoded->count = count;
     uint64_t pixels_left = MAX_PIXELS;
     for (uint32_t i = 0; i < count; i++) {
-        const blw_image_info image = blw_asset_image(file->asset, i);
+        const blw_image_info image = blw_asset_image_info(file->asset, i);
         const char* reason = image.data != NULL ? decode(image, &pixels_left, &decoded->surfaces[i]) : NULL;
         if (reason != NULL) {
             FILE_WARN(file, "image %u%s%s is not drawn, as %s", i, image.name[0] != '\0' ? " " : "", image.name,
