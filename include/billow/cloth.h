@@ -76,6 +76,14 @@ BLW_API blw_result blw_cloth_move(blw_cloth_batch* batch, size_t slot, blw_cloth
 
 BLW_API void blw_cloth_remove(blw_cloth_batch* batch, size_t slot);
 
+/* For level of detail. Leaves one instance for each of the listed elements, such as the characters that are near, in
+ * slots 0 to count - 1. An element that had an instance keeps it, a new one gets a fresh one, and the rest are removed.
+ *
+ * `indices` says which element each slot serves, and is what a step takes under that name. It has room for the batch's
+ * capacity. This call keeps it up to date, so snapshot and save it with the batch. */
+BLW_API blw_result blw_cloth_batch_assign(blw_cloth_batch* batch, const uint32_t* elements, size_t count,
+                                          uint32_t* indices, blw_error* error);
+
 /* A sleeper keeps its shape and reads no input, and a block of sleepers costs nothing to step. The first step after
  * waking is a teleport. */
 BLW_API void blw_cloth_sleep(blw_cloth_batch* batch, size_t slot);
@@ -266,7 +274,8 @@ BLW_API blw_result blw_cloth_batch_step(blw_cloth_batch* batch, const blw_cloth_
 
 /* Rollback */
 
-/* The size follows the instances that there are, and is greatest when every slot has one. */
+/* The size follows the instances that there are. Until a batch has its first, the size is that of a full batch, which
+ * is enough for every snapshot at this capacity: so ask then, to allocate your buffers once. */
 BLW_API size_t blw_cloth_batch_snapshot_size(const blw_cloth_batch* batch);
 BLW_API blw_result blw_cloth_batch_save(const blw_cloth_batch* batch, void* buffer, size_t size, blw_error* error);
 BLW_API blw_result blw_cloth_batch_restore(blw_cloth_batch* batch, const void* buffer, size_t size, blw_error* error);

@@ -1,5 +1,5 @@
 target_sources(billow PRIVATE
-    batch.c inspect.c instance.c output.c pace.c rollback.c save.c shape.c
+    assign.c batch.c inspect.c instance.c output.c pace.c rollback.c save.c shape.c
     step.c step_jump.c step_motion.c step_plan.c step_rest.c step_targets.c
     bake/anchors.c bake/assemble.c bake/create.c bake/grid.c bake/load.c bake/store.c
     bake/mesh.c bake/normals.c bake/pack_cells.c bake/pack_links.c

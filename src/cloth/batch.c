@@ -95,10 +95,11 @@ static size_t block_count(const blw_cloth_batch* batch, size_t capacity) {
     return capacity > 0 ? ((capacity - 1) >> batch->block_shift) + 1 : 0;
 }
 
-static void release_arrays(const blw_cloth_batch* batch) {
+static void release_arrays(blw_cloth_batch* batch) {
     blwi_release(&batch->context, batch->blocks);
     blwi_release(&batch->context, batch->instances);
     blwi_release(&batch->context, batch->statuses);
+    blwi_index_free(&batch->context, &batch->unassigned);
 }
 
 blw_result blw_cloth_batch_reserve(blw_cloth_batch* batch, size_t capacity, blw_error* error) {
@@ -112,7 +113,9 @@ blw_result blw_cloth_batch_reserve(blw_cloth_batch* batch, size_t capacity, blw_
     grown.blocks = blwi_allocate(&batch->context, block_count(batch, capacity), block_bytes);
     grown.instances = grown.blocks != NULL ? blwi_allocate(&batch->context, capacity, sizeof *grown.instances) : NULL;
     grown.statuses = grown.instances != NULL ? blwi_allocate(&batch->context, capacity, 1) : NULL;
-    if (grown.statuses == NULL) {
+    grown.unassigned = (blwi_index){0};
+    if (grown.statuses == NULL || capacity > INT32_MAX ||
+        !blwi_index_create(&batch->context, &grown.unassigned, (uint32_t)capacity, (uint32_t)capacity)) {
         release_arrays(&grown);
         return BLWI_FAIL(error, BLW_ERROR_MEMORY, "out of memory for %zu cloth instances", capacity);
     }

@@ -97,7 +97,7 @@ blw_result blw_cloth_reset(blw_cloth_batch* batch, size_t slot, const blw_cloth_
     const blwi_cloth_transform transform = {place.position, place.rotation, 1};
     batch->instances[slot] = (blwi_cloth_instance){
         .now = transform, .before = transform, .weight = 1, .arrival = BLWI_CLOTH_APPEARS, .grabbed = BLW_NONE};
-    batch->statuses[slot] = BLW_CLOTH_AWAKE;
+    blwi_cloth_occupy(batch, slot, BLW_CLOTH_AWAKE);
     return BLW_OK;
 }
 
@@ -160,7 +160,7 @@ blw_result blw_cloth_move(blw_cloth_batch* batch, size_t slot, blw_cloth_batch* 
         copy_lanes(batch, to.shown_start, slot, from.shown_start, source, array_bytes);
     }
     batch->instances[slot] = source_batch->instances[source];
-    batch->statuses[slot] = source_batch->statuses[source];
+    blwi_cloth_occupy(batch, slot, source_batch->statuses[source]);
     blw_cloth_remove(source_batch, source);
     return BLW_OK;
 }

@@ -93,6 +93,20 @@ static void walk(blwi_snapshot* snapshot, void* object) {
     }
 }
 
+/* Only measures. */
+static void walk_as_if_full(blwi_snapshot* snapshot, void* object) {
+    const range* slots = object;
+    record_header header;
+    memset(header.statuses, BLW_CLOTH_AWAKE, sizeof header.statuses);
+    for (size_t slot = slots->first; slot < slots->end;) {
+        const blwi_cloth_span span = blwi_cloth_span_at(slots->batch, slot, slots->end);
+        BLWI_SNAPSHOT_VALUE(snapshot, header);
+        walk_span(snapshot, (blw_cloth_batch*)slots->batch, span, header.statuses);
+        slot = span.end;
+    }
+    BLWI_SNAPSHOT_VALUE(snapshot, header);
+}
+
 static blwi_snapshot_subject subject_of(const range* slots) {
     const blw_cloth_batch* batch = slots->batch;
     const uint64_t identity[] = {
@@ -103,7 +117,12 @@ static blwi_snapshot_subject subject_of(const range* slots) {
 
 size_t blw_cloth_batch_range_snapshot_size(const blw_cloth_batch* batch, size_t first, size_t count) {
     const range slots = {batch, first, first + count};
-    return blwi_cloth_check_range(batch, first, count, NULL) == BLW_OK ? blwi_snapshot_size(subject_of(&slots)) : 0;
+    if (blwi_cloth_check_range(batch, first, count, NULL) != BLW_OK) {
+        return 0;
+    }
+    blwi_snapshot_subject subject = subject_of(&slots);
+    subject.walk = batch->has_been_used ? walk : walk_as_if_full;
+    return blwi_snapshot_size(subject);
 }
 
 blw_result blw_cloth_batch_save_range(const blw_cloth_batch* batch, size_t first, size_t count, void* buffer,

@@ -358,7 +358,7 @@ static void commit_cloth(blwi_importer* importer) {
                 copy_state(&own, &stored, is_block ? LANES : 1);
             }
             batch->instances[slot] = found.instances[i].state;
-            batch->statuses[slot] = (uint8_t)found.instances[i].status;
+            blwi_cloth_occupy(batch, slot, (uint8_t)found.instances[i].status);
             done = slot + 1;
         }
     }

@@ -433,6 +433,33 @@ TEST(a_snapshot_grows_with_the_instances_and_restores_any_set_of_them) {
     }
 }
 
+TEST(a_new_batch_gives_the_snapshot_size_of_a_full_one) {
+    enum {
+        SLOTS = 21
+    };
+    for (sheet_kind kind = AS_INSTANCES; kind <= AS_STRIPS; kind++) {
+        blw_error error;
+        fixture* cloth = make_flags(kind, NULL, 1);
+        blw_cloth_batch* batch;
+        const blw_cloth_batch_desc desc = {.shape = cloth->shape, .capacity = SLOTS, .max_colliders = 2};
+        assert_ok(blw_cloth_batch_create(NULL, &desc, &batch, &error), error);
+        const size_t whole = blw_cloth_batch_snapshot_size(batch);
+        const size_t part = blw_cloth_batch_range_snapshot_size(batch, 3, 15);
+        void* snapshot = test_zeroed(whole, 1);
+        for (size_t slot = 0; slot < SLOTS; slot++) {
+            assert_ok(blw_cloth_move(batch, slot, cloth->batch, 0, &error), error);
+            assert_ok(blw_cloth_reset(cloth->batch, 0, NULL, &error), error);
+            assert_true(slot > 0 || blw_cloth_batch_snapshot_size(batch) < whole / 10);
+            assert_ok(blw_cloth_batch_save(batch, snapshot, whole, &error), error);
+        }
+        assert_int_equal(blw_cloth_batch_snapshot_size(batch), whole);
+        assert_int_equal(blw_cloth_batch_range_snapshot_size(batch, 3, 15), part);
+        free(snapshot);
+        blw_cloth_batch_destroy(batch);
+        fixture_destroy(cloth);
+    }
+}
+
 TEST(a_batch_of_sheets_takes_at_most_48_bytes_a_particle) {
     test_heap heap = {0};
     const blw_context context = test_heap_context(&heap);
@@ -456,6 +483,7 @@ int main(void) {
         cmocka_unit_test(a_restored_batch_replays_bit_for_bit_and_nothing_allocates),
         cmocka_unit_test(a_range_restores_its_own_slots_only),
         cmocka_unit_test(a_snapshot_grows_with_the_instances_and_restores_any_set_of_them),
+        cmocka_unit_test(a_new_batch_gives_the_snapshot_size_of_a_full_one),
         cmocka_unit_test(a_batch_of_sheets_takes_at_most_48_bytes_a_particle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

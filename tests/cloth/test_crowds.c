@@ -201,6 +201,87 @@ TEST(a_moved_instance_goes_on_bit_for_bit_in_another_slot_or_batch) {
     }
 }
 
+enum {
+    WEARERS = 60,
+    ASSIGNED_SLOTS = 21
+};
+
+/* A random list, which begins with about half of the last one. */
+static size_t draw_wearers(random_source* random, uint32_t* list, size_t last_count) {
+    for (uint32_t i = 0; i < WEARERS; i++) {
+        const uint32_t other = i + random_below(random, i < last_count && i % 2 == 0 ? 1 : WEARERS - i);
+        const uint32_t swapped = list[other];
+        list[other] = list[i];
+        list[i] = swapped;
+    }
+    return random_below(random, ASSIGNED_SLOTS + 1);
+}
+
+/* The model is a batch with a slot for every wearer, in which nothing ever moves. */
+TEST(assigned_instances_stay_with_their_elements_in_packed_slots) {
+    random_source random = {12};
+    blw_vec3 winds[WEARERS];
+    uint32_t list[WEARERS];
+    for (uint32_t i = 0; i < WEARERS; i++) {
+        winds[i] = (blw_vec3){random_float(&random, -3, 3), 0, -2};
+        list[i] = i;
+    }
+    for (sheet_kind kind = AS_INSTANCES; kind <= AS_STRIPS; kind++) {
+        blw_error error;
+        fixture* model = make_capes(kind, 1, WEARERS);
+        fixture* packed = make_capes(kind, 1, ASSIGNED_SLOTS);
+        uint32_t indices[ASSIGNED_SLOTS] = {0};
+        assert_ok(blw_cloth_batch_assign(packed->batch, NULL, 0, indices, &error), error);
+        model->step.winds = packed->step.winds = winds;
+        model->step.winds_stride = packed->step.winds_stride = 0;
+        packed->step.indices = indices;
+        packed->step.element_count = WEARERS;
+        bool was_listed[WEARERS] = {0};
+        for (size_t frame = 0, count = 0; frame < 20; frame++) {
+            count = draw_wearers(&random, list, count);
+            assert_ok(blw_cloth_batch_assign(packed->batch, list, count, indices, &error), error);
+            for (size_t i = 0; i < WEARERS; i++) {
+                if (!was_listed[list[i]]) {
+                    assert_ok(blw_cloth_reset(model->batch, list[i], NULL, &error), error);
+                }
+                was_listed[list[i]] = i < count;
+            }
+            run(model, 1);
+            run(packed, 1);
+            uint64_t seen = 0;
+            for (size_t slot = 0; slot < ASSIGNED_SLOTS; slot++) {
+                assert_int_equal(blw_cloth_get_status(packed->batch, slot) != BLW_CLOTH_EMPTY, slot < count);
+                if (slot < count) {
+                    assert_true(was_listed[indices[slot]] && (seen >> indices[slot] & 1) == 0);
+                    seen |= UINT64_C(1) << indices[slot];
+                    assert_near(shape_difference(packed, slot, model, indices[slot]), 0, 0);
+                }
+            }
+        }
+        fixture_destroy(model);
+        fixture_destroy(packed);
+    }
+}
+
+TEST(a_refused_assignment_changes_nothing) {
+    blw_error error;
+    fixture* cloth = make_capes(AS_INSTANCES, 1, 3);
+    uint32_t indices[3] = {7, 9, 7};
+    run(cloth, 2);
+    const uint64_t hash = blw_cloth_batch_hash(cloth->batch);
+    assert_fails(blw_cloth_batch_assign(cloth->batch, (uint32_t[]){4, 5, 4}, 3, indices, &error), error,
+                 BLW_ERROR_ARGUMENT, "4 twice");
+    assert_fails(blw_cloth_batch_assign(cloth->batch, (uint32_t[]){1, 2, 3, 4}, 4, indices, &error), error,
+                 BLW_ERROR_FULL, "3 slots");
+    assert_fails(blw_cloth_batch_assign(cloth->batch, indices, 2, indices, &error), error, BLW_ERROR_ARGUMENT, "same");
+    assert_int_equal(blw_cloth_batch_hash(cloth->batch), hash);
+
+    /* Of two slots with one element, the first keeps it. */
+    assert_ok(blw_cloth_batch_assign(cloth->batch, (uint32_t[]){5, 4, 7}, 3, indices, &error), error);
+    assert_memory_equal(indices, ((uint32_t[]){7, 5, 4}), sizeof indices);
+    fixture_destroy(cloth);
+}
+
 TEST(a_weight_blends_the_output_and_leaves_the_simulation_alone) {
     const float fade[] = {0, 0, 0.25f, 0.5f, 1, 1, 1, 0.75f, 0.1f, 0, 1};
     for (sheet_kind kind = 0; kind < SHEET_KINDS; kind++) {
@@ -244,6 +325,8 @@ int main(void) {
         cmocka_unit_test(a_bad_scale_weight_or_taper_faults_its_instance_alone),
         cmocka_unit_test(slots_read_and_write_the_elements_that_their_indices_name),
         cmocka_unit_test(a_moved_instance_goes_on_bit_for_bit_in_another_slot_or_batch),
+        cmocka_unit_test(assigned_instances_stay_with_their_elements_in_packed_slots),
+        cmocka_unit_test(a_refused_assignment_changes_nothing),
         cmocka_unit_test(a_weight_blends_the_output_and_leaves_the_simulation_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
