@@ -2,7 +2,7 @@
  * makes one footstep for each step, however many clips it blends. */
 #include <billow/billow.h>
 
-#include "../tools/scenes/walker.h"
+#include "walker.h"
 
 #include <stdio.h>
 #include <stdlib.h>

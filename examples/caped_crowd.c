@@ -2,7 +2,7 @@
  * The crowd writes the matrices of a few joints, and the cloth reads them where they lie. */
 #include <billow/billow.h>
 
-#include "../tools/scenes/walker.h"
+#include "walker.h"
 
 #include <stdio.h>
 #include <stdlib.h>

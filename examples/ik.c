@@ -2,7 +2,7 @@
  * however they lean. */
 #include <billow/billow.h>
 
-#include "../tools/scenes/walker.h"
+#include "walker.h"
 
 #include <stdio.h>
 #include <stdlib.h>

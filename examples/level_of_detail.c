@@ -2,7 +2,7 @@
  * their second layer. Nothing is sorted or copied: the lists point into the game's own arrays. */
 #include <billow/billow.h>
 
-#include "../tools/scenes/walker.h"
+#include "walker.h"
 
 #include <stdio.h>
 #include <stdlib.h>

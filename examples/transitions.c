@@ -2,7 +2,7 @@
  * hand ever jumps. */
 #include <billow/billow.h>
 
-#include "../tools/scenes/walker.h"
+#include "walker.h"
 
 #include <math.h>
 #include <stdio.h>

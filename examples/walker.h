@@ -1,8 +1,8 @@
 /* A small character made in code: a skeleton, four clips and a cape. It faces +z with y up, and is 1.7 m tall.
  *
- * All of it is in this header and uses the public API alone, so that an example can include it as a scene does. */
-#ifndef SCENES_WALKER_H
-#define SCENES_WALKER_H
+ * All of it is in this header and uses the public API alone, so that any example or scene can include it. */
+#ifndef EXAMPLES_WALKER_H
+#define EXAMPLES_WALKER_H
 
 #include "billow/cloth.h"
 #include "billow/crowd.h"
@@ -204,8 +204,8 @@ static inline void walker_add_stand(const walker* self, blw_timeline_builder* bu
     }
 }
 
-static inline blw_result walker_make_clips(const blw_context* context, walker* self, blw_error* error) {
-    blw_timeline_builder* builder = blw_timeline_builder_create(context);
+/* Returns the track that moves the hips. */
+static inline blw_track walker_add_clips(const walker* self, blw_timeline_builder* builder) {
     const blw_track hips = blw_add_vec3_track(builder, "hips/translation", (blw_vec3){0, walker_hip_height, 0});
     walker_add_gait(self, builder, "walk", hips,
                     (walker_gait){.metres = 1.3f, .bob = 0.05f, .lean = 3, .stride = 22, .knee = 50, .elbow = 20});
@@ -213,6 +213,12 @@ static inline blw_result walker_make_clips(const blw_context* context, walker* s
                     (walker_gait){.metres = 2.8f, .bob = 0.1f, .lean = 12, .stride = 40, .knee = 95, .elbow = 85});
     walker_add_wave(self, builder);
     walker_add_stand(self, builder);
+    return hips;
+}
+
+static inline blw_result walker_make_clips(const blw_context* context, walker* self, blw_error* error) {
+    blw_timeline_builder* builder = blw_timeline_builder_create(context);
+    walker_add_clips(self, builder);
     blw_result result = blw_timeline_bake(builder, &self->timeline, error);
     if (result == BLW_OK) {
         const blw_pose_clips_desc desc = {.skeleton = self->skeleton, .timeline = self->timeline};

@@ -1,6 +1,6 @@
 #include "world.h"
 
-#include "../../tools/scenes/walker.h"
+#include "../walker.h"
 
 #include <stdlib.h>
 

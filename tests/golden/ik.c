@@ -1,6 +1,6 @@
 /* A listed crowd with an override in model space, and every kind of IK. */
+#include "examples/walker.h"
 #include "scenarios.h"
-#include "scenes/walker.h"
 
 #include <string.h>
 

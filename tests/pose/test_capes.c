@@ -1,5 +1,5 @@
+#include "examples/walker.h"
 #include "pose/fixture.h"
-#include "scenes/walker.h"
 
 #include <math.h>
 

@@ -5,9 +5,9 @@
 
 #include "billow/scheduler.h"
 #include "billow/sprite.h"
+#include "examples/walker.h"
 #include "scenes/scene.h"
 #include "scenes/view.h"
-#include "scenes/walker.h"
 
 /* The cutscene repeats, and each pass leaves every marcher where its double in the squad ahead stood. So a film of one
  * pass loops without a jump. Marchers beyond the road's squads share places on it, and are not drawn. */
