@@ -9,7 +9,7 @@ add_executable(billow_bench ${sources})
 billow_set_flags(billow_bench)
 set_target_properties(billow_bench PROPERTIES CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON)
 target_include_directories(billow_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(billow_bench PRIVATE billow_scenes benchmark::benchmark $<TARGET_NAME_IF_EXISTS:billow_import>)
+target_link_libraries(billow_bench PRIVATE billow_scenes billow_game benchmark::benchmark)
 set_property(SOURCE runner.cpp PROPERTY COMPILE_DEFINITIONS
     $<$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>:BENCHMARK_TAKES_UNITS>
     $<$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.9.4>:BENCHMARK_WARNS_OF_ASLR>)

@@ -3,6 +3,7 @@
 #include "files.h"
 
 #include <billow/import.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -40,9 +41,10 @@ static blw_result measure_body(character* self, blw_error* error) {
         self->hinges[side] = (blw_vec3){row[0], row[1], row[2]};
     }
 
-    /* A file in which the head is not at a person's height is taken to have some other unit. */
-    const float height = position_of(&self->rest[self->head]).y;
-    self->unit = (height > 0.01f && height < 0.5f) || height > 3 ? 1.5f / height : 1;
+    /* Whatever the file's unit, a character is made no taller and no broader than a person. */
+    self->stance = fabsf(position_of(&self->rest[self->legs[0][0]]).x - position_of(&self->rest[self->legs[1][0]]).x);
+    const float bulk = fmaxf(position_of(&self->rest[self->head]).y / 1.6f, self->stance / 0.2f);
+    self->unit = bulk > 0.002f && bulk < 500 ? 1 / bulk : 1;
     return BLW_OK;
 }
 

@@ -72,6 +72,7 @@ typedef struct character {
     void* scratch;      /* For character_alone. */
     matrix* rest;       /* Of each joint, in model space. */
     blw_vec3 hinges[2]; /* Of the knees. */
+    float stance;       /* How far apart the hip joints are. */
     float unit;         /* The metres in a unit of the file. */
 
     blw_timeline* footsteps; /* Has no tracks, and an event where a foot lands: 0 for the left, and 1 for the right. */

@@ -35,9 +35,7 @@ static void fit_limbs(character* self, float girth) {
 }
 
 blw_result character_cut_cape(const blw_context* context, character* self, blw_error* error) {
-    /* The radius of the trunk, judged by how far apart the legs are. */
-    const float apart = position_of(&self->rest[self->legs[0][0]]).x - position_of(&self->rest[self->legs[1][0]]).x;
-    const float girth = fmaxf(0.95f * fabsf(apart), 0.1f / self->unit);
+    const float girth = fmaxf(0.95f * self->stance, 0.1f / self->unit); /* The radius of the trunk. */
     lay_out(self, girth);
     fit_limbs(self, girth);
 

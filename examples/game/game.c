@@ -15,14 +15,15 @@ static blw_result out_of_memory(blw_error* error) {
 static bool allocate(game* self, size_t count) {
     const character* model = self->model;
     const size_t transitions_size = count * blw_transition_size(model->skeleton);
-    const size_t matrices =
+    self->palette_count =
         model->skin != NULL ? blw_skin_joint_count(model->skin) : blw_skeleton_joint_count(model->skeleton);
     self->state_size = sizeof(game_state) + count * sizeof(actor) + transitions_size + count * sizeof(uint32_t);
     self->snapshot_size = self->state_size + blw_cloth_batch_snapshot_size(self->capes);
     self->scratch_size = blw_transition_scratch_size(model->skeleton, GAME_LAYERS);
 
     self->state = calloc(1, self->state_size);
-    self->palettes = (blw_matrix_output){.skin = model->skin, .data = calloc(count, matrices * sizeof(matrix))};
+    self->palettes =
+        (blw_matrix_output){.skin = model->skin, .data = calloc(count, self->palette_count * sizeof(matrix))};
     self->sockets = calloc(count, sizeof *self->sockets);
     self->cape_points = calloc(count, sizeof *self->cape_points);
     self->nearby = calloc(count, sizeof *self->nearby);

@@ -85,6 +85,7 @@ typedef struct game {
 
     /* What a frame gives to draw and to play, in the world. Only a near actor's cape is written. */
     blw_matrix_output palettes;
+    size_t palette_count; /* The matrices of each actor: its skin's, or with no skin its joints'. */
     matrix (*sockets)[SOCKETS];
     blw_vec3 (*cape_points)[CAPE_POINTS];
     uint32_t* nearby;

@@ -142,10 +142,11 @@ void model_destroy(model* self) {
     free(self);
 }
 
-static blw_result deform_part(model* self, const blw_mesh* mesh, model_part* part, blw_error* error) {
+static blw_result deform_part(model* self, const float* matrices, const blw_mesh* mesh, model_part* part,
+                              blw_error* error) {
     blw_mesh_deform_desc desc = {
         .count = 1,
-        .matrices = self->matrices + (size_t)part->node * MATRIX_FLOATS,
+        .matrices = matrices + (size_t)part->node * MATRIX_FLOATS,
         .matrix_count = 1,
         .morph_weights = self->morph_weights,
         .positions = self->vertices,
@@ -164,7 +165,7 @@ static blw_result deform_part(model* self, const blw_mesh* mesh, model_part* par
     }
     if (skin != BLW_NONE && skin != self->palette_skin) {
         self->palette_skin = skin;
-        result = blw_skin_apply(&(blw_matrix_input){.data = self->matrices},
+        result = blw_skin_apply(&(blw_matrix_input){.data = matrices},
                                 &(blw_matrix_output){.skin = self->skins[skin], .data = self->palette}, 0, 1, error);
     }
     return result == BLW_OK ? blw_mesh_deform(mesh, &desc, error) : result;
@@ -175,6 +176,9 @@ static blw_result deform_part(model* self, const blw_mesh* mesh, model_part* par
 static status sample_morph_weights(model* self, const blw_batch* batch, uint32_t node, const blw_node_info* info) {
     const loaded_file* file = self->file;
     memcpy(self->morph_weights, info->morph_weights, info->morph_weight_count * sizeof(float));
+    if (batch == NULL) {
+        return STATUS_OK;
+    }
     if (info->weights != BLW_NONE) {
         TRY(file_sample(file, batch, info->weights, self->morph_weights));
     }
@@ -189,10 +193,10 @@ static status sample_morph_weights(model* self, const blw_batch* batch, uint32_t
     return STATUS_OK;
 }
 
-status model_visit(model* self, const blw_batch* batch, model_visitor* visit, void* user) {
+static status visit_parts(model* self, const blw_batch* batch, const float* matrices, model_visitor* visit,
+                          void* user) {
     const loaded_file* file = self->file;
     blw_error error;
-    TRY(file_status(file, file_animate(file, batch, &(blw_matrix_output){.data = self->matrices}, 1, &error), &error));
     self->palette_skin = BLW_NONE;
     for (uint32_t node = 0; node < blw_asset_node_count(file->asset); node++) {
         const blw_node_info info = blw_asset_node_info(file->asset, node);
@@ -202,9 +206,20 @@ status model_visit(model* self, const blw_batch* batch, model_visitor* visit, vo
         for (uint32_t i = 0; i < info.primitive_count; i++) {
             model_part part = {.node = node, .primitive = blw_asset_primitive(file->asset, node, i)};
             const blw_mesh* mesh = self->meshes[mesh_index_of(info)].primitives[i];
-            TRY(file_status(file, deform_part(self, mesh, &part, &error), &error));
+            TRY(file_status(file, deform_part(self, matrices, mesh, &part, &error), &error));
             visit(&part, user);
         }
     }
     return STATUS_OK;
+}
+
+status model_visit(model* self, const blw_batch* batch, model_visitor* visit, void* user) {
+    const loaded_file* file = self->file;
+    blw_error error;
+    TRY(file_status(file, file_animate(file, batch, &(blw_matrix_output){.data = self->matrices}, 1, &error), &error));
+    return visit_parts(self, batch, self->matrices, visit, user);
+}
+
+status model_visit_posed(model* self, const float* matrices, model_visitor* visit, void* user) {
+    return visit_parts(self, NULL, matrices, visit, user);
 }

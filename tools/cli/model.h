@@ -28,4 +28,7 @@ void model_destroy(model* self);
 /* Poses the one entity of the batch, and visits every part, in the order of their nodes. */
 status model_visit(model* self, const blw_batch* batch, model_visitor* visit, void* user);
 
+/* The same for an entity that is posed already, with a 3x4 matrix for every node. Morph weights are the nodes' own. */
+status model_visit_posed(model* self, const float* matrices, model_visitor* visit, void* user);
+
 #endif
