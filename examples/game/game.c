@@ -12,13 +12,17 @@ static blw_result out_of_memory(blw_error* error) {
     return game_fail(error, BLW_ERROR_MEMORY, "out of memory for the game");
 }
 
+static size_t aligned(size_t size) {
+    return (size + 15) / 16 * 16;
+}
+
 static bool allocate(game* self, size_t count) {
     const character* model = self->model;
-    const size_t transitions_size = count * blw_transition_size(model->skeleton);
+    const size_t arrays_size = aligned(sizeof(game_state) + count * (sizeof(actor) + sizeof(uint32_t)));
     self->palette_count =
         model->skin != NULL ? blw_skin_joint_count(model->skin) : blw_skeleton_joint_count(model->skeleton);
-    self->state_size = sizeof(game_state) + count * sizeof(actor) + transitions_size + count * sizeof(uint32_t);
-    self->snapshot_size = self->state_size + blw_cloth_batch_snapshot_size(self->capes);
+    self->state_size = arrays_size + count * blw_transition_size(model->skeleton);
+    self->snapshot_size = aligned(self->state_size + blw_cloth_batch_snapshot_size(self->capes));
     self->scratch_size = blw_transition_scratch_size(model->skeleton, GAME_LAYERS);
 
     self->state = calloc(1, self->state_size);
@@ -38,8 +42,8 @@ static bool allocate(game* self, size_t count) {
         return false;
     }
     self->actors = (actor*)(self->state + 1);
-    self->transitions = (blw_transition*)(self->actors + count);
-    self->wearers = (uint32_t*)((char*)self->transitions + transitions_size);
+    self->wearers = (uint32_t*)(self->actors + count);
+    self->transitions = (blw_transition*)((char*)self->state + arrays_size);
     return self->palettes.data != NULL && self->sockets != NULL && self->cape_points != NULL && self->nearby != NULL &&
            self->footsteps.events != NULL && self->were != NULL && self->motions != NULL && self->list != NULL &&
            self->scratch != NULL && self->history != NULL;
@@ -86,6 +90,24 @@ void game_destroy(game* self) {
     }
 }
 
+static size_t transition_at(const game* self, size_t index) {
+    return (size_t)((char*)self->transitions - (char*)self->state) + index * blw_transition_size(self->model->skeleton);
+}
+
+/* Transitions are most of the block, and most of them are over. Of those, only the first fields count. */
+static size_t bytes_that_count(const game* self, const char* block, size_t index) {
+    const blw_transition* record = (const blw_transition*)(block + transition_at(self, index));
+    const uint64_t passed = (uint64_t)((const game_state*)block)->now - (uint64_t)record->started;
+    return passed < (uint64_t)record->duration ? blw_transition_size(self->model->skeleton) : sizeof *record;
+}
+
+static void copy_block(const game* self, char* to, const char* from) {
+    memcpy(to, from, transition_at(self, 0));
+    for (size_t i = 0; i < self->state->count; i++) {
+        memcpy(to + transition_at(self, i), from + transition_at(self, i), bytes_that_count(self, from, i));
+    }
+}
+
 static char* snapshot_of(const game* self, uint64_t frame) {
     return self->history + frame % GAME_HISTORY * self->snapshot_size;
 }
@@ -95,7 +117,7 @@ blw_result game_step(game* self, game_input input, blw_error* error) {
         return game_fail(error, BLW_ERROR_ARGUMENT, "a frame lasts more than no time, and at most a second");
     }
     char* snapshot = snapshot_of(self, self->state->frame);
-    memcpy(snapshot, self->state, self->state_size);
+    copy_block(self, snapshot, (const char*)self->state);
     GAME_TRY(
         blw_cloth_batch_save(self->capes, snapshot + self->state_size, self->snapshot_size - self->state_size, error));
     self->history_count += self->history_count < GAME_HISTORY;
@@ -116,14 +138,19 @@ blw_result game_rewind(game* self, uint32_t frames, blw_error* error) {
     const char* snapshot = snapshot_of(self, self->state->frame - frames);
     GAME_TRY(blw_cloth_batch_restore(self->capes, snapshot + self->state_size, self->snapshot_size - self->state_size,
                                      error));
-    memcpy(self->state, snapshot, self->state_size);
+    copy_block(self, (char*)self->state, snapshot);
     self->history_count -= frames;
     self->is_posed = false;
     return BLW_OK;
 }
 
 uint64_t game_hash(const game* self) {
-    return blw_hash(blw_cloth_batch_hash(self->capes), self->state, self->state_size);
+    const char* block = (const char*)self->state;
+    uint64_t hash = blw_hash(blw_cloth_batch_hash(self->capes), block, transition_at(self, 0));
+    for (size_t i = 0; i < self->state->count; i++) {
+        hash = blw_hash(hash, block + transition_at(self, i), bytes_that_count(self, block, i));
+    }
+    return hash;
 }
 
 blw_result game_save(game* self, void** bytes, size_t* size, blw_error* error) {

@@ -1,0 +1,22 @@
+# Runs the reference game as docs/game.md does.
+function(play result)
+    execute_process(COMMAND ${GAME} --actors 12 ${ARGN} OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)
+    string(REGEX MATCH "([0-9]+) rollbacks.*hash ([0-9a-f]+)" output "${output}")
+    set(${result}_rollbacks ${CMAKE_MATCH_1} PARENT_SCOPE)
+    set(${result} ${CMAKE_MATCH_2} PARENT_SCOPE)
+endfunction()
+
+play(prompt --frames 100 --no-lag)
+play(late --frames 100)
+play(first_part --frames 78 --save march.save)
+play(resumed --frames 22 --load march.save)
+if(NOT (late STREQUAL prompt AND resumed STREQUAL prompt AND late_rollbacks EQUAL 1) OR first_part STREQUAL prompt)
+    message(FATAL_ERROR "${prompt} with no lag, ${late} after ${late_rollbacks} rollbacks, and ${resumed} resumed")
+endif()
+
+file(READ ${SOURCE}/controller.c text)
+string(REGEX MATCHALL "\n" ends "${text}")
+list(LENGTH ends lines)
+if(lines GREATER 100)
+    message(FATAL_ERROR "controller.c has ${lines} lines, and the manual promises at most 100")
+endif()
