@@ -81,8 +81,8 @@ int main(void) {
                                  .root = WALKER_HIPS,
                                  .root_axes = BLW_ROOT_MOVE_X | BLW_ROOT_MOVE_Z,
                                  .transitions = calloc(COUNT, blw_transition_size(model.skeleton)),
-                                 .scratch = malloc(blw_transition_scratch_size(model.skeleton, 1)),
-                                 .scratch_size = blw_transition_scratch_size(model.skeleton, 1)};
+                                 .scratch = malloc(blw_crowd_scratch_size(model.skeleton, 1)),
+                                 .scratch_size = blw_crowd_scratch_size(model.skeleton, 1)};
         result = run(&model, crowd, &largest_jump, &error);
         free(crowd.transitions);
         free(crowd.scratch);

@@ -17,7 +17,7 @@ public:
     WithTransitions(const blw_context& context, const Rig& rig, size_t count)
         : Crowd(context, rig, count),
           record_size_(blw_transition_size(character().skeleton()) / sizeof(blw_transition)),
-          records_(count * record_size_), scratch_(blw_transition_scratch_size(character().skeleton(), most_layers)) {}
+          records_(count * record_size_), scratch_(blw_crowd_scratch_size(character().skeleton(), most_layers)) {}
 
 protected:
     blw_transition& record(size_t index) { return records_[index * record_size_]; }

@@ -23,7 +23,7 @@ static bool allocate(game* self, size_t count) {
         model->skin != NULL ? blw_skin_joint_count(model->skin) : blw_skeleton_joint_count(model->skeleton);
     self->state_size = arrays_size + count * blw_transition_size(model->skeleton);
     self->snapshot_size = aligned(self->state_size + blw_cloth_batch_snapshot_size(self->capes));
-    self->scratch_size = blw_transition_scratch_size(model->skeleton, GAME_LAYERS);
+    self->scratch_size = blw_crowd_scratch_size(model->skeleton, GAME_LAYERS);
 
     self->state = calloc(1, self->state_size);
     self->palettes =

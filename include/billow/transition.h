@@ -17,9 +17,10 @@
 extern "C" {
 #endif
 
-/* The first bytes of a character's transition, which has blw_transition_size in all. It is plain data in your own
- * memory, the same on every platform, and no call but blw_crowd_start_transitions writes it. Zeros are no transition.
- */
+/* The first bytes of a character's transition, which has blw_transition_size in all. Zeros are no transition.
+ *
+ * It is plain data in your own memory, the same on every platform, and no call but blw_crowd_start_transitions writes
+ * it. Save it as bytes: it has a version, and every later release reads it. One from a newer release counts as over. */
 struct blw_transition {
     blw_time started;
     blw_time duration; /* Set it to 0 to end the transition at once, as after a teleport. */
@@ -40,13 +41,10 @@ typedef struct blw_transition_desc {
 /* A multiple of 32 bytes: about 36 for each joint. */
 BLW_API size_t blw_transition_size(const blw_skeleton* skeleton);
 
-/* Enough to start transitions where neither list has more layers than this, and for every other call on the crowd. */
-BLW_API size_t blw_transition_scratch_size(const blw_skeleton* skeleton, size_t layer_count);
-
 /* Starts a transition at crowd->now for each character of the range, to the crowd's layers. It starts from what the
  * character would have shown: the desc's layers, with any transition that is under way. The crowd's IK has no part
- * in it. A character that the range lists twice is an error. This costs about as much as posing those characters six
- * times.
+ * in it. A character that is listed twice is an error. The scratch must suit whichever has more layers, the crowd or
+ * the desc. A start costs about as much as posing the character six times.
  *
  * Each joint keeps its velocity, and so does the root motion. Clips and fades move at their present speeds, and so
  * does `elapsed` at that of its batch. Weights, samples and layers of poses count as still. Once the duration is over,

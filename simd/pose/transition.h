@@ -11,6 +11,7 @@
 #include "simd/tier.h"
 
 enum {
+    BLWI_TRANSITION_VERSION = 1, /* Users save records, so every later release must read this layout. */
     BLWI_OFFSET_SAMPLES = 3,
     BLWI_PART_WORDS = 3 * BLWI_GROUP_JOINTS /* In a group. */
 };
@@ -18,6 +19,8 @@ enum {
 typedef struct blwi_transition_head {
     int64_t started;
     int64_t duration;
+    uint32_t version;
+    uint32_t mark; /* 0 between calls. */
 
     /* For each part, those of its offsets and of their velocities, a second. Each is of a word with the integer in its
      * highest bits. Both are 0 if no joint has an offset in that part. */
@@ -25,6 +28,8 @@ typedef struct blwi_transition_head {
 
     /* What the old layers' root motion had more than the new ones', a second: along each axis, and about each. */
     float drift[2][3];
+
+    uint32_t spare[6]; /* So that a record is a multiple of 32 bytes. */
 } blwi_transition_head;
 
 static inline size_t blwi_transition_bytes(size_t group_count) {

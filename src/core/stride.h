@@ -29,4 +29,14 @@ static inline void* blwi_strided_at(const void* data, size_t stride, size_t elem
 /* Checks that elements first to first + count - 1 can be addressed. An empty range needs no data. */
 blw_result blwi_strided_check(blwi_strided array, size_t first, size_t count, blw_error* error);
 
+/* The elements of the caller's arrays that a call may touch. */
+typedef struct blwi_reach {
+    size_t first;
+    size_t count;
+} blwi_reach;
+
+static inline blwi_reach blwi_reach_of(const uint32_t* indices, size_t entity_count, size_t first, size_t count) {
+    return indices != NULL && count > 0 ? (blwi_reach){0, entity_count} : (blwi_reach){first, count};
+}
+
 #endif

@@ -14,16 +14,6 @@
 /* Checks all but the scratch, every weight in the range included. */
 blw_result blwi_crowd_check(const blw_crowd* crowd, blw_error* error);
 
-/* The elements of the caller's arrays that a call may touch. */
-typedef struct blwi_reach {
-    size_t first;
-    size_t count;
-} blwi_reach;
-
-static inline blwi_reach blwi_reach_of(const uint32_t* indices, size_t entity_count, size_t first, size_t count) {
-    return indices != NULL && count > 0 ? (blwi_reach){0, entity_count} : (blwi_reach){first, count};
-}
-
 static inline blwi_reach blwi_crowd_reach(const blw_crowd* crowd) {
     return blwi_reach_of(crowd->indices, crowd->entity_count, crowd->first, crowd->count);
 }

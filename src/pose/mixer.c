@@ -13,6 +13,9 @@ static blwi_scratch lay_out(const blw_skeleton* skeleton, uint64_t layer_count, 
     const uint64_t groups = skeleton->group_count;
     const size_t pose_floats = blwi_lane_pose_floats(skeleton->group_count);
     blwi_scratch scratch;
+    for (size_t i = 0; i < BLWI_OFFSET_SAMPLES; i++) {
+        scratch.offsets[i] = blwi_layout_take(layout, pose_floats, sizeof(float));
+    }
     scratch.ik = blwi_layout_take(layout, 1, sizeof *scratch.ik);
     scratch.layers = blwi_layout_take(layout, layer_count, sizeof(blwi_layer_state));
     scratch.masks = blwi_layout_take(layout, layer_count * groups * BLWI_GROUP_JOINTS, sizeof(float));
@@ -31,7 +34,7 @@ size_t blw_crowd_scratch_size(const blw_skeleton* skeleton, size_t layer_count) 
 }
 
 void blwi_mixer_switch(blwi_mixer* mixer, const blw_crowd* crowd) {
-    blwi_layout buffer = blwi_scratch_layout(crowd);
+    blwi_layout buffer = {(unsigned char*)crowd->scratch + (0 - (uintptr_t)crowd->scratch) % BLWI_ALIGNMENT, 0};
     mixer->crowd = crowd;
     mixer->scratch = lay_out(crowd->skeleton, crowd->layer_count, &buffer);
     mixer->has_plans = false;

@@ -26,6 +26,7 @@ typedef struct blwi_layer_state {
 
 /* The parts of a crowd's scratch. */
 typedef struct blwi_scratch {
+    float* offsets[BLWI_OFFSET_SAMPLES]; /* Lane poses for starting transitions. They stay put through a switch. */
     blwi_layer_state* layers;
     blwi_ik_plan* ik; /* Not the mixer's, but too large for the stack. */
     float* masks;
@@ -52,11 +53,6 @@ typedef struct blwi_mixer {
     size_t block_count;
     blwi_root root; /* Prepared only if the crowd has root axes. */
 } blwi_mixer;
-
-/* From the scratch's first aligned byte. */
-static inline blwi_layout blwi_scratch_layout(const blw_crowd* crowd) {
-    return (blwi_layout){(unsigned char*)crowd->scratch + (0 - (uintptr_t)crowd->scratch) % BLWI_ALIGNMENT, 0};
-}
 
 /* Checks the crowd and its scratch. */
 blw_result blwi_mixer_begin(const blw_crowd* crowd, blwi_mixer* mixer, blw_error* error);

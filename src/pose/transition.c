@@ -28,7 +28,8 @@ blw_result blwi_transitions_check(const blw_crowd* crowd, bool is_output, blw_er
 }
 
 static bool is_over(const blwi_transition_head* record, blw_time now) {
-    return record->duration <= 0 || blwi_ticks_subtract(now, record->started) >= record->duration;
+    return record->duration <= 0 || blwi_ticks_subtract(now, record->started) >= record->duration ||
+           record->version != BLWI_TRANSITION_VERSION;
 }
 
 /* From 0 to 1. */

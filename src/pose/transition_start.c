@@ -2,13 +2,10 @@
  * differences give each joint's offset and its velocity. */
 #include "core/dvector.h"
 #include "core/error.h"
-#include "core/layout.h"
 #include "core/ticks.h"
 #include "pose/mixer.h"
 #include "pose/root_motion.h"
 #include "pose/transition.h"
-
-#include <string.h>
 
 /* A step is short beside the time between keys, and long enough to stand out from a float's rounding. */
 enum {
@@ -20,26 +17,6 @@ enum {
 typedef struct root_velocity {
     blwi_dvec3 parts[2];
 } root_velocity;
-
-/* Lane poses, which lie in the scratch before the mixer's parts. */
-typedef struct offset_poses {
-    float* at[BLWI_OFFSET_SAMPLES];
-} offset_poses;
-
-static offset_poses lay_out(const blw_skeleton* skeleton, blwi_layout* layout) {
-    offset_poses offsets;
-    for (size_t i = 0; i < BLWI_OFFSET_SAMPLES; i++) {
-        offsets.at[i] = blwi_layout_take(layout, blwi_lane_pose_floats(skeleton->group_count), sizeof(float));
-    }
-    return offsets;
-}
-
-size_t blw_transition_scratch_size(const blw_skeleton* skeleton, size_t layer_count) {
-    blwi_layout measure = {NULL, 0};
-    (void)lay_out(skeleton, &measure);
-    (void)blwi_layout_take_aligned(&measure, blw_crowd_scratch_size(skeleton, layer_count), 1, 1);
-    return blwi_layout_size(&measure);
-}
 
 /* From two motions back to the present, from one step ahead and from two. As with joints, a jump is no velocity. */
 static blwi_dvec3 velocity_of(blw_vec3 one_step, blw_vec3 two_steps) {
@@ -68,18 +45,18 @@ static void find_root_velocities(blwi_mixer* mixer, blwi_lane_group group, root_
     }
 }
 
-/* The crowd is one lane group. The source's poses go to `offsets`, and the target's are taken from them. */
-static void look_ahead(blwi_mixer* mixer, const blw_crowd* crowd, bool is_source, const offset_poses* offsets,
-                       root_velocity* velocities) {
+/* The crowd is one lane group. The source's poses go to the scratch's offsets, and the target's are taken from them. */
+static void look_ahead(blwi_mixer* mixer, const blw_crowd* crowd, bool is_source, root_velocity* velocities) {
     const blw_skeleton* skeleton = crowd->skeleton;
     blwi_mixer_switch(mixer, crowd);
     blwi_mixer_choose_joints(mixer,
                              (blwi_joint_set){skeleton->order, skeleton->joint_count, NULL, skeleton->group_count});
     const blwi_lane_group group = blwi_crowd_group(crowd, 0, mixer->lanes);
     for (size_t i = 0; i < BLWI_OFFSET_SAMPLES; i++) {
-        blwi_mixer_mix_ahead(mixer, group, (blw_time)i * STEP, is_source ? offsets->at[i] : mixer->scratch.pose);
+        blwi_mixer_mix_ahead(mixer, group, (blw_time)i * STEP,
+                             is_source ? mixer->scratch.offsets[i] : mixer->scratch.pose);
         if (!is_source) {
-            mixer->transitions->subtract(mixer->scratch.pose, skeleton->joint_count, offsets->at[i]);
+            mixer->transitions->subtract(mixer->scratch.pose, skeleton->joint_count, mixer->scratch.offsets[i]);
         }
     }
     if (velocities != NULL) {
@@ -88,21 +65,22 @@ static void look_ahead(blwi_mixer* mixer, const blw_crowd* crowd, bool is_source
 }
 
 static void start_group(blwi_mixer* mixer, const blw_crowd* source, const blw_crowd* target,
-                        const offset_poses* offsets, const blw_transition_desc* desc) {
+                        const blw_transition_desc* desc) {
     const bool has_root_motion =
         blwi_root_motion_check(source, NULL) == BLW_OK && blwi_root_motion_check(target, NULL) == BLW_OK;
     root_velocity velocities[2][BLWI_CROWD_LANES] = {0};
-    look_ahead(mixer, source, true, offsets, has_root_motion ? velocities[0] : NULL);
-    look_ahead(mixer, target, false, offsets, has_root_motion ? velocities[1] : NULL);
+    look_ahead(mixer, source, true, has_root_motion ? velocities[0] : NULL);
+    look_ahead(mixer, target, false, has_root_motion ? velocities[1] : NULL);
 
     const blwi_lane_group group = blwi_crowd_group(source, 0, mixer->lanes);
     blwi_transition_head* records[BLWI_CROWD_LANES];
     for (size_t lane = 0; lane < BLWI_CROWD_LANES; lane++) {
         records[lane] = blwi_transition_of(source, blwi_lane_character(group, lane));
     }
-    mixer->transitions->encode(offsets->at, STEPS_A_SECOND, source->skeleton->joint_count, records);
+    mixer->transitions->encode(mixer->scratch.offsets, STEPS_A_SECOND, source->skeleton->joint_count, records);
     for (size_t lane = 0; lane < group.count; lane++) {
         blwi_transition_head* record = records[lane];
+        record->version = BLWI_TRANSITION_VERSION;
         record->started = source->now;
         record->duration = desc->durations == NULL
                                ? desc->duration
@@ -115,15 +93,12 @@ static void start_group(blwi_mixer* mixer, const blw_crowd* source, const blw_cr
     }
 }
 
-/* Marks the record of the range's character, or takes the mark off, and gives whether it had one. The mark is the sign
- * of a unit, which is otherwise never negative. */
+/* Marks the record of the range's character, or takes the mark off, and gives whether it had one. */
 static bool swap_mark(const blw_crowd* crowd, size_t done, bool mark) {
-    float* unit = &blwi_transition_of(crowd, blwi_crowd_character(crowd, crowd->first + done))->units[0][0];
-    uint32_t old;
-    memcpy(&old, unit, sizeof old);
-    const uint32_t bits = (old & INT32_MAX) | (uint32_t)mark << 31;
-    memcpy(unit, &bits, sizeof bits);
-    return old >> 31 != 0;
+    blwi_transition_head* record = blwi_transition_of(crowd, blwi_crowd_character(crowd, crowd->first + done));
+    const bool had_mark = record->mark != 0;
+    record->mark = mark;
+    return had_mark;
 }
 
 static void clear_marks(const blw_crowd* crowd) {
@@ -151,10 +126,10 @@ static blw_result check_desc(const blw_crowd* crowd, const blw_transition_desc* 
     BLWI_REQUIRE(desc->from == NULL || desc->from_count > 0, error, "from is given, but from_count is 0");
     BLWI_TRY(blwi_transitions_check(crowd, true, error));
     const size_t most_layers = crowd->layer_count > desc->from_count ? crowd->layer_count : desc->from_count;
-    const size_t needed = blw_transition_scratch_size(crowd->skeleton, most_layers);
+    const size_t needed = blw_crowd_scratch_size(crowd->skeleton, most_layers);
     if (crowd->scratch_size < needed) {
         return BLWI_FAIL(error, BLW_ERROR_FULL,
-                         "scratch_size is %zu, which is too small: blw_transition_scratch_size is %zu for %zu layers",
+                         "scratch_size is %zu, which is too small: blw_crowd_scratch_size is %zu for %zu layers",
                          crowd->scratch_size, needed, most_layers);
     }
     const blwi_strided durations = {"durations",      desc->durations,    desc->durations_stride,
@@ -174,14 +149,11 @@ blw_result blw_crowd_start_transitions(const blw_crowd* crowd, const blw_transit
     blw_crowd target = *crowd;
     target.transitions = NULL;
 
-    blwi_layout buffer = blwi_scratch_layout(crowd);
-    const offset_poses offsets = lay_out(crowd->skeleton, &buffer);
-    source.scratch = target.scratch = buffer.block + blwi_layout_size(&buffer);
     for (size_t done = 0; done < crowd->count; done += mixer.lanes) {
         const blwi_lane_group group = blwi_crowd_group(crowd, done, mixer.lanes);
         source.first = target.first = group.first;
         source.count = target.count = group.count;
-        start_group(&mixer, &source, &target, &offsets, desc);
+        start_group(&mixer, &source, &target, desc);
     }
     return BLW_OK;
 }

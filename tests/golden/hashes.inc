@@ -4,7 +4,7 @@
 {"stored_tracks", UINT64_C(0xcba55c99cfe1b0cc)},
 {"poses", UINT64_C(0x3ebfb455d0eaca82)},
 {"compressed_poses", UINT64_C(0x08d6680101d688a3)},
-{"steered_poses", UINT64_C(0xa6b8abcdc4b30d24)},
+{"steered_poses", UINT64_C(0xde9830cfc230652e)},
 {"ik", UINT64_C(0x359d5aa46bf7b180)},
 {"cloth", UINT64_C(0x55303d16ddafa84d)},
 {"cloth_options", UINT64_C(0xd72ff04cd8b6ee4c)},

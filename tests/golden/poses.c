@@ -213,7 +213,7 @@ void run_steered_poses(trial* self) {
                        .root_axes = BLW_ROOT_MOVE_X | BLW_ROOT_MOVE_Z | BLW_ROOT_TURN_Y,
                        .root_side = {1, 0, 0},
                        .transitions = calloc(1, records_size),
-                       .scratch_size = blw_transition_scratch_size(made.skeleton, LAYERS)};
+                       .scratch_size = blw_crowd_scratch_size(made.skeleton, LAYERS)};
     crowd.scratch = malloc(crowd.scratch_size);
     for (blw_time since = 0; crowd.now < blw_seconds(1.5);
          crowd.now += random_between(&self->random, 1, blw_seconds(0.2))) {

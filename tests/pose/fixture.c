@@ -34,7 +34,7 @@ rig rig_begin(const blw_context* context, uint32_t joint_count, const blw_joint*
     const blw_skeleton_desc desc = {joint_count, parents != NULL ? parents : chain, names, rest};
     blw_error error;
     assert_ok(blw_skeleton_create(context, &desc, &character.skeleton, &error), error);
-    character.scratch_size = blw_transition_scratch_size(character.skeleton, RIG_MAX_LAYERS);
+    character.scratch_size = blw_crowd_scratch_size(character.skeleton, RIG_MAX_LAYERS);
     character.scratch = test_zeroed(character.scratch_size, 1);
     memset(character.scratch, 0xFF, character.scratch_size);
     return character;

@@ -1,6 +1,8 @@
 #include "billow/transition.h"
 #include "core/dvector.h"
 #include "pose/fixture.h"
+#include "simd/pose/transition.h"
+#include "support/baked.h"
 
 #include <math.h>
 
@@ -426,6 +428,34 @@ TEST(a_list_starts_only_its_characters_and_a_socket_has_the_whole_poses_bits) {
     rig_free(&made.character);
 }
 
+/* The record is of the spinner's change from clip 0 to clip 1, which starts at one second and lasts 0.3. */
+TEST(a_saved_record_of_version_1_goes_on_and_a_newer_one_is_a_cut) {
+    blw_error error;
+    spinner made = make_spinner();
+    actor fresh = {0};
+    play(&made.character, &fresh, 1, SECOND, blw_seconds(0.3));
+    actor loaded = {.started = SECOND, .clip = 1};
+    const blw_time now = blw_seconds(1.1);
+    const pose cut = pose_of(&made.character, &loaded, now);
+
+    const test_file file = test_file_read("v1/transition.blw");
+    const void* bytes = NULL;
+    size_t size = 0;
+    assert_ok(blw_bytes_load(&file.opened, "record", &bytes, &size, &error), error);
+    assert_int_equal(size, blw_transition_size(made.character.skeleton));
+    memcpy(loaded.record, bytes, size);
+    const pose expected = pose_of(&made.character, &fresh, now);
+    pose got = pose_of(&made.character, &loaded, now);
+    assert_poses_near(&got, &expected, 0.01, 1e-4);
+    assert_memory_not_equal(got.groups, cut.groups, sizeof *cut.groups);
+
+    ((blwi_transition_head*)loaded.record)->version++;
+    got = pose_of(&made.character, &loaded, now);
+    assert_memory_equal(got.groups, cut.groups, sizeof *cut.groups);
+    free(file.bytes);
+    rig_free(&made.character);
+}
+
 TEST(mistakes_are_named_and_change_nothing) {
     spinner made = make_spinner();
     actor self = {0};
@@ -440,7 +470,7 @@ TEST(mistakes_are_named_and_change_nothing) {
     assert_fails(blw_crowd_start_transitions(&good, &(blw_transition_desc){.from = &bad, .from_count = 1}, &error),
                  error, BLW_ERROR_ARGUMENT, "from: layers[0]: batch.clip is 99");
     assert_fails(blw_crowd_start_transitions(&good, &(blw_transition_desc){.from = many, .from_count = 5}, &error),
-                 error, BLW_ERROR_FULL, "blw_transition_scratch_size is");
+                 error, BLW_ERROR_FULL, "blw_crowd_scratch_size is");
     blw_crowd crowd = good;
     crowd.transitions = NULL;
     assert_fails(blw_crowd_start_transitions(&crowd, &desc, &error), error, BLW_ERROR_ARGUMENT, "transitions is NULL");
@@ -524,6 +554,7 @@ int main(void) {
         cmocka_unit_test(zeros_and_no_duration_are_a_cut),
         cmocka_unit_test(a_nan_spoils_no_other_character_and_does_not_last),
         cmocka_unit_test(a_list_starts_only_its_characters_and_a_socket_has_the_whole_poses_bits),
+        cmocka_unit_test(a_saved_record_of_version_1_goes_on_and_a_newer_one_is_a_cut),
         cmocka_unit_test(mistakes_are_named_and_change_nothing),
         cmocka_unit_test(every_backend_and_range_gives_the_same_bits),
     };
