@@ -229,7 +229,7 @@ public:
         desc.collider_count = capsule_count;
         desc.output = bounds_.empty() ? &output : nullptr;
         desc.indices = indices_.empty() ? nullptr : indices_.data();
-        desc.element_count = elements_;
+        desc.entity_count = elements_;
         desc.scales = option_ == Option::faded ? scales_.data() : nullptr;
         desc.weights = option_ == Option::faded ? weights_.data() : nullptr;
         desc.step = option_ == Option::uneven ? blw_frames(static_cast<int64_t>(frame * 3 % 7) - 3, 1000) : 0;

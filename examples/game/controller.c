@@ -73,7 +73,7 @@ static blw_result step_capes(game* self, actor* actors, game_input input, blw_er
     const blw_cloth_step_desc desc = {
         EACH(positions, placement.translation), EACH(rotations, placement.rotation), EACH(scales, placement.scale.x),
         EACH(weights, detail), .winds = &input.wind, .winds_stride = BLW_SAME, .step = input.elapsed,
-        .count = self->near_count, .indices = self->wearers, .element_count = self->state->count,
+        .count = self->near_count, .indices = self->wearers, .entity_count = self->state->count,
         /* The sockets are the bones, and the limbs hang between them. */
         .space = BLW_CLOTH_WORLD_SPACE, .bones = (float*)self->sockets, .bone_count = SOCKETS,
         .colliders = self->model->limbs, .colliders_stride = BLW_SAME, .collider_count = LIMB_COLLIDERS,

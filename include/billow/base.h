@@ -20,6 +20,15 @@
  * stride of 0 means tightly packed, and an input's stride may be BLW_SAME. Elements need only their own
  * alignment, and no byte between them is touched.
  *
+ * Ranges. A batch call works on entities `first` to first + count - 1 of every input and output array.
+ *
+ * Index lists. To work on entities that do not lie side by side, list them in `indices`, in any order, and give the
+ * length of the arrays as `entity_count`. The range is then a part of that list: the call works on entities
+ * indices[first] to indices[first + count - 1]. An index that is not below entity_count is an error.
+ *
+ * Scratch. Some calls work in a buffer of yours, which may have any alignment. Calls that run at once each need their
+ * own.
+ *
  * Threads. Any number of threads may use an object through a const pointer. Other calls need the object to
  * themselves, except that batch calls may run at once on disjoint ranges.
  *
@@ -101,7 +110,7 @@ typedef struct blw_context {
     blw_backend backend;
 } blw_context;
 
-/* The version of the linked library, as "1.0.0". */
+/* The version of the linked library, as "1.1.0". */
 BLW_API const char* blw_version(void);
 
 /* A few words for a result, as "out of memory". */

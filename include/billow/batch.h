@@ -74,9 +74,7 @@ typedef struct blw_batch {
     blw_time duration; /* Stretches every clip to last this long, under 2^48 ticks. 0 is the clip's own length. */
     bool reverse;      /* Plays every clip from its end. */
 
-    /* To work on some of the entities, list them here, in any order. The range is then a part of this list, and
-     * names entities indices[first] to indices[first + count - 1] of every input and output array. An index that is
-     * not below `entity_count`, the length of those arrays, is an error. */
+    /* Optional: an index list, as base.h describes. */
     const uint32_t* indices;
     size_t entity_count;
 

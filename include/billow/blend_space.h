@@ -44,12 +44,13 @@ typedef struct blw_blend_space_desc {
      * pass each marker together. A clip may hold several cycles, and start anywhere in one. With no markers, and in a
      * clip that has none of them, a cycle is the clip's length. A clip with no length has no say in the pace.
      *
-     * Within 256 markers, all clips must come back to their starts together. */
+     * The clips must all be back at their starts together within 256 markers, as clips of 2, 4 and 6 are after 12. */
     const uint32_t* markers;
     size_t marker_count;
 } blw_blend_space_desc;
 
-/* One character's place in a space. It is plain data, and starts as zeros. */
+/* One character's place in a space. It is plain data, and starts as zeros. No call writes its padding, so it can be
+ * hashed and saved as bytes. */
 typedef struct blw_blend_state {
     /* The cycles that have passed, with marker k of n at k / n. Set it to start somewhere else. */
     double phase;
@@ -65,7 +66,7 @@ typedef struct blw_blend_state {
 typedef struct blw_blend_batch {
     blw_time now;
 
-    /* The range and the index list, as in blw_batch. List a character at most once. */
+    /* The range, and an optional index list, as base.h describes. It has each character at most once. */
     size_t first;
     size_t count;
     const uint32_t* indices;

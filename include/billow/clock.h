@@ -65,7 +65,9 @@ BLW_API blw_result blw_clock_restore(blw_clock* clock, const void* buffer, size_
 /* Covers the step and the step count. The rest follows each machine's own frame rate. */
 BLW_API uint64_t blw_clock_hash(const blw_clock* clock);
 
-/* A save (save.h) has all that a snapshot has. A clock with another step refuses it with BLW_ERROR_UNSUPPORTED. */
+/* Saves (save.h) */
+
+/* A save has all that a snapshot has. A clock with another step refuses it with BLW_ERROR_UNSUPPORTED. */
 BLW_API void blw_save_add_clock(blw_save_table* table, const char* name, blw_clock* clock);
 
 #ifdef __cplusplus

@@ -70,18 +70,18 @@ BLW_API blw_result blw_cloth_reset(blw_cloth_batch* batch, size_t slot, const bl
 BLW_API blw_result blw_cloth_copy(blw_cloth_batch* batch, size_t slot, size_t source, blw_error* error);
 
 /* Moves an instance to a slot of this or another batch of the same shape, and empties its old one. It goes on exactly
- * as it would have: this is no teleport. What it does not fit, of colliders or a fade, it leaves behind. */
+ * as it would have: this is no teleport. If the new batch has no room for its colliders or its fade, those are lost. */
 BLW_API blw_result blw_cloth_move(blw_cloth_batch* batch, size_t slot, blw_cloth_batch* source_batch, size_t source,
                                   blw_error* error);
 
 BLW_API void blw_cloth_remove(blw_cloth_batch* batch, size_t slot);
 
-/* For level of detail. Leaves one instance for each of the listed elements, such as the characters that are near, in
- * slots 0 to count - 1. An element that had an instance keeps it, a new one gets a fresh one, and the rest are removed.
+/* For level of detail. Leaves one instance for each of the listed entities, such as the characters that are near, in
+ * slots 0 to count - 1. An entity that had an instance keeps it, a new one gets a fresh one, and the rest are removed.
  *
- * `indices` says which element each slot serves, and is what a step takes under that name. It has room for the batch's
+ * `indices` says which entity each slot serves, and is what a step takes under that name. It has room for the batch's
  * capacity. This call keeps it up to date, so snapshot and save it with the batch. */
-BLW_API blw_result blw_cloth_batch_assign(blw_cloth_batch* batch, const uint32_t* elements, size_t count,
+BLW_API blw_result blw_cloth_batch_assign(blw_cloth_batch* batch, const uint32_t* entities, size_t count,
                                           uint32_t* indices, blw_error* error);
 
 /* A sleeper keeps its shape and reads no input, and a block of sleepers costs nothing to step. The first step after
@@ -114,9 +114,7 @@ typedef enum blw_cloth_space {
     BLW_CLOTH_WORLD_SPACE
 } blw_cloth_space;
 
-typedef struct blw_cloth_bounds {
-    blw_vec3 min, max;
-} blw_cloth_bounds;
+typedef blw_bounds blw_cloth_bounds;
 
 /* Each array is optional. Nothing is written for an empty slot. */
 typedef struct blw_cloth_output {
@@ -131,7 +129,7 @@ typedef struct blw_cloth_output {
     /* Optional: slot i writes element indices[i] of each array, in place of element i. If slots of a range share an
      * element, the last one's output is left there. */
     const uint32_t* indices;
-    size_t element_count; /* With indices: the elements that the arrays have. */
+    size_t entity_count; /* With indices: the length of the arrays. */
 } blw_cloth_output;
 
 /* Writes a range as it was `alpha` of the way through its last step: from 0 to 1, as a clock reports it. */
@@ -153,7 +151,7 @@ BLW_API blw_result blw_cloth_debug(const blw_cloth_batch* batch, size_t slot, co
 
 /* Start from blw_cloth_settings_defaults(). No number may be negative or above 1e9, but gravity's may be negative. */
 typedef struct blw_cloth_settings {
-    uint32_t substeps; /* 4, in a usual step. Twice as many make the links four times as stiff. */
+    uint32_t substeps; /* 4. Of a step of the usual length. Doubling them makes links four times as stiff. */
     blw_vec3 gravity;  /* (0, -9.81, 0), in the world. */
     float damping;     /* 0.5. Speed relative to the instance's origin falls by exp(-damping * seconds). */
 
@@ -266,7 +264,7 @@ typedef struct blw_cloth_step_desc {
     /* Optional: slot i reads element indices[i] of each array above, in place of element i. It writes that element of
      * the output too, unless the output has indices of its own. Those of empty slots are not read. */
     const uint32_t* indices;
-    size_t element_count; /* With indices: the elements that the arrays have. */
+    size_t entity_count; /* With indices: the length of the arrays. */
 } blw_cloth_step_desc;
 
 /* Steps the instances of the range that are awake. It allocates nothing. */

@@ -126,7 +126,7 @@ typedef struct blw_cloth_shape_info {
 BLW_API blw_result blw_cloth_shape_create(const blw_context* context, const blw_cloth_shape_desc* desc,
                                           blw_cloth_shape** shape, blw_error* error);
 
-/* To and from a baked file, as baked.h describes. Its kind there is "cloth_shape". */
+/* To and from a baked file (baked.h), where its kind is "cloth_shape". */
 BLW_API blw_baked_item blw_cloth_shape_item(const char* name, const blw_cloth_shape* shape);
 BLW_API blw_result blw_cloth_shape_load(const blw_context* context, const blw_baked* file, const char* name,
                                         blw_cloth_shape** shape, blw_error* error);

@@ -97,9 +97,8 @@ typedef struct blw_crowd {
     const blw_layer* layers;
     size_t layer_count; /* Up to BLW_CROWD_MAX_LAYERS. With none, every character is at rest. */
 
-    /* These BLW_ROOT_* parts of the joint's movement are taken out of the blend and override layers' clips, which then
-     * stay as they are at the clip's start. blw_crowd_root_motion gives them. The joint's ancestors count as at rest.
-     */
+    /* These BLW_ROOT_* parts of the joint's movement are taken out of the blend and override layers' clips, and stay as
+     * they are at each clip's start. blw_crowd_root_motion gives them instead. Its ancestors count as at rest. */
     blw_joint root;
     uint32_t root_axes;
 
@@ -107,13 +106,10 @@ typedef struct blw_crowd {
     const blw_transform* placements;
     size_t placements_stride;
 
-    /* At least blw_crowd_scratch_size bytes, at any alignment. Calls that run at once each need their own. */
-    void* scratch;
+    void* scratch; /* At least blw_crowd_scratch_size bytes. */
     size_t scratch_size;
 
-    /* To work on some of the characters, list each of them once, in any order. The range is then a part of this list,
-     * and names characters indices[first] to indices[first + count - 1] of every input and output array. An index that
-     * is not below `entity_count`, the length of those arrays, is an error. */
+    /* Optional: an index list, as base.h describes. It has each character at most once. */
     const uint32_t* indices;
     size_t entity_count;
 
@@ -152,7 +148,7 @@ typedef struct blw_matrix_input {
     size_t stride;
     size_t matrix_stride;
 
-    const uint32_t* indices; /* As a crowd's. */
+    const uint32_t* indices; /* Optional: an index list, as a crowd has. */
     size_t entity_count;
 } blw_matrix_input;
 
@@ -166,9 +162,9 @@ typedef struct blw_crowd_event {
     uint32_t layer;
     float weight; /* How much of the layer shows: its share of the average, less what overrides cover. */
 
-    /* Clips that are blended in phase cross each footstep together. To sound it once, go by this. Of the blend layers
-     * whose clips have an event with this id, the heaviest gets all their weight here, up to 1, and the others get 0.
-     * Among equals, the first is the heaviest. In other layers it is `weight`. */
+    /* Clips that are blended in phase all cross a footstep together. Go by this weight to sound it once. Among the
+     * blend layers whose clips have an event with this id, the heaviest has the sum of their weights, up to 1, and the
+     * rest have 0. On a tie the first wins. In a layer of another mode, it is the same as `weight`. */
     float merged_weight;
 } blw_crowd_event;
 
@@ -180,7 +176,7 @@ typedef struct blw_crowd_event_list {
     uint64_t dropped;
 } blw_crowd_event_list;
 
-/* Enough for any call here on a crowd with up to this many layers, however many characters it has. */
+/* Enough for any call on a crowd with up to this many layers, however many characters it has. */
 BLW_API size_t blw_crowd_scratch_size(const blw_skeleton* skeleton, size_t layer_count);
 
 /* Samples and blends the layers, applies the transitions, solves the IK, and writes each output's matrices.

@@ -39,7 +39,7 @@ BLW_API blw_result blw_curve_create(const blw_context* context, const blw_curve_
                                     blw_error* error);
 BLW_API void blw_curve_destroy(blw_curve* curve);
 
-/* To and from a baked file, as baked.h describes. Its kind there is "curve". */
+/* To and from a baked file (baked.h), where its kind is "curve". */
 BLW_API blw_baked_item blw_curve_item(const char* name, const blw_curve* curve);
 BLW_API blw_result blw_curve_load(const blw_context* context, const blw_baked* file, const char* name,
                                   blw_curve** curve, blw_error* error);

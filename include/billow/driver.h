@@ -111,8 +111,10 @@ BLW_API blw_result blw_driver_save(const blw_driver* driver, void* buffer, size_
 BLW_API blw_result blw_driver_restore(blw_driver* driver, const void* buffer, size_t size, blw_error* error);
 BLW_API uint64_t blw_driver_hash(const blw_driver* driver);
 
-/* A save (save.h) has the list. Each player on it is a tween of a pool that is added too, a clip player that is, or
- * one of yours that is named. */
+/* Saves (save.h) */
+
+/* A save has the list of players. The table must know each of them too: add a tween's pool, add clip players, and name
+ * players of your own. */
 BLW_API void blw_save_add_driver(blw_save_table* table, const char* name, blw_driver* driver);
 
 /* Names your players of one type, whose objects are an array: `count` of them, `stride` bytes apart. A single object

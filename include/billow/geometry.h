@@ -19,6 +19,11 @@ typedef struct blw_quat {
     float x, y, z, w;
 } blw_quat;
 
+/* A box along the axes. The tag is that of its other name, in cloth.h. */
+typedef struct blw_cloth_bounds {
+    blw_vec3 min, max;
+} blw_bounds;
+
 /* Applied to a point as scale, then rotation, then translation. A zeroed one is not the identity: it shrinks
  * everything to a point. Start from BLW_TRANSFORM_IDENTITY. */
 typedef struct blw_transform {

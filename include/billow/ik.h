@@ -33,8 +33,8 @@ typedef enum blw_ik_kind {
     /* One joint, which is moved. Its "target" is the vector to move it by. */
     BLW_IK_OFFSET,
 
-    /* One joint, and no targets. It is lowered or raised as far as the lowest of the feet that hang from it will be,
-     * so that all can reach. Those are the later steps that have `grounds`. */
+    /* One joint, and no targets. It moves up or down with the lowest foot, so that every leg can reach the ground. The
+     * feet are those of the later steps that have `grounds` and that hang from it. */
     BLW_IK_PELVIS
 } blw_ik_kind;
 

@@ -143,8 +143,7 @@ typedef struct blw_primitive {
 } blw_primitive;
 
 typedef struct blw_image_info {
-    /* The file name as the asset gives it, unchecked. Empty if the image is embedded; NULL if there is no such image.
-     */
+    /* The file name as the asset gives it, unchecked. Empty if it is embedded, and NULL if there is no such image. */
     const char* name;
 
     /* The image's file, not decoded: usually a PNG or a JPEG. It lives as long as the asset. NULL without
@@ -220,8 +219,8 @@ BLW_IMPORT_API blw_result blw_asset_create_pose_clips(const blw_asset* asset, co
                                                       const blw_timeline* timeline, blw_pose_clips** clips,
                                                       blw_error* error);
 
-/* The same with the options of a desc, such as a tolerance or a subset. It gives the skeleton and the timeline, and
- * leaves `tracks` and `load_clip` to the asset. A max_bytes of 0 is limits.max_baked_bytes. */
+/* The same with options, such as a tolerance or a subset. The desc gives the skeleton and the timeline. Leave `tracks`
+ * and `load_clip` NULL, since the asset supplies them. A max_bytes of 0 is limits.max_baked_bytes. */
 BLW_IMPORT_API blw_result blw_asset_create_pose_clips_with(const blw_asset* asset, const blw_pose_clips_desc* desc,
                                                            blw_pose_clips** clips, blw_error* error);
 

@@ -66,11 +66,6 @@ typedef struct blw_mesh_info {
     size_t bytes;
 } blw_mesh_info;
 
-/* A box along the axes. */
-typedef struct blw_bounds {
-    blw_vec3 min, max;
-} blw_bounds;
-
 /* Matrices and morph weights are not checked. Matrices and morphed vertices are held within +-1e15, NaN included, so
  * every result is finite, and a bad number spoils that character alone. */
 typedef struct blw_mesh_deform_desc {
@@ -101,9 +96,12 @@ typedef struct blw_mesh_deform_desc {
     blw_bounds* bounds; /* The least box round each character's positions. */
     size_t bounds_stride;
 
-    /* At least blw_mesh_scratch_size bytes, at any alignment. Calls that run at once each need their own. */
-    void* scratch;
+    void* scratch; /* At least blw_mesh_scratch_size bytes. */
     size_t scratch_size;
+
+    /* Optional: an index list, as base.h describes. It has each character at most once. */
+    const uint32_t* indices;
+    size_t entity_count;
 } blw_mesh_deform_desc;
 
 BLW_API blw_result blw_mesh_create(const blw_context* context, const blw_mesh_desc* desc, blw_mesh** mesh,

@@ -131,22 +131,23 @@ BLW_API blw_time blw_playback_time(const blw_playback_pool* pool, blw_task playb
 BLW_API float blw_playback_speed(const blw_playback_pool* pool, blw_task playback);
 BLW_API bool blw_playback_is_paused(const blw_playback_pool* pool, blw_task playback);
 
-/* These give how many they stopped. The first looks at every playback, and the clip BLW_NONE is all the timeline's
- * clips. The second looks at the owner's tasks. blw_task_stop_all stops an owner's coroutines along with its playbacks.
- */
+/* These give how many they stopped. The first looks at every playback, and takes BLW_NONE for all the timeline's clips.
+ * The second looks at the owner's tasks. To stop an owner's coroutines too, use blw_task_stop_all. */
 BLW_API size_t blw_playback_stop_clip(blw_playback_pool* pool, const blw_timeline* timeline, blw_clip clip);
 BLW_API size_t blw_playback_stop_owner(blw_playback_pool* pool, uint64_t owner);
-
-/* For saves (save.h), in which a pool's playbacks go with their scheduler. Clips and tracks are saved by number, so a
- * timeline must keep those. Destinations and `user` need names too. */
-BLW_API void blw_save_name_timeline(blw_save_table* table, const char* name, const blw_timeline* timeline);
-BLW_API void blw_save_name_playback_callback(blw_save_table* table, const char* name, blw_playback_callback* callback);
 
 /* Checks the desc, rewinds the player, and has the driver track it. On failure nothing changes. */
 BLW_API blw_result blw_clip_player_start(blw_clip_player* player, blw_driver* driver, blw_error* error);
 
 /* The player as the driver knows it, as for blw_driver_untrack. */
 BLW_API blw_player blw_clip_player_handle(blw_clip_player* player);
+
+/* Saves (save.h) */
+
+/* A pool's playbacks are saved with their scheduler. Name their timelines, callbacks, destinations and `user`. Clips
+ * and tracks are saved by number, so a timeline must keep those. */
+BLW_API void blw_save_name_timeline(blw_save_table* table, const char* name, const blw_timeline* timeline);
+BLW_API void blw_save_name_playback_callback(blw_save_table* table, const char* name, blw_playback_callback* callback);
 
 /* Saves an array of players, tracked or not, and names them for a driver's save. A zeroed one is fine. An import may
  * have more of them, and zeroes the rest. */

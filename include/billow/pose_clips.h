@@ -68,15 +68,15 @@ BLW_API blw_result blw_pose_clips_create(const blw_context* context, const blw_p
                                          blw_pose_clips** clips, blw_error* error);
 BLW_API void blw_pose_clips_destroy(blw_pose_clips* clips);
 
-/* To and from a baked file, as baked.h describes. Their kind there is "pose_clips". They load with the same bits.
- * The skeleton must have the names and parents of the one that they were baked for. */
+/* To and from a baked file (baked.h), where their kind is "pose_clips". They load for a skeleton with the names and
+ * parents of the one that they were baked for. */
 BLW_API blw_baked_item blw_pose_clips_item(const char* name, const blw_pose_clips* clips);
 BLW_API blw_result blw_pose_clips_load(const blw_context* context, const blw_baked* file, const char* name,
                                        const blw_skeleton* skeleton, blw_pose_clips** clips, blw_error* error);
 
-/* Makes the clips suit a skeleton with the same names and parents and another rest pose, in place of their own. What a
- * clip does not key, or only holds at its old rest value, then has the new one. All else stays as it was baked, so this
- * is for small changes, and is no retargeting. No other call may use the clips meanwhile. */
+/* Switches the clips to a skeleton with the same names and parents, and another rest pose. A channel that a clip does
+ * not key, or holds at its old rest value, takes the new rest value. The rest stays as it was baked, so this is for
+ * small changes, and does not retarget. No other call may use the clips meanwhile. */
 BLW_API blw_result blw_pose_clips_rebind(blw_pose_clips* clips, const blw_skeleton* skeleton, blw_error* error);
 
 /* Writes a pose for every character of the batch. It needs no scratch and does not allocate. */

@@ -102,8 +102,7 @@ BLW_API blw_recipe blw_recipe_map(blw_recipe_builder* builder, blw_recipe recipe
  * either side does. */
 BLW_API blw_recipe blw_recipe_pipe(blw_recipe_builder* builder, blw_recipe left, blw_recipe right);
 
-/* Gives each input to both sides, and ends when either does. `pair` is a struct of the left's output and the right's.
- */
+/* Gives each input to both sides, and ends when either does. `pair` is a struct of their outputs, left first. */
 BLW_API blw_recipe blw_recipe_zip(blw_recipe_builder* builder, blw_recipe left, blw_recipe right, blw_type pair);
 
 /* Runs a callback at each value, and passes the value on. */

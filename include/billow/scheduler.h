@@ -210,13 +210,13 @@ BLW_API void blw_save_add_scheduler(blw_save_table* table, const char* name, blw
 
 BLW_API void blw_save_name_body(blw_save_table* table, const char* name, const blw_body_info* info);
 
-/* A finaliser or a stop hook, and a should_end. `state_size` is what it needs of the state that it is given. */
+/* The first names a finaliser or a stop hook. `state_size` is how much of a state the function reads or writes. */
 BLW_API void blw_save_name_cleanup(blw_save_table* table, const char* name, blw_cleanup* cleanup, size_t state_size);
 BLW_API void blw_save_name_should_end(blw_save_table* table, const char* name, bool (*should_end)(void* state),
                                       size_t state_size);
 
-/* An array of futures. A save has who waits for which, but cannot hold the work behind them: do that again. One that
- * the saved scheduler had seen complete counts as seen if it is complete at the import. Any other is noticed afresh. */
+/* An array of futures. A save has who waits for which, but not the work behind them, so start that again. If the saved
+ * scheduler had seen a future complete, complete it before the import. Otherwise the next step notices it as new. */
 BLW_API void blw_save_name_futures(blw_save_table* table, const char* name, blw_future* futures, size_t count);
 
 #ifdef __cplusplus

@@ -74,7 +74,7 @@ BLW_API blw_result blw_sheet_create(const blw_context* context, const blw_sheet_
                                     blw_error* error);
 BLW_API void blw_sheet_destroy(blw_sheet* sheet);
 
-/* For a baked file, where its kind is "sheet". */
+/* To and from a baked file (baked.h), where its kind is "sheet". */
 BLW_API blw_baked_item blw_sheet_item(const char* name, const blw_sheet* sheet);
 BLW_API blw_result blw_sheet_load(const blw_context* context, const blw_baked* file, const char* name,
                                   blw_sheet** sheet, blw_error* error);

@@ -91,8 +91,8 @@ BLW_API const blw_joint* blw_skin_joints(const blw_skin* skin);
 /* The inverse bind matrices, packed, as BLW_MATRIX_3X4. They live as long as the skin. */
 BLW_API const float* blw_skin_inverse_binds(const blw_skin* skin);
 
-/* For a baked file, where their kinds are "skeleton" and "skin". A skin loads for a skeleton with the names and parents
- * of the one that it was made for. The rest pose may differ. */
+/* To and from a baked file (baked.h), where their kinds are "skeleton" and "skin". A skin loads for a skeleton with the
+ * names and parents of the one that it was made for. The rest pose may differ. */
 BLW_API blw_baked_item blw_skeleton_item(const char* name, const blw_skeleton* skeleton);
 BLW_API blw_baked_item blw_skin_item(const char* name, const blw_skin* skin);
 BLW_API blw_result blw_skeleton_load(const blw_context* context, const blw_baked* file, const char* name,

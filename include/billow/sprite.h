@@ -116,8 +116,8 @@ typedef struct blw_sprite_tick_desc {
      */
     bool events_on_show;
 
-    /* To tick some of the animators, list them here, each at most once and in any order, as for a blw_batch. The range
-     * is then a part of this list, and events and callbacks come in its order. */
+    /* Optional: an index list, as base.h describes. It has each animator at most once. Events and callbacks come in its
+     * order. */
     const uint32_t* indices;
     size_t entity_count;
 } blw_sprite_tick_desc;
@@ -153,8 +153,8 @@ BLW_API void blw_add_sprite_event(blw_sprite_builder* builder, blw_clip clip, ui
 BLW_API blw_result blw_sprites_bake(const blw_sprite_builder* builder, blw_sprites** sprites, blw_error* error);
 BLW_API void blw_sprites_destroy(blw_sprites* sprites);
 
-/* A registry in a baked file (baked.h), with its names and events. Where its frames lie in an image is a blw_sheet's to
- * say, which is stored beside it. */
+/* To and from a baked file (baked.h), where its kind is "sprites". It has its names and events. Where the frames lie in
+ * an image is stored beside it, in a blw_sheet. */
 BLW_API blw_baked_item blw_sprites_item(const char* name, const blw_sprites* sprites);
 BLW_API blw_result blw_sprites_load(const blw_context* context, const blw_baked* file, const char* name,
                                     blw_sprites** sprites, blw_error* error);

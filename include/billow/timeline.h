@@ -56,7 +56,7 @@ typedef struct blw_output {
 
 BLW_API void blw_timeline_destroy(blw_timeline* timeline);
 
-/* To and from a baked file, as baked.h describes. Its kind there is "timeline". */
+/* To and from a baked file (baked.h), where its kind is "timeline". */
 BLW_API blw_baked_item blw_timeline_item(const char* name, const blw_timeline* timeline);
 BLW_API blw_result blw_timeline_load(const blw_context* context, const blw_baked* file, const char* name,
                                      blw_timeline** timeline, blw_error* error);

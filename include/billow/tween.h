@@ -69,11 +69,12 @@ typedef enum blw_target_mode {
     BLW_TARGET_ABSOLUTE = 0,
     BLW_TARGET_RELATIVE, /* `to` is added to the start value. A rotation turns the start by it, in its own space. */
 
-    /* For floats and vectors. `from`, which is 0 if NULL, and `to` are offsets, laid over the value that the host or
-     * the claimant gives it and over the pool's other offsets. A value that the host has changed counts as set anew,
-     * with no offset in it. The offset that a tween has when it ends stays in the value, but for a punch's or a
-     * shake's: stopping one writes the value without it. Releasing never writes, so it leaves that offset there until
-     * something else does. */
+    /* For floats and vectors. `from` and `to` are offsets, and a NULL `from` is 0. The offset is added to whatever the
+     * host or the claimant has written, and to the pool's other offsets. A value that the host has changed is taken to
+     * have no offset in it.
+     *
+     * When the tween ends, its last offset stays in the value. Only stopping a punch or a shake takes it out again.
+     * Releasing never writes, so then even their offset stays until the value is next written. */
     BLW_TARGET_ADDITIVE
 } blw_target_mode;
 
@@ -147,8 +148,9 @@ typedef struct blw_tween_desc {
 
     uint64_t owner; /* Any number of yours, as an entity's id. The hash covers it, so it should not be an address. */
 
-    blw_tween_callback*
-        on_play_end; /* Called at the end of each play, as a marker is. The last comes before on_complete. */
+    /* Called at the end of each play, as a marker is. The last comes before on_complete. */
+    blw_tween_callback* on_play_end;
+
     blw_tween_end_callback* on_end; /* Called, last, whenever a running or paused tween ends in any way. */
 } blw_tween_desc;
 
@@ -254,9 +256,11 @@ BLW_API blw_result blw_tween_pool_save(const blw_tween_pool* pool, void* buffer,
 BLW_API blw_result blw_tween_pool_restore(blw_tween_pool* pool, const void* buffer, size_t size, blw_error* error);
 BLW_API uint64_t blw_tween_pool_hash(const blw_tween_pool* pool);
 
-/* A save (save.h) has what a snapshot has, and each easing as it was fitted, so yours need no name. Name every
- * callback and `user`, and the memory or the resolver of every destination. An import calls none of them, and writes
- * no destination. The pool's capacity must reach the highest slot that the saved one had in use. If a tween is awaited,
+/* Saves (save.h) */
+
+/* A save has all that a snapshot has. It has each easing as it was fitted, so yours need no name. Name every callback
+ * and `user`, and the memory or the resolver of every destination. An import calls none of them, and writes no
+ * destination. The pool's capacity must reach the highest slot that the saved one had in use. If a tween is awaited,
  * attach the pool before the import. */
 BLW_API void blw_save_add_tween_pool(blw_save_table* table, const char* name, blw_tween_pool* pool);
 

@@ -193,7 +193,9 @@ BLW_API blw_result blw_verlet_save(const blw_verlet* verlet, void* buffer, size_
 BLW_API blw_result blw_verlet_restore(blw_verlet* verlet, const void* buffer, size_t size, blw_error* error);
 BLW_API uint64_t blw_verlet_hash(const blw_verlet* verlet);
 
-/* Saves (save.h). One holds all that a snapshot does. An import replaces that, and grows the system as it needs to. */
+/* Saves (save.h) */
+
+/* A save has all that a snapshot has. An import replaces that, and grows the system as it needs to. */
 BLW_API void blw_save_add_verlet(blw_save_table* table, const char* name, blw_verlet* verlet);
 
 #ifdef __cplusplus

@@ -19,7 +19,7 @@ static void deform(const blwi_skin_store* shared_store, const blwi_skin_args* sh
         deform_group(&store, &args, done);
     }
     for (; done < args.count; done++) {
-        deform_single(&store, &args, done);
+        deform_single(&store, &args, character_at(&args, done));
     }
 }
 

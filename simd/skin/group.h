@@ -134,7 +134,7 @@ WIDE_INLINE void write_group(const blwi_skin_args* args, const lane_group* group
 WIDE_INLINE void deform_group(const blwi_skin_store* store, const blwi_skin_args* args, size_t first) {
     lane_group group;
     for (size_t lane = 0; lane < WIDE; lane++) {
-        group.characters[lane] = at_most(first + lane, args->count - 1);
+        group.characters[lane] = character_at(args, at_most(first + lane, args->count - 1));
     }
     transpose_palettes(store, args, &group);
     wide_bounds bounds = empty_bounds();

@@ -65,6 +65,7 @@ typedef struct blwi_skin_store {
 /* Each pointer is to the first character's element. Strides are in bytes. All but the matrices may be NULL. */
 typedef struct blwi_skin_args {
     size_t count;
+    const uint32_t* characters; /* Which elements to take, or NULL for the first `count`. */
     const unsigned char* matrices;
     size_t matrices_stride;
     size_t matrix_stride;

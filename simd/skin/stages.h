@@ -51,6 +51,10 @@ WIDE_INLINE size_t at_most(size_t value, size_t most) {
     return value < most ? value : most;
 }
 
+WIDE_INLINE size_t character_at(const blwi_skin_args* args, size_t place) {
+    return args->characters != NULL ? args->characters[place] : place;
+}
+
 WIDE_INLINE const float* matrix_of(const blwi_skin_args* args, size_t character, uint32_t joint) {
     return (const float*)(args->matrices + character * args->matrices_stride + joint * args->matrix_stride);
 }

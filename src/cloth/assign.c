@@ -1,44 +1,44 @@
-/* Keeping a batch's slots packed while the elements that have cloth come and go. */
+/* Keeping a batch's slots packed while the entities that have cloth come and go. */
 #include "cloth/batch.h"
 
-/* The batch's index holds the places in `elements` of those that have no slot yet. It is empty between calls. */
+/* The batch's index holds the places in `entities` of those that have no slot yet. It is empty between calls. */
 typedef struct assignment {
     blw_cloth_batch* batch;
-    const uint32_t* elements;
+    const uint32_t* entities;
     size_t count;
     uint32_t* indices;
 } assignment;
 
-static uint32_t hash_of(uint32_t element) {
-    return blwi_index_hash(element, 0);
+static uint32_t hash_of(uint32_t entity) {
+    return blwi_index_hash(entity, 0);
 }
 
-static uint32_t find(const assignment* job, uint32_t element) {
-    uint32_t place = blwi_index_first(&job->batch->unassigned, hash_of(element));
-    while (place != BLW_NONE && job->elements[place] != element) {
+static uint32_t find(const assignment* job, uint32_t entity) {
+    uint32_t place = blwi_index_first(&job->batch->unassigned, hash_of(entity));
+    while (place != BLW_NONE && job->entities[place] != entity) {
         place = blwi_index_next(&job->batch->unassigned, place);
     }
     return place;
 }
 
-/* False if the element is not listed, or has been taken before. */
-static bool take(const assignment* job, uint32_t element) {
-    const uint32_t place = find(job, element);
+/* False if the entity is not listed, or has been taken before. */
+static bool take(const assignment* job, uint32_t entity) {
+    const uint32_t place = find(job, entity);
     if (place != BLW_NONE) {
-        blwi_index_remove(&job->batch->unassigned, hash_of(element), place);
+        blwi_index_remove(&job->batch->unassigned, hash_of(entity), place);
     }
     return place != BLW_NONE;
 }
 
 static blw_result index_elements(const assignment* job, blw_error* error) {
     for (uint32_t i = 0; i < job->count; i++) {
-        if (find(job, job->elements[i]) != BLW_NONE) {
+        if (find(job, job->entities[i]) != BLW_NONE) {
             for (uint32_t k = 0; k < i; k++) {
-                blwi_index_forget(&job->batch->unassigned, hash_of(job->elements[k]));
+                blwi_index_forget(&job->batch->unassigned, hash_of(job->entities[k]));
             }
-            return BLWI_FAIL(error, BLW_ERROR_ARGUMENT, "elements lists %lu twice", (unsigned long)job->elements[i]);
+            return BLWI_FAIL(error, BLW_ERROR_ARGUMENT, "entities lists %lu twice", (unsigned long)job->entities[i]);
         }
-        blwi_index_insert(&job->batch->unassigned, hash_of(job->elements[i]), i);
+        blwi_index_insert(&job->batch->unassigned, hash_of(job->entities[i]), i);
     }
     return BLW_OK;
 }
@@ -68,22 +68,22 @@ static void keep_listed(const assignment* job) {
     }
 }
 
-blw_result blw_cloth_batch_assign(blw_cloth_batch* batch, const uint32_t* elements, size_t count, uint32_t* indices,
+blw_result blw_cloth_batch_assign(blw_cloth_batch* batch, const uint32_t* entities, size_t count, uint32_t* indices,
                                   blw_error* error) {
     BLWI_REQUIRE(batch != NULL, error, "batch is NULL");
-    BLWI_REQUIRE(elements != NULL || count == 0, error, "elements is NULL");
-    BLWI_REQUIRE(indices != NULL && indices != elements, error, "indices is NULL, or the same array as elements");
+    BLWI_REQUIRE(entities != NULL || count == 0, error, "entities is NULL");
+    BLWI_REQUIRE(indices != NULL && indices != entities, error, "indices is NULL, or the same array as entities");
     if (count > batch->capacity) {
         return BLWI_FAIL(error, BLW_ERROR_FULL, "count is %zu, and the cloth batch has %zu slots", count,
                          batch->capacity);
     }
-    const assignment job = {batch, elements, count, indices};
+    const assignment job = {batch, entities, count, indices};
     BLWI_TRY(index_elements(&job, error));
     keep_listed(&job);
     for (size_t i = 0, gap = 0; i < count; i++) {
-        if (take(&job, elements[i])) {
+        if (take(&job, entities[i])) {
             gap = next_empty(batch, gap);
-            indices[gap] = elements[i];
+            indices[gap] = entities[i];
             blw_cloth_reset(batch, gap, NULL, NULL);
         }
     }

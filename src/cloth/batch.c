@@ -176,15 +176,15 @@ size_t blw_cloth_batch_capacity(const blw_cloth_batch* batch) {
 }
 
 blw_result blwi_cloth_check_indices(const blw_cloth_batch* batch, const char* prefix, const uint32_t* indices,
-                                    size_t element_count, blwi_cloth_span* range, blw_error* error) {
+                                    size_t entity_count, blwi_cloth_span* range, blw_error* error) {
     if (indices == NULL) {
         return BLW_OK;
     }
     for (size_t slot = range->first; slot < range->end; slot++) {
-        BLWI_REQUIRE(batch->statuses[slot] == BLW_CLOTH_EMPTY || indices[slot] < element_count, error,
-                     "%sindices[%zu] is %lu, and %selement_count is %zu", prefix, slot, (unsigned long)indices[slot],
-                     prefix, element_count);
+        BLWI_REQUIRE(batch->statuses[slot] == BLW_CLOTH_EMPTY || indices[slot] < entity_count, error,
+                     "%sindices[%zu] is %lu, and %sentity_count is %zu", prefix, slot, (unsigned long)indices[slot],
+                     prefix, entity_count);
     }
-    *range = (blwi_cloth_span){0, element_count};
+    *range = (blwi_cloth_span){0, entity_count};
     return BLW_OK;
 }

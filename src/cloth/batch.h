@@ -133,7 +133,7 @@ void blwi_cloth_write_span(const blw_cloth_batch* batch, const blw_cloth_output*
 
 /* Gives the elements of the caller's arrays that a range of slots may use, once its indices are checked. */
 blw_result blwi_cloth_check_indices(const blw_cloth_batch* batch, const char* prefix, const uint32_t* indices,
-                                    size_t element_count, blwi_cloth_span* range, blw_error* error);
+                                    size_t entity_count, blwi_cloth_span* range, blw_error* error);
 
 static inline size_t blwi_cloth_element_of(const uint32_t* indices, size_t slot) {
     return indices != NULL ? indices[slot] : slot;

@@ -37,7 +37,7 @@ blw_result blwi_cloth_check_output(const blw_cloth_batch* batch, const blw_cloth
     BLWI_REQUIRE(output != NULL, error, "output is NULL");
     BLWI_REQUIRE((unsigned)output->space <= BLW_CLOTH_WORLD_SPACE, error, "output.space is no blw_cloth_space");
     blwi_cloth_span range = {first, first + count};
-    BLWI_TRY(blwi_cloth_check_indices(batch, "output.", output->indices, output->element_count, &range, error));
+    BLWI_TRY(blwi_cloth_check_indices(batch, "output.", output->indices, output->entity_count, &range, error));
     const size_t stride = output->vertex_stride;
     const blwi_strided positions = {"output.positions", output->positions, stride,
                                     sizeof(blw_vec3),   _Alignof(float),   true};

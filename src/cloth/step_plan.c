@@ -144,13 +144,13 @@ blw_result blwi_cloth_plan_step(blw_cloth_batch* batch, const blw_cloth_step_des
     BLWI_REQUIRE(step->settings.self_distance == 0 || batch->self_model.particle_count > 0, error,
                  "settings.self_distance needs a batch that was created with self_collision");
     blwi_cloth_span elements = {desc->first, desc->first + desc->count};
-    BLWI_TRY(blwi_cloth_check_indices(batch, "", desc->indices, desc->element_count, &elements, error));
+    BLWI_TRY(blwi_cloth_check_indices(batch, "", desc->indices, desc->entity_count, &elements, error));
     BLWI_TRY(resolve_arrays(&step->desc, &batch->shape->info, elements, error));
     if (desc->output != NULL) {
         step->output = *desc->output;
         if (step->output.indices == NULL) {
             step->output.indices = desc->indices;
-            step->output.element_count = desc->element_count;
+            step->output.entity_count = desc->entity_count;
         }
         BLWI_TRY(blwi_cloth_check_output(batch, &step->output, desc->first, desc->count, error));
     }

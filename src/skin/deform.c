@@ -1,4 +1,5 @@
 /* The batch call: it checks the caller's arrays, and hands their range to the kernel. */
+#include "clip/playhead.h"
 #include "core/context.h"
 #include "core/error.h"
 #include "core/vector.h"
@@ -15,8 +16,9 @@ static blw_result find_range(const blw_mesh_deform_desc* desc, blwi_strided arra
                              size_t* stride, blw_error* error) {
     if (array.data != NULL) {
         array.alignment = _Alignof(float);
-        BLWI_TRY(blwi_strided_check(array, desc->first, desc->count, error));
-        *first = blwi_strided_at(array.data, array.stride, array.size, desc->first);
+        const blwi_reach reach = blwi_reach_of(desc->indices, desc->entity_count, desc->first, desc->count);
+        BLWI_TRY(blwi_strided_check(array, reach.first, reach.count, error));
+        *first = blwi_strided_at(array.data, array.stride, array.size, reach.first);
         *stride = blwi_stride_bytes(array.stride, array.size);
     }
     return BLW_OK;
@@ -108,7 +110,9 @@ blw_result blw_mesh_deform(const blw_mesh* mesh, const blw_mesh_deform_desc* des
     if (desc->count == 0) {
         return BLW_OK;
     }
+    BLWI_TRY(blwi_indices_check("desc", desc->indices, desc->first, desc->count, desc->entity_count, error));
     blwi_skin_args args = {.count = desc->count, .unit_normals = desc->unit_normals};
+    args.characters = desc->indices != NULL ? desc->indices + desc->first : NULL;
     BLWI_TRY(find_matrices(mesh, desc, &args, error));
     BLWI_TRY(find_morph_weights(mesh, desc, &args, error));
     BLWI_TRY(find_outputs(mesh, desc, &args, error));

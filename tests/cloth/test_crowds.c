@@ -127,7 +127,7 @@ TEST(slots_read_and_write_the_elements_that_their_indices_name) {
         near->step = all->step;
         near->step.count = SLOTS;
         near->step.indices = indices;
-        near->step.element_count = ELEMENTS;
+        near->step.entity_count = ELEMENTS;
         near->step.output = &(blw_cloth_output){BLW_CLOTH_WORLD_SPACE, written, .bounds = bounds[1]};
         run(all, 5);
         run(near, 5);
@@ -145,11 +145,11 @@ TEST(slots_read_and_write_the_elements_that_their_indices_name) {
         assert_memory_equal(bounds[0], bounds[1], sizeof bounds[0]);
 
         const uint64_t hash = blw_cloth_batch_hash(near->batch);
-        near->step.element_count = 29;
+        near->step.entity_count = 29;
         assert_fails(blw_cloth_batch_step(near->batch, &near->step, &error), error, BLW_ERROR_ARGUMENT,
                      "indices[0] is 29");
         assert_int_equal(blw_cloth_batch_hash(near->batch), hash);
-        const blw_cloth_output few = {.positions = written, .indices = indices, .element_count = 17};
+        const blw_cloth_output few = {.positions = written, .indices = indices, .entity_count = 17};
         assert_fails(blw_cloth_batch_write(near->batch, &few, 1, 1, 4, &error), error, BLW_ERROR_ARGUMENT,
                      "output.indices[2] is 17");
         free(written);
@@ -218,7 +218,7 @@ static size_t draw_wearers(random_source* random, uint32_t* list, size_t last_co
 }
 
 /* The model is a batch with a slot for every wearer, in which nothing ever moves. */
-TEST(assigned_instances_stay_with_their_elements_in_packed_slots) {
+TEST(assigned_instances_stay_with_their_entities_in_packed_slots) {
     random_source random = {12};
     blw_vec3 winds[WEARERS];
     uint32_t list[WEARERS];
@@ -235,7 +235,7 @@ TEST(assigned_instances_stay_with_their_elements_in_packed_slots) {
         model->step.winds = packed->step.winds = winds;
         model->step.winds_stride = packed->step.winds_stride = 0;
         packed->step.indices = indices;
-        packed->step.element_count = WEARERS;
+        packed->step.entity_count = WEARERS;
         bool was_listed[WEARERS] = {0};
         for (size_t frame = 0, count = 0; frame < 20; frame++) {
             count = draw_wearers(&random, list, count);
@@ -276,7 +276,7 @@ TEST(a_refused_assignment_changes_nothing) {
     assert_fails(blw_cloth_batch_assign(cloth->batch, indices, 2, indices, &error), error, BLW_ERROR_ARGUMENT, "same");
     assert_int_equal(blw_cloth_batch_hash(cloth->batch), hash);
 
-    /* Of two slots with one element, the first keeps it. */
+    /* Of two slots with one entity, the first keeps it. */
     assert_ok(blw_cloth_batch_assign(cloth->batch, (uint32_t[]){5, 4, 7}, 3, indices, &error), error);
     assert_memory_equal(indices, ((uint32_t[]){7, 5, 4}), sizeof indices);
     fixture_destroy(cloth);
@@ -325,7 +325,7 @@ int main(void) {
         cmocka_unit_test(a_bad_scale_weight_or_taper_faults_its_instance_alone),
         cmocka_unit_test(slots_read_and_write_the_elements_that_their_indices_name),
         cmocka_unit_test(a_moved_instance_goes_on_bit_for_bit_in_another_slot_or_batch),
-        cmocka_unit_test(assigned_instances_stay_with_their_elements_in_packed_slots),
+        cmocka_unit_test(assigned_instances_stay_with_their_entities_in_packed_slots),
         cmocka_unit_test(a_refused_assignment_changes_nothing),
         cmocka_unit_test(a_weight_blends_the_output_and_leaves_the_simulation_alone),
     };

@@ -122,7 +122,7 @@ static void record_options(trial* self, blw_cloth_batch* batch) {
                                           .scales = (const float[]){0.7F, 1, 2.5F},
                                           .weights = (const float[]){1, 0.4F, 1},
                                           .indices = (const uint32_t[]){2, 0, 1},
-                                          .element_count = INSTANCES};
+                                          .entity_count = INSTANCES};
         for (size_t slot = 0; step == STEPS / 2 && slot < INSTANCES; slot++) {
             blw_cloth_teleport(batch, slot);
         }

@@ -88,6 +88,31 @@ TEST(every_option_agrees_with_the_model) {
     }
 }
 
+TEST(an_index_list_deforms_its_characters_alone_with_the_same_bits) {
+    static random_mesh source;
+    static crowd all;
+    static crowd listed;
+    const uint32_t list[] = {CHARACTERS, 7, 2, 10, 0, 5, 9, 3, 1, 8, 6};
+    draw_mesh(&(random_source){4}, MAX_VERTICES, 4, &source);
+    for (size_t i = 0; test_backend(i) != BLW_BACKEND_BEST; i++) {
+        blw_mesh* mesh = create_mesh(&(blw_context){.backend = test_backend(i)}, &source.desc);
+        assert_ok(deform(mesh, draw_crowd(&(random_source){5}, &all)), error);
+        blw_mesh_deform_desc desc = draw_crowd(&(random_source){5}, &listed);
+        desc.indices = list;
+        desc.entity_count = CHARACTERS;
+        assert_fails(deform(mesh, desc), error, BLW_ERROR_ARGUMENT, "indices[0] is 11");
+        desc.first = 1;
+        desc.count = COUNT_OF(list) - 1;
+        assert_ok(deform(mesh, desc), error);
+
+        /* Character 4 is not listed. */
+        memset(all.vertices[4], 0, sizeof all.vertices[4]);
+        memset(&all.bounds[4], 0, sizeof all.bounds[4]);
+        assert_memory_equal(&listed, &all, sizeof all);
+        blw_mesh_destroy(mesh);
+    }
+}
+
 TEST(with_no_matrices_or_weights_the_mesh_comes_back_exactly) {
     static random_mesh source;
     draw_mesh(&(random_source){2}, MAX_VERTICES, BLW_MESH_MAX_INFLUENCES, &source);
@@ -229,6 +254,7 @@ TEST(every_backend_and_range_gives_the_same_bits) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_option_agrees_with_the_model),
+        cmocka_unit_test(an_index_list_deforms_its_characters_alone_with_the_same_bits),
         cmocka_unit_test(with_no_matrices_or_weights_the_mesh_comes_back_exactly),
         cmocka_unit_test(a_rigid_mesh_follows_one_joint_of_a_palette_and_inputs_may_be_shared),
         cmocka_unit_test(a_bad_number_spoils_one_character_and_leaves_it_finite),
