@@ -1,17 +1,17 @@
 #!/usr/bin/env bash
-# Redraws the pictures in docs/images with the billow command: all of them, or those named.
+# Redraws the pictures in docs/images: all of them, or those named.
 # shellcheck source=ci/common.sh
 source "$(dirname "$0")/common.sh"
 
 need_packages imagemagick
-configure_release -DBILLOW_BUILD_CLI=ON
-quietly cmake --build --preset release --target billow_command
+configure_release -DBILLOW_BUILD_CLI=ON -DBILLOW_BUILD_EXAMPLES=ON
+quietly cmake --build --preset release --target billow_command billow_film
 billow=build/release/billow
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-picture_showcase() {
-    "$billow" demo showcase -o docs/images/showcase.gif
+picture_game() {
+    build/release/billow_film docs/images/game.gif --frames 48
 }
 
 # The names come from the library, so that the gallery cannot miss one.
@@ -48,4 +48,4 @@ picture_easings() {
     grep -E "$flutter" "$work/names.txt" | draw_sheet flutter 6
 }
 
-run_steps picture 'showcase easings' "$@"
+run_steps picture 'game easings' "$@"

@@ -1,4 +1,4 @@
-"""Refills the marked figures of a Markdown page, and leaves its words alone. docs/profiling.md has the markers."""
+"""Refills the marked figures of a Markdown page, and leaves its words alone. CONTRIBUTING.md has the markers."""
 
 import re
 from pathlib import Path

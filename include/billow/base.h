@@ -3,10 +3,10 @@
  * These conventions hold everywhere, and the other headers do not repeat them.
  *
  * Errors. A call that can fail returns a blw_result and takes a blw_error* last, which may be NULL. A call that
- * fails changes nothing, except that a create or bake call sets its result to NULL. The error is written on
+ * fails changes nothing, except that a create, bake or load call sets its result to NULL. The error is written on
  * failure only.
  *
- * Ownership. What a create or bake call makes, its destroy call frees; destroying NULL does nothing. Descs and
+ * Ownership. What a create, bake or load call makes, its destroy call frees; destroying NULL does nothing. Descs and
  * what they point to are read during the call and not kept, unless a field says so. A call that cannot fail needs
  * a live object, and answers a bad index or a stale handle with 0, NULL, false or BLW_NONE.
  *

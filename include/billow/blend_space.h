@@ -89,8 +89,8 @@ BLW_API blw_result blw_blend_space_create(const blw_context* context, const blw_
 BLW_API void blw_blend_space_destroy(blw_blend_space* space);
 
 /* Weighs each character's clips, and moves its phase on from its last update to batch->now. A cycle lasts the weighted
- * mean of the clips' cycles. The first update only starts the clock. While the parameters are constant and the speed
- * is 1, the result does not depend on how time is sliced.
+ * mean of the clips' cycles. The first update leaves the phase as it is. While the parameters are constant and the
+ * speed is 1, the result does not depend on how time is sliced.
  *
  * A crowd may be posed at any time between updates. Its events and root motion are those of the last update, so ask for
  * them once after each, at the same `now`. */

@@ -1,7 +1,7 @@
 /* A generator is code that you step by hand, and that keeps its place between values. recipe.h describes one.
  *
- * It has one of three shapes: in and out, as a filter or a controller; output only; or input only, a gather. Stepping
- * allocates nothing. The pointers that the calls take are to the recipe's input and output types.
+ * It has one of three shapes: in and out, as a filter or a controller; output only; or input only, to collect values.
+ * Stepping allocates nothing. The pointers that the calls take are to the recipe's input and output types.
  *
  * LOCALS DO NOT SURVIVE A YIELD. Keep whatever must last in the state struct. body.h has the other rules.
  *
@@ -48,8 +48,8 @@ BLW_API blw_generator_status blw_generator_pull(blw_generator* generator, void* 
 /* Rewinds to before the start. Like stepping, saving and restoring, it is refused from inside the generator. */
 BLW_API blw_result blw_generator_reset(blw_generator* generator, blw_error* error);
 
-/* The state of the recipe's first body, as for a gather's result. NULL if it has no body. A body's state is set afresh
- * each time that it starts. */
+/* The state of the recipe's first body, as to read what it has collected. NULL if it has no body. A body's state is set
+ * afresh each time that it starts. */
 BLW_API const void* blw_generator_state(const blw_generator* generator);
 
 /* From inside the generator, this takes effect when the stepping call returns. */

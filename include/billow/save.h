@@ -41,9 +41,11 @@ BLW_API void blw_save_table_destroy(blw_save_table* table);
 BLW_API blw_result blw_save_export(blw_save_table* table, void* buffer, size_t capacity, size_t* size,
                                    blw_error* error);
 
-/* Replaces the state of all that was added, or on any failure of none. The handles that the saved objects gave out then
- * work in these. An object may have another capacity: BLW_ERROR_FULL if what is live does not fit. BLW_ERROR_NOT_FOUND
- * if the file lacks an object, or needs a name that the table lacks. The file's other objects are passed over. */
+/* Replaces the state of all that was added. If it fails, nothing has changed. The handles that the saved objects gave
+ * out work in these. An object may have another capacity than the saved one.
+ *
+ * Fails with BLW_ERROR_FULL if what is live does not fit, and with BLW_ERROR_NOT_FOUND if the file lacks an object or
+ * needs a name that the table lacks. Objects in the file that the table does not have are ignored. */
 BLW_API blw_result blw_save_import(blw_save_table* table, const void* bytes, size_t size, blw_error* error);
 
 /* Your own state */

@@ -1,13 +1,12 @@
 /* Keyframe timelines, sampled for thousands of entities in one call.
  *
  * A timeline has named, typed tracks and named clips that key them. It is baked from a builder
- * (timeline_builder.h), never changes, and holds nothing per entity. Only loading one allocates.
+ * (timeline_builder.h), never changes, and holds nothing per entity. Sampling allocates nothing.
  *
  * At a key's own time a track gives that key's value, bit for bit. Between keys it is within 1e-5 of the exact
- * curve, relative to the larger of the segment's range and its values; a rotation is within 0.01 degree. In a clip of
- * over 118 s, that holds once its times are rounded down to a step of at most 2^-29 of its length: half a microsecond
- * in ten minutes. Before its first key and after its last, a track holds that key. In a clip that does not key it, it
- * gives its default. */
+ * curve, relative to the larger of the segment's range and its values; a rotation is within 0.01 degree. A clip of over
+ * 118 s first rounds each time down, by at most 2^-29 of its length: about half a microsecond in ten minutes. Before
+ * its first key and after its last, a track holds that key. In a clip that does not key it, it gives its default. */
 #ifndef BILLOW_TIMELINE_H
 #define BILLOW_TIMELINE_H
 

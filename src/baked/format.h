@@ -1,4 +1,4 @@
-/* The container as it is stored. docs/baked.md describes it. */
+/* The container as it is stored. docs/baked-format.md describes it. */
 #ifndef BLWI_BAKED_FORMAT_H
 #define BLWI_BAKED_FORMAT_H
 
