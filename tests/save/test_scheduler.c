@@ -108,6 +108,52 @@ TEST(a_body_goes_on_from_its_wait_wherever_it_stands_in_the_source) {
     }
 }
 
+static blw_yield linger(blw_coroutine* co, void* state) {
+    (void)state;
+    BLW_BEGIN(co);
+    for (;;) {
+        BLW_YIELD(co);
+    }
+    BLW_END(co);
+}
+
+/* Three coroutines, whose end block is `spell`: one is running, one has just been stopped, and one has been in its end
+ * block for two steps. */
+static world start_endings(blw_task tasks[3]) {
+    const world made = plain_world();
+    blw_save_name_body(made.table, "linger", &(blw_body_info){.body = linger});
+    blw_save_name_body(made.table, "spell", &(blw_body_info){.body = spell});
+    for (size_t i = 0; i < 3; i++) {
+        tasks[i] = start(made, (blw_coroutine_desc){.body = linger, .end_block = spell});
+    }
+    step(made, 1);
+    blw_task_stop(made.scheduler, tasks[2]);
+    step(made, 2);
+    blw_task_stop(made.scheduler, tasks[1]);
+    assert_noted("ab");
+    return made;
+}
+
+TEST(end_blocks_go_on_from_a_file_of_version_1) {
+    blw_task tasks[3];
+    const world game = start_endings(tasks);
+    blw_task_stop_all(game.scheduler, 0);
+    step(game, 5);
+    memset(text, 0, sizeof text);
+    const test_file file = test_file_read("v1/save_end_blocks.blw");
+    load(game, file);
+    step(game, 4);
+    assert_noted("abcc");
+    assert_int_equal(blw_task_outcome(game.scheduler, tasks[2]).time, 5);
+    assert_int_equal(blw_task_outcome(game.scheduler, tasks[1]).time, 7);
+    blw_task_stop(game.scheduler, tasks[0]);
+    step(game, 4);
+    assert_noted("abc");
+    assert_int_equal(blw_scheduler_task_count(game.scheduler), 0);
+    free(file.bytes);
+    destroy_world(game);
+}
+
 static void note_cleanup(void* state) {
     (void)state;
     note('!');
@@ -448,6 +494,7 @@ TEST(a_generator_goes_on_unless_its_recipe_or_a_bodys_version_has_changed) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_body_goes_on_from_its_wait_wherever_it_stands_in_the_source),
+        cmocka_unit_test(end_blocks_go_on_from_a_file_of_version_1),
         cmocka_unit_test(a_body_of_another_version_is_refused_by_name_or_its_coroutine_is_restarted),
         cmocka_unit_test(whatever_lacks_a_name_is_reported_with_the_call_that_gives_one),
         cmocka_unit_test(an_earlier_save_sees_a_future_that_has_completed_since),
