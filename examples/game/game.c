@@ -27,7 +27,7 @@ static bool allocate(game* self, size_t count) {
 
     self->state = calloc(1, self->state_size);
     self->palettes =
-        (blw_matrix_output){.skin = model->skin, .data = calloc(count, self->palette_count * sizeof(matrix))};
+        (blw_matrix_output){.skin = model->skin, .data = calloc(count * self->palette_count, sizeof(float[12]))};
     self->sockets = calloc(count, sizeof *self->sockets);
     self->cape_points = calloc(count, sizeof *self->cape_points);
     self->nearby = calloc(count, sizeof *self->nearby);

@@ -14,7 +14,7 @@ static uint32_t hash_of(uint32_t entity) {
 }
 
 static uint32_t find(const assignment* job, uint32_t entity) {
-    uint32_t place = blwi_index_first(&job->batch->unassigned, hash_of(entity));
+    uint32_t place = job->count > 0 ? blwi_index_first(&job->batch->unassigned, hash_of(entity)) : BLW_NONE;
     while (place != BLW_NONE && job->entities[place] != entity) {
         place = blwi_index_next(&job->batch->unassigned, place);
     }

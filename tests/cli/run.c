@@ -16,7 +16,7 @@ static const char* read_back(FILE* stream, char* text) {
     return text;
 }
 
-outcome run_billow(const char* out_path, const char* const* arguments) {
+outcome run_program(const char* program, const char* out_path, const char* const* arguments) {
     /* A sanitizer's own status would pass for bad input. Fontconfig keeps its tables until the process ends. */
     static char* const environment[] = {"ASAN_OPTIONS=exitcode=99", "UBSAN_OPTIONS=exitcode=99",
                                         "LSAN_OPTIONS=print_suppressions=0:suppressions='" DATA("leaks.supp") "'",
@@ -34,7 +34,7 @@ outcome run_billow(const char* out_path, const char* const* arguments) {
     posix_spawn_file_actions_adddup2(&actions, fileno(err), STDERR_FILENO);
     pid_t child = 0;
     int ending = 0;
-    assert_int_equal(posix_spawn(&child, BILLOW_COMMAND, &actions, NULL, (char* const*)arguments, environment), 0);
+    assert_int_equal(posix_spawn(&child, program, &actions, NULL, (char* const*)arguments, environment), 0);
     assert_int_equal(waitpid(child, &ending, 0), child);
     posix_spawn_file_actions_destroy(&actions);
     return (outcome){WIFEXITED(ending) ? WEXITSTATUS(ending) : -1, read_back(out, out_text), read_back(err, err_text)};

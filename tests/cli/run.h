@@ -14,10 +14,10 @@ typedef struct outcome {
     const char* err;
 } outcome;
 
-#define BILLOW(...) run_billow(NULL, (const char* const[]){"billow", __VA_ARGS__, NULL})
+#define BILLOW(...) run_program(BILLOW_COMMAND, NULL, (const char* const[]){"billow", __VA_ARGS__, NULL})
 
 /* Standard output goes to `out_path` if that is not NULL. */
-outcome run_billow(const char* out_path, const char* const* arguments);
+outcome run_program(const char* program, const char* out_path, const char* const* arguments);
 
 /* The run succeeded and printed no message. Gives what it printed. */
 const char* output_of(outcome run);

@@ -29,7 +29,7 @@ TEST(help_and_version_go_to_standard_output) {
 }
 
 TEST(bad_usage_exits_with_2_and_says_what_is_wrong) {
-    assert_refused(run_billow(NULL, (const char* const[]){"billow", NULL}), 2, "name a command");
+    assert_refused(run_program(BILLOW_COMMAND, NULL, (const char* const[]){"billow", NULL}), 2, "name a command");
     assert_refused(BILLOW("dance"), 2, "no command \"dance\"");
     assert_refused(BILLOW("inspect"), 2, "inspect needs a file");
     assert_refused(BILLOW("inspect", arm, arm), 2, "one argument too many");
@@ -87,7 +87,8 @@ TEST(results_that_cannot_be_written_are_a_failure) {
         return;
     }
     fclose(full_disk);
-    assert_refused(run_billow("/dev/full", (const char* const[]){"billow", "--version", NULL}), 1, "cannot write");
+    assert_refused(run_program(BILLOW_COMMAND, "/dev/full", (const char* const[]){"billow", "--version", NULL}), 1,
+                   "cannot write");
 }
 
 TEST(ease_echoes_x_and_prints_nine_digits) {

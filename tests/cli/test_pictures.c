@@ -104,6 +104,16 @@ TEST(a_failure_leaves_the_old_file_as_it_was) {
     const char* const nowhere[] = {WORK("no/folder.svg"), WORK("no/folder.gif")};
     assert_refused(BILLOW("plot", "ease", "-o", nowhere[0]), 1, "cannot write");
     assert_refused(BILLOW("demo", "-o", nowhere[1]), 1, "cannot write");
+    const char* const unrun = WORK("unrun.gif");
+    remove(unrun);
+    assert_refused(BILLOW("demo", "--frames", "2", "-o", unrun, "--save", nowhere[1]), 1, "cannot write");
+    assert_int_not_equal(access(unrun, F_OK), 0);
+}
+
+TEST(the_reference_game_can_be_filmed) {
+    const char* const path = WORK("army.gif");
+    output_of(run_program(FILM_COMMAND, NULL, (const char* const[]){"film", path, "--entities=4", "--frames=2", NULL}));
+    assert_int_equal(read_film(path).pictures, 2);
 }
 
 TEST(flat_colours_come_through_the_palette_exactly) {
@@ -201,6 +211,7 @@ int main(void) {
         cmocka_unit_test(a_long_film_gets_a_new_palette_for_each_run),
         cmocka_unit_test(the_transparent_index_lies_within_a_palette_of_any_size),
         cmocka_unit_test(a_failure_leaves_the_old_file_as_it_was),
+        cmocka_unit_test(the_reference_game_can_be_filmed),
         cmocka_unit_test(flat_colours_come_through_the_palette_exactly),
         cmocka_unit_test(polygons_meet_without_a_seam_and_wild_shapes_are_left_out),
         cmocka_unit_test(an_easings_plot_is_labelled_and_has_its_shape),

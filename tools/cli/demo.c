@@ -3,6 +3,7 @@
 #include "cli/demo_save.h"
 #include "cli/file_scene.h"
 #include "cli/gif.h"
+#include "cli/output_file.h"
 #include "cli/progress.h"
 #include "cli/raster.h"
 #include "cli/text.h"
@@ -25,6 +26,7 @@ typedef struct demo {
     size_t frames;
     size_t parts;
     double* costs; /* Seconds: a row of `frames` for each part, and one more for the whole step. */
+    char report[256];
 
     /* NULL unless the demo is recorded. */
     gif* output;
@@ -89,17 +91,25 @@ static double median_cost(const demo* run, size_t row) {
     return costs[run->frames / 2];
 }
 
-/* Saves only once the report has passed. */
-static status finish(const demo* run, const options* given) {
-    char line[256] = "";
-    char shown[1024];
+static status run_and_report(demo* run, const options* given) {
     blw_error error;
-    if (run->type->report != NULL) {
-        TRY(status_of(run->type->report(run->scene, line, sizeof line, &error), &error));
-    }
-    if (given->save != NULL) {
-        TRY(demo_save(run->type, run->scene, run->entities, given->save));
-    }
+    TRY(given->output != NULL ? record_frames(run, given->output) : run_frames(run));
+    return run->type->report != NULL
+               ? status_of(run->type->report(run->scene, run->report, sizeof run->report, &error), &error)
+               : STATUS_OK;
+}
+
+/* The save is opened first, so that a bad path costs no run. It is kept only once the report has passed. */
+static status run_and_save(demo* run, const options* given) {
+    output_file file;
+    TRY(output_file_open(given->save, &file));
+    const status result = run_and_report(run, given);
+    return output_file_close(&file, result == STATUS_OK ? demo_save(run->type, run->scene, run->entities, file.stream)
+                                                        : result);
+}
+
+static void print_results(const demo* run, const options* given) {
+    char shown[1024];
     const blw_backend backend =
         given->context.backend != BLW_BACKEND_BEST ? given->context.backend : blw_backend_best();
     const double cost = median_cost(run, run->parts);
@@ -109,8 +119,8 @@ static status finish(const demo* run, const options* given) {
     for (size_t i = 0; run->parts > 1 && i < run->parts; i++) {
         printf("  %-12s %.4f ms\n", scene_type_part(run->type, i).name, median_cost(run, i) * 1e3);
     }
-    if (line[0] != '\0') {
-        puts(line);
+    if (run->report[0] != '\0') {
+        puts(run->report);
     }
     if (given->output != NULL) {
         printf("wrote %s\n", text_printable(given->output, shown, sizeof shown));
@@ -119,7 +129,6 @@ static status finish(const demo* run, const options* given) {
         printf("saved %s\n", text_printable(given->save, shown, sizeof shown));
     }
     printf("hash %016" PRIx64 "\n", run->type->hash(run->scene));
-    return STATUS_OK;
 }
 
 /* Takes the scene, and destroys it. */
@@ -131,10 +140,10 @@ static status play(demo run, const options* given) {
     if (run.costs == NULL) {
         result = OUT_OF_MEMORY();
     } else {
-        result = given->output != NULL ? record_frames(&run, given->output) : run_frames(&run);
+        result = given->save != NULL ? run_and_save(&run, given) : run_and_report(&run, given);
     }
     if (result == STATUS_OK) {
-        result = finish(&run, given);
+        print_results(&run, given);
     }
     run.type->destroy(run.scene);
     raster_destroy(run.picture);

@@ -1,24 +1,17 @@
 #include "cli/demo_save.h"
 
-#include "cli/output_file.h"
-
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-static status write_save(scene_save save, const char* path) {
-    output_file file;
-    TRY(output_file_open(path, &file));
-    fwrite(save.bytes, 1, save.size, file.stream);
-    return output_file_close(&file, STATUS_OK);
-}
-
-status demo_save(const scene_type* type, void* scene, size_t entities, const char* path) {
+status demo_save(const scene_type* type, void* scene, size_t entities, FILE* stream) {
     scene_save save;
     blw_error error;
-    status result = status_of(scene_export(type, scene, entities, &save, &error), &error);
-    result = result == STATUS_OK ? write_save(save, path) : result;
+    const status result = status_of(scene_export(type, scene, entities, &save, &error), &error);
+    if (result == STATUS_OK) {
+        fwrite(save.bytes, 1, save.size, stream);
+    }
     free(save.bytes);
     return result;
 }
