@@ -137,9 +137,9 @@ blw_result blwi_crowd_check(const blw_crowd* crowd, blw_error* error) {
     BLWI_REQUIRE(crowd->layers != NULL || crowd->layer_count == 0, error, "layers is NULL");
     BLWI_REQUIRE(crowd->root_axes <= BLW_ROOT_ALL, error, "root_axes is %#x, which has bits that are not BLW_ROOT_*",
                  crowd->root_axes);
-    BLWI_REQUIRE(crowd->root_axes == 0 || crowd->root < crowd->skeleton->joint_count, error,
-                 "root is %u, which is out of range: the skeleton has %u joints", crowd->root,
-                 crowd->skeleton->joint_count);
+    if (crowd->root_axes != 0) {
+        BLWI_TRY(blwi_joint_check("root", crowd->root, crowd->skeleton->joint_count, error));
+    }
     for (size_t i = 0; i < crowd->layer_count; i++) {
         BLWI_TRY_IN(check_layer(crowd, &crowd->layers[i], error), error, "layers[%zu]", i);
     }

@@ -211,8 +211,7 @@ blw_result blw_skeleton_mask_branch(const blw_skeleton* skeleton, blw_joint join
                                     blw_error* error) {
     BLWI_REQUIRE(skeleton != NULL, error, "skeleton is NULL");
     BLWI_REQUIRE(mask != NULL, error, "mask is NULL");
-    BLWI_REQUIRE(joint < skeleton->joint_count, error, "joint is %u, which is out of range: there are %u joints", joint,
-                 skeleton->joint_count);
+    BLWI_TRY(blwi_joint_check("joint", joint, skeleton->joint_count, error));
     BLWI_REQUIRE(weight >= 0.0f && weight <= 1.0f, error, "weight is %g, and must be from 0 to 1", (double)weight);
     blw_joint at = joint;
     do {

@@ -53,7 +53,8 @@ bool blwi_are_in_range(const float* values, size_t count);
 
 bool blwi_transform_is_in_range(const blw_transform* transform);
 
-/* Checks that each of a list's joints is one of `joint_count`. */
+/* Checks that a joint, or each of a list's, is one of `joint_count`. */
+blw_result blwi_joint_check(const char* field, blw_joint joint, uint32_t joint_count, blw_error* error);
 blw_result blwi_joints_check(const blw_joint* joints, size_t count, uint32_t joint_count, blw_error* error);
 
 static inline size_t blwi_matrix_floats(blw_matrix_layout layout) {

@@ -4,9 +4,17 @@
 
 #include <string.h>
 
+blw_result blwi_joint_check(const char* field, blw_joint joint, uint32_t joint_count, blw_error* error) {
+    BLWI_REQUIRE(joint != BLW_NONE, error, "%s is BLW_NONE: was its name not found?", field);
+    BLWI_REQUIRE(joint < joint_count, error, "%s is %u, which is out of range: the skeleton has %u joints", field,
+                 joint, joint_count);
+    return BLW_OK;
+}
+
 blw_result blwi_joints_check(const blw_joint* joints, size_t count, uint32_t joint_count, blw_error* error) {
     BLWI_REQUIRE(joints != NULL, error, "joints is NULL");
     for (size_t i = 0; i < count; i++) {
+        BLWI_REQUIRE(joints[i] != BLW_NONE, error, "joints[%zu] is BLW_NONE: was its name not found?", i);
         BLWI_REQUIRE(joints[i] < joint_count, error,
                      "joints[%zu] is %u, which is out of range: the skeleton has %u joints", i, joints[i], joint_count);
     }

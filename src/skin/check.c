@@ -66,7 +66,8 @@ static blw_result check_limit(const char* name, size_t value, size_t most, blw_e
 
 blw_result blwi_mesh_check_desc(const blw_mesh_desc* desc, size_t* matrix_count, blw_error* error) {
     BLWI_REQUIRE(desc != NULL, error, "desc is NULL");
-    BLWI_REQUIRE(desc->vertex_count > 0, error, "vertex_count is 0");
+    BLWI_REQUIRE(desc->vertex_count > 0, error,
+                 "vertex_count is 0: if this is an asset's primitive, was it imported with `meshes`?");
     BLWI_TRY(check_limit("vertex_count", desc->vertex_count, BLW_MESH_MAX_VERTICES, error));
     BLWI_TRY(check_limit("influence_count", desc->influence_count, BLW_MESH_MAX_INFLUENCES, error));
     BLWI_TRY(check_limit("target_count", desc->target_count, BLW_MESH_MAX_TARGETS, error));

@@ -473,6 +473,20 @@ TEST(a_list_updates_only_its_characters_and_a_bad_batch_none) {
     rig_free(&character);
 }
 
+TEST(a_clip_that_was_not_baked_is_refused) {
+    rig character = make_mover();
+    blw_blend_space_desc desc = desc_of(&character, 1, (const blw_blend_point[]){{WALK, 0, 0}, {RUN, 1, 0}}, 2);
+    const blw_pose_clips_desc some = {character.skeleton, character.timeline, .subset = &(blw_clip){WALK}, 1};
+    blw_pose_clips* clips = NULL;
+    blw_blend_space* space = NULL;
+    blw_error error;
+    assert_ok(blw_pose_clips_create(NULL, &some, &clips, &error), error);
+    desc.clips = clips;
+    assert_fails(blw_blend_space_create(NULL, &desc, &space, &error), error, BLW_ERROR_ARGUMENT, "points[1]: clip");
+    blw_pose_clips_destroy(clips);
+    rig_free(&character);
+}
+
 static blw_result create_and_destroy(const blw_context* context, void* character, blw_error* error) {
     const blw_blend_space_desc desc = desc_of(character, 1, (const blw_blend_point[]){{WALK, 0, 0}, {RUN, 1, 0}}, 2);
     blw_blend_space* space = NULL;
@@ -587,6 +601,7 @@ int main(void) {
         cmocka_unit_test(every_step_sounds_once_at_full_weight_however_the_parameter_and_frames_vary),
         cmocka_unit_test(a_still_pose_has_no_say_in_the_pace),
         cmocka_unit_test(a_degenerate_space_is_named),
+        cmocka_unit_test(a_clip_that_was_not_baked_is_refused),
         cmocka_unit_test(a_list_updates_only_its_characters_and_a_bad_batch_none),
         cmocka_unit_test(only_creating_a_space_allocates_and_that_may_fail),
         cmocka_unit_test(steering_takes_under_32_kib_of_stack),

@@ -223,7 +223,7 @@ TEST(a_bad_step_is_refused_by_name_and_nothing_is_written) {
         {{BLW_IK_TWO_BONE, leg, 2, .targets = at}, "joint_count is 2, and BLW_IK_TWO_BONE needs 3"},
         {{BLW_IK_AIM, leg, 0, .targets = at}, "joint_count is 0, and BLW_IK_AIM needs 1"},
         {{BLW_IK_OFFSET, NULL, 1, .targets = at}, "joints is NULL"},
-        {{BLW_IK_AIM, (blw_joint[]){HIPS, BLW_NONE}, 2, .targets = at}, "joints[1] is 4294967295"},
+        {{BLW_IK_AIM, (blw_joint[]){HIPS, BLW_NONE}, 2, .targets = at}, "joints[1] is BLW_NONE"},
         {{BLW_IK_TWO_BONE, (blw_joint[]){THIGH, KNEE, OTHER_FOOT}, 3, .targets = at},
          "no chain: joints[2], which is 10 \"j10\", does not hang from 4 \"j4\""},
         {{BLW_IK_AIM, (blw_joint[]){HEAD, CHEST}, 2, .targets = at}, "no chain: joints[1]"},

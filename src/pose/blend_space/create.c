@@ -9,6 +9,8 @@ static blw_result check_point(const blw_blend_space_desc* desc, blw_blend_point 
     const uint32_t clip_count = blw_pose_clips_count(desc->clips);
     BLWI_REQUIRE(point.clip != BLW_NONE, error, "clip is BLW_NONE: was its name not found?");
     BLWI_REQUIRE(point.clip < clip_count, error, "clip is %u, and there are %u clips", point.clip, clip_count);
+    BLWI_REQUIRE(blw_pose_clips_clip_info(desc->clips, point.clip).bytes > 0, error,
+                 "clip %u was not in the subset that was baked", point.clip);
     BLWI_REQUIRE(blwi_are_in_range((const float[]){point.x, point.y}, 2), error, "x or y is NaN or beyond +-1e30");
     BLWI_REQUIRE(desc->dimensions == 2 || point.y == 0.0f, error, "y is %g, but dimensions is not 2", (double)point.y);
     BLWI_REQUIRE(desc->timeline == NULL || (point.clip < blw_timeline_clip_count(desc->timeline) &&
