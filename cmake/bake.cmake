@@ -1,13 +1,14 @@
-# billow_bake(<target> FILES <file>... [TOLERANCE <distance>] [OUTPUT_DIRECTORY <folder>] [DEPENDS <file>...])
+# billow_bake(<target> FILES <file>... [TOLERANCE <distance>] [SHELL <distance>] [OUTPUT_DIRECTORY <folder>]
+#             [DEPENDS <file>...])
 #
 # Adds a target, built by default, that bakes each glTF or sheet to <folder>/<name>.blw whenever the file changes. The
 # folder is the present binary one unless it is given. DEPENDS lists what the files refer to; <name>.bin beside a file
 # is found by itself. Set BILLOW_COMMAND to use another `billow`, as a cross build must.
 function(billow_bake target)
-    cmake_parse_arguments(PARSE_ARGV 1 bake "" "TOLERANCE;OUTPUT_DIRECTORY" "FILES;DEPENDS")
+    cmake_parse_arguments(PARSE_ARGV 1 bake "" "TOLERANCE;SHELL;OUTPUT_DIRECTORY" "FILES;DEPENDS")
     if(NOT bake_FILES OR bake_UNPARSED_ARGUMENTS OR bake_KEYWORDS_MISSING_VALUES)
         message(FATAL_ERROR "Call it as billow_bake(<target> FILES <file>... [TOLERANCE <distance>] "
-                            "[OUTPUT_DIRECTORY <folder>] [DEPENDS <file>...])")
+                            "[SHELL <distance>] [OUTPUT_DIRECTORY <folder>] [DEPENDS <file>...])")
     endif()
     if(BILLOW_COMMAND)
         find_program(command NAMES ${BILLOW_COMMAND} REQUIRED NO_CACHE NO_CMAKE_FIND_ROOT_PATH)
@@ -23,6 +24,9 @@ function(billow_bake target)
     set(options "")
     if(DEFINED bake_TOLERANCE)
         set(options --tolerance ${bake_TOLERANCE})
+    endif()
+    if(DEFINED bake_SHELL)
+        list(APPEND options --shell ${bake_SHELL})
     endif()
     set(outputs "")
     foreach(source IN LISTS bake_FILES)

@@ -1,5 +1,5 @@
 # The command bakes the character as part of the build, and the game links only the core library.
-billow_bake(example_baked_assets FILES ../import/arm.gltf TOLERANCE 0.0001)
+billow_bake(example_baked_assets FILES ../import/arm.gltf TOLERANCE 0.0001 SHELL 0.05)
 
 add_executable(example_baked_crowd baked_crowd.c)
 add_dependencies(example_baked_crowd example_baked_assets)

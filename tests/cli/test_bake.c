@@ -138,6 +138,8 @@ TEST(a_tolerance_that_is_missed_gets_a_warning) {
     const outcome run = BILLOW("bake", source, "-o", baked, "--tolerance", "1e-12");
     assert_int_equal(run.status, 0);
     assert_holds(run.err, "over the tolerance");
+    assert_holds(BILLOW("bake", source, "-o", baked, "--tolerance", "1e-3", "--shell", "3e7").err,
+                 "over the tolerance");
 }
 
 TEST(a_cut_damaged_or_foreign_file_is_told_so) {

@@ -71,7 +71,7 @@ static status bake_file(loaded_file* file, const options* given) {
         FILE_WARN(file, "%s", "it has no joints, so --tolerance changes nothing");
     }
     progress bar = progress_begin(isatty(STDERR_FILENO) ? stderr : NULL, "clip", 0, clock_seconds());
-    const blw_asset_bake_desc desc = {.tolerance = given->tolerance, .on_progress = show_progress, .user = &bar};
+    const blw_asset_bake_desc desc = {given->tolerance, given->shell, show_progress, &bar};
     const void* bytes = NULL;
     size_t size = 0;
     blw_error error;

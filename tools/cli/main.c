@@ -20,7 +20,7 @@ static const command commands[] = {
     {"ease", "an easing", OPTION_AT, 0, ease_command},
     {"plot", "an easing or a file", OPTION_OUTPUT, OPTION_CLIP, plot_command},
     {"demo", NULL, 0, OPTION_ENTITIES | OPTION_FRAMES | OPTION_OUTPUT | OPTION_SAVE | OPTION_LOAD, demo_command},
-    {"bake", "a file", OPTION_OUTPUT, OPTION_TOLERANCE, bake_command},
+    {"bake", "a file", OPTION_OUTPUT, OPTION_TOLERANCE | OPTION_SHELL, bake_command},
 };
 
 static void print_help(void) {
@@ -40,9 +40,10 @@ static void print_help(void) {
            "  billow demo [SCENE|FILE] [--entities N] [--frames N] [-o OUT.gif] [--save SAVE] [--load SAVE]\n"
            "      Animates a batch, and prints the backend, the cost per frame and a hash.\n"
            "      A scene can save its state after the last frame, and go on from a save.\n"
-           "  billow bake FILE -o OUT.blw [--tolerance DISTANCE]\n"
+           "  billow bake FILE -o OUT.blw [--tolerance DISTANCE] [--shell DISTANCE]\n"
            "      Writes what a game needs as a baked file, and prints each clip's bytes and largest error.\n"
-           "      A tolerance, in the file's units, compresses the pose clips.\n"
+           "      A tolerance, in the file's units, compresses the pose clips. It holds within the shell\n"
+           "      round each joint, which is 0.03 unless it is given.\n"
            "\n"
            "FILE is glTF, GLB, an Aseprite or TexturePacker sheet, or a baked file.\n"
            "C is a clip's name, or '#N' for its index.\n"

@@ -22,6 +22,7 @@ static const option_rule rules[] = {
     {"--frames", OPTION_FRAMES, true},    {"--entities", OPTION_ENTITIES, true},
     {"--bounds", OPTION_BOUNDS, false},   {"--tolerance", OPTION_TOLERANCE, true},
     {"--save", OPTION_SAVE, true},        {"--load", OPTION_LOAD, true},
+    {"--shell", OPTION_SHELL, true},
 };
 
 enum {
@@ -114,6 +115,8 @@ static status set_value(const option_rule* rule, const char* value, options* par
         return parse_count(rule->name, value, &parsed->entities);
     case OPTION_FRAMES:
         return parse_count(rule->name, value, &parsed->frames);
+    case OPTION_SHELL:
+        return parse_distance(rule->name, value, &parsed->shell);
     case OPTION_TOLERANCE:
         return parse_distance(rule->name, value, &parsed->tolerance);
     case OPTION_AT:

@@ -24,7 +24,8 @@ typedef enum option {
     OPTION_BOUNDS = 1 << 10,
     OPTION_TOLERANCE = 1 << 11,
     OPTION_SAVE = 1 << 12,
-    OPTION_LOAD = 1 << 13
+    OPTION_LOAD = 1 << 13,
+    OPTION_SHELL = 1 << 14
 } option;
 
 /* What was not given is zero. */
@@ -39,7 +40,7 @@ typedef struct options {
     const char* output;
     size_t entities;
     size_t frames;
-    float tolerance;
+    float tolerance, shell;
     const char* save;
     const char* load;
 } options;
