@@ -59,6 +59,7 @@ static blw_result load(const blw_context* context, const void* bytes, size_t siz
     if (blw_pose_clips_count(self->clips) == 0) {
         return game_fail(error, BLW_ERROR_NOT_FOUND, "the character has no clips");
     }
+    self->identity = blw_hash(0, bytes, size);
     character_find_parts(self);
     GAME_TRY(measure_body(self, error));
     GAME_TRY(character_measure_gaits(context, self, error));

@@ -62,6 +62,8 @@ typedef struct character {
     blw_pose_clips* clips;
     blw_timeline* names;
 
+    uint64_t identity; /* A hash of its baked file. */
+
     blw_clip roles[CLIP_ROLES];
     blw_joint sockets[SOCKETS];
     blw_joint root, head, shoulder;

@@ -1,6 +1,8 @@
 /* The game's memory, its frame, and its state: to rewind, hash and save. */
 #include "game.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,15 +51,6 @@ static bool allocate(game* self, size_t count) {
            self->scratch != NULL && self->history != NULL;
 }
 
-/* Billow is safe with any value in the arrays. The head must be checked, since the game counts and adds by it. */
-static bool store_state(blw_archive* archive, void* block, void* user) {
-    (void)user;
-    game_state* state = block;
-    const uint32_t count = state->count;
-    BLW_STORE(archive, *state);
-    return state->count == count && state->now >= 0 && state->now < INT64_MAX / 2;
-}
-
 blw_result game_create(const game_desc* desc, game* self, blw_error* error) {
     *self = (game){.model = desc->model};
     if (desc->count == 0 || desc->count > GAME_MAX_ACTORS) {
@@ -68,13 +61,14 @@ blw_result game_create(const game_desc* desc, game* self, blw_error* error) {
     if (!allocate(self, desc->count)) {
         return out_of_memory(error);
     }
+    self->state->character = desc->model->identity;
     self->state->count = desc->count;
     world_deploy(self, desc);
 
     self->table = blw_save_table_create(desc->context);
-    blw_save_add_memory(self->table, "head", self->state, sizeof *self->state, store_state);
+    blw_save_add_memory(self->table, "head", self->state, sizeof *self->state, NULL);
     blw_save_add_memory(self->table, "actors", self->actors, self->state_size - sizeof *self->state, NULL);
-    blw_save_add_cloth(self->table, "capes", self->capes);
+    blw_save_add_cloth_batch(self->table, "capes", self->capes);
     blw_save_name_cloth_shape(self->table, "cape", desc->model->cape);
     return BLW_OK;
 }
@@ -160,7 +154,28 @@ blw_result game_save(game* self, void** bytes, size_t* size, blw_error* error) {
     return *bytes != NULL ? blw_save_export(self->table, *bytes, *size, size, error) : out_of_memory(error);
 }
 
+/* Billow is safe with any value in the arrays. The head must be checked, since the game counts and adds by it. */
+static blw_result check_head(const game* self, const void* bytes, size_t size, blw_error* error) {
+    blw_baked file;
+    game_state head = {.now = -1};
+    GAME_TRY(blw_baked_open(bytes, size, &file, error));
+    if (blw_bytes_load(&file, "head", &bytes, &size, error) == BLW_OK && size == sizeof head) {
+        memcpy(&head, bytes, sizeof head);
+    }
+    if (head.now < 0 || head.now > INT64_MAX / 2) {
+        return game_fail(error, BLW_ERROR_FORMAT, "this is not a save of this game");
+    }
+    if (head.character != self->state->character) {
+        return game_fail(error, BLW_ERROR_UNSUPPORTED, "it was saved with another character");
+    }
+    char message[sizeof error->message];
+    snprintf(message, sizeof message, "it was saved with %" PRIu32 " actors, and this game has %" PRIu32, head.count,
+             self->state->count);
+    return head.count == self->state->count ? BLW_OK : game_fail(error, BLW_ERROR_UNSUPPORTED, message);
+}
+
 blw_result game_load(game* self, const void* bytes, size_t size, blw_error* error) {
+    GAME_TRY(check_head(self, bytes, size, error));
     GAME_TRY(blw_save_import(self->table, bytes, size, error));
     self->history_count = 0;
     self->is_posed = false;

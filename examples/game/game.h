@@ -48,6 +48,7 @@ typedef struct actor {
 
 /* The head of one block that holds all that changes, but for the capes. */
 typedef struct game_state {
+    uint64_t character; /* Its identity. */
     blw_time now;
     uint64_t frame;
     double noise; /* The sum of the footsteps' weights. */

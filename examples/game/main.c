@@ -54,16 +54,23 @@ static bool read_options(char** arguments, options* given) {
     return true;
 }
 
+static void print_joint(const character* model, const char* role, blw_joint joint) {
+    printf("%-7s joint #%" PRIu32 " %s\n", role, joint, blw_skeleton_joint_info(model->skeleton, joint).name);
+}
+
 static void print_cast(const character* model) {
     static const char* const roles[CLIP_ROLES] = {"idle", "walk", "run", "chop", "slice", "lunge", "cheer"};
     for (size_t i = 0; i < CLIP_ROLES; i++) {
-        printf("%-7s %s\n", roles[i], blw_timeline_clip_info(model->names, model->roles[i]).name);
+        const blw_clip clip = model->roles[i];
+        printf("%-7s clip #%" PRIu32 " %s\n", roles[i], clip, blw_timeline_clip_info(model->names, clip).name);
     }
-    printf("head    %s\n", blw_skeleton_joint_info(model->skeleton, model->head).name);
-    printf("weapon  %s\n", blw_skeleton_joint_info(model->skeleton, model->sockets[SOCKET_WEAPON]).name);
-    for (size_t side = 0; side < 2; side++) {
-        printf("foot    %s\n",
-               model->has_legs ? blw_skeleton_joint_info(model->skeleton, model->legs[side][2]).name : "(not found)");
+    print_joint(model, "head", model->head);
+    print_joint(model, "weapon", model->sockets[SOCKET_WEAPON]);
+    if (model->has_legs) {
+        print_joint(model, "foot", model->legs[0][2]);
+        print_joint(model, "foot", model->legs[1][2]);
+    } else {
+        puts("feet    not found");
     }
     printf("speeds  %.2f and %.2f m/s\n", model->speeds[CLIP_WALK] * model->unit,
            model->speeds[CLIP_RUN] * model->unit);

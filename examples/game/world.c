@@ -31,9 +31,12 @@ blw_ground world_ground(float x, float z) {
     return (blw_ground){{x, across.x + 0.6f * along.x, z}, normal};
 }
 
-/* How far the army has come: a little slower than a walk, so that those who stop to fight can catch up. */
+/* How far the army has come: slower than a walk, and far slower than a run, so that those who stop to fight can catch
+ * up. */
 static float march_of(const game* self) {
-    return 0.8f * self->model->speeds[CLIP_WALK] * self->model->unit * (float)blw_to_seconds(self->state->now);
+    const float* speeds = self->model->speeds;
+    return fminf(0.8f * speeds[CLIP_WALK], 0.4f * speeds[CLIP_RUN]) * self->model->unit *
+           (float)blw_to_seconds(self->state->now);
 }
 
 static int compare_posts(const void* left, const void* right) {

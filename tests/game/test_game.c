@@ -122,9 +122,12 @@ TEST(a_save_in_mid_transition_resumes_on_every_backend) {
 
     fixture* larger = start(NULL, (game_desc){.count = ACTORS + 1});
     const uint64_t hash = game_hash(&larger->army);
-    assert_int_not_equal(game_load(&larger->army, bytes, size, &error), BLW_OK);
+    assert_fails(game_load(&larger->army, bytes, size, &error), error, BLW_ERROR_UNSUPPORTED, "with 30 actors");
     assert_int_equal(game_hash(&larger->army), hash);
+    fixture* other = start(ARM_PATH, (game_desc){0});
+    assert_fails(game_load(&other->army, bytes, size, &error), error, BLW_ERROR_UNSUPPORTED, "another character");
     free(bytes);
+    finish(other);
     finish(larger);
     finish(first);
 }
@@ -213,6 +216,97 @@ TEST(each_step_of_a_blend_of_gaits_sounds_once) {
     finish(test);
 }
 
+/* From the first actor's chest to its weapon, as a share of its size. IK and the gait's bob leave that alone. */
+static float reach_of(const fixture* test) {
+    return blwi_vec3_distance(socket_at(test, 0, SOCKET_WEAPON), socket_at(test, 0, SOCKET_CHEST)) /
+           test->army.actors[0].placement.scale.x;
+}
+
+/* The same in one clip alone. */
+static float reach_in(const fixture* test, blw_clip clip, blw_time started) {
+    blw_error error;
+    const blw_layer layer = {test->model.clips, .batch = {.started = &started, .clip = clip, .wrap = BLW_LOOP}};
+    blw_crowd alone = character_alone(&test->model, &layer);
+    alone.now = test->army.state->now;
+    matrix found[SOCKETS];
+    const blw_matrix_output output = {NULL, test->model.sockets, SOCKETS, .data = (float*)found};
+    assert_ok(blw_crowd_animate(&alone, &output, 1, &error), error);
+    return blwi_vec3_distance(position_of(&found[SOCKET_WEAPON]), position_of(&found[SOCKET_CHEST]));
+}
+
+TEST(an_attack_shows_once_its_transition_is_over_and_then_ends) {
+    fixture* test = start(NULL, (game_desc){.count = 1, .full_detail = true});
+    const actor* one = test->army.actors;
+    play(test, 1, true);
+    keep_from_deciding(test);
+    const blw_time ends = one->attack_started + blw_seconds(0.85);
+    while (test->army.state->now < ends) {
+        if (test->army.state->now > one->attack_started + blw_seconds(0.2)) {
+            assert_near(reach_of(test), reach_in(test, one->attack, one->attack_started), 1e-4);
+        }
+        play(test, 1, false);
+    }
+    assert_near(one->attacking, 0, 0);
+    finish(test);
+}
+
+TEST(a_cheer_takes_the_arm_and_leaves_the_legs_walking) {
+    fixture* quiet = start(NULL, (game_desc){.count = 1, .full_detail = true});
+    fixture* loud = start(NULL, (game_desc){.count = 1, .full_detail = true});
+    keep_from_deciding(quiet);
+    keep_from_deciding(loud);
+    loud->army.actors->cheer = (blw_fade){.to = 1};
+    play(quiet, 10, false);
+    play(loud, 10, false);
+    assert_near(reach_of(loud), reach_in(loud, WALKER_WAVE, loud->army.actors->enlisted), 1e-4);
+    assert_true(socket_at(loud, 0, SOCKET_WEAPON).y > socket_at(quiet, 0, SOCKET_WEAPON).y + 0.5f);
+    assert_memory_equal(&loud->army.sockets[0][SOCKET_KNEES], &quiet->army.sockets[0][SOCKET_KNEES], sizeof(matrix[4]));
+    finish(quiet);
+    finish(loud);
+}
+
+TEST(a_far_actor_is_posed_in_every_fourth_frame_and_the_others_in_each) {
+    blw_error error;
+    fixture* test = start(NULL, (game_desc){0});
+    int poses[ACTORS] = {0};
+    int frames_far[ACTORS] = {0};
+    for (int frame = -1; frame < 8; frame++) {
+        memset(test->army.sockets, 0, sizeof(matrix[ACTORS][SOCKETS]));
+        assert_ok(game_step(&test->army, world_usual_input(&test->army), &error), error);
+        for (size_t i = 0; frame >= 0 && i < ACTORS; i++) {
+            poses[i] += test->army.sockets[i][SOCKET_HIPS].at[1][1] != 0;
+            frames_far[i] += test->army.actors[i].level == LEVEL_FAR;
+        }
+    }
+    int steady[2] = {0};
+    for (size_t i = 0; i < ACTORS; i++) {
+        if (frames_far[i] % 8 == 0) {
+            assert_int_equal(poses[i], frames_far[i] == 8 ? 2 : 8);
+            steady[frames_far[i] / 8]++;
+        }
+    }
+    assert_true(steady[0] > 0 && steady[1] > 0);
+    finish(test);
+}
+
+TEST(a_wind_from_behind_does_not_blow_a_cape_through_its_wearer) {
+    blw_error error;
+    fixture* test = start(NULL, (game_desc){.count = 1, .full_detail = true});
+    keep_from_deciding(test);
+    const float radius = test->model.limbs[0].radius * test->army.actors->placement.scale.x;
+    float nearest = INFINITY;
+    for (int frame = 0; frame < 60; frame++) {
+        game_input input = world_usual_input(&test->army);
+        input.wind = (blw_vec3){0, 0, 6};
+        assert_ok(game_step(&test->army, input, &error), error);
+        for (size_t i = 0; i < CAPE_POINTS; i++) {
+            nearest = fminf(nearest, blwi_vec3_distance(test->army.cape_points[0][i], socket_at(test, 0, SOCKET_HIPS)));
+        }
+    }
+    assert_near(nearest, radius, 0.02);
+    finish(test);
+}
+
 /* A cut would move the hand by decimetres in one of these short frames. */
 TEST(an_attack_that_interrupts_another_makes_no_jump) {
     blw_error error;
@@ -267,6 +361,10 @@ int main(void) {
         cmocka_unit_test(feet_stay_as_high_over_the_hills_as_over_a_floor),
         cmocka_unit_test(heads_turn_to_the_viewer),
         cmocka_unit_test(each_step_of_a_blend_of_gaits_sounds_once),
+        cmocka_unit_test(an_attack_shows_once_its_transition_is_over_and_then_ends),
+        cmocka_unit_test(a_cheer_takes_the_arm_and_leaves_the_legs_walking),
+        cmocka_unit_test(a_far_actor_is_posed_in_every_fourth_frame_and_the_others_in_each),
+        cmocka_unit_test(a_wind_from_behind_does_not_blow_a_cape_through_its_wearer),
         cmocka_unit_test(an_attack_that_interrupts_another_makes_no_jump),
         cmocka_unit_test(a_cape_has_the_size_of_its_wearer_and_stays_on_it),
     };

@@ -128,7 +128,7 @@ static void lay_out_cells(file_scene* self) {
 static status create_view(file_scene* self) {
     lay_out_cells(self);
     TRY(images_decode(self->file, &self->decoded));
-    if (self->file->asset != NULL && file_has_meshes(self->file)) {
+    if (file_has_meshes(self->file)) {
         return mesh_view_create(self, &self->meshes);
     }
     return self->file->sprites == NULL ? node_view_create(self, &self->nodes) : STATUS_OK;

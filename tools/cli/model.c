@@ -37,7 +37,7 @@ static size_t mesh_index_of(blw_node_info node) {
 }
 
 bool file_has_meshes(const loaded_file* file) {
-    for (uint32_t node = 0; node < blw_asset_node_count(file->asset); node++) {
+    for (uint32_t node = 0; file->asset != NULL && node < blw_asset_node_count(file->asset); node++) {
         if (blw_asset_node_info(file->asset, node).primitive_count > 0) {
             return true;
         }

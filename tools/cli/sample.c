@@ -144,7 +144,7 @@ static status sample_file(loaded_file* file, const options* given) {
     model* meshes = NULL;
     float* values = calloc(floats_needed(file), sizeof *values);
     status result = values != NULL ? STATUS_OK : OUT_OF_MEMORY();
-    if (result == STATUS_OK && file->asset != NULL && file_has_meshes(file)) {
+    if (result == STATUS_OK && file_has_meshes(file)) {
         result = model_create(file, &meshes);
     }
     if (result == STATUS_OK) {

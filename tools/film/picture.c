@@ -87,12 +87,13 @@ static void draw_with_shadow(picture* self, const model_part* part) {
     painter_draw(&(model_part){.primitive = flat, .positions = self->shadow}, &self->brush);
 }
 
-/* A file may hang a choice of props from one joint, of which only the last is drawn. The game has a cape of its own. */
+/* A skinned character may hang a choice of props from one joint, of which only the last is drawn. Its own cape is left
+ * out for the game's. */
 static bool is_spare(const blw_asset* asset, uint32_t node) {
     const blw_node_info info = blw_asset_node_info(asset, node);
     const blw_node_info next = blw_asset_node_info(asset, node + 1);
-    const bool is_one_of_many = next.primitive_count > 0 && next.parent == info.parent && info.parent != BLW_NONE;
-    return info.skin == BLW_NONE && (is_one_of_many || strstr(info.name, "Cape") != NULL);
+    const bool is_prop = info.skin == BLW_NONE && info.parent != BLW_NONE && blw_asset_skin_count(asset) > 0;
+    return is_prop && ((next.primitive_count > 0 && next.parent == info.parent) || strstr(info.name, "Cape") != NULL);
 }
 
 static void draw_part(const model_part* part, void* user) {

@@ -126,7 +126,7 @@ static void add_to_save(void* state, blw_save_table* table) {
     flags* scene = state;
     blw_save_add_memory(table, "frame", &scene->frame, sizeof scene->frame, NULL);
     blw_save_add_memory(table, "vertices", scene->vertices, scene->count * VERTICES * sizeof(cloth_vertex), NULL);
-    blw_save_add_cloth(table, "flags", scene->batch);
+    blw_save_add_cloth_batch(table, "flags", scene->batch);
     blw_save_name_cloth_shape(table, "flag", scene->shape);
 }
 

@@ -290,7 +290,7 @@ static void add_to_save(void* scene, blw_save_table* table) {
     showcase* self = scene;
     blw_save_add_scheduler(table, "scheduler", self->scheduler);
     showcase_name_cutscene(self, table);
-    blw_save_add_cloth(table, "cloaks", self->cloaks);
+    blw_save_add_cloth_batch(table, "cloaks", self->cloaks);
     blw_save_name_cloth_shape(table, "cloak", self->cloak);
     blw_save_add_memory(table, "cutscene", &self->cutscene, sizeof self->cutscene, NULL);
     blw_save_add_memory(table, "characters", self->characters, self->count * sizeof *self->characters, NULL);
