@@ -21,7 +21,7 @@ public:
             require(blw_cloth_reset(batch_, slot, nullptr, &error_), error_);
         }
         step(nullptr);
-        blw_save_add_cloth(table_, "capes", batch_);
+        blw_save_add_cloth_batch(table_, "capes", batch_);
         blw_save_name_cloth_shape(table_, "cape", shape_);
         size_t size = 0;
         require(blw_save_export(table_, nullptr, 0, &size, &error_), error_);

@@ -280,7 +280,7 @@ BLW_API blw_result blw_cloth_batch_restore(blw_cloth_batch* batch, const void* b
 BLW_API uint64_t blw_cloth_batch_hash(const blw_cloth_batch* batch);
 
 /* The same for a range of slots; whole blocks are the fastest. A snapshot restores the range that it saved. For a
- * range that passes the capacity, the size and the hash are 0. */
+ * range that passes the capacity, the size and the hash are 0. One that has never had an instance counts as full. */
 BLW_API size_t blw_cloth_batch_range_snapshot_size(const blw_cloth_batch* batch, size_t first, size_t count);
 BLW_API blw_result blw_cloth_batch_save_range(const blw_cloth_batch* batch, size_t first, size_t count, void* buffer,
                                               size_t size, blw_error* error);
@@ -292,7 +292,7 @@ BLW_API uint64_t blw_cloth_batch_hash_range(const blw_cloth_batch* batch, size_t
 
 /* Each instance comes back in its slot, and the other slots are emptied. The batch may have another capacity,
  * `max_colliders` or `fading`. It gives the saved hash if only its capacity differs. */
-BLW_API void blw_save_add_cloth(blw_save_table* table, const char* name, blw_cloth_batch* batch);
+BLW_API void blw_save_add_cloth_batch(blw_save_table* table, const char* name, blw_cloth_batch* batch);
 
 /* Slots are saved as counted from `first`, so an import may put them in another range, or a whole batch. Where two
  * ranges of one table overlap, the one that was added later is imported over the other. */

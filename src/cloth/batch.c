@@ -112,14 +112,16 @@ blw_result blw_cloth_batch_reserve(blw_cloth_batch* batch, size_t capacity, blw_
     grown.capacity = capacity;
     grown.blocks = blwi_allocate(&batch->context, block_count(batch, capacity), block_bytes);
     grown.instances = grown.blocks != NULL ? blwi_allocate(&batch->context, capacity, sizeof *grown.instances) : NULL;
-    grown.statuses = grown.instances != NULL ? blwi_allocate(&batch->context, capacity, 1) : NULL;
+    grown.statuses = grown.instances != NULL ? blwi_allocate(&batch->context, capacity, 1 + sizeof(bool)) : NULL;
     grown.unassigned = (blwi_index){0};
     if (grown.statuses == NULL || capacity > INT32_MAX ||
         !blwi_index_create(&batch->context, &grown.unassigned, (uint32_t)capacity, (uint32_t)capacity)) {
         release_arrays(&grown);
         return BLWI_FAIL(error, BLW_ERROR_MEMORY, "out of memory for %zu cloth instances", capacity);
     }
+    grown.were_used = (bool*)(grown.statuses + capacity);
     if (batch->capacity > 0) {
+        memcpy(grown.were_used, batch->were_used, batch->capacity * sizeof(bool));
         memcpy(grown.blocks, batch->blocks, block_count(batch, batch->capacity) * block_bytes);
         memcpy(grown.instances, batch->instances, batch->capacity * sizeof *grown.instances);
         memcpy(grown.statuses, batch->statuses, batch->capacity);

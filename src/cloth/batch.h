@@ -81,7 +81,6 @@ struct blw_cloth_batch {
     size_t capacity;
     size_t max_colliders;
     bool is_fading;
-    bool has_been_used;               /* Whether any slot has ever had an instance. */
     blwi_cloth_self_model self_model; /* Zero without self-collision. Its arrays are one block. */
     size_t block_shift;               /* A block has 2 to this power slots: eight or one. */
     size_t state_floats;              /* At the start of each block, in groups of eight lanes. Scratch follows. */
@@ -89,6 +88,7 @@ struct blw_cloth_batch {
     float* blocks;
     blwi_cloth_instance* instances;
     uint8_t* statuses;
+    bool* were_used;       /* Whether each slot has ever had an instance. It lies after the statuses, in their block. */
     blwi_index unassigned; /* Scratch for blw_cloth_batch_assign. */
 };
 
@@ -107,12 +107,9 @@ blwi_cloth_block blwi_cloth_block_of(const blw_cloth_batch* batch, size_t slot);
 
 blw_result blwi_cloth_check_instance(const blw_cloth_batch* batch, size_t slot, blw_error* error);
 
-/* For an instance that comes from outside the batch. Only the first one writes what all ranges share. */
 static inline void blwi_cloth_occupy(blw_cloth_batch* batch, size_t slot, uint8_t status) {
     batch->statuses[slot] = status;
-    if (!batch->has_been_used) {
-        batch->has_been_used = true;
-    }
+    batch->were_used[slot] = true;
 }
 
 /* The next block's slots, from `slot` up to `end`, of which any has an instance. At the end there are none. */

@@ -132,7 +132,7 @@ blw_result blw_cloth_copy(blw_cloth_batch* batch, size_t slot, size_t source, bl
     copy_lanes(batch, blwi_cloth_block_of(batch, slot).position, slot, blwi_cloth_block_of(batch, source).position,
                source, batch->state_floats * sizeof(float));
     batch->instances[slot] = batch->instances[source];
-    batch->statuses[slot] = batch->statuses[source];
+    blwi_cloth_occupy(batch, slot, batch->statuses[source]);
     blw_cloth_teleport(batch, slot);
     return BLW_OK;
 }

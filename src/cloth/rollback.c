@@ -121,7 +121,8 @@ size_t blw_cloth_batch_range_snapshot_size(const blw_cloth_batch* batch, size_t 
         return 0;
     }
     blwi_snapshot_subject subject = subject_of(&slots);
-    subject.walk = batch->has_been_used ? walk : walk_as_if_full;
+    const bool is_new = count > 0 && memchr(batch->were_used + first, true, count * sizeof(bool)) == NULL;
+    subject.walk = is_new ? walk_as_if_full : walk;
     return blwi_snapshot_size(subject);
 }
 

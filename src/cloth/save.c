@@ -66,7 +66,7 @@ typedef struct import_job {
 } import_job;
 
 static const blwi_symbol_kind shape_symbol = {"a cloth shape", "blw_save_name_cloth_shape"};
-static const blwi_symbol_kind batch_symbol = {"a cloth batch", "blw_save_add_cloth"};
+static const blwi_symbol_kind batch_symbol = {"a cloth batch", "blw_save_add_cloth_batch"};
 
 static stored_shape describe_shape(const blw_cloth_shape* shape) {
     const blwi_cloth_model* model = &shape->model;
@@ -378,7 +378,7 @@ static void add_slots(blw_save_table* table, const char* name, blw_cloth_batch* 
         (blwi_symbol){.kind = &batch_symbol, .address = batch, .part = &cloth_part, .first = first, .count = count});
 }
 
-void blw_save_add_cloth(blw_save_table* table, const char* name, blw_cloth_batch* batch) {
+void blw_save_add_cloth_batch(blw_save_table* table, const char* name, blw_cloth_batch* batch) {
     add_slots(table, name, batch, 0, WHOLE_BATCH);
 }
 

@@ -142,7 +142,7 @@ TEST(what_does_not_fit_or_has_no_name_is_refused_and_named) {
     blw_save_table* table = blw_save_table_create(NULL);
     blw_error error;
     size_t size = 0;
-    blw_save_add_cloth(table, "capes", other->batch);
+    blw_save_add_cloth_batch(table, "capes", other->batch);
     assert_fails(blw_save_export(table, NULL, 0, &size, &error), error, BLW_ERROR_NOT_FOUND,
                  "blw_save_name_cloth_shape");
     blw_save_name_cloth_shape(table, "cloak", other->shape);

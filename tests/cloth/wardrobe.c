@@ -24,7 +24,7 @@ wardrobe wardrobe_create(const blw_context* context, size_t capacity) {
         must(blw_cloth_shape_create(context, &shape, &made.shapes[i], &error), &error);
         const blw_cloth_batch_desc batch = {made.shapes[i], capacity, 2, .self_collision = i == 1, .fading = i == 0};
         must(blw_cloth_batch_create(context, &batch, &made.batches[i], &error), &error);
-        blw_save_add_cloth(made.table, names[i][0], made.batches[i]);
+        blw_save_add_cloth_batch(made.table, names[i][0], made.batches[i]);
         blw_save_name_cloth_shape(made.table, names[i][1], made.shapes[i]);
     }
     return made;

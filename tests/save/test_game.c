@@ -107,7 +107,7 @@ static blw_save_table* create_table(game* g, const blw_context* context, int fir
             blw_save_add_generator(table, "wind", g->wind);
             break;
         case 6:
-            blw_save_add_cloth(table, "capes", g->capes);
+            blw_save_add_cloth_batch(table, "capes", g->capes);
             break;
         case 7:
             blw_save_add_verlet(table, "lantern", g->lantern);
