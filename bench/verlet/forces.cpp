@@ -1,6 +1,7 @@
 // Costs of the springs that must follow what is live. The count is the forces, grabs or particles, and an item is one.
 //
 // verlet/forces: a step, with a named force on every particle.
+// verlet/bulk_force: the same wind from one bulk force.
 // verlet/after_burst: the forces and grabs have all ended, and a frame steps, saves and restores four particles.
 // verlet/named_forces: all the forces are on one particle, and a frame removes and sets each again.
 // verlet/nearest: a search that reaches no particle.
@@ -14,6 +15,11 @@ namespace {
 
 bool blow(void* /*state*/, const blw_verlet_force_input* /*input*/, blw_vec3* force) {
     force->x = 1;
+    return true;
+}
+
+bool blow_on_all(void* /*state*/, const blw_verlet_bulk_input* input) {
+    std::for_each_n(input->force[0], input->count, [](float& force) { force += 1; });
     return true;
 }
 
@@ -53,6 +59,18 @@ public:
         for (size_t i = 0; i < count; i++) {
             set_force(i, "wind");
         }
+    }
+
+    void iterate() override { require(blw_verlet_step(verlet_.get(), &error_), error_); }
+};
+
+class BulkForce final : public Springs {
+public:
+    BulkForce(const blw_context& context, size_t count) : Springs(context, count, count) {
+        blw_verlet_force_desc desc{};
+        desc.name = "wind";
+        desc.bulk_function = blow_on_all;
+        require(blw_verlet_set_force(verlet_.get(), &desc, &error_), error_);
     }
 
     void iterate() override { require(blw_verlet_step(verlet_.get(), &error_), error_); }
@@ -119,6 +137,7 @@ private:
 const Registration registration([] {
     const std::vector<size_t> counts = {size_t{256} * 256};
     add_billow("verlet/forces", counts, std::make_unique<Forces, const blw_context&, size_t>);
+    add_billow("verlet/bulk_force", counts, std::make_unique<BulkForce, const blw_context&, size_t>);
     add_billow("verlet/after_burst", counts, std::make_unique<AfterBurst, const blw_context&, size_t>);
     add_billow("verlet/named_forces", counts, std::make_unique<NamedForces, const blw_context&, size_t>);
     add_billow("verlet/nearest", counts, std::make_unique<Nearest, const blw_context&, size_t>);

@@ -167,16 +167,19 @@ bool blw_verlet_has_force(const blw_verlet* verlet, uint32_t particle, const cha
            find_force(verlet, particle, name) != BLW_NONE;
 }
 
-static void run_force(blw_verlet* verlet, uint32_t slot) {
+static void run_force(blw_verlet* verlet, uint32_t slot, float step_seconds, unsigned char* state) {
     blwi_verlet_force* force = &verlet->forces.items[slot];
     if (!force->has_started) {
         force->has_started = true;
         return;
     }
-    const blw_verlet_force_input input = {blw_verlet_get_particle(verlet, force->particle), force->particle,
-                                          blwi_verlet_step_seconds(verlet), force->user};
+    blw_verlet_force_input input;
+    blwi_verlet_read_particle(verlet, force->particle, step_seconds, &input.particle);
+    input.index = force->particle;
+    input.step_seconds = step_seconds;
+    input.user = force->user;
     blw_vec3 value = {0};
-    if (force->function(blwi_verlet_force_state(verlet, slot), &input, &value)) {
+    if (force->function(state, &input, &value)) {
         blwi_verlet_add_force(verlet, force->particle, value);
     } else {
         remove_force(verlet, slot);
@@ -185,9 +188,11 @@ static void run_force(blw_verlet* verlet, uint32_t slot) {
 
 void blwi_verlet_run_forces(blw_verlet* verlet) {
     BLWI_ASSERT(verlet->phase == BLWI_VERLET_IN_CALLBACK);
+    const float step_seconds = blwi_verlet_step_seconds(verlet);
+    const size_t stride = blwi_verlet_state_stride(verlet);
     for (uint32_t slot = 0; blwi_pool_seek(&verlet->force_pool, &slot); slot++) {
         if (verlet->forces.items[slot].function != NULL) {
-            run_force(verlet, slot);
+            run_force(verlet, slot, step_seconds, stride > 0 ? verlet->force_states.items + slot * stride : NULL);
         }
     }
 }

@@ -85,13 +85,6 @@ blw_result blwi_verlet_reserve_particles(blw_verlet* verlet, uint64_t extra, blw
     return BLW_OK;
 }
 
-void blwi_verlet_store_vector(const blw_verlet* verlet, float* vectors, uint32_t particle, blw_vec3 vector) {
-    BLWI_ASSERT(particle < verlet->count);
-    vectors[particle] = vector.x;
-    vectors[particle + verlet->store.axis_stride] = vector.y;
-    vectors[particle + 2 * verlet->store.axis_stride] = vector.z;
-}
-
 /* Puts a coordinate near 0 on the kernel's grid, so that no squared distance is a denormal. */
 static float snap(float coordinate) {
     return fabsf(coordinate) < BLWI_POSITION_GRAIN ? blwi_snap(coordinate) : coordinate;
@@ -165,13 +158,9 @@ blw_verlet_particle blw_verlet_get_particle(const blw_verlet* verlet, uint32_t p
     if (particle >= verlet->count) {
         return (blw_verlet_particle){0};
     }
-    const blw_vec3 now = blwi_verlet_position(verlet, particle);
-    const blw_vec3 before = blwi_verlet_load(verlet, verlet->store.previous, particle);
-    const float step = blwi_verlet_step_seconds(verlet);
-    const blw_vec3 velocity = {blwi_verlet_canonical_nan((now.x - before.x) / step),
-                               blwi_verlet_canonical_nan((now.y - before.y) / step),
-                               blwi_verlet_canonical_nan((now.z - before.z) / step)};
-    return (blw_verlet_particle){now, before, velocity, verlet->store.inverse_mass[particle]};
+    blw_verlet_particle read;
+    blwi_verlet_read_particle(verlet, particle, blwi_verlet_step_seconds(verlet), &read);
+    return read;
 }
 
 blw_result blw_verlet_pin(blw_verlet* verlet, uint32_t particle, blw_error* error) {
@@ -210,13 +199,6 @@ void blwi_verlet_rescale_velocities(blw_verlet* verlet, float ratio) {
             previous[i] = snap(position[i] - (position[i] - previous[i]) * ratio);
         }
     }
-}
-
-void blwi_verlet_add_force(blw_verlet* verlet, uint32_t particle, blw_vec3 force) {
-    const blw_vec3 sum = blwi_verlet_load(verlet, verlet->store.force, particle);
-    blwi_verlet_store_vector(verlet, verlet->store.force, particle,
-                             blwi_vec3_add(sum, blwi_verlet_flush_vector(force)));
-    verlet->store.blocks[particle / BLWI_STORED_LANES].has_forces = true;
 }
 
 blw_result blw_verlet_push(blw_verlet* verlet, uint32_t particle, blw_vec3 force, blw_error* error) {

@@ -95,9 +95,7 @@ blwi_snapshot_subject blwi_verlet_import_subject(const blw_verlet* verlet);
 blw_result blwi_verlet_reserve_particles(blw_verlet* verlet, uint64_t extra, blw_error* error);
 uint32_t blwi_verlet_append(blw_verlet* verlet, const blw_verlet_particle_desc* desc);
 void blwi_verlet_clear_block(blw_verlet* verlet, uint32_t first);
-void blwi_verlet_store_vector(const blw_verlet* verlet, float* vectors, uint32_t particle, blw_vec3 vector);
 void blwi_verlet_rescale_velocities(blw_verlet* verlet, float ratio);
-void blwi_verlet_add_force(blw_verlet* verlet, uint32_t particle, blw_vec3 force);
 
 /* springs.c */
 typedef struct blwi_verlet_spring {
@@ -159,16 +157,55 @@ static inline float blwi_verlet_canonical_nan(float value) {
     return isnan(value) ? NAN : value;
 }
 
+static inline blw_vec3 blwi_verlet_canonical_vector(blw_vec3 vector) {
+    return (blw_vec3){blwi_verlet_canonical_nan(vector.x), blwi_verlet_canonical_nan(vector.y),
+                      blwi_verlet_canonical_nan(vector.z)};
+}
+
 static inline blw_vec3 blwi_verlet_load(const blw_verlet* verlet, const float* vectors, uint32_t particle) {
     BLWI_ASSERT(particle < verlet->count);
     const size_t axis_stride = verlet->store.axis_stride;
-    return (blw_vec3){blwi_verlet_canonical_nan(vectors[particle]),
-                      blwi_verlet_canonical_nan(vectors[particle + axis_stride]),
-                      blwi_verlet_canonical_nan(vectors[particle + 2 * axis_stride])};
+    return blwi_verlet_canonical_vector(
+        (blw_vec3){vectors[particle], vectors[particle + axis_stride], vectors[particle + 2 * axis_stride]});
 }
 
 static inline blw_vec3 blwi_verlet_position(const blw_verlet* verlet, uint32_t particle) {
     return blwi_verlet_load(verlet, verlet->store.position, particle);
+}
+
+static inline void blwi_verlet_store_vector(const blw_verlet* verlet, float* vectors, uint32_t particle,
+                                            blw_vec3 vector) {
+    BLWI_ASSERT(particle < verlet->count);
+    vectors[particle] = vector.x;
+    vectors[particle + verlet->store.axis_stride] = vector.y;
+    vectors[particle + 2 * verlet->store.axis_stride] = vector.z;
+}
+
+static inline void blwi_verlet_read_particle(const blw_verlet* verlet, uint32_t particle, float step_seconds,
+                                             blw_verlet_particle* read) {
+    BLWI_ASSERT(particle < verlet->count);
+    const size_t axis_stride = verlet->store.axis_stride;
+    const float* position = verlet->store.position + particle;
+    const float* previous = verlet->store.previous + particle;
+    const blw_vec3 now = {position[0], position[axis_stride], position[2 * axis_stride]};
+    const blw_vec3 before = {previous[0], previous[axis_stride], previous[2 * axis_stride]};
+    const blw_vec3 velocity = {(now.x - before.x) / step_seconds, (now.y - before.y) / step_seconds,
+                               (now.z - before.z) / step_seconds};
+    *read = (blw_verlet_particle){now, before, velocity, verlet->store.inverse_mass[particle]};
+    /* Any NaN among the nine reaches this sum. */
+    if (isnan(velocity.x + velocity.y + velocity.z)) {
+        read->position = blwi_verlet_canonical_vector(now);
+        read->previous = blwi_verlet_canonical_vector(before);
+        read->velocity = blwi_verlet_canonical_vector(velocity);
+    }
+}
+
+static inline void blwi_verlet_add_force(blw_verlet* verlet, uint32_t particle, blw_vec3 force) {
+    const blw_vec3 sum = blwi_verlet_load(verlet, verlet->store.force, particle);
+    const blw_vec3 added = blwi_verlet_flush_vector(force);
+    blwi_verlet_store_vector(verlet, verlet->store.force, particle,
+                             (blw_vec3){sum.x + added.x, sum.y + added.y, sum.z + added.z});
+    verlet->store.blocks[particle / BLWI_STORED_LANES].has_forces = true;
 }
 
 static inline double blwi_verlet_distance_squared(blw_vec3 a, blw_vec3 b) {

@@ -353,8 +353,35 @@ TEST(a_new_force_is_summed_in_the_place_of_the_last_to_end_even_after_a_burst) {
     blw_verlet_destroy(verlet);
 }
 
+static bool note_input(void* state, const blw_verlet_force_input* input, blw_vec3* force) {
+    (void)state;
+    *(blw_verlet_force_input*)input->user = *input;
+    force->y = -NAN;
+    return true;
+}
+
+/* A quarter of a second a step, at a steady velocity. The force then loses the particle along y alone. */
+TEST(a_force_is_shown_its_particle_with_the_one_nan) {
+    blw_verlet* verlet = fixture_create(NULL, (blw_verlet_settings){BLW_TICKS_PER_SECOND / 4, origin, 1, 1});
+    fixture_pin(verlet, origin);
+    const uint32_t particle = fixture_particle(verlet, origin, 2);
+    assert_ok(blw_verlet_set_velocity(verlet, particle, (blw_vec3){4, 8, -12}, &error), error);
+    blw_verlet_force_input seen = {0};
+    const blw_verlet_force_desc desc = {.name = "note", .function = note_input, .particle = particle, .user = &seen};
+    assert_ok(blw_verlet_set_force(verlet, &desc, &error), error);
+    fixture_step(verlet, 2);
+    const blw_verlet_particle moving = {{1, 2, -3}, origin, {4, 8, -12}, 0.5f};
+    assert_memory_equal(&seen.particle, &moving, sizeof moving);
+    assert_true(seen.index == particle && seen.step_seconds == 0.25f);
+    fixture_step(verlet, 1);
+    const blw_verlet_particle lost = {{2, NAN, -6}, moving.position, {4, NAN, -12}, 0.5f};
+    assert_memory_equal(&seen.particle, &lost, sizeof lost);
+    blw_verlet_destroy(verlet);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_force_is_shown_its_particle_with_the_one_nan),
         cmocka_unit_test(a_force_first_acts_in_its_second_step_and_is_dropped_when_it_ends),
         cmocka_unit_test(forces_add_up_and_are_replaced_and_removed_by_name),
         cmocka_unit_test(a_generator_serves_as_a_force),
