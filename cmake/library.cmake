@@ -75,7 +75,7 @@ function(billow_add_kernels widest)
     message(FATAL_ERROR "There is no tier ${widest}")
 endfunction()
 
-foreach(area wrap curve sprite pose skin verlet cloth tween)
+foreach(area wrap events curve sprite pose skin verlet cloth tween)
     add_subdirectory(simd/${area})
 endforeach()
 foreach(area core baked save ease curve clip timeline sprite sheet pose skin verlet cloth coroutine generator playback tween)

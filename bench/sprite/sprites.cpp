@@ -3,7 +3,10 @@
 //
 // sprite/long8 and sprite/long_ticked8 are the same with frames 400 times as long, so that every cycle is over a
 // minute. sprite/events8 and sprite/ticked_events8 list the events of a frame, with one on every second frame of every
-// clip.
+// clip, and sprite/long_events8 and sprite/long_ticked_events8 do so on the long cycles.
+//
+// In sprite/unix_time8, `now` is in 2027 and the starts are in 1970. In sprite/speeds8 and sprite/speed_events8, each
+// sprite has a speed of its own.
 #include "bench.hpp"
 #include "billow/sprite.h"
 #include "scenes/random.h"
@@ -21,6 +24,8 @@ constexpr uint32_t searched_frames = 16;
 struct Clips {
     blw_time stretch = 1;
     bool have_events = false;
+    bool have_speeds = false; // This and the next are for sampling.
+    blw_time first_now = 0;
 };
 
 class Crowd : public Engine {
@@ -105,7 +110,13 @@ private:
 
 class BillowSampled final : public BillowCrowd {
 public:
-    using BillowCrowd::BillowCrowd;
+    BillowSampled(const blw_context& context, size_t count, Clips kind) : BillowCrowd(context, count, kind) {
+        now = kind.first_now;
+        random_source random{2};
+        while (kind.have_speeds && speeds_.size() < count) {
+            speeds_.push_back(random_float(&random, 0.5f, 1.5f));
+        }
+    }
 
     void iterate() override {
         blw_batch batch{};
@@ -113,10 +124,14 @@ public:
         batch.count = frames.size();
         batch.started = started.data();
         batch.clips = clips.data();
+        batch.speeds = speeds_.empty() ? nullptr : speeds_.data();
         require(list.capacity > 0 ? blw_sprites_events(sprites.get(), &batch, now - step, &list, &error)
                                   : blw_sprites_sample(sprites.get(), &batch, frames.data(), 0, &error),
                 error);
     }
+
+private:
+    std::vector<float> speeds_;
 };
 
 class BillowTicked final : public BillowCrowd {
@@ -200,6 +215,11 @@ void add_entries() {
     add_billow("sprite/long_ticked8", {50000}, billow<BillowTicked>({.stretch = 400}));
     add_billow("sprite/events8", {50000}, billow<BillowSampled>({.have_events = true}));
     add_billow("sprite/ticked_events8", {50000}, billow<BillowTicked>({.have_events = true}));
+    add_billow("sprite/long_events8", {50000}, billow<BillowSampled>({.stretch = 400, .have_events = true}));
+    add_billow("sprite/long_ticked_events8", {50000}, billow<BillowTicked>({.stretch = 400, .have_events = true}));
+    add_billow("sprite/unix_time8", {50000}, billow<BillowSampled>({.first_now = 1800000000 * BLW_TICKS_PER_SECOND}));
+    add_billow("sprite/speeds8", {50000}, billow<BillowSampled>({.have_speeds = true}));
+    add_billow("sprite/speed_events8", {50000}, billow<BillowSampled>({.have_events = true, .have_speeds = true}));
 }
 
 const Registration registration(add_entries);

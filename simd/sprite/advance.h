@@ -138,6 +138,7 @@ WIDE_INLINE void advance_all(const blwi_advance_job* job, bool are_few, blwi_spr
 }
 
 static void advance(const blwi_advance_job* job, blwi_sprite_block* block) {
+    block->is_long = false;
     if (job->last_variant <= LOOKUP_ROWS) {
         advance_all(job, true, block);
     } else {
@@ -146,8 +147,9 @@ static void advance(const blwi_advance_job* job, blwi_sprite_block* block) {
 }
 
 /* The last variant is one tick long, so nothing stays inside it. */
-static void advance_long(const blwi_advance_job* job, const blwi_long_row* rows, size_t count, int64_t* positions,
-                         uint32_t* variants) {
+static void advance_long(const blwi_advance_job* job, const blwi_long_row* rows, blwi_sprite_block* block,
+                         int64_t* positions, uint32_t* variants) {
+    const size_t count = block->count;
     const blwi_advance_job in = *job;
     const wi last_variant = wi_set((int32_t)in.last_variant);
     const void* lengths = wide_opaque(&rows->period);
@@ -157,8 +159,8 @@ static void advance_long(const blwi_advance_job* job, const blwi_long_row* rows,
         wf words[4];
         load_animators((const char*)in.animators + i * in.stride, in.stride, words);
         const wi state = wf_bits(words[3]);
-        const wi excess =
-            wi_or(wi_shift_right(wf_bits(words[1]), LONGEST_HIGH_BITS), wi_and(state, wi_set(FINISHED_BIT)));
+        const wi excess = wi_or(wi_shift_right(wf_bits(words[1]), LONGEST_HIGH_BITS),
+                                wi_greater(state, wi_set(FINISHED_BIT | CLIP_MASK)));
         const wi fits = wi_and(wi_equal(excess, wi_set(0)), wf_less(wf_abs(words[2]), wf_set(in.fastest)));
         const wi variant = wi_select(fits, wi_min(wi_and(state, wi_set(CLIP_MASK)), last_variant), last_variant);
         wi_store(offsets + i, wi_shift_left(variant, LOCATE_ROW_SHIFT));
@@ -170,15 +172,28 @@ static void advance_long(const blwi_advance_job* job, const blwi_long_row* rows,
         wd period;
         wd latest;
         load_pairs(lengths, offsets + i, &period, &latest);
-        const wd length = wd_select(wd_less(latest, wd_set(0x1p52)), wd_add(latest, wd_set(1)), period);
+        const wd is_counted = wd_less(latest, wd_set(0x1p52));
+        const wd length = wd_select(is_counted, wd_add(latest, wd_set(1)), period);
         const wd from = wd_load(positions + i);
         const wd move = wd_round_to_integer(wd_mul(wd_from_float(wf_load(speeds + i)), wd_set(in.step)));
         const wd to = wd_add_bits(from, move);
         const wi variant = wi_shift_right(wi_load(offsets + i), LOCATE_ROW_SHIFT);
         const wd stays_inside = wd_and(wd_less(wd_max(wd_from_integer(from), wd_from_integer(to)), length),
                                        wd_less(wd_set(0), wd_from_integer(to)));
-        wd_store(positions + i, wd_select(stays_inside, to, from));
-        wi_store(variants + i, wi_select(wd_low(stays_inside), variant, last_variant));
+        wi is_served = wd_low(stays_inside);
+        if (WIDE_RARELY(!wi_all(is_served))) {
+            /* One that stands still may do so at 0, or on a counted clip's end. */
+            const wd fits = wd_less(wd_from_integer(from), wd_add(length, wd_and(wd_set(1), is_counted)));
+            is_served = wi_or(is_served, wi_and(wd_low(fits), wi_equal(wd_low(move), wi_set(0))));
+            is_served = wi_and_not(is_served, wi_equal(variant, last_variant));
+            wi_store(block->moves + i, wi_select(is_served, wd_low(move), wi_set(BLWI_SPRITE_NO_MOVE)));
+            wd_store(positions + i, wd_select(stays_inside, to, from));
+            wi_store(variants + i, wi_select(is_served, variant, last_variant));
+        } else {
+            wi_store(block->moves + i, wd_low(move));
+            wd_store(positions + i, to);
+            wi_store(variants + i, variant);
+        }
     }
     for (size_t i = 0; i < count; i += WIDE) {
         char* animators = (char*)in.animators + i * in.stride;

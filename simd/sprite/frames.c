@@ -1,5 +1,6 @@
 /* Each kernel is cut into short passes over its block. One long pass would wait on its chain of dependent loads. */
 #include "simd/sprite/advance.h"
+#include "simd/sprite/crossings.h"
 #include "simd/sprite/lanes.h"
 
 WIDE_INLINE wd clamp_position(wd position, const void* bounds, const uint32_t* offsets) {
@@ -62,6 +63,7 @@ WIDE_INLINE void find_rows(const blwi_locate_job* job, size_t count, uint32_t* o
 
 static void locate(const blwi_locate_job* job, blwi_sprite_block* block) {
     _Alignas(64) uint32_t offsets[BLWI_BLOCK];
+    block->is_long = false;
     find_rows(job, block->count, offsets);
     if (wi_any(job->are_endless ? locate_times(job, offsets, true, block) : locate_times(job, offsets, false, block))) {
         leave_out_far_times(job, block);
@@ -108,7 +110,9 @@ WIDE_INLINE void show_all(const blwi_sprite_cell* cells, blwi_sprite_block* bloc
 }
 
 static void show(const blwi_sprite_cell* cells, blwi_sprite_block* block, void* frames, size_t stride) {
-    if (stride == sizeof(uint32_t)) {
+    if (block->is_long) {
+        show_all(cells, block, frames, stride, stride == sizeof(uint32_t), true);
+    } else if (stride == sizeof(uint32_t)) {
         show_all(cells, block, frames, stride, true, false);
     } else {
         show_all(cells, block, frames, stride, false, false);
@@ -149,12 +153,12 @@ WIDE_INLINE wi wrap_long(const blwi_locate_job* job, const blwi_long_row* rows, 
     return wrap_is_out_of_range(seen);
 }
 
-static void show_long(const blwi_locate_job* job, const blwi_long_row* rows, const blwi_sprite_cell* cells,
-                      blwi_sprite_block* block, void* frames, size_t stride) {
+static void locate_long(const blwi_locate_job* job, const blwi_long_row* rows, blwi_sprite_block* block) {
     _Alignas(64) uint32_t offsets[BLWI_BLOCK];
     _Alignas(64) double times[BLWI_BLOCK];
     _Alignas(64) uint64_t grids[BLWI_BLOCK];
     const size_t count = block->count;
+    block->is_long = true;
     find_rows(job, count, offsets);
     const wi are_far = wrap_long(job, rows, offsets, count, times, grids);
     for (size_t i = 0; i < count; i += WIDE) {
@@ -172,41 +176,36 @@ static void show_long(const blwi_locate_job* job, const blwi_long_row* rows, con
     if (wi_any(are_far)) {
         leave_out_far_times(job, block);
     }
-    show_all(cells, block, frames, stride, stride == sizeof(uint32_t), true);
 }
 
-/* Complementing both sides turns the comparison round, so one serves both directions. */
-static size_t find_crossings(const blwi_sprite_event_cell* cells, const blwi_sprite_block* block, uint16_t* found) {
+static bool bring_near(const blwi_locate_job* job, const blwi_long_row* rows, size_t count, int64_t* positions) {
+    const blwi_locate_job in = *job;
+    const void* lengths = wide_opaque(&rows->period);
     _Alignas(64) uint32_t offsets[BLWI_BLOCK];
-    _Alignas(64) uint32_t are_candidates[BLWI_BLOCK];
-    const size_t count = block->count;
+    find_rows(job, count, offsets);
+    wd suspects = wd_set_bits(0);
     for (size_t i = 0; i < count; i += WIDE) {
-        const wi second = wi_and(wi_is_negative(wi_load(block->moves + i)), wi_set(1 << CELL_SHIFT));
-        wi_store(offsets + i, wi_or(wi_shift_left(wi_load(block->cells + i), 1), second));
-    }
-    for (size_t i = 0; i < count; i += WIDE) {
-        wi cell[4];
-        load_words(cells, offsets + i, cell);
-        const wi time = wi_load(block->times + i);
-        const wi move = wi_load(block->moves + i);
-        const wi nearest = wi_select(wi_greater(time, cell[0]), cell[2], cell[1]);
-        const wi is_clear = wi_greater(wi_xor(wi_sub(time, move), wi_is_negative(move)), nearest);
-        wi_store(are_candidates + i, wi_add(is_clear, wi_set(1)));
-    }
-    size_t found_count = 0;
-    for (size_t i = 0; i < count; i += WIDE) {
-        WIDE_UNROLL
-        for (size_t lane = 0; lane < WIDE; lane++) {
-            found[found_count] = (uint16_t)(i + lane);
-            found_count += are_candidates[i + lane];
+        wd period;
+        wd latest;
+        load_pairs(lengths, offsets + i, &period, &latest);
+        const wd elapsed = wrap_load_biased(in.times + i, wd_set_bits((uint64_t)in.now), in.are_starts);
+        wd suspect = wd_set_bits(0);
+        const split_time time = wrap_split(elapsed, &suspect);
+        wd position = wrap_reduce(time, period);
+        if (!in.are_endless) {
+            const wd clamped = wd_min(wd_max(wd_add(time.high, time.low), wd_set(0)), latest);
+            position = wd_select(wd_less(latest, wd_set(0x1p52)), clamped, position);
         }
+        wd_store(positions + i, wd_select(suspect, elapsed, wd_round_to_integer(position)));
+        suspects = wd_or(suspects, suspect);
     }
-    return found_count;
+    return !wi_any(wd_low(suspects));
 }
 
 const blwi_sprite_kernels WIDE_NAME(blwi_sprite) = {.advance = advance,
                                                     .locate = locate,
                                                     .show = show,
                                                     .advance_long = advance_long,
-                                                    .show_long = show_long,
+                                                    .locate_long = locate_long,
+                                                    .bring_near = bring_near,
                                                     .find_crossings = find_crossings};

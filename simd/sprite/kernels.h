@@ -5,7 +5,7 @@
 #ifndef BLWI_SIMD_SPRITE_KERNELS_H
 #define BLWI_SIMD_SPRITE_KERNELS_H
 
-#include "simd/wrap/kernels.h"
+#include "simd/events/kernels.h"
 
 enum {
     /* The periods that are served, in ticks. With a shorter one, a float could not hold the quotient. */
@@ -15,6 +15,7 @@ enum {
     BLWI_SPRITE_ENDLESS = INT32_MAX - 1,
     BLWI_SPRITE_NO_POSITION = -2,
     BLWI_SPRITE_UNSERVED = -1,
+    BLWI_SPRITE_NO_MOVE = INT32_MIN,
     BLWI_GRID_SHIFT_BITS = 5
 };
 
@@ -28,13 +29,6 @@ typedef struct blwi_sprite_cell {
     uint32_t ids[2];
     uint32_t last_high; /* Its other bits. They are 0 on the cycles that 32-bit lanes serve. */
 } blwi_sprite_cell;
-
-/* Each cell has two of these: one for playing forwards, and one for playing backwards, with `nearest` complemented. */
-typedef struct blwi_sprite_event_cell {
-    int32_t last;       /* The cell's. */
-    int32_t nearest[2]; /* For each of its frames: the time of the latest event that a sprite there can have crossed. */
-    int32_t padding;
-} blwi_sprite_event_cell;
 
 /* The next two are one variant of a clip, as each kernel loads it. One that is not served leads to cell 0. */
 typedef struct blwi_advance_row {
@@ -64,10 +58,11 @@ typedef struct blwi_sprite_block {
     _Alignas(64) int32_t times[BLWI_BLOCK]; /* Within the cycle. UNSERVED for an animator that was not advanced. */
     int32_t high_times[BLWI_BLOCK];         /* For long cycles: the bits above the low 31. */
     uint32_t cells[BLWI_BLOCK];             /* Offsets in bytes. */
-    int32_t moves[BLWI_BLOCK];              /* The ticks that led to each time, within +-BLWI_SPRITE_LONGEST. */
-    uint16_t misses[BLWI_BLOCK];            /* Those in unserved cells, in order. */
+    int32_t moves[BLWI_BLOCK];   /* The ticks that led to each time. +-BLWI_SPRITE_LONGEST stands for any more. */
+    uint16_t misses[BLWI_BLOCK]; /* Those in unserved cells, in order. */
     size_t miss_count;
     size_t count; /* A multiple of BLWI_PADDED_LANES. */
+    bool is_long; /* It was filled by locate_long. */
 } blwi_sprite_block;
 
 /* An animator is four little-endian words: its position's two, its speed, and its clip under its flags. */
@@ -101,16 +96,22 @@ typedef struct blwi_sprite_kernels {
     /* Writes the frames of all but the misses. */
     void (*show)(const blwi_sprite_cell* cells, blwi_sprite_block* block, void* frames, size_t stride);
 
-    /* `advance` in 64-bit lanes, for those that meet neither end of their clip. The others get the last variant. */
-    void (*advance_long)(const blwi_advance_job* job, const blwi_long_row* rows, size_t count, int64_t* positions,
-                         uint32_t* variants);
+    /* `advance` in 64-bit lanes, for those that stand still or meet neither end of their clip. Of the block, it fills
+     * only the moves. The others get NO_MOVE, and the last variant. */
+    void (*advance_long)(const blwi_advance_job* job, const blwi_long_row* rows, blwi_sprite_block* block,
+                         int64_t* positions, uint32_t* variants);
 
-    /* `locate` and `show` in 64-bit lanes, for a block with many long cycles. `rows` stand in for the job's. */
-    void (*show_long)(const blwi_locate_job* job, const blwi_long_row* rows, const blwi_sprite_cell* cells,
-                      blwi_sprite_block* block, void* frames, size_t stride);
+    /* `locate` in 64-bit lanes, for a block with many long cycles. `rows` stand in for the job's. */
+    void (*locate_long)(const blwi_locate_job* job, const blwi_long_row* rows, blwi_sprite_block* block);
 
-    /* Lists, in order, all who may have crossed an event in their moves, and every miss. Gives their number. */
-    size_t (*find_crossings)(const blwi_sprite_event_cell* cells, const blwi_sprite_block* block, uint16_t* found);
+    /* For times that are too far out for `locate`, at about four years: gives positions that show the same frames, and
+     * are within 2^50. A time past 2^62 is left as its difference from `now`, wrapped, and the result is then false.
+     * `positions` may be the job's times. */
+    bool (*bring_near)(const blwi_locate_job* job, const blwi_long_row* rows, size_t count, int64_t* positions);
+
+    /* Marks all who may have crossed an event in their moves, and every miss. Each cell of the grid has two event
+     * cells, whose keys are times: one for playing forwards, and one for backwards, with its events negated. */
+    void (*find_crossings)(const blwi_event_cell* cells, const blwi_sprite_block* block, blwi_marks* marks);
 } blwi_sprite_kernels;
 
 static inline size_t blwi_whole_lanes(size_t count) {

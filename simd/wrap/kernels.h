@@ -71,6 +71,13 @@ typedef struct blwi_wrap_job {
     bool reverse;
 } blwi_wrap_job;
 
+/* A block's entities are mostly alike, so the first says whether the quicker kernels are worth a try. */
+static inline bool blwi_wrap_job_seems_far(const blwi_wrap_job* job) {
+    const uint64_t reach = UINT64_C(1) << 51;
+    return (uint64_t)job->times[0] - (uint64_t)job->now + reach >= 2 * reach ||
+           (job->offsets != NULL && (uint64_t)job->offsets[0] + reach >= 2 * reach);
+}
+
 typedef struct blwi_wrap_kernels {
     /* For short clips at speed 1. False if an elapsed time was too far out for it, at about four years. */
     bool (*wrap_short)(const blwi_wrap_job* job, uint32_t* lane_times);
@@ -80,6 +87,10 @@ typedef struct blwi_wrap_kernels {
 
     /* The same, more slowly, for times within 2^62 ticks: 8,000 years. */
     bool (*wrap_far)(const blwi_wrap_job* job, int64_t* ticks);
+
+    /* Applies speeds and offsets, and no wrap or duration. In reverse, a position becomes -1 less itself. False if
+     * any is too far out, at about four years. */
+    bool (*find_positions)(const blwi_wrap_job* job, int64_t* positions);
 
     /* From ticks under 2^48 to lane times, clamped to the clip. `lengths` and `clips` are as in a job. */
     void (*narrow)(const int64_t* ticks, const blwi_clip_length* lengths, const uint32_t* clips, size_t count,

@@ -37,4 +37,49 @@ WIDE_INLINE wi wrap_ping_pong(wi remainder, wi length) {
     return wi_add(length, wi_min(past_end, wi_sub(wi_set(0), past_end)));
 }
 
+/* Two neighbouring 64-bit fields of each lane's clip, from rows of `size` bytes. `fields` are the first row's. */
+WIDE_INLINE void wrap_load_clip_pairs(const void* fields, size_t size, const uint32_t* clips, wd* first, wd* second) {
+    const void* rows[WIDE];
+    WIDE_UNROLL
+    for (int lane = 0; lane < WIDE; lane++) {
+        rows[lane] = (const char*)fields + clips[lane] * size;
+    }
+    wd_load_pairs(rows, first, second);
+}
+
+WIDE_INLINE wd wrap_load_biased(const int64_t* times, wd base, bool are_starts) {
+    return are_starts ? wd_sub_bits(base, wd_load(times)) : wd_add_bits(base, wd_load(times));
+}
+
+/* A whole number as the sum of two doubles, of which `low` is under 2^32. */
+typedef struct split_time {
+    wd high, low;
+} split_time;
+
+/* `suspect` gets all its bits set in each lane that is not within +-2^62, where a difference may have wrapped round
+ * and a sum could saturate. NaN is among them, and becomes 0. */
+WIDE_INLINE wd wrap_keep_in_range(wd number, wd* suspect) {
+    const wd fits = wd_less(wd_abs(number), wd_set(0x1p62));
+    *suspect = wd_or(*suspect, wd_and_not(wd_set_bits(UINT64_MAX), fits));
+    return wd_and(number, fits);
+}
+
+WIDE_INLINE split_time wrap_split(wd ticks, wd* suspect) {
+    const wi exponent_of_2_to_84 = wi_set(0x45300000);
+    const wd biased_high = wd_join(wi_xor(wd_high(ticks), wi_set(INT32_MIN)), exponent_of_2_to_84);
+    const wd low = wd_sub(wrap_embed(wd_and(ticks, wd_set_bits(UINT32_MAX))), wd_set(0x1p52));
+    return (split_time){wrap_keep_in_range(wd_sub(biased_high, wd_set(0x1p84 + 0x1p63)), suspect), low};
+}
+
+/* Takes whole cycles off a time, and leaves it within 2^50. The modulus is the period times a power of two, from 2^49
+ * up to 2^50, so the quotient has 14 bits, and its product with either half of the modulus is exact (Cody and Waite,
+ * "Software Manual for the Elementary Functions", 1980). */
+WIDE_INLINE wd wrap_reduce(split_time time, wd duration) {
+    const wd modulus = wd_or(wd_and(duration, wd_set_bits(2 * WRAP_BIAS - 1)), wd_set(0x1p49));
+    const wd upper = wd_and(modulus, wd_set_bits(UINT64_MAX << 26));
+    const wd quotient = wd_round(wd_div(time.high, modulus));
+    return wd_add(wd_sub(wd_sub(time.high, wd_mul(quotient, upper)), wd_mul(quotient, wd_sub(modulus, upper))),
+                  time.low);
+}
+
 #endif

@@ -13,16 +13,7 @@ enum {
 /* Each lane's clip length's two 64-bit fields from `offset` on. */
 WIDE_INLINE void load_length_pair(const blwi_clip_length* lengths, const uint32_t* clips, size_t offset, wd* first,
                                   wd* second) {
-    const void* rows[WIDE];
-    WIDE_UNROLL
-    for (int lane = 0; lane < WIDE; lane++) {
-        rows[lane] = (const char*)&lengths[clips[lane]] + offset;
-    }
-    wd_load_pairs(rows, first, second);
-}
-
-WIDE_INLINE wd load_biased(const int64_t* times, wd base, bool are_starts) {
-    return are_starts ? wd_sub_bits(base, wd_load(times)) : wd_add_bits(base, wd_load(times));
+    wrap_load_clip_pairs((const char*)lengths + offset, sizeof *lengths, clips, first, second);
 }
 
 /* One clip for all. The bias is chosen to make the embedded double a whole number of periods more than the time,
@@ -38,7 +29,7 @@ WIDE_INLINE bool wrap_one_clip(const blwi_wrap_job* job, int wrap, bool are_star
     const size_t count = job->count;
     wd seen = wd_set_bits(0);
     for (size_t i = 0; i < count; i += WIDE) {
-        const wd biased = load_biased(times + i, base, are_starts);
+        const wd biased = wrap_load_biased(times + i, base, are_starts);
         const wd number = wrap_embed(biased);
         seen = wd_or(seen, biased);
         if (wrap == BLWI_WRAP_CLAMP) {
@@ -59,7 +50,7 @@ WIDE_INLINE bool wrap_many_clips(const blwi_wrap_job* job, int wrap, bool are_st
         wd lane_lengths; /* The period in the low 32 bits, and the length in the high ones. */
         wd inverse;
         load_length_pair(in.lengths, in.clips + i, offsetof(blwi_clip_length, period), &lane_lengths, &inverse);
-        const wd biased = load_biased(in.times + i, base, are_starts);
+        const wd biased = wrap_load_biased(in.times + i, base, are_starts);
         const wd elapsed = wd_sub(wrap_embed(biased), wd_set(WD_WHOLE));
         seen = wd_or(seen, biased);
         wi time;
@@ -103,7 +94,7 @@ static bool wrap_short(const blwi_wrap_job* job, uint32_t* lane_times) {
 
 /* The time after speed and offset. `suspect` gets a high bit set in each lane that is out of range. */
 WIDE_INLINE wd load_position(const blwi_wrap_job* job, size_t i, wd* suspect) {
-    const wd biased = load_biased(job->times + i, wd_set_bits((uint64_t)job->now + WRAP_BIAS), job->are_starts);
+    const wd biased = wrap_load_biased(job->times + i, wd_set_bits((uint64_t)job->now + WRAP_BIAS), job->are_starts);
     const wd mantissa = wd_set_bits(2 * WRAP_BIAS - 1);
     wd position = wd_sub(wrap_embed(wd_and(biased, mantissa)), wd_set(WD_WHOLE));
     *suspect = biased;
@@ -114,7 +105,7 @@ WIDE_INLINE wd load_position(const blwi_wrap_job* job, size_t i, wd* suspect) {
         *suspect = wd_or(*suspect, wd_and_not(wd_set_bits(UINT64_MAX), fits));
     }
     if (job->offsets != NULL) {
-        const wd offset = load_biased(job->offsets + i, wd_set_bits(WRAP_BIAS), false);
+        const wd offset = wrap_load_biased(job->offsets + i, wd_set_bits(WRAP_BIAS), false);
         const wd sum = wd_add(position, wd_sub(wrap_embed(wd_and(offset, mantissa)), wd_set(WD_WHOLE)));
         const wd fits = wd_less(wd_abs(sum), wd_set(0x1p51));
         position = wd_and(sum, fits);
@@ -146,29 +137,9 @@ WIDE_INLINE wd wrap_each_in_its_mode(wd position, wd duration, wd inverse, wi wr
                      wrap_in_mode(position, duration, inverse, BLWI_WRAP_LOOP), unlooped);
 }
 
-/* A whole number as the sum of two doubles, of which `low` is under 2^32. */
-typedef struct split_time {
-    wd high, low;
-} split_time;
-
-/* `suspect` gets all its bits set in each lane that is not within +-2^62, where a difference may have wrapped round
- * and a sum could saturate. NaN is among them, and becomes 0. */
-WIDE_INLINE wd keep_in_range(wd number, wd* suspect) {
-    const wd fits = wd_less(wd_abs(number), wd_set(0x1p62));
-    *suspect = wd_or(*suspect, wd_and_not(wd_set_bits(UINT64_MAX), fits));
-    return wd_and(number, fits);
-}
-
-WIDE_INLINE split_time split(wd ticks, wd* suspect) {
-    const wi exponent_of_2_to_84 = wi_set(0x45300000);
-    const wd biased_high = wd_join(wi_xor(wd_high(ticks), wi_set(INT32_MIN)), exponent_of_2_to_84);
-    const wd low = wd_sub(wrap_embed(wd_and(ticks, wd_set_bits(UINT32_MAX))), wd_set(0x1p52));
-    return (split_time){keep_in_range(wd_sub(biased_high, wd_set(0x1p84 + 0x1p63)), suspect), low};
-}
-
 /* As blwi_ticks_scale: speed 1 is exact, and any other product is rounded as a double and then to a tick. */
 WIDE_INLINE split_time scale_split(split_time time, wf speed, wd* suspect) {
-    const wd product = keep_in_range(wd_mul(wd_add(time.high, time.low), wd_from_float(speed)), suspect);
+    const wd product = wrap_keep_in_range(wd_mul(wd_add(time.high, time.low), wd_from_float(speed)), suspect);
     const wd size = wd_abs(product);
     const wd no_fraction = wd_and(wd_set(0x1p52), wd_less(size, wd_set(0x1p52)));
     const wd whole = wd_or(wd_sub(wd_add(size, no_fraction), no_fraction), wd_and(product, wd_set(-0.0)));
@@ -176,29 +147,19 @@ WIDE_INLINE split_time scale_split(split_time time, wf speed, wd* suspect) {
     return (split_time){wd_select(is_exact, time.high, whole), wd_and(time.low, is_exact)};
 }
 
-/* Takes whole cycles off a time, and leaves it within 2^50. The modulus is the period times a power of two, from 2^49
- * up to 2^50, so the quotient has 14 bits, and its product with either half of the modulus is exact (Cody and Waite,
- * "Software Manual for the Elementary Functions", 1980). */
-WIDE_INLINE wd reduce(split_time time, wd duration) {
-    const wd modulus = wd_or(wd_and(duration, wd_set_bits(2 * WRAP_BIAS - 1)), wd_set(0x1p49));
-    const wd upper = wd_and(modulus, wd_set_bits(UINT64_MAX << 26));
-    const wd quotient = wd_round(wd_div(time.high, modulus));
-    return wd_add(wd_sub(wd_sub(time.high, wd_mul(quotient, upper)), wd_mul(quotient, wd_sub(modulus, upper))),
-                  time.low);
-}
-
 /* A small time that wraps as the true one does. A clamped entity gets its own, which is inexact only far outside its
  * clip. */
 WIDE_INLINE wd load_far_position(const blwi_wrap_job* job, size_t i, wd duration, wd* suspect) {
     *suspect = wd_set_bits(0);
-    split_time time = split(load_biased(job->times + i, wd_set_bits((uint64_t)job->now), job->are_starts), suspect);
+    split_time time =
+        wrap_split(wrap_load_biased(job->times + i, wd_set_bits((uint64_t)job->now), job->are_starts), suspect);
     if (job->speeds != NULL) {
         time = scale_split(time, wf_load(job->speeds + i), suspect);
     }
-    wd reduced = reduce(time, duration);
+    wd reduced = wrap_reduce(time, duration);
     if (job->offsets != NULL) {
-        const split_time offset = split(wd_load(job->offsets + i), suspect);
-        reduced = wd_add(reduced, reduce(offset, duration));
+        const split_time offset = wrap_split(wd_load(job->offsets + i), suspect);
+        reduced = wd_add(reduced, wrap_reduce(offset, duration));
         time = (split_time){wd_add(time.high, offset.high), wd_add(time.low, offset.low)};
     }
     const wd unreduced = wd_add(time.high, time.low);
@@ -246,6 +207,18 @@ static bool wrap_any(const blwi_wrap_job* job, int64_t* ticks) {
 
 static bool wrap_far(const blwi_wrap_job* job, int64_t* ticks) {
     return wrap_with_options(job, true, ticks);
+}
+
+static bool find_positions(const blwi_wrap_job* job, int64_t* positions) {
+    const blwi_wrap_job in = *job;
+    wd suspects = wd_set_bits(0);
+    for (size_t i = 0; i < in.count; i += WIDE) {
+        wd suspect;
+        const wd position = wd_round_to_integer(load_position(&in, i, &suspect));
+        wd_store(positions + i, in.reverse ? wd_sub_bits(wd_set_bits(UINT64_MAX), position) : position);
+        suspects = wd_or(suspects, suspect);
+    }
+    return !wi_any(wrap_is_out_of_range(suspects));
 }
 
 static void narrow(const int64_t* ticks, const blwi_clip_length* lengths, const uint32_t* clips, size_t count,
@@ -313,6 +286,7 @@ const blwi_wrap_kernels WIDE_NAME(blwi_wrap) = {
     .wrap_short = wrap_short,
     .wrap_any = wrap_any,
     .wrap_far = wrap_far,
+    .find_positions = find_positions,
     .narrow = narrow,
     .split_playheads = split_playheads,
     .clamp_clips = clamp_clips,

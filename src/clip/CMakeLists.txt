@@ -1,2 +1,2 @@
 target_sources(billow PRIVATE
-    batch.c crossing.c events.c playhead.c wrap.c)
+    batch.c crossing.c event_grid.c events.c playhead.c wrap.c)

@@ -9,15 +9,6 @@
 _Static_assert((int)BLW_LOOP == BLWI_WRAP_LOOP && (int)BLW_PING_PONG == BLWI_WRAP_PING_PONG, "the kernels' wrap modes");
 _Static_assert(offsetof(blw_playhead, offset) == 8 && offsetof(blw_playhead, speed) == 16, "the kernels' playheads");
 
-/* Packed copies of the inputs that the caller did not give packed. */
-typedef struct staging {
-    _Alignas(64) int64_t times[BLWI_BLOCK];
-    int64_t offsets[BLWI_BLOCK];
-    float speeds[BLWI_BLOCK];
-    uint32_t wraps[BLWI_BLOCK];
-    blw_wrap wrap_bytes[BLWI_BLOCK];
-} staging;
-
 typedef struct block {
     const blwi_clip_set* set;
     const blw_batch* batch;
@@ -92,7 +83,7 @@ static blw_clip read_clips(const block* at, uint32_t* clips) {
     return BLW_NONE;
 }
 
-static const uint32_t* widened_wraps(const block* at, staging* copies) {
+static const uint32_t* widened_wraps(const block* at, blwi_wrap_copies* copies) {
     const blw_wrap* wraps = PACKED(at, wraps, copies->wrap_bytes);
     for (size_t i = 0; i < at->padded; i += BLWI_PADDED_LANES) {
         blw_wrap lanes[BLWI_PADDED_LANES];
@@ -104,7 +95,7 @@ static const uint32_t* widened_wraps(const block* at, staging* copies) {
     return copies->wraps;
 }
 
-static void read_playheads(const block* at, staging* copies, blwi_wrap_job* job) {
+static void read_playheads(const block* at, blwi_wrap_copies* copies, blwi_wrap_job* job) {
     const blw_playhead* playheads = at->batch->playheads;
     const size_t step = blwi_stride_bytes(at->batch->playheads_stride, sizeof *playheads);
     if (at->indices == NULL && at->count == at->padded) {
@@ -121,7 +112,8 @@ static void read_playheads(const block* at, staging* copies, blwi_wrap_job* job)
 }
 
 /* Field by field: copying a struct that was just built stalls the CPU for as long as a hundred samples take. */
-static void fill_job(const block* at, blw_clip clip, const uint32_t* clips, staging* copies, blwi_wrap_job* job) {
+static void fill_job(const block* at, blw_clip clip, const uint32_t* clips, blwi_wrap_copies* copies,
+                     blwi_wrap_job* job) {
     const blw_batch* batch = at->batch;
     job->count = at->padded;
     job->are_starts = batch->elapsed == NULL;
@@ -145,13 +137,6 @@ static bool suits_wrap_short(const blwi_clip_set* set, const blwi_wrap_job* job)
     const bool is_long = job->clips != NULL ? set->has_long_clip : job->lengths->lane_scale != 1.0;
     return !is_long && job->wraps == NULL && job->speeds == NULL && job->duration == 0 && !job->reverse &&
            blwi_now_is_in_range(job->now);
-}
-
-/* A block's entities are mostly alike, so the first says whether the quicker kernels are worth a try. */
-static bool seems_far(const blwi_wrap_job* job) {
-    const uint64_t reach = UINT64_C(1) << 51;
-    return (uint64_t)job->times[0] - (uint64_t)job->now + reach >= 2 * reach ||
-           (job->offsets != NULL && (uint64_t)job->offsets[0] + reach >= 2 * reach);
 }
 
 /* Entities that repeat one clip are at the same place any whole number of cycles earlier. So where they all started
@@ -196,7 +181,7 @@ static block block_of(const blwi_clip_set* set, const blw_batch* batch, size_t f
 void blwi_playheads_resolve(const blwi_clip_set* set, const blw_batch* batch, size_t first, size_t count,
                             blwi_playheads* playheads) {
     const block at = block_of(set, batch, first, count);
-    staging copies;
+    blwi_wrap_copies copies;
     _Alignas(64) int64_t ticks[BLWI_BLOCK];
     if (batch->samples != NULL) {
         playheads->clip = BLW_NONE;
@@ -209,7 +194,7 @@ void blwi_playheads_resolve(const blwi_clip_set* set, const blw_batch* batch, si
     playheads->mixed = playheads->clip == BLW_NONE;
     blwi_wrap_job job;
     fill_job(&at, playheads->clip, playheads->clips, &copies, &job);
-    const bool is_far = seems_far(&job);
+    const bool is_far = blwi_wrap_job_seems_far(&job);
     const bool tries_short = suits_wrap_short(set, &job);
     if (!tries_short || !(is_far ? wrap_short_from_afar(set, &job, playheads->times)
                                  : set->kernels->wrap_short(&job, playheads->times))) {
@@ -221,7 +206,7 @@ void blwi_playheads_resolve(const blwi_clip_set* set, const blw_batch* batch, si
 void blwi_playheads_pack(const blwi_clip_set* set, const blw_batch* batch, size_t first, size_t count,
                          blw_sample* samples) {
     const block at = block_of(set, batch, first, count);
-    staging copies;
+    blwi_wrap_copies copies;
     _Alignas(64) int64_t ticks[BLWI_BLOCK];
     _Alignas(64) uint32_t clips[BLWI_BLOCK];
     if (batch->samples != NULL) {
@@ -234,10 +219,24 @@ void blwi_playheads_pack(const blwi_clip_set* set, const blw_batch* batch, size_
         const blw_clip clip = read_clips(&at, clips);
         blwi_wrap_job job;
         fill_job(&at, clip, clips, &copies, &job);
-        wrap_exactly(&at, &job, seems_far(&job), ticks);
+        wrap_exactly(&at, &job, blwi_wrap_job_seems_far(&job), ticks);
         for (size_t i = 0; clip != BLW_NONE && i < at.padded; i++) {
             clips[i] = clip;
         }
     }
     set->kernels->pack(clips, ticks, set->count, at.padded, samples);
+}
+
+void blwi_playheads_stage(const blwi_clip_set* set, const blw_batch* batch, size_t first, size_t count,
+                          blwi_travel_inputs* inputs) {
+    BLWI_ASSERT(batch->samples == NULL);
+    const block at = block_of(set, batch, first, count);
+    fill_job(&at, read_clips(&at, inputs->clips), inputs->clips, &inputs->copies, &inputs->job);
+    inputs->before = batch->before != NULL ? PACKED(&at, before, inputs->before_copies) : NULL;
+}
+
+void blwi_playheads_wrap(const blwi_clip_set* set, const blw_batch* batch, size_t first, size_t count,
+                         const blwi_travel_inputs* inputs, int64_t* ticks) {
+    const block at = block_of(set, batch, first, count);
+    wrap_exactly(&at, &inputs->job, blwi_wrap_job_seems_far(&inputs->job), ticks);
 }

@@ -22,6 +22,24 @@ typedef struct blwi_playheads {
     bool mixed;
 } blwi_playheads;
 
+/* Packed copies of the inputs that the caller did not give packed. */
+typedef struct blwi_wrap_copies {
+    _Alignas(64) int64_t times[BLWI_BLOCK];
+    int64_t offsets[BLWI_BLOCK];
+    float speeds[BLWI_BLOCK];
+    uint32_t wraps[BLWI_BLOCK];
+    blw_wrap wrap_bytes[BLWI_BLOCK];
+} blwi_wrap_copies;
+
+/* A block of a batch as the kernels read it, with where its entities were at the last query. */
+typedef struct blwi_travel_inputs {
+    blwi_wrap_copies copies;
+    uint32_t clips[BLWI_BLOCK];
+    int64_t before_copies[BLWI_BLOCK];
+    blwi_wrap_job job;
+    const int64_t* before; /* NULL if the batch has none. */
+} blwi_travel_inputs;
+
 /* One entity's place before wrapping, for events and root motion. */
 typedef struct blwi_entity_play {
     blw_clip clip; /* The set's count if it is unknown. */
@@ -73,6 +91,14 @@ void blwi_playheads_resolve(const blwi_clip_set* set, const blw_batch* batch, si
 /* The same entities as packed samples, in exact ticks. `samples` has room for BLWI_BLOCK. */
 void blwi_playheads_pack(const blwi_clip_set* set, const blw_batch* batch, size_t first, size_t count,
                          blw_sample* samples);
+
+/* The same entities, laid out and not yet wrapped. Not for a batch of samples. */
+void blwi_playheads_stage(const blwi_clip_set* set, const blw_batch* batch, size_t first, size_t count,
+                          blwi_travel_inputs* inputs);
+
+/* The exact clip times of entities that were laid out so. `ticks` has room for BLWI_BLOCK. */
+void blwi_playheads_wrap(const blwi_clip_set* set, const blw_batch* batch, size_t first, size_t count,
+                         const blwi_travel_inputs* inputs, int64_t* ticks);
 
 /* The calls below take an entity, as blwi_batch_index gives it. */
 float blwi_batch_speed(const blw_batch* batch, size_t entity);

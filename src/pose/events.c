@@ -80,7 +80,8 @@ static void find_shares(const crowd_query* query, size_t place, float* weights) 
 
 static blwi_event_query query_of(const crowd_query* query, const blw_layer* layer, const blw_batch* batch) {
     const blw_timeline* timeline = layer->timeline;
-    return (blwi_event_query){&layer->clips->lengths, {timeline->events, timeline->first_events}, batch, query->since};
+    return (blwi_event_query){
+        &layer->clips->lengths, {timeline->events, timeline->first_events}, &timeline->event_grid, batch, query->since};
 }
 
 static bool plays_event(const blw_layer* layer, size_t character, uint32_t id) {

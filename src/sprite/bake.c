@@ -132,6 +132,7 @@ blw_result blw_sprites_bake(const blw_sprite_builder* builder, blw_sprites** spr
                            .kernels = blwi_sprite_kernels_for(tier),
                            .curve_kernels = blwi_curve_kernels_for(tier),
                            .wrap_kernels = blwi_wrap_kernels_for(tier),
+                           .events_kernels = blwi_events_kernels_for(tier),
                            .clip_count = (uint32_t)builder->store.clips.count};
     const blw_result result = fill(builder, baked, error);
     if (result != BLW_OK) {

@@ -2,7 +2,7 @@
  *
  * Every variant is a plain loop with no event on its end, so none of the clip iterator's rules for the ends applies,
  * and listing takes a fraction of its time. */
-#include "sprite/registry.h"
+#include "sprite/events.h"
 
 /* The events of one cycle, in the order of travel. */
 typedef struct cycle_events {
@@ -53,10 +53,8 @@ void blwi_sprites_list_events(const blw_sprites* sprites, blw_clip clip, const b
     if (from == to || stored->event_count == 0) {
         return;
     }
-    const blw_time pass = sprites->store.starts.items[stored->first_start + stored->frame_count];
     const cycle_events along = {(backwards ? sprites->backward_events : sprites->forward_events) + stored->first_event,
-                                cycle->period > pass ? stored->round_trip_events : stored->event_count, cycle->period,
-                                backwards};
+                                blwi_cycle_event_count(sprites, stored, cycle), cycle->period, backwards};
     const blw_time start = (uint64_t)from < (uint64_t)cycle->period ? from : blwi_cycle_wrap(*cycle, from);
     uint32_t next = count_before(&along, start);
     uint64_t left = count_within(&along, start, (uint64_t)to - (uint64_t)from, next);
@@ -71,7 +69,9 @@ void blwi_sprites_list_events(const blw_sprites* sprites, blw_clip clip, const b
 size_t blwi_sprites_find_crossings(const blw_sprites* sprites, const blwi_sprite_block* block, size_t count,
                                    uint16_t* found) {
     BLWI_ASSERT(sprites->event_cells != NULL && block->count <= count);
-    size_t found_count = sprites->kernels->find_crossings(sprites->event_cells, block, found);
+    blwi_marks marks;
+    sprites->kernels->find_crossings(sprites->event_cells, block, &marks);
+    size_t found_count = blwi_marks_list(&marks, block->count, found);
     for (size_t i = block->count; i < count; i++) {
         found[found_count++] = (uint16_t)i;
     }

@@ -76,17 +76,13 @@ static blw_time later(blw_time a, blw_time b) {
     return a > b ? a : b;
 }
 
-static int32_t narrowed(blw_time time) {
-    return (int32_t)blwi_clamp_time(time, INT32_MIN, INT32_MAX);
-}
-
 /* The grid serves both cycles of a clip, a pass and a round trip. So beyond an end, the nearer of their events counts.
  */
-static void note_nearest(const blw_sprites* sprites, clip_steps steps, uint32_t step, size_t side,
-                         blwi_sprite_event_cell pair[2]) {
+static void note_nearest(blw_sprites* sprites, clip_steps steps, uint32_t step, size_t cell, size_t side) {
+    blwi_event_cell* pair = &sprites->event_cells[2 * cell];
     const blwi_sprite_clip* clip = steps.clip;
     if (clip->event_count == 0) {
-        pair[0].nearest[side] = pair[1].nearest[side] = INT32_MIN;
+        pair[0].latest[side] = pair[1].latest[side] = -INFINITY;
         return;
     }
     const blwi_clip_event* starts = sprites->forward_events + clip->first_event;
@@ -99,14 +95,15 @@ static void note_nearest(const blw_sprites* sprites, clip_steps steps, uint32_t 
                     : later(starts[clip->event_count - 1].time - steps.pass, starts[count - 1].time - steps.round_trip);
     const blw_time next_cycle = ends[0].time + (step < clip->frame_count ? steps.pass : steps.round_trip);
     const blw_time ahead = before < count && ends[before].time < next_cycle ? ends[before].time : next_cycle;
-    pair[0].nearest[side] = narrowed(behind);
-    pair[1].nearest[side] = ~narrowed(ahead - 1);
+    pair[0].latest[side] = (float)behind;
+    sprites->passed_events[cell].counts[side] = (uint16_t)(through <= UINT16_MAX ? through : 0);
+    pair[1].latest[side] = -(float)(ahead - 1);
 }
 
 static void mark_crowded(blw_sprites* sprites, size_t cell) {
     sprites->cells[cell] = (blwi_sprite_cell){.last = BLWI_SPRITE_UNSERVED};
     for (size_t i = 0; sprites->event_cells != NULL && i < 2; i++) {
-        sprites->event_cells[2 * cell + i] = (blwi_sprite_event_cell){.nearest = {INT32_MAX, INT32_MAX}};
+        sprites->event_cells[2 * cell + i] = (blwi_event_cell){.latest = {INFINITY, INFINITY}};
     }
 }
 
@@ -115,12 +112,14 @@ static void fill_cell(blw_sprites* sprites, clip_steps steps, uint32_t step, siz
     const blw_time last = steps.starts[step + 1] - 1;
     blwi_sprite_cell* cell = &sprites->cells[index];
     *cell = (blwi_sprite_cell){.last = (int32_t)(last & INT32_MAX), .last_high = (uint32_t)(last >> 31)};
+    for (size_t i = 0; sprites->event_cells != NULL && i < 2; i++) {
+        sprites->event_cells[2 * index + i] =
+            (blwi_event_cell){.last = cell->last, .last_high = (int32_t)cell->last_high};
+    }
     for (uint32_t side = 0; side < 2 && step + side < steps.count; side++) {
         cell->ids[side] = step_id(sprites, steps, step + side);
         if (sprites->event_cells != NULL) {
-            blwi_sprite_event_cell* pair = &sprites->event_cells[2 * index];
-            pair[0].last = pair[1].last = cell->last;
-            note_nearest(sprites, steps, step + side, side, pair);
+            note_nearest(sprites, steps, step + side, index, side);
         }
     }
 }
@@ -187,17 +186,17 @@ static bool has_events(const blw_sprites* sprites) {
 
 blw_result blwi_sprites_bake_grids(const blw_sprites_desc* options, blw_sprites* sprites, blw_error* error) {
     const size_t cells = place_grids(sprites);
-    const size_t event_cells = has_events(sprites) ? 2 * cells : 0;
-    const uint64_t bytes = (uint64_t)sprites->bytes + (uint64_t)cells * sizeof(blwi_sprite_cell) +
-                           (uint64_t)event_cells * sizeof(blwi_sprite_event_cell);
+    const size_t event_size = has_events(sprites) ? 2 * sizeof(blwi_event_cell) + sizeof(blwi_passed_events) : 0;
+    const uint64_t bytes = (uint64_t)sprites->bytes + (uint64_t)cells * (sizeof(blwi_sprite_cell) + event_size);
     BLWI_TRY(blwi_sprites_check_bytes(options, bytes, error));
     sprites->cells = blwi_allocate(&sprites->context, cells, sizeof *sprites->cells);
-    if (event_cells > 0) {
-        sprites->event_cells = blwi_allocate(&sprites->context, event_cells, sizeof *sprites->event_cells);
+    if (event_size > 0) {
+        sprites->event_cells = blwi_allocate(&sprites->context, cells, event_size);
     }
-    if (sprites->cells == NULL || (event_cells > 0 && sprites->event_cells == NULL)) {
+    if (sprites->cells == NULL || (event_size > 0 && sprites->event_cells == NULL)) {
         return BLWI_FAIL_MEMORY(error, "the sprite clips");
     }
+    sprites->passed_events = event_size > 0 ? (void*)(sprites->event_cells + 2 * cells) : NULL;
     sprites->bytes = (size_t)bytes;
     mark_crowded(sprites, 0);
     for (blw_clip id = 0; id < sprites->clip_count; id++) {

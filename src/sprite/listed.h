@@ -7,9 +7,9 @@
 
 #include <string.h>
 
-/* The copies of a whole block would take too much of the stack. */
 enum {
-    BLWI_LISTED_BLOCK = BLWI_BLOCK / 2
+    BLWI_LISTED_BLOCK = BLWI_BLOCK / 2, /* The copies of a whole block would take too much of the stack. */
+    BLWI_LISTED_STEP = 8                /* A loop of a fixed length is unrolled. */
 };
 
 /* The entities in the next block, with `left` to go. */
@@ -24,7 +24,13 @@ static inline void* blwi_gather(const void* array, size_t stride, size_t size, c
         return NULL;
     }
     const size_t step = blwi_stride_bytes(stride, size);
-    for (size_t i = 0; i < count; i++) {
+    size_t i = 0;
+    for (; i + BLWI_LISTED_STEP <= count; i += BLWI_LISTED_STEP) {
+        for (size_t lane = 0; lane < BLWI_LISTED_STEP; lane++) {
+            memcpy((char*)copies + (i + lane) * size, (const char*)array + indices[i + lane] * step, size);
+        }
+    }
+    for (; i < count; i++) {
         memcpy((char*)copies + i * size, (const char*)array + indices[i] * step, size);
     }
     return copies;

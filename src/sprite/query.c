@@ -1,14 +1,8 @@
 /* A batch's events. In a frame most entities cross none, and the kernels tell which can have come from one. */
 #include "core/error.h"
 #include "core/ticks.h"
+#include "sprite/events.h"
 #include "sprite/staging.h"
-
-#include <math.h>
-
-/* More than a time of any size can lose in a double. */
-enum {
-    ROUNDING_TICKS = 4096
-};
 
 typedef struct query {
     const blw_sprites* sprites;
@@ -29,46 +23,23 @@ static blw_time unwrapped(const blw_batch* batch, blw_time length, blw_time posi
     return batch->reverse ? blwi_ticks_subtract(length - 1, position) : position;
 }
 
-/* The speeds of a staged block, with the bytes between them. */
-static const char* speeds_of(const blwi_staged_block* staged, size_t* step) {
-    static const float unit_speed = 1;
-    const blw_batch* batch = staged->batch;
-    if (batch->playheads != NULL) {
-        *step = blwi_stride_bytes(batch->playheads_stride, sizeof(blw_playhead));
-        return (const char*)&batch->playheads->speed + staged->first * *step;
-    }
-    *step = batch->speeds != NULL ? blwi_stride_bytes(batch->speeds_stride, sizeof(float)) : 0;
-    return (const char*)(batch->speeds != NULL ? batch->speeds : &unit_speed) + staged->first * *step;
-}
-
 /* Bounds how far each entity has moved along its clip, and gives that its direction. */
-static void bound_moves(const query* asked, const blwi_staged_block* staged, size_t place, blwi_sprite_block* block) {
+static void bound_moves(const query* asked, blwi_staged_block* staged, blwi_sprite_block* block) {
     const blw_batch* batch = asked->batch;
     const blw_time interval = blwi_ticks_subtract(batch->now, asked->since);
-    if (blwi_has_plain_times(batch) && batch->before == NULL) {
-        const int32_t move = (int32_t)(interval < BLWI_SPRITE_LONGEST ? interval : BLWI_SPRITE_LONGEST);
+    const bool is_plain = blwi_has_plain_times(batch) && batch->before == NULL;
+    if (is_plain || !blwi_now_is_in_range(batch->now) || !blwi_now_is_in_range(asked->since)) {
+        const int32_t move = (int32_t)(is_plain && interval < BLWI_SPRITE_LONGEST ? interval : BLWI_SPRITE_LONGEST);
         for (size_t i = 0; i < BLWI_BLOCK; i++) {
             block->moves[i] = move;
         }
         return;
     }
-    const double stretch = batch->duration != 0 ? 1.0 / (double)batch->duration : 0;
-    const int32_t direction = batch->reverse ? -1 : 1;
-    size_t step = 0;
-    const char* speeds = speeds_of(staged, &step);
-    for (size_t i = 0; i < block->count; i++) {
-        double moved = ((double)interval + ROUNDING_TICKS) * *(const float*)(speeds + i * step);
-        if (batch->before != NULL) {
-            const blwi_entity_play play =
-                blwi_batch_event_play(&asked->clips, batch, blwi_batch_index(batch, place + i), asked->since);
-            moved = (double)blwi_ticks_subtract(play.position, play.earlier);
-        }
-        const double scale =
-            stretch != 0 ? asked->sprites->lengths[blwi_staged_variant(staged, i)].length * stretch : 1;
-        const double reach = (fabs(moved) + 2) * scale + 2;
-        const int32_t move = reach < BLWI_SPRITE_LONGEST ? (int32_t)reach : BLWI_SPRITE_LONGEST;
-        block->moves[i] = move * direction * (1 - 2 * (moved < 0));
+    if (blwi_has_plain_times(batch)) {
+        blwi_sprites_stage_travel(staged);
     }
+    const blwi_filter_job job = {.play = &staged->travel.job, .interval = interval, .before = staged->travel.before};
+    asked->sprites->events_kernels->bound_moves(&job, BLWI_SPRITE_LONGEST, block->moves);
 }
 
 static void list_one(const query* asked, size_t entity, blw_event_list* list) {
@@ -82,6 +53,39 @@ static void list_one(const query* asked, size_t entity, blw_event_list* list) {
     }
 }
 
+/* As blwi_batch_event_travel, and quicker for plain start times. */
+static blwi_travel travel_of(const query* asked, size_t entity) {
+    const blw_batch* batch = asked->batch;
+    if (batch->started == NULL || batch->speeds != NULL || batch->before != NULL) {
+        return blwi_batch_event_travel(batch, entity, asked->since);
+    }
+    const blw_time started =
+        *(const blw_time*)blwi_strided_at(batch->started, batch->started_stride, sizeof(blw_time), entity);
+    return (blwi_travel){batch->now > started ? blwi_ticks_subtract(batch->now, started) : 0,
+                         asked->since > started ? blwi_ticks_subtract(asked->since, started) : 0};
+}
+
+/* False, with nothing listed, unless the entity has stood still or come forwards in the usual way. */
+static bool list_usual(const query* asked, const blwi_staged_block* staged, const blwi_sprite_block* block,
+                       size_t index, size_t entity, blw_event_list* list) {
+    const blw_sprites* sprites = asked->sprites;
+    if (index >= block->count || block->cells[index] == 0 || asked->batch->duration != 0 || asked->batch->reverse) {
+        return false;
+    }
+    const uint32_t variant = blwi_staged_variant(staged, index);
+    const blwi_cycle* cycle = &sprites->variants[variant].cycle;
+    const blwi_travel travel = travel_of(asked, entity);
+    if (travel.position == travel.earlier) {
+        return true;
+    }
+    if (travel.earlier < 0 || travel.position < travel.earlier || (cycle->end != 0 && travel.position >= cycle->end)) {
+        return false;
+    }
+    const blwi_sprite_move move = {entity, variant % (sprites->clip_count + 1), cycle, travel.position - travel.earlier,
+                                   false};
+    return blwi_sprites_list_latest(sprites, block, index, move, list);
+}
+
 blw_result blw_sprites_events(const blw_sprites* sprites, const blw_batch* batch, blw_time since, blw_event_list* list,
                               blw_error* error) {
     BLWI_TRY(blwi_sprites_check_batch(sprites, batch, error));
@@ -93,14 +97,16 @@ blw_result blw_sprites_events(const blw_sprites* sprites, const blw_batch* batch
     for (size_t done = 0; sprites->event_cells != NULL && done < batch->count; done += staged.count) {
         const size_t place = batch->first + done;
         blwi_sprites_stage(&staged, sprites, batch, place);
-        block.count = blwi_whole_lanes(staged.count);
+        blwi_sprites_locate(&staged, &block);
         if (block.count > 0) {
-            bound_moves(&asked, &staged, place, &block);
-            sprites->kernels->locate(&staged.job, &block);
+            bound_moves(&asked, &staged, &block);
         }
         const size_t found_count = blwi_sprites_find_crossings(sprites, &block, staged.count, found);
         for (size_t i = 0; i < found_count; i++) {
-            list_one(&asked, blwi_batch_index(batch, place + found[i]), list);
+            const size_t entity = blwi_batch_index(batch, place + found[i]);
+            if (!list_usual(&asked, &staged, &block, found[i], entity, list)) {
+                list_one(&asked, entity, list);
+            }
         }
     }
     return BLW_OK;

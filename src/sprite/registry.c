@@ -127,13 +127,9 @@ static void miss_the_rest(blwi_sprite_block* block, size_t count) {
 }
 
 void blwi_sprites_show(const blw_sprites* sprites, blwi_sprite_block* block, size_t count, void* frames, size_t step) {
-    sprites->kernels->show(sprites->cells, block, frames, step);
-    miss_the_rest(block, count);
-}
-
-void blwi_sprites_show_long(const blw_sprites* sprites, const blwi_locate_job* job, blwi_sprite_block* block,
-                            size_t count, void* frames, size_t step) {
-    const blwi_long_row* rows = sprites->long_rows + (job->rows - sprites->locate_rows);
-    sprites->kernels->show_long(job, rows, sprites->cells, block, frames, step);
+    block->miss_count = 0;
+    if (block->count > 0) {
+        sprites->kernels->show(sprites->cells, block, frames, step);
+    }
     miss_the_rest(block, count);
 }

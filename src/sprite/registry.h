@@ -16,8 +16,8 @@ enum {
     BLWI_SPRITE_WRAPS = BLW_CLAMP + 1
 };
 
-/* Of a block, one entity in this many is looked at to choose between the kernels for short and for long cycles. Either
- * choice gives the same frames. */
+/* Of a block, one entity in this many is looked at to choose the kernels: for long cycles or short, and for far times
+ * or near. Any choice gives the same frames. */
 enum {
     BLWI_PROBE_SPACING = 37
 };
@@ -63,6 +63,11 @@ struct blw_sprite_builder {
     BLWI_ARRAY(blwi_step_event) events;
 };
 
+/* For each of a cell's two frames: how many of the clip's events lie up to and on it. 0 if that is not noted. */
+typedef struct blwi_passed_events {
+    uint16_t counts[2];
+} blwi_passed_events;
+
 /* A clip in one wrap. */
 typedef struct blwi_sprite_variant {
     blwi_cycle cycle;
@@ -76,14 +81,16 @@ struct blw_sprites {
     const blwi_sprite_kernels* kernels;
     const blwi_curve_kernels* curve_kernels;
     const blwi_wrap_kernels* wrap_kernels;
+    const blwi_events_kernels* events_kernels;
     uint32_t clip_count;
     bool has_counted_clip;
     bool has_long_variant; /* One lasts longer than 32-bit lanes serve. */
     blwi_sprite_store store;
     blwi_sprite_cell* cells;
-    blwi_sprite_event_cell* event_cells; /* NULL if no clip has an event. */
-    blwi_advance_row* advance_rows;      /* For the variants of BLW_OWN_WRAP. */
-    blwi_sprite_variant* variants;       /* The next three are by variant too. */
+    blwi_event_cell* event_cells;      /* NULL if no clip has an event. */
+    blwi_passed_events* passed_events; /* By cell. It shares their allocation. */
+    blwi_advance_row* advance_rows;    /* For the variants of BLW_OWN_WRAP. */
+    blwi_sprite_variant* variants;     /* The next three are by variant too. */
     blwi_locate_row* locate_rows;
     blwi_long_row* long_rows;
     blwi_clip_length* lengths;
@@ -104,20 +111,13 @@ blw_result blwi_sprites_bake_grids(const blw_sprites_desc* options, blw_sprites*
 /* The frame at a time within a registered clip's round trip. */
 blw_sprite_frame blwi_sprites_frame_at(const blw_sprites* sprites, blw_clip clip, blw_time time);
 
-/* Lists a registered clip's events from one position up to another, which may be the earlier. */
-void blwi_sprites_list_events(const blw_sprites* sprites, blw_clip clip, const blwi_cycle* cycle, blw_time from,
-                              blw_time to, size_t entity, blw_event_list* list);
-
-/* As the kernel find_crossings, and with those after the block, up to `count`. The registry has events. */
-size_t blwi_sprites_find_crossings(const blw_sprites* sprites, const blwi_sprite_block* block, size_t count,
-                                   uint16_t* found);
-
 /* Writes the frames of a block. Those after it, up to `count`, are too few for the kernels, and join its misses. */
 void blwi_sprites_show(const blw_sprites* sprites, blwi_sprite_block* block, size_t count, void* frames, size_t step);
 
-/* The same, straight from a job's positions, on cycles of any length. */
-void blwi_sprites_show_long(const blw_sprites* sprites, const blwi_locate_job* job, blwi_sprite_block* block,
-                            size_t count, void* frames, size_t step);
+/* The rows that stand in for a job's on cycles of any length. */
+static inline const blwi_long_row* blwi_sprites_long_rows(const blw_sprites* sprites, const blwi_locate_job* job) {
+    return sprites->long_rows + (job->rows - sprites->locate_rows);
+}
 
 static inline uint32_t blwi_sprites_variant(const blw_sprites* sprites, blw_clip clip, blw_wrap wrap) {
     const uint32_t first = wrap < BLWI_SPRITE_WRAPS ? wrap * (sprites->clip_count + 1) : 0;
@@ -134,6 +134,11 @@ static inline uint32_t blwi_events_before(const blwi_clip_event* events, uint32_
     return last + (events[last].time < time);
 }
 
+/* Which of a cell's two frames shows at a time. */
+static inline size_t blwi_cell_side(const blwi_sprite_cell* cell, blw_time time) {
+    return time > ((blw_time)cell->last_high << 31 | cell->last);
+}
+
 /* The id of the frame at a time within a registered variant's cycle. */
 static inline uint32_t blwi_sprites_id_at(const blw_sprites* sprites, const blwi_sprite_variant* variant,
                                           blw_time time) {
@@ -143,7 +148,7 @@ static inline uint32_t blwi_sprites_id_at(const blw_sprites* sprites, const blwi
         const blw_clip clip = (uint32_t)(variant - sprites->variants) % (sprites->clip_count + 1);
         return blwi_sprites_frame_at(sprites, clip, time).id;
     }
-    return cell->ids[time > ((blw_time)cell->last_high << 31 | cell->last)];
+    return cell->ids[blwi_cell_side(cell, time)];
 }
 
 #endif

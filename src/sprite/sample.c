@@ -14,60 +14,38 @@ static inline void sample_one(const blw_sprites* sprites, const blwi_locate_job*
     }
 }
 
-typedef enum block_path {
-    SHORT_CYCLES,
-    LONG_CYCLES,
-    SCALAR
-} block_path;
-
-static bool is_far(const blwi_locate_job* job, size_t index) {
-    const uint64_t reach = UINT64_C(1) << 51;
-    return (uint64_t)job->now - (uint64_t)job->times[index] + reach >= 2 * reach;
+/* Leaves the misses, which are all of a block that is too short for the kernels. */
+static void show_block(const blwi_staged_block* staged, blwi_sprite_block* block, void* frames, size_t step) {
+    blwi_sprites_locate(staged, block);
+    blwi_sprites_show(staged->sprites, block, staged->count, frames, step);
 }
 
-static block_path choose_path(const blwi_staged_block* staged) {
-    const blw_sprites* sprites = staged->sprites;
-    if (staged->count < BLWI_PADDED_LANES || (is_far(&staged->job, 0) && is_far(&staged->job, staged->count - 1))) {
-        return SCALAR;
-    }
-    for (size_t i = 0; sprites->has_long_variant && i < staged->count; i += BLWI_PROBE_SPACING) {
-        if (sprites->variants[blwi_staged_variant(staged, i)].cycle.period > BLWI_SPRITE_LONGEST) {
-            return LONG_CYCLES;
-        }
-    }
-    return SHORT_CYCLES;
-}
-
-static void sample_block(const blwi_staged_block* staged, char* frames, size_t step) {
+static void sample_misses(const blwi_staged_block* staged, const blwi_sprite_block* block, char* frames, size_t step) {
     const blw_sprites* sprites = staged->sprites;
     const blwi_locate_job job = staged->job;
     const blwi_sprite_variant* variants = sprites->variants + (job.rows - sprites->locate_rows);
-    const block_path path = choose_path(staged);
-    if (path == SCALAR) {
-        for (size_t i = 0, count = staged->count; i < count; i++) {
-            sample_one(sprites, &job, variants, i, frames + i * step);
-        }
-        return;
-    }
-    blwi_sprite_block block;
-    block.count = blwi_whole_lanes(staged->count);
-    if (path == LONG_CYCLES) {
-        blwi_sprites_show_long(sprites, &staged->job, &block, staged->count, frames, step);
-    } else {
-        sprites->kernels->locate(&staged->job, &block);
-        blwi_sprites_show(sprites, &block, staged->count, frames, step);
-    }
-    for (size_t i = 0; i < block.miss_count; i++) {
-        sample_one(sprites, &job, variants, block.misses[i], frames + block.misses[i] * step);
+    for (size_t i = 0; i < block->miss_count; i++) {
+        sample_one(sprites, &job, variants, block->misses[i], frames + block->misses[i] * step);
     }
 }
 
-/* The frames are gathered too, as those of unknown clips must stay. */
-static void sample_listed(const blwi_staged_block* staged, const uint32_t* indices, uint32_t* frames, size_t stride) {
+static void sample_block(const blwi_staged_block* staged, char* frames, size_t step) {
+    blwi_sprite_block block;
+    show_block(staged, &block, frames, step);
+    sample_misses(staged, &block, frames, step);
+}
+
+static void sample_listed(const blwi_staged_block* staged, const uint32_t* indices, char* frames, size_t step) {
     uint32_t copies[BLWI_LISTED_BLOCK];
-    sample_block(staged, blwi_gather(frames, stride, sizeof *frames, indices, staged->count, copies), sizeof *copies);
+    blwi_sprite_block block;
+    show_block(staged, &block, copies, sizeof *copies);
+    /* The frames of unknown clips must stay. */
+    for (size_t i = 0; i < block.miss_count; i++) {
+        memcpy(&copies[block.misses[i]], frames + indices[block.misses[i]] * step, sizeof *copies);
+    }
+    sample_misses(staged, &block, (char*)copies, sizeof *copies);
     staged->sprites->curve_kernels->scatter_listed(copies, sizeof *copies, sizeof *copies, indices, staged->count,
-                                                   frames, blwi_stride_bytes(stride, sizeof *frames));
+                                                   frames, step);
 }
 
 blw_result blw_sprites_sample(const blw_sprites* sprites, const blw_batch* batch, uint32_t* frames,
@@ -81,7 +59,7 @@ blw_result blw_sprites_sample(const blw_sprites* sprites, const blw_batch* batch
         const size_t place = batch->first + done;
         blwi_sprites_stage(&staged, sprites, batch, place);
         if (batch->indices != NULL) {
-            sample_listed(&staged, batch->indices + place, frames, frames_stride);
+            sample_listed(&staged, batch->indices + place, (char*)frames, step);
         } else {
             sample_block(&staged, (char*)frames + place * step, step);
         }

@@ -1,6 +1,7 @@
 #include "sprite/staging.h"
 
 #include "core/error.h"
+#include "core/ticks.h"
 
 #define STEP(batch, field) blwi_stride_bytes((batch)->field##_stride, sizeof *(batch)->field)
 
@@ -74,37 +75,98 @@ static void stage_times(blwi_staged_block* staged, const blw_batch* batch, size_
     }
 }
 
-/* Has the clips' wrap apply speeds, playheads and a duration, over each variant's whole length. */
-static void stage_positions(blwi_staged_block* staged, const blw_batch* batch, size_t first) {
-    const blw_sprites* sprites = staged->sprites;
-    const blwi_locate_job* job = &staged->job;
-    const size_t count = staged->count;
-    blw_wrap wraps[BLWI_BLOCK];
-    for (size_t i = 0; !job->are_endless && i < count; i++) {
-        wraps[i] = sprites->variants[blwi_staged_variant(staged, i)].cycle.end != 0 ? BLW_CLAMP : BLW_LOOP;
+static bool has_far_times(const blwi_staged_block* staged) {
+    const uint64_t reach = UINT64_C(1) << 51;
+    uint64_t seen = 0;
+    for (size_t i = 0; i < staged->count; i += BLWI_PROBE_SPACING) {
+        seen |= (uint64_t)staged->job.now - (uint64_t)staged->job.times[i] + reach;
     }
+    return seen >= 2 * reach;
+}
+
+/* Turns the times into positions that are within the kernels' reach, as when `now` is Unix time. */
+static void bring_near(blwi_staged_block* staged) {
+    const blw_sprites* sprites = staged->sprites;
+    blwi_locate_job* job = &staged->job;
+    int64_t* positions = staged->time_copies;
+    const size_t whole = blwi_whole_lanes(staged->count);
+    const bool all_fit = sprites->kernels->bring_near(job, blwi_sprites_long_rows(sprites, job), whole, positions);
+    /* A difference that has wrapped round must saturate instead. */
+    for (size_t i = 0; !all_fit && job->are_starts && i < whole; i++) {
+        positions[i] = blwi_ticks_subtract(job->now, (blw_time)((uint64_t)job->now - (uint64_t)positions[i]));
+    }
+    for (size_t i = whole; i < staged->count; i++) {
+        positions[i] = job->are_starts ? blwi_ticks_subtract(job->now, job->times[i]) : job->times[i];
+    }
+    job->times = positions;
+    job->are_starts = false;
+    job->now = 0;
+}
+
+/* The block alone as a batch, whose clips are its variants. */
+static blw_batch part_of(const blwi_staged_block* staged, blwi_clip_set* set) {
+    const blw_batch* batch = staged->batch;
+    const blwi_locate_job* job = &staged->job;
+    *set =
+        blwi_sprites_clip_set(staged->sprites, (size_t)(job->rows - staged->sprites->locate_rows), job->last_variant);
     blw_batch part = *batch;
     part.first = 0;
-    part.started = AT(batch, started, first);
-    part.elapsed = AT(batch, elapsed, first);
-    part.playheads = AT(batch, playheads, first);
-    part.speeds = AT(batch, speeds, first);
+    part.started = AT(batch, started, staged->first);
+    part.elapsed = AT(batch, elapsed, staged->first);
+    part.playheads = AT(batch, playheads, staged->first);
+    part.speeds = AT(batch, speeds, staged->first);
+    part.before = AT(batch, before, staged->first);
+    part.clip = 0;
     part.clips = job->variants;
     part.wrap = BLW_LOOP;
-    part.wraps = job->are_endless ? NULL : wraps;
+    part.wraps = NULL;
     part.clips_stride = part.wraps_stride = 0;
-    part.reverse = false;
-    const blwi_clip_set set =
-        blwi_sprites_clip_set(sprites, (size_t)(job->rows - sprites->locate_rows), job->last_variant);
-    _Alignas(64) blw_sample samples[BLWI_BLOCK];
-    blwi_playheads_pack(&set, &part, 0, count, samples);
-    /* From the end, a position is its complement plus the length, which a loop does not need. */
-    const uint64_t complement = batch->reverse ? UINT64_MAX : 0;
-    for (size_t i = 0; i < count; i++) {
-        staged->time_copies[i] = (blw_time)((samples[i] & (uint64_t)BLWI_CLIP_LENGTH_LIMIT) ^ complement);
+    return part;
+}
+
+void blwi_sprites_stage_travel(blwi_staged_block* staged) {
+    blwi_clip_set set;
+    blw_batch part = part_of(staged, &set);
+    part.clips = NULL; /* Only a duration needs their lengths. */
+    blwi_playheads_stage(&set, &part, 0, staged->count, &staged->travel);
+}
+
+/* Applies speeds and playheads, and leaves the wrap to the sprite kernels. False if that will not do. */
+static bool stage_unwrapped(blwi_staged_block* staged) {
+    if (staged->batch->duration != 0 || !blwi_now_is_in_range(staged->batch->now)) {
+        return false;
     }
-    for (size_t i = 0; batch->reverse && !job->are_endless && i < count; i++) {
-        staged->time_copies[i] += sprites->variants[blwi_staged_variant(staged, i)].cycle.end;
+    blwi_sprites_stage_travel(staged);
+    const blwi_wrap_job* job = &staged->travel.job;
+    return !blwi_wrap_job_seems_far(job) && staged->sprites->wrap_kernels->find_positions(job, staged->time_copies);
+}
+
+/* Has the clips' wrap apply them, and a duration, over each variant's whole length. */
+static void stage_wrapped(blwi_staged_block* staged) {
+    const size_t count = staged->count;
+    blw_wrap wraps[BLWI_BLOCK];
+    for (size_t i = 0; !staged->job.are_endless && i < count; i++) {
+        wraps[i] = staged->sprites->variants[blwi_staged_variant(staged, i)].cycle.end != 0 ? BLW_CLAMP : BLW_LOOP;
+    }
+    blwi_clip_set set;
+    blw_batch part = part_of(staged, &set);
+    part.wraps = staged->job.are_endless ? NULL : wraps;
+    part.reverse = false;
+    blwi_playheads_stage(&set, &part, 0, count, &staged->travel);
+    blwi_playheads_wrap(&set, &part, 0, count, &staged->travel, staged->time_copies);
+    staged->travel.job.reverse = staged->batch->reverse;
+    for (size_t i = 0; staged->batch->reverse && i < count; i++) {
+        staged->time_copies[i] = -1 - staged->time_copies[i];
+    }
+}
+
+static void stage_positions(blwi_staged_block* staged) {
+    if (!stage_unwrapped(staged)) {
+        stage_wrapped(staged);
+    }
+    /* From the end, a position is its complement plus the length, which a loop does not need. */
+    for (size_t i = 0; staged->batch->reverse && !staged->job.are_endless && i < staged->count; i++) {
+        staged->time_copies[i] += staged->sprites->variants[blwi_staged_variant(staged, i)].cycle.end;
     }
 }
 
@@ -120,8 +182,11 @@ static void stage(blwi_staged_block* staged, const blw_batch* batch, size_t firs
     stage_variants(staged, batch, first);
     if (blwi_has_plain_times(batch)) {
         stage_times(staged, batch, first);
+        if (staged->count >= BLWI_PADDED_LANES && has_far_times(staged)) {
+            bring_near(staged);
+        }
     } else {
-        stage_positions(staged, batch, first);
+        stage_positions(staged);
     }
 }
 
@@ -142,6 +207,7 @@ static void gather_inputs(blwi_staged_block* staged, const blw_batch* batch, con
                                    .wrap = batch->wrap,
                                    .wraps = GATHER(batch, wraps, indices, count, copies->wraps),
                                    .speeds = GATHER(batch, speeds, indices, count, copies->speeds),
+                                   .before = GATHER(batch, before, indices, count, copies->before),
                                    .duration = batch->duration,
                                    .reverse = batch->reverse};
 }
@@ -158,4 +224,26 @@ void blwi_sprites_stage(blwi_staged_block* staged, const blw_sprites* sprites, c
         staged->first = 0;
     }
     stage(staged, staged->batch, staged->first);
+}
+
+static bool has_long_cycles(const blwi_staged_block* staged) {
+    const blw_sprites* sprites = staged->sprites;
+    for (size_t i = 0; sprites->has_long_variant && i < staged->count; i += BLWI_PROBE_SPACING) {
+        if (sprites->variants[blwi_staged_variant(staged, i)].cycle.period > BLWI_SPRITE_LONGEST) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void blwi_sprites_locate(const blwi_staged_block* staged, blwi_sprite_block* block) {
+    const blw_sprites* sprites = staged->sprites;
+    block->count = blwi_whole_lanes(staged->count);
+    if (block->count == 0) {
+        block->is_long = false;
+    } else if (has_long_cycles(staged)) {
+        sprites->kernels->locate_long(&staged->job, blwi_sprites_long_rows(sprites, &staged->job), block);
+    } else {
+        sprites->kernels->locate(&staged->job, block);
+    }
 }

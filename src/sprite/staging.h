@@ -12,6 +12,7 @@ typedef struct blwi_listed_inputs {
         blw_sample samples[BLWI_LISTED_BLOCK];
         blw_playhead playheads[BLWI_LISTED_BLOCK];
     } source;
+    blw_time before[BLWI_LISTED_BLOCK];
     blw_clip clips[BLWI_LISTED_BLOCK];
     float speeds[BLWI_LISTED_BLOCK];
     blw_wrap wraps[BLWI_LISTED_BLOCK];
@@ -20,6 +21,7 @@ typedef struct blwi_listed_inputs {
 typedef struct blwi_staged_block {
     _Alignas(64) int64_t time_copies[BLWI_BLOCK];
     uint32_t variant_copies[BLWI_BLOCK];
+    blwi_travel_inputs travel; /* Filled unless the batch is of samples or plain times. */
     blwi_listed_inputs listed;
     blw_batch unlisted;     /* A batch of `listed`. */
     const blw_batch* batch; /* That, or else the caller's. The block's entities are its `count` from `first` on. */
@@ -33,6 +35,12 @@ blw_result blwi_sprites_check_batch(const blw_sprites* sprites, const blw_batch*
 
 /* Stages the block that begins at a place in the batch's range. */
 void blwi_sprites_stage(blwi_staged_block* staged, const blw_sprites* sprites, const blw_batch* batch, size_t place);
+
+/* Fills a block with the times and cells of as many of the staged entities as make whole vectors. */
+void blwi_sprites_locate(const blwi_staged_block* staged, blwi_sprite_block* block);
+
+/* Fills the `travel` of a staged block of plain times. */
+void blwi_sprites_stage_travel(blwi_staged_block* staged);
 
 /* The variants from `first` to `last`, which stands for every later one, as clips. */
 blwi_clip_set blwi_sprites_clip_set(const blw_sprites* sprites, size_t first, uint32_t last);

@@ -37,16 +37,18 @@ static void open_arrays(const blwi_tick* tick, block_arrays* arrays) {
     arrays->animators = blwi_gather(desc->animators, desc->animators_stride, sizeof(blw_animator), indices,
                                     arrays->count, arrays->animator_copies);
     arrays->animators_step = sizeof(blw_animator);
-    arrays->frames =
-        blwi_gather(desc->frames, desc->frames_stride, sizeof(uint32_t), indices, arrays->count, arrays->frame_copies);
+    arrays->frames = arrays->frame_copies;
     arrays->frames_step = sizeof(uint32_t);
 }
 
 /* Scalar code and callbacks see the caller's arrays, so this comes before them. The kernels change only positions. */
-static void close_arrays(const blwi_tick* tick, const block_arrays* arrays) {
+static void close_arrays(const blwi_tick* tick, const blwi_sprite_block* block, const block_arrays* arrays) {
     const blwi_tick in = *tick;
     const blw_animator* animators = (const void*)arrays->animators;
-    const uint32_t* frames = arrays->frames;
+    uint32_t* frames = arrays->frames;
+    for (size_t i = 0; in.desc.indices != NULL && i < block->miss_count; i++) {
+        frames[block->misses[i]] = *blwi_frame_id_at(&in, in.desc.indices[arrays->place + block->misses[i]]);
+    }
     for (size_t i = 0; in.desc.indices != NULL && i < arrays->count; i++) {
         const size_t entity = in.desc.indices[arrays->place + i];
         blwi_animator_at(&in, entity)->position = animators[i].position;
@@ -66,41 +68,38 @@ static bool has_long_cycles(const blwi_tick* tick, size_t first, size_t count) {
     return long_count > 1;
 }
 
-static void tick_long_block(const blwi_tick* tick, const blwi_advance_job* advancing, const block_arrays* arrays) {
-    const blw_sprites* sprites = tick->sprites;
-    const uint32_t unserved = sprites->clip_count;
+static void advance_long(const blw_sprites* sprites, const blwi_advance_job* advancing, blwi_sprite_block* block) {
     _Alignas(64) int64_t positions[BLWI_BLOCK];
     _Alignas(64) uint32_t variants[BLWI_BLOCK];
-    blwi_sprite_block block;
-    block.count = blwi_whole_lanes(arrays->count);
-    sprites->kernels->advance_long(advancing, sprites->long_rows, block.count, positions, variants);
+    sprites->kernels->advance_long(advancing, sprites->long_rows, block, positions, variants);
     const blwi_locate_job job = {.rows = sprites->locate_rows,
-                                 .last_variant = unserved,
+                                 .last_variant = sprites->clip_count,
                                  .variants = variants,
                                  .times = positions,
-                                 .are_endless = true};
-    blwi_sprites_show_long(sprites, &job, &block, arrays->count, arrays->frames, arrays->frames_step);
-    close_arrays(tick, arrays);
-    for (size_t i = 0; i < block.miss_count; i++) {
-        const size_t index = block.misses[i];
-        if (index < block.count && variants[index] != unserved) {
-            blwi_tick_write_frame(tick, entity_at(tick, arrays->place + index));
-        } else {
-            blwi_tick_animator(tick, entity_at(tick, arrays->place + index));
-        }
+                                 .are_endless = !sprites->has_counted_clip};
+    sprites->kernels->locate_long(&job, sprites->long_rows, block);
+}
+
+static inline void list_move(const blwi_tick* tick, const blwi_sprite_block* block, size_t index, size_t entity) {
+    const blw_animator* animator = blwi_animator_at(tick, entity);
+    const blw_time move = block->moves[index];
+    const blw_time from = animator->position - move;
+    const bool on_show = tick->desc.events_on_show;
+    const blwi_sprite_move usual = {entity, animator->clip, &tick->sprites->variants[animator->clip].cycle,
+                                    move - (on_show && from != 0), on_show};
+    if (move < 0 || !blwi_sprites_list_latest(tick->sprites, block, index, usual, tick->desc.events)) {
+        blwi_tick_list_events(tick, entity, animator->clip, from, animator->position, from == 0);
     }
 }
 
 /* Does what the kernels have left of one entity: all of it, or its events, or its frame in a crowded cell. */
 static inline void finish_one(const blwi_tick* tick, const blwi_sprite_block* block, size_t index, size_t entity) {
-    if (block->times[index] == BLWI_SPRITE_UNSERVED) {
+    if (block->times[index] == BLWI_SPRITE_UNSERVED || block->moves[index] == BLWI_SPRITE_NO_MOVE) {
         blwi_tick_animator(tick, entity);
         return;
     }
-    const blw_animator* animator = blwi_animator_at(tick, entity);
     if (tick->lists_events && block->moves[index] != 0) {
-        const blw_time from = animator->position - block->moves[index];
-        blwi_tick_list_events(tick, entity, animator->clip, from, animator->position, from == 0);
+        list_move(tick, block, index, entity);
     }
     if (tick->sprites->cells[block->cells[index] / sizeof(blwi_sprite_cell)].last == BLWI_SPRITE_UNSERVED) {
         blwi_tick_write_frame(tick, entity);
@@ -111,9 +110,13 @@ static void tick_block(const blwi_tick* tick, const blwi_advance_job* job, const
     const blw_sprites* sprites = tick->sprites;
     blwi_sprite_block block;
     block.count = blwi_whole_lanes(arrays->count);
-    sprites->kernels->advance(job, &block);
+    if (has_long_cycles(tick, arrays->place, arrays->count)) {
+        advance_long(sprites, job, &block);
+    } else {
+        sprites->kernels->advance(job, &block);
+    }
     blwi_sprites_show(sprites, &block, arrays->count, arrays->frames, arrays->frames_step);
-    close_arrays(tick, arrays);
+    close_arrays(tick, &block, arrays);
     if (tick->lists_events) {
         block.miss_count = blwi_sprites_find_crossings(sprites, &block, arrays->count, block.misses);
     }
@@ -162,8 +165,7 @@ blw_result blw_sprites_tick(const blw_sprites* sprites, const blw_sprite_tick_de
     for (size_t done = 0; done < tick.desc.count; done += arrays.count) {
         arrays.place = tick.desc.first + done;
         arrays.count = blwi_listed_block_count(tick.desc.indices, tick.desc.count - done);
-        const bool is_long = has_long_cycles(&tick, arrays.place, arrays.count);
-        if (arrays.count < BLWI_PADDED_LANES || (is_long && tick.lists_events)) {
+        if (arrays.count < BLWI_PADDED_LANES) {
             for (size_t i = 0; i < arrays.count; i++) {
                 blwi_tick_animator(&tick, entity_at(&tick, arrays.place + i));
             }
@@ -172,7 +174,7 @@ blw_result blw_sprites_tick(const blw_sprites* sprites, const blw_sprite_tick_de
         open_arrays(&tick, &arrays);
         job.animators = arrays.animators;
         job.stride = arrays.animators_step;
-        (is_long ? tick_long_block : tick_block)(&tick, &job, &arrays);
+        tick_block(&tick, &job, &arrays);
     }
     return BLW_OK;
 }

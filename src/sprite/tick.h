@@ -2,7 +2,7 @@
 #ifndef BLWI_SPRITE_TICK_H
 #define BLWI_SPRITE_TICK_H
 
-#include "sprite/registry.h"
+#include "sprite/events.h"
 
 typedef struct blwi_tick {
     const blw_sprites* sprites;

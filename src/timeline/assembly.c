@@ -66,6 +66,22 @@ void blwi_assembly_set_length(blwi_assembly* assembly, blw_clip clip, blw_time l
     clips->has_long_clip = clips->has_long_clip || blwi_lane_shift(length) > 0;
 }
 
+blw_result blwi_assembly_close_clips(blwi_assembly* assembly, blw_error* error) {
+    blw_timeline* timeline = assembly->timeline;
+    const blwi_event_table table = {timeline->events, timeline->first_events};
+    const size_t bytes = blwi_event_grid_bytes(&timeline->clips, table);
+    if (bytes == 0) {
+        return BLW_OK;
+    }
+    BLWI_TRY(count_bytes(assembly, bytes, error));
+    void* memory = blwi_allocate(&timeline->context, 1, bytes);
+    if (memory == NULL) {
+        return BLWI_FAIL_MEMORY(error, "the events");
+    }
+    timeline->event_grid = blwi_event_grid_make(&timeline->clips, table, timeline->tier, memory);
+    return BLW_OK;
+}
+
 blw_result blwi_assembly_add_tracks(blwi_assembly* assembly, blw_error* error) {
     blw_timeline* timeline = assembly->timeline;
     const size_t count = timeline->track_names.offsets.count;

@@ -28,6 +28,9 @@ blw_result blwi_assembly_begin(blwi_assembly* assembly, const blw_context* conte
 blw_result blwi_assembly_add_clips(blwi_assembly* assembly, size_t event_count, blw_error* error);
 void blwi_assembly_set_length(blwi_assembly* assembly, blw_clip clip, blw_time length);
 
+/* Once the lengths and the events are in place. */
+blw_result blwi_assembly_close_clips(blwi_assembly* assembly, blw_error* error);
+
 /* Makes room for a track for each of the timeline's track names. */
 blw_result blwi_assembly_add_tracks(blwi_assembly* assembly, blw_error* error);
 

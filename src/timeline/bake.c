@@ -127,6 +127,7 @@ static blw_result bake_all(baking* bake, blw_error* error) {
     }
     BLWI_TRY(bake_clips(bake, error));
     BLWI_TRY(bake_events(bake, error));
+    BLWI_TRY(blwi_assembly_close_clips(&bake->assembly, error));
     BLWI_TRY(bake_tracks(bake, error));
     return blwi_bake_groups(timeline, &bake->assembly.draft, bake->assembly.max_bytes, error);
 }

@@ -97,7 +97,7 @@ static blw_result read_clips(blwi_reader* reader, blwi_assembly* assembly, blw_e
         BLWI_TRY_IN(read_clip(reader, assembly, clip, event_count, error), error, "clip %u", clip);
     }
     BLWI_READ_REQUIRE(reader, timeline->first_events[clip_count] == event_count, error, "some events are in no clip");
-    return BLW_OK;
+    return blwi_assembly_close_clips(assembly, error);
 }
 
 static float word_at(const unsigned char* row, size_t word) {

@@ -25,6 +25,7 @@ void blw_timeline_destroy(blw_timeline* timeline) {
     blwi_release(context, (void*)timeline->clips.lengths);
     blwi_release(context, timeline->events);
     blwi_release(context, timeline->first_events);
+    blwi_release(context, timeline->event_grid.rows);
     blwi_release(context, timeline);
 }
 
@@ -101,6 +102,7 @@ const blwi_clip_set* blwi_timeline_clips(const blw_timeline* timeline) {
 blw_result blw_timeline_events(const blw_timeline* timeline, const blw_batch* batch, blw_time since,
                                blw_event_list* list, blw_error* error) {
     BLWI_REQUIRE(timeline != NULL, error, "timeline is NULL");
-    return blwi_batch_events(&timeline->clips, (blwi_event_table){timeline->events, timeline->first_events}, batch,
-                             since, list, error);
+    const blwi_event_query asked = {
+        &timeline->clips, {timeline->events, timeline->first_events}, &timeline->event_grid, batch, since};
+    return blwi_batch_events(&asked, list, error);
 }

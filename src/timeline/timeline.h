@@ -2,6 +2,7 @@
 #ifndef BLWI_TIMELINE_TIMELINE_H
 #define BLWI_TIMELINE_TIMELINE_H
 
+#include "clip/event_grid.h"
 #include "core/names.h"
 #include "simd/curve/kernels.h"
 #include "timeline/inspect.h"
@@ -44,6 +45,7 @@ struct blw_timeline {
     blwi_clip_set clips;
     blwi_clip_event* events;
     size_t* first_events; /* Of each clip, and then the end. */
+    blwi_event_grid event_grid;
 };
 
 /* The index in track->table.runs for a clip, which may be the unknown one. */

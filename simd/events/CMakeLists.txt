@@ -1,0 +1,1 @@
+billow_add_kernels(avx2 filter.c)
