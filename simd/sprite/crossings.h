@@ -23,7 +23,7 @@ WIDE_INLINE wf load_start(const blwi_sprite_block* block, size_t i, wi move, boo
     const wf end = wf_mul_add(wf_from_int(wi_load(block->high_times + i)), wf_set(0x1p31f), wf_from_int(time));
     const wf distance = wf_abs(wf_from_int(move));
     const wf reach = wf_mul_add(wf_add(end, distance), wf_set(ROUNDING_SHARE), distance);
-    const wi is_bounded = wf_less(distance, wf_set(BLWI_SPRITE_LONGEST));
+    const wi is_bounded = wf_less(distance, wf_set((float)BLWI_SPRITE_LONGEST));
     return wf_select(is_bounded, wf_sub(wf_flip_sign(end, sign), reach), wf_set(-NOWHERE));
 }
 

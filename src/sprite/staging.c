@@ -63,8 +63,8 @@ static void stage_variants(blwi_staged_block* staged, const blw_batch* batch, si
 
 static void stage_times(blwi_staged_block* staged, const blw_batch* batch, size_t first) {
     const bool are_starts = batch->started != NULL;
-    const void* times = are_starts ? AT(batch, started, first) : AT(batch, elapsed, first);
     const size_t step = are_starts ? STEP(batch, started) : STEP(batch, elapsed);
+    const void* times = (const char*)(are_starts ? batch->started : batch->elapsed) + first * step;
     staged->job.are_starts = are_starts;
     staged->job.now = are_starts ? batch->now : 0;
     if (step == sizeof(blw_time)) {

@@ -108,6 +108,17 @@ static void model_events(const clips* set, blw_clip clip, blw_wrap wrap, bool ba
     }
 }
 
+static void model_crowd(const clips* set, const crowd* all, const blw_batch* batch, blw_time step,
+                        blw_event_list* list) {
+    for (size_t place = 0; place < CROWD; place++) {
+        const size_t i = batch->indices != NULL ? all->indices[place] : place;
+        if (all->ids[i] < CLIPS) {
+            model_events(set, all->ids[i], all->wraps[i], batch->reverse, all->elapsed[i] - step, all->elapsed[i], i,
+                         list);
+        }
+    }
+}
+
 static const blw_time units[] = {SECOND / 2, 300 * SECOND, 1000000 * SECOND, 5};
 
 TEST(a_crowd_crosses_what_the_model_does) {
@@ -127,13 +138,7 @@ TEST(a_crowd_crosses_what_the_model_does) {
             batch.reverse = random_below(&random, 3) == 0;
             batch.indices = random_below(&random, 2) == 0 ? all.indices : NULL;
             blw_event_list expected = list_in(expected_events, round % 7 == 0 ? 9 : MOST_EVENTS);
-            for (size_t place = 0; place < CROWD; place++) {
-                const size_t i = batch.indices != NULL ? all.indices[place] : place;
-                if (all.ids[i] < CLIPS) {
-                    model_events(&set, all.ids[i], all.wraps[i], batch.reverse, all.elapsed[i] - step, all.elapsed[i],
-                                 i, &expected);
-                }
-            }
+            model_crowd(&set, &all, &batch, step, &expected);
             listed += assert_lists(&set, &batch, batch.now - step, &expected);
             blw_timeline_destroy(set.timeline);
         }
