@@ -146,13 +146,23 @@ static void advance(const blwi_advance_job* job, blwi_sprite_block* block) {
     }
 }
 
-/* The last variant is one tick long, so nothing stays inside it. */
+/* One that stands still may do so at 0, or on a counted clip's end. Both times are WD_WHOLE more than they stand for.
+ */
+WIDE_INLINE wi rests_inside(const blwi_long_row* rows, const uint32_t* offsets, wd position, wd length, wi move) {
+    wd period;
+    wd latest;
+    load_pairs(&rows->period, offsets, &period, &latest);
+    const wd limit = wd_add(length, wd_and(wd_set(1), wd_less(latest, wd_set(0x1p52))));
+    return wi_and(wd_low(wd_less(position, limit)), wi_equal(move, wi_set(0)));
+}
+
+/* The last variant has no length, so nothing stays inside it. */
 static void advance_long(const blwi_advance_job* job, const blwi_long_row* rows, blwi_sprite_block* block,
                          int64_t* positions, uint32_t* variants) {
     const size_t count = block->count;
     const blwi_advance_job in = *job;
     const wi last_variant = wi_set((int32_t)in.last_variant);
-    const void* lengths = wide_opaque(&rows->period);
+    const void* lengths = wide_opaque(&in.lengths->length);
     _Alignas(64) uint32_t offsets[BLWI_BLOCK];
     _Alignas(64) float speeds[BLWI_BLOCK];
     for (size_t i = 0; i < count; i += WIDE) {
@@ -169,22 +179,20 @@ static void advance_long(const blwi_advance_job* job, const blwi_long_row* rows,
         wd_store(positions + i, wd_join(wf_bits(words[0]), wf_bits(words[1])));
     }
     for (size_t i = 0; i < count; i += WIDE) {
-        wd period;
-        wd latest;
-        load_pairs(lengths, offsets + i, &period, &latest);
-        const wd is_counted = wd_less(latest, wd_set(0x1p52));
-        const wd length = wd_select(is_counted, wd_add(latest, wd_set(1)), period);
+        wd length;
+        wd lane_scale;
+        load_pairs(lengths, offsets + i, &length, &lane_scale);
+        const wd whole = wd_set(WD_WHOLE);
+        const wd end = wd_add(length, whole);
         const wd from = wd_load(positions + i);
         const wd move = wd_round_to_integer(wd_mul(wd_from_float(wf_load(speeds + i)), wd_set(in.step)));
         const wd to = wd_add_bits(from, move);
         const wi variant = wi_shift_right(wi_load(offsets + i), LOCATE_ROW_SHIFT);
-        const wd stays_inside = wd_and(wd_less(wd_max(wd_from_integer(from), wd_from_integer(to)), length),
-                                       wd_less(wd_set(0), wd_from_integer(to)));
+        const wd stays_inside = wd_and(wd_less(wd_max(wd_add_bits(from, whole), wd_add_bits(to, whole)), end),
+                                       wd_less(whole, wd_add_bits(to, whole)));
         wi is_served = wd_low(stays_inside);
         if (WIDE_RARELY(!wi_all(is_served))) {
-            /* One that stands still may do so at 0, or on a counted clip's end. */
-            const wd fits = wd_less(wd_from_integer(from), wd_add(length, wd_and(wd_set(1), is_counted)));
-            is_served = wi_or(is_served, wi_and(wd_low(fits), wi_equal(wd_low(move), wi_set(0))));
+            is_served = wi_or(is_served, rests_inside(rows, offsets + i, wd_add_bits(from, whole), end, wd_low(move)));
             is_served = wi_and_not(is_served, wi_equal(variant, last_variant));
             wi_store(block->moves + i, wi_select(is_served, wd_low(move), wi_set(BLWI_SPRITE_NO_MOVE)));
             wd_store(positions + i, wd_select(stays_inside, to, from));

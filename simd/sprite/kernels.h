@@ -68,7 +68,8 @@ typedef struct blwi_sprite_block {
 /* An animator is four little-endian words: its position's two, its speed, and its clip under its flags. */
 typedef struct blwi_advance_job {
     const blwi_advance_row* rows;
-    uint32_t last_variant; /* Stands for every later one. */
+    const blwi_clip_length* lengths; /* By variant too. */
+    uint32_t last_variant;           /* Stands for every later one. */
     void* animators;
     size_t stride;
     double step;

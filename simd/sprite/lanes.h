@@ -14,7 +14,8 @@ enum {
 };
 
 _Static_assert(sizeof(blwi_sprite_cell) == 1 << CELL_SHIFT && sizeof(blwi_advance_row) == 1 << ADVANCE_ROW_SHIFT &&
-                   sizeof(blwi_locate_row) == 1 << LOCATE_ROW_SHIFT && sizeof(blwi_long_row) == 1 << LOCATE_ROW_SHIFT,
+                   sizeof(blwi_locate_row) == 1 << LOCATE_ROW_SHIFT && sizeof(blwi_long_row) == 1 << LOCATE_ROW_SHIFT &&
+                   sizeof(blwi_clip_length) == 1 << LOCATE_ROW_SHIFT,
                "the shifts");
 
 /* The four words at each lane's offset. */

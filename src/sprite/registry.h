@@ -16,8 +16,8 @@ enum {
     BLWI_SPRITE_WRAPS = BLW_CLAMP + 1
 };
 
-/* Of a block, one entity in this many is looked at to choose the kernels: for long cycles or short, and for far times
- * or near. Any choice gives the same frames. */
+/* Of a block, one entity in this many is looked at to choose between the kernels for short and for long cycles. Either
+ * choice gives the same frames. */
 enum {
     BLWI_PROBE_SPACING = 37
 };

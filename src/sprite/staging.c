@@ -75,10 +75,11 @@ static void stage_times(blwi_staged_block* staged, const blw_batch* batch, size_
     }
 }
 
+/* A block's entities are mostly alike. Any far time that this overlooks becomes a miss. */
 static bool has_far_times(const blwi_staged_block* staged) {
     const uint64_t reach = UINT64_C(1) << 51;
     uint64_t seen = 0;
-    for (size_t i = 0; i < staged->count; i += BLWI_PROBE_SPACING) {
+    for (size_t i = 0; i < BLWI_PADDED_LANES; i++) {
         seen |= (uint64_t)staged->job.now - (uint64_t)staged->job.times[i] + reach;
     }
     return seen >= 2 * reach;

@@ -145,6 +145,7 @@ static blwi_advance_job job_of(const blwi_tick* tick) {
     const blw_time step = tick->desc.step;
     const blw_time farthest = BLWI_SPRITE_LONGEST / 2;
     return (blwi_advance_job){.rows = tick->sprites->advance_rows,
+                              .lengths = tick->sprites->lengths,
                               .last_variant = tick->sprites->clip_count,
                               .step = (double)step,
                               .fastest = (float)farthest / (float)(step > 0 ? step : 1),
