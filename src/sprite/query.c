@@ -48,8 +48,12 @@ static void list_one(const query* asked, size_t entity, blw_event_list* list) {
     if (play.clip < sprites->clip_count) {
         const blwi_cycle* cycle = &sprites->variants[blwi_sprites_variant(sprites, play.clip, play.rule.wrap)].cycle;
         const blw_time length = blwi_cycle_length(*cycle);
-        blwi_sprites_list_events(sprites, play.clip, cycle, unwrapped(asked->batch, length, play.earlier),
-                                 unwrapped(asked->batch, length, play.position), entity, list);
+        /* An endless clip is the same whole passes earlier, where scaling a late position up cannot saturate. */
+        const blw_time duration = asked->batch->duration;
+        const blw_time passed = duration != 0 && cycle->end == 0 ? play.earlier / duration * duration : 0;
+        blwi_sprites_list_events(sprites, play.clip, cycle, unwrapped(asked->batch, length, play.earlier - passed),
+                                 unwrapped(asked->batch, length, blwi_ticks_subtract(play.position, passed)), entity,
+                                 list);
     }
 }
 

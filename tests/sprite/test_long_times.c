@@ -258,11 +258,29 @@ TEST(a_call_takes_under_32_kib_of_stack) {
     }
 }
 
+TEST(a_long_clip_that_is_played_in_a_moment_has_its_events_at_unix_time) {
+    blw_error error;
+    blw_sprites* sprites = NULL;
+    blw_sprite_builder* builder = blw_sprite_builder_create(NULL);
+    const blw_clip clip = blw_add_sprite_clip(builder, &(blw_sprite_clip_desc){"slow", .frame_count = 4, .rate = 0.1});
+    blw_add_sprite_event(builder, clip, 2, 7);
+    assert_ok(blw_sprites_bake(builder, &sprites, &error), error);
+    for (int reverse = 0; reverse < 2; reverse++) {
+        const blw_batch batch = {UNIX_NOW + MS(30), .count = 1, .started = &(blw_time){0}, .duration = MS(10), reverse};
+        blw_event_list list = {got_events, .capacity = MOST_EVENTS};
+        assert_ok(blw_sprites_events(sprites, &batch, UNIX_NOW, &list, &error), error);
+        assert_int_equal(list.count, 3);
+    }
+    blw_sprites_destroy(sprites);
+    blw_sprite_builder_destroy(builder);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_tick_lists_the_frames_that_long_cycles_enter),
         cmocka_unit_test(a_batch_lists_the_frames_entered_however_long_ago_it_started),
         cmocka_unit_test(times_to_the_ends_of_the_range_show_the_frames_that_the_model_does),
+        cmocka_unit_test(a_long_clip_that_is_played_in_a_moment_has_its_events_at_unix_time),
         cmocka_unit_test(a_call_takes_under_32_kib_of_stack),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
