@@ -56,43 +56,6 @@ static blw_result check_arrays(const blw_batch* batch, blw_error* error) {
     return CHECK_INPUT(batch, before, blw_time, error);
 }
 
-/* Whether any is past `last`. The inner loop has a fixed length, so that compilers make vector code of it. */
-static bool has_index_past(const uint32_t* indices, size_t count, uint32_t last) {
-    enum {
-        STEP = 16
-    };
-    uint32_t past = 0;
-    size_t i = 0;
-    for (; i + STEP <= count; i += STEP) {
-        for (size_t lane = 0; lane < STEP; lane++) {
-            past |= indices[i + lane] > last;
-        }
-    }
-    for (; i < count; i++) {
-        past |= indices[i] > last;
-    }
-    return past != 0;
-}
-
-blw_result blwi_indices_check(const char* owner, const uint32_t* indices, size_t first, size_t count,
-                              size_t entity_count, blw_error* error) {
-    if (indices == NULL || count == 0) {
-        return BLW_OK;
-    }
-    BLWI_REQUIRE(entity_count > 0, error, "%s.indices needs %s.entity_count, the length of the arrays", owner, owner);
-    const blwi_strided list = {"indices", indices, 0, sizeof *indices, _Alignof(uint32_t), false};
-    BLWI_TRY_IN(blwi_strided_check(list, first, count, error), error, "%s", owner);
-    if (entity_count - 1 >= UINT32_MAX || !has_index_past(indices + first, count, (uint32_t)(entity_count - 1))) {
-        return BLW_OK;
-    }
-    size_t place = first;
-    while (indices[place] < entity_count) {
-        place++;
-    }
-    return BLWI_FAIL(error, BLW_ERROR_ARGUMENT, "%s.indices[%zu] is %u, and %s.entity_count is %zu", owner, place,
-                     indices[place], owner, entity_count);
-}
-
 blw_result blwi_batch_check(const blw_batch* batch, uint32_t clip_count, blw_error* error) {
     BLWI_REQUIRE(batch != NULL, error, "batch is NULL");
     BLWI_REQUIRE(batch->count <= SIZE_MAX - batch->first, error, "batch.first + batch.count overflows");

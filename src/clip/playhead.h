@@ -64,10 +64,6 @@ unsigned blwi_lane_shift(blw_time length);
 
 blwi_clip_length blwi_clip_length_of(blw_time length);
 
-/* Checks places first to first + count - 1 of an index list, which may be NULL. `owner` is its struct, as "batch". */
-blw_result blwi_indices_check(const char* owner, const uint32_t* indices, size_t first, size_t count,
-                              size_t entity_count, blw_error* error);
-
 /* The calls below need a batch that has passed this. `batch` may be NULL here. */
 blw_result blwi_batch_check(const blw_batch* batch, uint32_t clip_count, blw_error* error);
 

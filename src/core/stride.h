@@ -29,6 +29,10 @@ static inline void* blwi_strided_at(const void* data, size_t stride, size_t elem
 /* Checks that elements first to first + count - 1 can be addressed. An empty range needs no data. */
 blw_result blwi_strided_check(blwi_strided array, size_t first, size_t count, blw_error* error);
 
+/* Checks places first to first + count - 1 of an index list, which may be NULL. `owner` is its struct, as "batch". */
+blw_result blwi_indices_check(const char* owner, const uint32_t* indices, size_t first, size_t count,
+                              size_t entity_count, blw_error* error);
+
 /* The elements of the caller's arrays that a call may touch. */
 typedef struct blwi_reach {
     size_t first;

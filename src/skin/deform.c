@@ -1,7 +1,7 @@
 /* The batch call: it checks the caller's arrays, and hands their range to the kernel. */
-#include "clip/playhead.h"
 #include "core/context.h"
 #include "core/error.h"
+#include "core/stride.h"
 #include "core/vector.h"
 #include "skin/mesh.h"
 
