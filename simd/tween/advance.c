@@ -1,6 +1,8 @@
 /* Each stage is a pass of its own over the block, since one long chain of dependent operations would stall. */
 #include "simd/tween/blend.h"
 #include "simd/tween/easing.h"
+#include "simd/tween/motion.h"
+#include "simd/tween/rotation.h"
 
 /* Keeps a quotient in float from passing the true one, and under BLWI_LANE_PERIODS leaves it at most 1 short. */
 #define JUST_UNDER_ONE (1.0f - 0x1p-21f)
@@ -121,33 +123,24 @@ WIDE_INLINE void place(const blwi_tween_columns* columns, size_t first, size_t c
     }
 }
 
-/* Specialised on `width` and `any_form`, where they are constants. */
+/* Specialised on `width`, on `has_ints` and on whether `swaying` is NULL, where they are constants. */
 WIDE_INLINE void blend_lanes(const blwi_tween_columns* columns, size_t first, size_t count, const placement* placed,
-                             size_t width, uint32_t any_form, blwi_tween_block* block) {
-    const bool swings = (any_form & BLWI_FORM_MOTION) != 0;
+                             size_t width, bool has_ints, const sways* swaying, blwi_tween_block* block) {
+    const bool swings = swaying != NULL;
     for (size_t i = 0; i < count; i += WIDE) {
         const wi within = wi_load(placed->within + i);
         lane_state state = {.lane = first + i,
-                            .form = wi_load(columns->form + first + i),
                             .at_start = wi_greater(wi_set(1), within),
                             .at_end = wi_not(wi_greater(wi_load(columns->duration + first + i), within)),
                             .progress = wf_load(block->progress + i)};
-        if (swings) {
-            state.has_motion = has_bit(state.form, BLWI_FORM_MOTION);
-            apply_motions(columns, wf_load(placed->x + i), width, &state);
-            wf_store(block->progress + i, state.progress);
-            wf_store(block->sway + i, state.sways[0]);
-        }
         wf values[BLWI_ROW_FLOATS];
         WIDE_UNROLL
         for (size_t k = 0; k < BLWI_ROW_FLOATS; k++) {
+            state.sways[k] = swings ? wf_load(swaying->of[k] + i) : wf_zero();
             values[k] = k < width ? blend_float(columns, &state, k, swings) : wf_zero();
         }
-        if ((any_form & BLWI_FORM_ROTATION) != 0) {
-            blend_rotation(columns, &state, has_bit(state.form, BLWI_FORM_ROTATION), swings, values);
-        }
-        const wi is_int = has_bit(state.form, BLWI_FORM_INT);
-        if ((any_form & BLWI_FORM_INT) != 0 && wi_any(is_int)) {
+        const wi is_int = has_bit(wi_load(columns->form + first + i), BLWI_FORM_INT);
+        if (has_ints && wi_any(is_int)) {
             values[0] = wf_select(is_int, wf_from_bits(blend_int(columns, &state, swings)), values[0]);
         }
         if (width == 1) {
@@ -177,16 +170,25 @@ WIDE_INLINE void blend(const blwi_tween_columns* columns, size_t first, size_t c
     const uint32_t any_form = block->any_form;
     const uint32_t writes = (any_form & BLWI_FORM_WRITES) >> BLWI_FORM_WRITES_SHIFT;
     const size_t width = 1U + (writes > 1) + (writes > 3) + (writes > 7);
-    if ((any_form & BLWI_FORM_MOTION) != 0) {
-        blend_lanes(columns, first, count, placed, width, any_form | BLWI_FORM_MOTION, block);
-    } else if ((any_form & (BLWI_FORM_ROTATION | BLWI_FORM_INT)) == BLWI_FORM_ROTATION && width > 1) {
-        blend_lanes(columns, first, count, placed, BLWI_ROW_FLOATS, BLWI_FORM_ROTATION, block);
-    } else if (width > 1 || (any_form & BLWI_FORM_INT) != 0) {
-        blend_lanes(columns, first, count, placed, width, any_form & (BLWI_FORM_ROTATION | BLWI_FORM_INT), block);
+    const bool has_ints = (any_form & BLWI_FORM_INT) != 0;
+    const bool has_motions = (any_form & BLWI_FORM_MOTION) != 0;
+    if (has_motions) {
+        sways swaying;
+        apply_motions(columns, first, count, placed->x, width, block, &swaying);
+        blend_lanes(columns, first, count, placed, width, has_ints, &swaying, block);
+    } else if (width == BLWI_ROW_FLOATS && !has_ints) {
+        if (placed->any_at_end || (block->every_form & BLWI_FORM_ROTATION) == 0) {
+            blend_lanes(columns, first, count, placed, BLWI_ROW_FLOATS, false, NULL, block);
+        }
+    } else if (width > 1 || has_ints) {
+        blend_lanes(columns, first, count, placed, width, has_ints, NULL, block);
     } else if (placed->any_at_end) {
-        blend_lanes(columns, first, count, placed, 1, 0, block);
+        blend_lanes(columns, first, count, placed, 1, false, NULL, block);
     } else {
         blend_between(columns->from[0] + first, columns->to[0] + first, count, block);
+    }
+    if ((any_form & BLWI_FORM_ROTATION) != 0 && width == BLWI_ROW_FLOATS) {
+        blend_rotations(columns, first, count, placed->within, has_motions ? block->sway : NULL, block);
     }
 }
 

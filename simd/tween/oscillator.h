@@ -100,14 +100,4 @@ WIDE_INLINE spring_response damp_waves(spring_waves waves, wf envelope, wf dampi
     return (spring_response){wf_mul_add(damping, to_speed, wf_mul(envelope, waves.even)), to_speed};
 }
 
-/* All the steps, after some cycles of the undamped spring. */
-WIDE_INLINE spring_response respond(wf cycles, wf damping) {
-    const wf root = spring_root(damping);
-    spring_waves waves = circular_waves(cycles, root);
-    if (wi_any(is_overdamped(damping))) {
-        waves = with_hyperbolic_waves(waves, cycles, damping, root);
-    }
-    return damp_waves(waves, decay_by(spring_octaves(cycles, damping, root)).kept, damping, root);
-}
-
 #endif

@@ -1,0 +1,12 @@
+/* Asking a vector of lanes about their forms. */
+#ifndef BLWI_SIMD_TWEEN_FORM_H
+#define BLWI_SIMD_TWEEN_FORM_H
+
+#include "simd/tween/kernels.h"
+#include "simd/wide.h"
+
+WIDE_INLINE wi has_bit(wi form, int32_t bit) {
+    return wi_equal(wi_and(form, wi_set(bit)), wi_set(bit));
+}
+
+#endif
