@@ -8,7 +8,6 @@
 #include <string.h>
 
 enum {
-    LANES_PER_HOLE = 4, /* The lanes are compacted when holes are denser than this. */
     HOLES_TO_SKIP = 32, /* In search of the next root, before it is looked up instead. */
     SHORTEST_BLOCK = 16,
 
@@ -79,6 +78,7 @@ static bool evaluate_ahead(blw_tween_pool* pool, uint32_t first, int32_t step) {
         pool->kernels->select(&lanes->columns, first, end - first, BLWI_FORM_RUNNING, step, &ahead->events);
     }
     blwi_prefetch_events(pool, first, end, step);
+    lanes->hole_cost += (uint64_t)lanes->holes * (end - first);
     ahead->first = first;
     ahead->end = end;
     ahead->step = step;
@@ -218,6 +218,11 @@ static size_t advance_stretch(blw_tween_pool* pool, uint32_t first, const blw_pl
     return part.count;
 }
 
+/* Compacting costs about as much as a step does, so it is due once the holes have cost that. */
+static bool is_due_to_compact(const blwi_lanes* lanes) {
+    return lanes->holes > SHORTEST_BLOCK && lanes->hole_cost > (uint64_t)lanes->used * lanes->used;
+}
+
 size_t blwi_tween_advance_many(const blw_player_run* run, blw_time step) {
     blw_tween_pool* pool = run->object;
     blwi_lanes* lanes = &pool->lanes;
@@ -227,7 +232,7 @@ size_t blwi_tween_advance_many(const blw_player_run* run, blw_time step) {
     }
     size_t done = 0;
     while (done < run->count) {
-        if (lanes->holes > SHORTEST_BLOCK + lanes->used / LANES_PER_HOLE && ahead->next >= ahead->end) {
+        if (is_due_to_compact(lanes) && ahead->next >= ahead->end) {
             blwi_lanes_compact(lanes);
         }
         const uint32_t first = find_next(pool, run->ids + done, run->count - done);

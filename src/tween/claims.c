@@ -1,5 +1,6 @@
 /* Among roots, the latest claimant writes a site. */
 #include "tween/pool.h"
+#include "tween/prefetch.h"
 
 static uint32_t find_claim(const blw_tween_pool* pool, const blwi_channel_site* site, uint32_t hash) {
     uint32_t i = blwi_index_first(&pool->claims, hash);
@@ -12,6 +13,12 @@ static uint32_t find_claim(const blw_tween_pool* pool, const blwi_channel_site* 
 
 uint32_t blwi_claims_find(const blw_tween_pool* pool, const blwi_channel_site* site) {
     return find_claim(pool, site, blwi_site_hash(site));
+}
+
+void blwi_claims_prefetch(const blw_tween_pool* pool, uint32_t index) {
+    const uint32_t rival = blwi_index_first(&pool->claims, blwi_site_hash(&pool->channels[index].site));
+    BLWI_PREFETCH(pool->channels[rival != BLW_NONE ? rival : index].site);
+    BLWI_PREFETCH(pool->claims.links[rival != BLW_NONE ? rival : index]);
 }
 
 uint32_t blwi_claims_find_layer(const blw_tween_pool* pool, const blwi_channel_site* site) {

@@ -107,6 +107,7 @@ static blw_result check_targets(const blw_tween_pool* pool, const blw_tween_desc
         }
         const blwi_channel_site site = blwi_target_site(target, 0);
         blwi_prefetch_bucket(&pool->claims, blwi_site_hash(&site));
+        __builtin_prefetch(site.destination.data);
         channels += blwi_target_channel_count(target);
         layers += blwi_target_is_additive(target, desc->motion) ? count_new_layers(pool, target) : 0;
     }
@@ -186,6 +187,7 @@ static void add_channels(blw_tween_pool* pool, uint32_t slot, target_list target
             blwi_tween_channel* channel = &pool->channels[*link];
             blwi_target_channel(&targets.items[i], motion, component, channel);
             blwi_tween_adopt(pool, slot, *link, added++);
+            blwi_claims_prefetch(pool, *link);
             link = &channel->next;
         }
     }

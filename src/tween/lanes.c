@@ -10,52 +10,47 @@ enum {
     PAGE_BYTES = 4096
 };
 
-enum {
-    STREAMED = 1,
-    WIDE_ROWS = 2
-};
-
 /* Each column starts a little further into a page than the last, so that they do not all share one cache set. */
-static void* take_column(blwi_lanes* lanes, blwi_layout* layout, size_t size, uint32_t forms, unsigned uses) {
+static void* take_column(blwi_lanes* lanes, blwi_layout* layout, size_t size, uint32_t forms, bool is_wide) {
     BLWI_ASSERT(lanes->column_count < BLWI_LANE_COLUMNS && (size <= sizeof(uint32_t) || size % sizeof(uint64_t) == 0));
     void* data = blwi_layout_take_aligned(layout, (uint64_t)lanes->capacity + 1 + BLWI_PADDED_LANES, size, PAGE_BYTES);
     lanes->all_columns[lanes->column_count++] =
-        (blwi_lane_column){data, size, forms, (uses & STREAMED) != 0, (uses & WIDE_ROWS) != 0};
+        (blwi_lane_column){data, size, forms, is_wide};
     blwi_layout_take(layout, lanes->column_count, 2 * BLWI_ALIGNMENT);
     return data;
 }
 
-#define TAKE_COLUMN(column, forms, uses) ((column) = take_column(lanes, layout, sizeof *(column), forms, uses))
+#define TAKE_COLUMN(column, forms, is_wide) ((column) = take_column(lanes, layout, sizeof *(column), forms, is_wide))
 
 static void lay_out(blwi_lanes* lanes, blwi_layout* layout, uint32_t slot_count) {
     blwi_tween_columns* columns = &lanes->columns;
     lanes->column_count = 0;
-    TAKE_COLUMN(columns->form, 0, STREAMED);
-    TAKE_COLUMN(columns->deadline, 0, 0);
-    TAKE_COLUMN(columns->left, 0, STREAMED);
-    TAKE_COLUMN(columns->speed, BLWI_FORM_SCALED, STREAMED);
-    TAKE_COLUMN(columns->time_base, 0, STREAMED);
-    TAKE_COLUMN(columns->origin, 0, STREAMED);
-    TAKE_COLUMN(columns->duration, 0, STREAMED);
-    TAKE_COLUMN(columns->ramp_base, BLWI_FORM_RAMP, STREAMED);
-    TAKE_COLUMN(columns->ramp_elapsed, BLWI_FORM_RAMP, STREAMED);
-    TAKE_COLUMN(columns->ramp_scale, BLWI_FORM_RAMP, STREAMED);
-    TAKE_COLUMN(columns->ramp_duration, BLWI_FORM_RAMP, STREAMED);
+    TAKE_COLUMN(columns->form, 0, false);
+    TAKE_COLUMN(columns->deadline, 0, false);
+    TAKE_COLUMN(columns->left, 0, false);
+    TAKE_COLUMN(columns->speed, BLWI_FORM_SCALED, false);
+    TAKE_COLUMN(columns->time_base, 0, false);
+    TAKE_COLUMN(columns->origin, 0, false);
+    TAKE_COLUMN(columns->duration, 0, false);
+    TAKE_COLUMN(columns->ramp_base, BLWI_FORM_RAMP, false);
+    TAKE_COLUMN(columns->ramp_elapsed, BLWI_FORM_RAMP, false);
+    TAKE_COLUMN(columns->ramp_scale, BLWI_FORM_RAMP, false);
+    TAKE_COLUMN(columns->ramp_duration, BLWI_FORM_RAMP, false);
     for (int k = 0; k < BLWI_ROW_FLOATS; k++) {
-        TAKE_COLUMN(columns->from[k], 0, STREAMED | (k > 0 ? WIDE_ROWS : 0));
-        TAKE_COLUMN(columns->to[k], 0, STREAMED | (k > 0 ? WIDE_ROWS : 0));
-        TAKE_COLUMN(columns->swing[k], BLWI_FORM_MOTION, STREAMED | (k > 0 ? WIDE_ROWS : 0));
+        TAKE_COLUMN(columns->from[k], 0, k > 0);
+        TAKE_COLUMN(columns->to[k], 0, k > 0);
+        TAKE_COLUMN(columns->swing[k], BLWI_FORM_MOTION, k > 0);
     }
-    TAKE_COLUMN(columns->arc, BLWI_FORM_ROTATION, STREAMED);
-    TAKE_COLUMN(columns->motion, BLWI_FORM_MOTION, STREAMED);
-    TAKE_COLUMN(columns->cycles, BLWI_FORM_MOTION, STREAMED);
-    TAKE_COLUMN(columns->damping, BLWI_FORM_MOTION, STREAMED);
-    TAKE_COLUMN(columns->seed, BLWI_FORM_MOTION, STREAMED);
-    TAKE_COLUMN(lanes->handles, 0, STREAMED);
-    TAKE_COLUMN(lanes->addresses, 0, STREAMED);
-    TAKE_COLUMN(lanes->sites, BLWI_FORM_RESOLVED, 0);
-    TAKE_COLUMN(lanes->ends_quietly, 0, STREAMED);
-    TAKE_COLUMN(lanes->rows, 0, 0);
+    TAKE_COLUMN(columns->arc, BLWI_FORM_ROTATION, false);
+    TAKE_COLUMN(columns->motion, BLWI_FORM_MOTION, false);
+    TAKE_COLUMN(columns->cycles, BLWI_FORM_MOTION, false);
+    TAKE_COLUMN(columns->damping, BLWI_FORM_MOTION, false);
+    TAKE_COLUMN(columns->seed, BLWI_FORM_MOTION, false);
+    TAKE_COLUMN(lanes->handles, 0, false);
+    TAKE_COLUMN(lanes->addresses, 0, false);
+    TAKE_COLUMN(lanes->sites, BLWI_FORM_RESOLVED, false);
+    TAKE_COLUMN(lanes->ends_quietly, 0, false);
+    TAKE_COLUMN(lanes->rows, 0, false);
     lanes->first_of = blwi_layout_take(layout, slot_count, sizeof *lanes->first_of);
     lanes->summaries = blwi_layout_take(layout, lanes->capacity / BLWI_LANES_PER_SUMMARY + 1, sizeof *lanes->summaries);
 }
@@ -88,6 +83,11 @@ void blwi_lanes_free(const blw_context* context, blwi_lanes* lanes) {
     blwi_release(context, lanes->memory);
 }
 
+/* Whether lanes that have these bits between them may use a column. */
+static bool are_using(const blwi_lanes* lanes, const blwi_lane_column* column, uint32_t any_form) {
+    return (column->forms == 0 || (column->forms & any_form) != 0) && (!column->is_wide || lanes->has_wide_rows);
+}
+
 /* `size` is a constant. */
 static inline void gather_column(char* data, size_t size, const uint32_t* sources, uint32_t count, uint32_t to) {
     for (size_t i = 0; i < count; i++) {
@@ -106,7 +106,7 @@ static void gather(blwi_lanes* lanes, const uint32_t* sources, uint32_t count, u
     }
     for (const blwi_lane_column* column = lanes->all_columns; column < lanes->all_columns + lanes->column_count;
          column++) {
-        if (!blwi_lanes_use(lanes, column, any_form)) {
+        if (!are_using(lanes, column, any_form)) {
             continue;
         }
         if (sources[count - 1] - sources[0] == count - 1) {
@@ -159,6 +159,7 @@ void blwi_lanes_compact(blwi_lanes* lanes) {
     BLWI_ASSERT(kept == lanes->used - lanes->holes);
     make_holes(lanes, kept, lanes->used, BLWI_FORM_EASING);
     lanes->used = kept;
+    lanes->hole_cost = 0;
     lanes->holes = 0;
     forget_positions(lanes);
 }
@@ -195,7 +196,7 @@ void blwi_lanes_sort(blwi_lanes* lanes, blwi_lane_order* order) {
     BLWI_ASSERT(lanes->holes == 0 && order->count == lanes->used);
     for (const blwi_lane_column* column = lanes->all_columns; column < lanes->all_columns + lanes->column_count;
          column++) {
-        if (!blwi_lanes_use(lanes, column, any_form)) {
+        if (!are_using(lanes, column, any_form)) {
             continue;
         }
         if (column->size == sizeof(bool)) {

@@ -65,7 +65,6 @@ typedef struct blwi_lane_column {
     void* data;
     size_t size;
     uint32_t forms;   /* Only a lane with one of these bits uses it. 0 if any may. */
-    bool is_streamed; /* A step reads it for every lane. */
     bool is_wide;     /* Only a row of more than one float does. */
 } blwi_lane_column;
 
@@ -84,6 +83,7 @@ typedef struct blwi_lanes {
     uint32_t capacity; /* The lane at this index is for sampling one channel. */
     uint32_t used;
     uint32_t holes;
+    uint64_t hole_cost; /* About how many have been evaluated since the last compaction, times `used`. */
     uint32_t moves; /* Changes whenever lanes are moved. */
     bool has_wide_rows;
     float sink[BLWI_ROW_FLOATS];
@@ -129,11 +129,6 @@ static inline void blwi_lanes_touch(blwi_lanes* lanes, uint32_t first, uint32_t 
     } else if (first > ahead->next && first < ahead->end) {
         ahead->end = first;
     }
-}
-
-/* Whether lanes that have these bits between them may use a column. */
-static inline bool blwi_lanes_use(const blwi_lanes* lanes, const blwi_lane_column* column, uint32_t any_form) {
-    return (column->forms == 0 || (column->forms & any_form) != 0) && (!column->is_wide || lanes->has_wide_rows);
 }
 
 static inline blw_time blwi_lanes_clock(const blwi_lanes* lanes, uint32_t first) {

@@ -69,6 +69,9 @@ blwi_window blwi_rows_prepare(blw_tween_pool* pool, uint32_t root, uint32_t firs
 /* The claimed channel at a site, or BLW_NONE. */
 uint32_t blwi_claims_find(const blw_tween_pool* pool, const blwi_channel_site* site);
 
+/* The first channel that the claim of this one will be compared with. */
+void blwi_claims_prefetch(const blw_tween_pool* pool, uint32_t index);
+
 /* The layer over a site, or BLW_NONE. */
 uint32_t blwi_claims_find_layer(const blw_tween_pool* pool, const blwi_channel_site* site);
 

@@ -48,19 +48,6 @@ static void follow_links(blw_tween_pool* pool) {
     fetches->count = kept;
 }
 
-/* Events come between a block's passes, and the CPU then loses track of so many columns. */
-static void fetch_columns(const blwi_lanes* lanes, size_t first, size_t count, uint32_t any_form) {
-    for (const blwi_lane_column* column = lanes->all_columns; column < lanes->all_columns + lanes->column_count;
-         column++) {
-        if (column->is_streamed && blwi_lanes_use(lanes, column, any_form)) {
-            blwi_prefetch((const char*)column->data + first * column->size, count * column->size);
-        }
-    }
-    if ((any_form & BLWI_FORM_SCALED) != 0) {
-        blwi_prefetch(lanes->columns.deadline + first, count * sizeof *lanes->columns.deadline);
-    }
-}
-
 /* The nearer a slot is, the later the channel of it that is fetched. */
 void blwi_prefetch_slots(const blw_tween_pool* pool, uint32_t slot) {
     if (slot + SLOTS_AHEAD * (MOST_LINKS + 1) >= pool->handles.touched) {
@@ -111,9 +98,6 @@ void blwi_prefetch_events(blw_tween_pool* pool, uint32_t first, uint32_t end, in
         return;
     }
     fetches->blocks_left--;
-    if (last + BLWI_TWEEN_BLOCK <= pool->lanes.used) {
-        fetch_columns(&pool->lanes, last, end - first, pool->lanes.ahead.block.any_form);
-    }
     follow_links(pool);
     if (first + LANES_AHEAD >= last) {
         return;
