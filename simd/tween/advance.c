@@ -40,21 +40,30 @@ WIDE_INLINE wi wrap_around(wi position, wi period) {
     return wi_add_if_negative(wi_sub(wi_sub(position, period), wi_mul(wf_truncate(periods), period)), period);
 }
 
+/* A rest lies past the end of its play, or on the way back, before its start. */
+WIDE_INLINE wi place_in_period(wi position, wi duration, wi signed_period) {
+    const wi period = wi_max(signed_period, wi_sub(wi_set(0), signed_period));
+    const wi forwards = wrap_around(position, period);
+    const wi backwards = wi_sub(wi_add(wi_shift_right(period, 1), duration), forwards);
+    return wi_select(wi_is_negative(signed_period), wi_min(forwards, backwards), forwards);
+}
+
 /* Specialised on `any_form` and `every_form`, where they are constants. */
 WIDE_INLINE void place_lanes(const blwi_tween_columns* columns, size_t first, size_t count, const uint32_t* times,
                              uint32_t any_form, uint32_t every_form, placement* placed) {
     const uint32_t* forms = columns->form + first;
     const uint32_t* origins = columns->origin + first;
     const int32_t* durations = columns->duration + first;
+    const int32_t* periods = columns->period + first;
     for (size_t i = 0; i < count; i += WIDE) {
         const wi form = wi_load(forms + i);
         const wi duration = wi_load(durations + i);
         wi within = position_at(wi_load(times + i), wi_load(origins + i), form, any_form);
         if ((any_form & BLWI_FORM_LOOPS) != 0) {
             wi looped;
-            if ((any_form & BLWI_FORM_YOYO) != 0) {
-                looped = wrap_around(within, wi_add(duration, wi_and(duration, has_bit(form, BLWI_FORM_YOYO))));
-                looped = wi_min(looped, wi_sub(wi_add(duration, duration), looped));
+            if ((any_form & BLWI_FORM_PERIOD) != 0) {
+                looped = place_in_period(within, duration,
+                                         wi_select(has_bit(form, BLWI_FORM_PERIOD), wi_load(periods + i), duration));
             } else {
                 looped = wrap_around(within, duration);
             }
@@ -105,7 +114,7 @@ WIDE_INLINE void place_ramps(const blwi_tween_columns* columns, size_t first, si
 
 WIDE_INLINE void place(const blwi_tween_columns* columns, size_t first, size_t count, const uint32_t* times,
                        const blwi_tween_block* block, placement* placed) {
-    const uint32_t options = block->any_form & (BLWI_FORM_LOOPS | BLWI_FORM_YOYO | BLWI_FORM_BACKWARDS);
+    const uint32_t options = block->any_form & (BLWI_FORM_LOOPS | BLWI_FORM_PERIOD | BLWI_FORM_BACKWARDS);
     if ((block->every_form & BLWI_FORM_RAMP) != 0) {
         place_ramps(columns, first, count, times, true, placed);
         return;

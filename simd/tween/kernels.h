@@ -52,7 +52,7 @@ enum {
     BLWI_FORM_SCALED = 1 << 21,                       /* The same, if its speed is not 1. */
     BLWI_FORM_FOLLOWS = 1 << 22,                      /* It has the time of the lane before. */
     BLWI_FORM_LOOPS = 1 << 23,
-    BLWI_FORM_YOYO = 1 << 24,
+    BLWI_FORM_PERIOD = 1 << 24,    /* It loops, and turns round or rests, so its period is not its duration. */
     BLWI_FORM_BACKWARDS = 1 << 25, /* Its position falls as the time rises. */
     BLWI_FORM_RAMP = 1 << 26,      /* Its position is the time along its ramp. */
     BLWI_FORM_ROTATION = 1 << 27,
@@ -84,6 +84,7 @@ typedef struct blwi_tween_columns {
 
     uint32_t* origin;  /* The position is this plus the time, or plus its complement if it runs backwards. */
     int32_t* duration; /* Above 0. */
+    int32_t* period;   /* A play and its rest. For a yoyo two of each, and negative. */
 
     /* For a play that 32 bits cannot count, or an item with a speed: the time within the play is
      * base + trunc((elapsed + position) * scale), and is strictly between its ends. */

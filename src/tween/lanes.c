@@ -14,8 +14,7 @@ enum {
 static void* take_column(blwi_lanes* lanes, blwi_layout* layout, size_t size, uint32_t forms, bool is_wide) {
     BLWI_ASSERT(lanes->column_count < BLWI_LANE_COLUMNS && (size <= sizeof(uint32_t) || size % sizeof(uint64_t) == 0));
     void* data = blwi_layout_take_aligned(layout, (uint64_t)lanes->capacity + 1 + BLWI_PADDED_LANES, size, PAGE_BYTES);
-    lanes->all_columns[lanes->column_count++] =
-        (blwi_lane_column){data, size, forms, is_wide};
+    lanes->all_columns[lanes->column_count++] = (blwi_lane_column){data, size, forms, is_wide};
     blwi_layout_take(layout, lanes->column_count, 2 * BLWI_ALIGNMENT);
     return data;
 }
@@ -32,6 +31,7 @@ static void lay_out(blwi_lanes* lanes, blwi_layout* layout, uint32_t slot_count)
     TAKE_COLUMN(columns->time_base, 0, false);
     TAKE_COLUMN(columns->origin, 0, false);
     TAKE_COLUMN(columns->duration, 0, false);
+    TAKE_COLUMN(columns->period, BLWI_FORM_PERIOD, false);
     TAKE_COLUMN(columns->ramp_base, BLWI_FORM_RAMP, false);
     TAKE_COLUMN(columns->ramp_elapsed, BLWI_FORM_RAMP, false);
     TAKE_COLUMN(columns->ramp_scale, BLWI_FORM_RAMP, false);

@@ -57,15 +57,15 @@ typedef struct blwi_lane_match {
 } blwi_lane_match;
 
 enum {
-    BLWI_LANE_COLUMNS = 33,
+    BLWI_LANE_COLUMNS = 34,
     BLWI_LANES_PER_SUMMARY = 8
 };
 
 typedef struct blwi_lane_column {
     void* data;
     size_t size;
-    uint32_t forms;   /* Only a lane with one of these bits uses it. 0 if any may. */
-    bool is_wide;     /* Only a row of more than one float does. */
+    uint32_t forms; /* Only a lane with one of these bits uses it. 0 if any may. */
+    bool is_wide;   /* Only a row of more than one float does. */
 } blwi_lane_column;
 
 typedef struct blwi_lanes {
@@ -84,7 +84,7 @@ typedef struct blwi_lanes {
     uint32_t used;
     uint32_t holes;
     uint64_t hole_cost; /* About how many have been evaluated since the last compaction, times `used`. */
-    uint32_t moves; /* Changes whenever lanes are moved. */
+    uint32_t moves;     /* Changes whenever lanes are moved. */
     bool has_wide_rows;
     float sink[BLWI_ROW_FLOATS];
     void* memory;

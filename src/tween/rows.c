@@ -6,7 +6,7 @@
 enum {
     LOW_BITS_OF_INT = 0xFFFF,
     FILLED_FORM =
-        BLWI_FORM_EASING | BLWI_FORM_LOOPS | BLWI_FORM_YOYO | BLWI_FORM_BACKWARDS | BLWI_FORM_RAMP | BLWI_FORM_MOTION
+        BLWI_FORM_EASING | BLWI_FORM_LOOPS | BLWI_FORM_PERIOD | BLWI_FORM_BACKWARDS | BLWI_FORM_RAMP | BLWI_FORM_MOTION
 };
 
 /* The channel of a chain that shows at one time. */
@@ -78,14 +78,15 @@ static bool is_standing(line way) {
 }
 
 /* For all the plays at once, from the present one on. */
-static line looping(blwi_span* span, const blwi_timing* timing) {
+static line looping(blwi_span* span, const blwi_timing* timing, const blwi_tween_columns* columns, uint32_t lane) {
     const blwi_wrapped place = blwi_timing_place(timing, span->time);
-    const blw_time period = timing->yoyo ? 2 * timing->duration : timing->duration;
-    const blw_time position = place.into + (place.backwards ? timing->duration : 0);
+    const blw_time period = blwi_timing_period(timing) * (timing->yoyo ? 2 : 1);
+    const blw_time position = span->time - blwi_timing_play_start(timing, place.pass - place.backwards);
     const blw_time limit = period * BLWI_LANE_PERIODS < INT32_MAX ? period * BLWI_LANE_PERIODS : INT32_MAX;
     blwi_span_narrow(span, span->time - position, timing->length != BLWI_NEVER ? timing->length - 1 : INT64_MAX);
-    return (line){BLWI_FORM_LOOPS | (timing->yoyo ? BLWI_FORM_YOYO : 0U), (int32_t)position, (int32_t)timing->duration,
-                  span->direction, (int32_t)(limit - 1 - position)};
+    columns->period[lane] = (int32_t)(timing->yoyo ? -period : period);
+    return (line){BLWI_FORM_LOOPS | (period != timing->duration ? BLWI_FORM_PERIOD : 0U), (int32_t)position,
+                  (int32_t)timing->duration, span->direction, (int32_t)(limit - 1 - position)};
 }
 
 static line ramping(blwi_span* span, blw_time duration, const blwi_tween_columns* columns, uint32_t lane) {
@@ -108,9 +109,9 @@ static line line_of(blwi_span* span, const blwi_timing* timing, const blwi_tween
         blwi_span_narrow(span, timing->delay, timing->length);
         return (line){0, (int32_t)(span->time - timing->delay), (int32_t)timing->duration, span->direction, INT32_MAX};
     }
-    if (is_plain && timing->repeat_delay == 0 && span->time < timing->length &&
-        timing->duration < BLWI_LANE_PERIOD_LIMIT / (timing->yoyo ? 2 : 1)) {
-        return looping(span, timing);
+    if (is_plain && span->time < timing->length &&
+        blwi_timing_period(timing) < BLWI_LANE_PERIOD_LIMIT / (timing->yoyo ? 2 : 1)) {
+        return looping(span, timing, columns, lane);
     }
     blwi_span_enter_play(span, timing);
     if (span->direction != 0 && span->speed == 1.0f && timing->duration < BLWI_LANE_PERIOD_LIMIT) {
