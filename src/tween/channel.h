@@ -6,6 +6,7 @@
 #include "core/destination.h"
 #include "core/dvector.h"
 #include "core/index.h"
+#include "simd/denormal.h"
 
 /* The size of any float in a channel, so that differences cannot overflow. */
 #define BLWI_CHANNEL_LIMIT 1e30f
@@ -130,6 +131,9 @@ static inline void blwi_channel_clear(blwi_tween_channel* channel) {
 /* A finite float for a channel, that is not denormal. */
 static inline float blwi_channel_narrow(double value) {
     const double limit = (double)BLWI_CHANNEL_LIMIT;
+    if (fabs(value) >= (double)BLWI_LEAST_VALUE && fabs(value) <= limit) {
+        return (float)value;
+    }
     return blwi_narrow(value > limit ? limit : value < -limit ? -limit : value);
 }
 

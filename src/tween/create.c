@@ -107,7 +107,7 @@ static blw_result check_targets(const blw_tween_pool* pool, const blw_tween_desc
         }
         const blwi_channel_site site = blwi_target_site(target, 0);
         blwi_prefetch_bucket(&pool->claims, blwi_site_hash(&site));
-        __builtin_prefetch(site.destination.data);
+        blwi_prefetch(site.destination.data, sizeof(float));
         channels += blwi_target_channel_count(target);
         layers += blwi_target_is_additive(target, desc->motion) ? count_new_layers(pool, target) : 0;
     }

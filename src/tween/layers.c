@@ -1,9 +1,14 @@
 /* Additive channels. A layer keeps a float's value apart from the offsets over it, so that the value is exact again
  * once they are gone, in whatever order the claimant and the others write. */
 #include "tween/pool.h"
+#include "tween/prefetch.h"
 
 #include <math.h>
 #include <string.h>
+
+enum {
+    LANES_AHEAD = 16
+};
 
 static void tell_claimant(blw_tween_pool* pool, const blwi_channel_site* site, uint32_t layer) {
     const uint32_t claimant = blwi_claims_find(pool, site);
@@ -52,7 +57,7 @@ static bool is_as_written(const blwi_layer* layer, const void* address) {
     return layer->has_written && memcmp(address, &layer->written, sizeof(float)) == 0;
 }
 
-void blwi_layer_write(blw_tween_pool* pool, blwi_tween_channel* head, float value, float* address) {
+static inline void write_layer(blw_tween_pool* pool, blwi_tween_channel* head, float value, float* address) {
     blwi_layer* layer = &pool->layers[head->layer];
     if (!head->additive) {
         layer->base = value;
@@ -69,6 +74,22 @@ void blwi_layer_write(blw_tween_pool* pool, blwi_tween_channel* head, float valu
     layer->written = layer->sum != 0.0 ? blwi_channel_narrow((double)layer->base + layer->sum) : layer->base;
     layer->has_written = true;
     *address = layer->written;
+}
+
+void blwi_layers_write_row(blw_tween_pool* pool, uint32_t lane, uint32_t writes, const float* row, float* address) {
+    const blwi_lane_row* rows = pool->lanes.rows;
+    if (lane + LANES_AHEAD < pool->lanes.used && rows[lane + LANES_AHEAD].head != BLW_NONE) {
+        BLWI_PREFETCH(pool->channels[rows[lane + LANES_AHEAD].head]);
+    }
+    for (uint32_t index = rows[lane].head; writes != 0; writes >>= 1, row++, address++) {
+        blwi_tween_channel* head = &pool->channels[index];
+        if ((writes & 1U) != 0 && head->layer != BLW_NONE) {
+            write_layer(pool, head, *row, address);
+        } else if ((writes & 1U) != 0) {
+            *address = *row;
+        }
+        index = head->next_head;
+    }
 }
 
 const void* blwi_layer_base(const blw_tween_pool* pool, const blwi_channel_site* site, const void* address) {
@@ -107,7 +128,7 @@ void blwi_layers_withdraw_swings(blw_tween_pool* pool, uint32_t root) {
                           ? blwi_destination_find(&head->site.destination)
                           : NULL;
         if (found != NULL) {
-            blwi_layer_write(pool, head, 0.0f, (float*)(found + head->site.offset));
+            write_layer(pool, head, 0.0f, (float*)(found + head->site.offset));
         }
     }
 }

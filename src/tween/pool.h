@@ -94,8 +94,8 @@ uint32_t blwi_layer_make(blw_tween_pool* pool, const blwi_channel_site* site);
 void blwi_layer_join(blw_tween_pool* pool, uint32_t index);
 void blwi_layer_leave(blw_tween_pool* pool, uint32_t index);
 
-/* Writes a head's value, or its offset, at a site that has a layer. */
-void blwi_layer_write(blw_tween_pool* pool, blwi_tween_channel* head, float value, float* address);
+/* Writes a lane that has a layer over some float, by a bit for each. An additive head's value is its offset. */
+void blwi_layers_write_row(blw_tween_pool* pool, uint32_t lane, uint32_t writes, const float* row, float* address);
 
 /* What a site holds, less the offsets over it. */
 const void* blwi_layer_base(const blw_tween_pool* pool, const blwi_channel_site* site, const void* address);

@@ -80,18 +80,6 @@ static inline void write_row(float* address, uint32_t writes, const float* row) 
     }
 }
 
-static void write_layered(blw_tween_pool* pool, uint32_t lane, float* address, const float* row) {
-    const uint32_t writes = writes_of(pool->lanes.columns.form[lane]);
-    uint32_t index = pool->lanes.rows[lane].head;
-    for (uint32_t k = 0; writes >> k != 0; k++, index = pool->channels[index].next_head) {
-        if ((writes >> k & 1U) != 0 && pool->channels[index].layer != BLW_NONE) {
-            blwi_layer_write(pool, &pool->channels[index], row[k], &address[k]);
-        } else if ((writes >> k & 1U) != 0) {
-            address[k] = row[k];
-        }
-    }
-}
-
 /* `stride` is a constant. */
 static inline void write_each(blw_tween_pool* pool, uint32_t first, uint32_t end, const float* values, size_t stride) {
     float* const* addresses = pool->lanes.addresses;
@@ -108,7 +96,7 @@ static inline void write_each(blw_tween_pool* pool, uint32_t first, uint32_t end
                 continue;
             }
             if ((form & BLWI_FORM_LAYERED) != 0) {
-                write_layered(pool, (uint32_t)lane, address, values);
+                blwi_layers_write_row(pool, (uint32_t)lane, writes_of(form), values, address);
                 continue;
             }
         }
