@@ -165,9 +165,33 @@ static void number_rows(blw_tween_pool* pool, blwi_tween* root) {
     root->row_count = count > 0 ? count : 1;
 }
 
+/* One target's channels are floats side by side, or a single one, so each is a head and all rows but the last are full.
+ */
+static uint32_t build_for_one_target(blw_tween_pool* pool, blwi_tween* root) {
+    blwi_tween_channel* leader = &pool->channels[root->first_channel];
+    uint32_t count = 0;
+    for (uint32_t i = root->first_channel; i != BLW_NONE; i = pool->channels[i].next, count++) {
+        blwi_tween_channel* channel = &pool->channels[i];
+        channel->claim_on_begin = root->claim_on_begin;
+        channel->head = i;
+        channel->next_head = channel->next;
+        channel->next_deferred = channel->next;
+        channel->row = count / BLWI_ROW_FLOATS;
+        root->held += channel->additive;
+        leader = count % BLWI_ROW_FLOATS == 0 ? channel : leader;
+        leader->row_width = (count % BLWI_ROW_FLOATS + 1U) & 7U;
+    }
+    root->first_head = root->first_channel;
+    root->row_count = (count + BLWI_ROW_FLOATS - 1) / BLWI_ROW_FLOATS;
+    return root->first_channel;
+}
+
 uint32_t blwi_chains_build(blw_tween_pool* pool, uint32_t slot) {
     blwi_tween* root = &pool->tweens[slot];
     BLWI_ASSERT(root->parent == BLW_NONE && root->first_head == BLW_NONE);
+    if (root->one_target) {
+        return build_for_one_target(pool, root);
+    }
     listing list = {.first = BLW_NONE};
     list.link = &list.first;
     list_channels(pool, slot, false, &list);
@@ -176,7 +200,7 @@ uint32_t blwi_chains_build(blw_tween_pool* pool, uint32_t slot) {
         pool->channels[i].next_head = pool->channels[i].next_deferred;
     }
     uint32_t sorted = list.first;
-    if (!root->one_target && list.count > 1) {
+    if (list.count > 1) {
         sorted = root->kind == BLWI_KIND_SEQUENCE ? sort_by_begin(pool, &list.first, list.count) : sorted;
         build_chains(pool, sorted);
         list_heads(pool, root, sorted, list.count > FEW_CHANNELS && root->has_callbacks);

@@ -110,20 +110,28 @@ blw_result blwi_target_check(const blw_tween_target* target, blw_tween_motion mo
     return target->from != NULL ? check_value(target, target->from, "from", error) : BLW_OK;
 }
 
-blwi_channel_site blwi_target_site(const blw_tween_target* target, uint32_t component) {
+static void find_site(const blw_tween_target* target, uint32_t component, blwi_channel_site* site) {
     const uint32_t offset = component * (uint32_t)sizeof(float);
-    if (target->destination.resolve != NULL) {
-        return (blwi_channel_site){target->destination, offset, kind_of(target->type)};
-    }
-    char* address = target->destination.data;
-    return (blwi_channel_site){{.data = offset > 0 ? address + offset : address}, 0, kind_of(target->type)};
+    const blw_destination* destination = &target->destination;
+    const bool is_resolved = destination->resolve != NULL;
+    site->destination.data = is_resolved ? destination->data : (char*)destination->data + offset;
+    site->destination.resolve = destination->resolve;
+    site->destination.key = is_resolved ? destination->key : 0;
+    site->offset = is_resolved ? offset : 0;
+    site->kind = kind_of(target->type);
+}
+
+blwi_channel_site blwi_target_site(const blw_tween_target* target, uint32_t component) {
+    blwi_channel_site site;
+    find_site(target, component, &site);
+    return site;
 }
 
 void blwi_target_channel(const blw_tween_target* target, blw_tween_motion motion, uint32_t component,
                          blwi_tween_channel* channel) {
     const size_t offset = component * sizeof(float);
     blwi_channel_clear(channel);
-    channel->site = blwi_target_site(target, component);
+    find_site(target, component, &channel->site);
     channel->continues_target = component > 0;
     channel->additive = blwi_target_is_additive(target, motion);
     channel->relative = target->mode == BLW_TARGET_RELATIVE && !channel->additive;

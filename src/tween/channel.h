@@ -8,6 +8,8 @@
 #include "core/index.h"
 #include "simd/denormal.h"
 
+#include <string.h>
+
 /* The size of any float in a channel, so that differences cannot overflow. */
 #define BLWI_CHANNEL_LIMIT 1e30f
 
@@ -117,15 +119,22 @@ static inline blwi_channel_site blwi_site_beside(blwi_channel_site site) {
     return site;
 }
 
+/* For a record of one to two cache lines. GCC clears one that is given whole with a string instruction, which is slow.
+ */
+static inline void blwi_record_clear(void* record, size_t size) {
+    memset(record, 0, BLWI_ALIGNMENT);
+    memset((char*)record + BLWI_ALIGNMENT, 0, size - BLWI_ALIGNMENT);
+}
+
 /* All zero, and linked to nothing. */
 static inline void blwi_channel_clear(blwi_tween_channel* channel) {
-    static const blwi_tween_channel unlinked = {.next = BLW_NONE,
-                                                .earlier = BLW_NONE,
-                                                .later = BLW_NONE,
-                                                .layer = BLW_NONE,
-                                                .next_head = BLW_NONE,
-                                                .next_deferred = BLW_NONE};
-    *channel = unlinked;
+    blwi_record_clear(channel, sizeof *channel);
+    channel->next = BLW_NONE;
+    channel->earlier = BLW_NONE;
+    channel->later = BLW_NONE;
+    channel->layer = BLW_NONE;
+    channel->next_head = BLW_NONE;
+    channel->next_deferred = BLW_NONE;
 }
 
 /* A finite float for a channel, that is not denormal. */

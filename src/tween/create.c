@@ -127,16 +127,16 @@ blw_result blwi_tween_check_room(const blw_tween_pool* pool, blw_error* error) {
 
 void blwi_tween_make(blw_tween_pool* pool, uint32_t slot, blwi_tween_kind kind, const blwi_timing* timing,
                      const blw_sequence_desc* options) {
-    static const blwi_tween idle = {.next_callback = BLWI_NEVER,
-                                    .parent = BLW_NONE,
-                                    .first_channel = BLW_NONE,
-                                    .curve = BLW_NONE,
-                                    .first_head = BLW_NONE,
-                                    .first_deferred = BLW_NONE,
-                                    .first_pending = BLW_NONE,
-                                    .state = BLW_PLAYER_IDLE};
     blwi_tween* tween = &pool->tweens[slot];
-    *tween = idle;
+    blwi_record_clear(tween, sizeof *tween);
+    tween->next_callback = BLWI_NEVER;
+    tween->parent = BLW_NONE;
+    tween->first_channel = BLW_NONE;
+    tween->curve = BLW_NONE;
+    tween->first_head = BLW_NONE;
+    tween->first_deferred = BLW_NONE;
+    tween->first_pending = BLW_NONE;
+    tween->state = BLW_PLAYER_IDLE;
     tween->timing = *timing;
     tween->on_complete = options->on_complete;
     tween->user = options->user;

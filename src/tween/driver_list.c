@@ -1,4 +1,5 @@
 /* Tracking and untracking. */
+#include "core/bits.h"
 #include "core/error.h"
 #include "core/layout.h"
 #include "tween/driver.h"
@@ -89,6 +90,12 @@ static uint32_t take_entry(blw_driver* driver, blw_player player, uint32_t hash)
     return entry;
 }
 
+/* The first in the lowest byte, on any CPU. Compilers make one load of it. */
+static uint64_t eight_marks(const uint8_t* marks) {
+    return (uint64_t)marks[0] | (uint64_t)marks[1] << 8 | (uint64_t)marks[2] << 16 | (uint64_t)marks[3] << 24 |
+           (uint64_t)marks[4] << 32 | (uint64_t)marks[5] << 40 | (uint64_t)marks[6] << 48 | (uint64_t)marks[7] << 56;
+}
+
 uint32_t blwi_driver_next_marked(const blw_driver* driver, uint32_t position) {
     const uint8_t* marks = driver->marks;
     const size_t used = driver->used;
@@ -99,14 +106,15 @@ uint32_t blwi_driver_next_marked(const blw_driver* driver, uint32_t position) {
             break;
         }
     }
-    for (const uint64_t none = 0; next + sizeof none <= used && memcmp(marks + next, &none, sizeof none) == 0;) {
-        next += sizeof none;
+    for (; next + sizeof(uint64_t) <= used; next += sizeof(uint64_t)) {
+        if (eight_marks(marks + next) != 0) {
+            return (uint32_t)next + blwi_lowest_bit(eight_marks(marks + next)) / 8;
+        }
     }
-    position = (uint32_t)next;
-    while (position < driver->used && driver->marks[position] == 0) {
-        position++;
+    while (next < used && marks[next] == 0) {
+        next++;
     }
-    return position;
+    return (uint32_t)next;
 }
 
 /* Moves a position, and the unmarked ones after it up to `end`, down to `to`. */

@@ -7,6 +7,7 @@
 enum {
     SPARE_SHARE = 8, /* One more lane for every so many, so that even a full pool is seldom compacted. */
     LANES_AT_ONCE = 512,
+    COPIES_AT_ONCE = 8,
     PAGE_BYTES = 4096
 };
 
@@ -90,8 +91,15 @@ static bool are_using(const blwi_lanes* lanes, const blwi_lane_column* column, u
 
 /* `size` is a constant. */
 static inline void gather_column(char* data, size_t size, const uint32_t* sources, uint32_t count, uint32_t to) {
-    for (size_t i = 0; i < count; i++) {
-        memmove(data + (to + i) * size, data + sources[i] * size, size);
+    char* into = data + to * size;
+    size_t i = 0;
+    for (; i + COPIES_AT_ONCE <= count; i += COPIES_AT_ONCE) {
+        for (size_t k = 0; k < COPIES_AT_ONCE; k++) {
+            memmove(into + (i + k) * size, data + sources[i + k] * size, size);
+        }
+    }
+    for (; i < count; i++) {
+        memmove(into + i * size, data + sources[i] * size, size);
     }
 }
 

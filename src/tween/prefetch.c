@@ -20,16 +20,9 @@ static uint32_t fetch_round_channel(const blw_tween_pool* pool, uint32_t index) 
     return channel->later;
 }
 
-/* None if the event is surely the root's end, which reads no channel. */
-static uint32_t channel_to_refill(const blw_tween_pool* pool, uint32_t lane) {
-    const uint64_t handle = pool->lanes.handles[lane];
-    if (handle == BLWI_NO_HANDLE) {
-        return BLW_NONE;
-    }
-    const blwi_tween* root = &pool->tweens[(uint32_t)handle];
-    const bool ends =
-        root->kind == BLWI_KIND_TWEEN && root->timing.plays == 1 && pool->lanes.columns.duration[lane] > 1;
-    return ends ? BLW_NONE : pool->lanes.rows[lane].channel;
+/* An end does not read it, but the start that reuses the slot soon will. */
+static uint32_t shown_channel(const blwi_lanes* lanes, uint32_t lane) {
+    return lanes->handles[lane] != BLWI_NO_HANDLE ? lanes->rows[lane].channel : BLW_NONE;
 }
 
 /* A lane or a channel may have been given back meanwhile, but what it names is still within the pool. */
@@ -39,7 +32,7 @@ static void follow_links(blw_tween_pool* pool) {
     for (uint32_t i = 0; i < fetches->count; i++) {
         const blwi_fetch fetch = fetches->list[i];
         const uint32_t next =
-            fetch.links == 0 ? channel_to_refill(pool, fetch.index) : fetch_round_channel(pool, fetch.index);
+            fetch.links == 0 ? shown_channel(&pool->lanes, fetch.index) : fetch_round_channel(pool, fetch.index);
         if (next != BLW_NONE && fetch.links < MOST_LINKS) {
             BLWI_PREFETCH(pool->channels[next]);
             fetches->list[kept++] = (blwi_fetch){next, fetch.links + 1};

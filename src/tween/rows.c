@@ -22,7 +22,7 @@ static const blwi_timing* timing_of(const blw_tween_pool* pool, uint32_t channel
 }
 
 static bool has_begun(const blw_tween_pool* pool, uint32_t channel, blw_time time, blwi_span* span) {
-    *span = blwi_span_of(pool, pool->channels[channel].tween, time);
+    blwi_span_find(pool, pool->channels[channel].tween, time, span);
     return span->time >= timing_of(pool, channel)->delay && !pool->channels[channel].pending;
 }
 

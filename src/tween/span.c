@@ -74,16 +74,16 @@ static void enter_item(blwi_span* span, const blwi_timing* timing, blw_time plac
     }
 }
 
-blwi_span blwi_span_of(const blw_tween_pool* pool, uint32_t slot, blw_time root_time) {
+void blwi_span_find(const blw_tween_pool* pool, uint32_t slot, blw_time root_time, blwi_span* span) {
     const blwi_tween* tween = &pool->tweens[slot];
     if (tween->parent == BLW_NONE) {
         const bool undone = tween->reversed && root_time <= tween->timing.delay;
         const blw_time reach = undone ? 0 : INT64_MAX;
-        return (blwi_span){
+        *span = (blwi_span){
             .time = root_time, .before = reach, .after = reach, .direction = 1, .undone = undone, .speed = 1.0f};
+        return;
     }
-    blwi_span span = blwi_span_of(pool, tween->parent, root_time);
-    blwi_span_enter_play(&span, &pool->tweens[tween->parent].timing);
-    enter_item(&span, &tween->timing, pool->items[slot].placed);
-    return span;
+    blwi_span_find(pool, tween->parent, root_time, span);
+    blwi_span_enter_play(span, &pool->tweens[tween->parent].timing);
+    enter_item(span, &tween->timing, pool->items[slot].placed);
 }

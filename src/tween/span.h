@@ -20,7 +20,7 @@ typedef struct blwi_span {
 } blwi_span;
 
 /* The node's own time. */
-blwi_span blwi_span_of(const blw_tween_pool* pool, uint32_t slot, blw_time root_time);
+void blwi_span_find(const blw_tween_pool* pool, uint32_t slot, blw_time root_time, blwi_span* span);
 
 /* Shortens the span so that its time stays from `low` to `high`. Either may be the end of an int64_t's range. */
 void blwi_span_narrow(blwi_span* span, blw_time low, blw_time high);

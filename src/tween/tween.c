@@ -146,8 +146,9 @@ blw_time blw_tween_time(const blw_tween_pool* pool, blw_tween tween) {
     if (slot == BLW_NONE) {
         return 0;
     }
-    const blw_time time = blwi_span_of(pool, slot, blwi_tween_time(pool, blwi_tween_root(pool, slot))).time;
-    return time > 0 ? time : 0;
+    blwi_span span;
+    blwi_span_find(pool, slot, blwi_tween_time(pool, blwi_tween_root(pool, slot)), &span);
+    return span.time > 0 ? span.time : 0;
 }
 
 blw_time blw_tween_length(const blw_tween_pool* pool, blw_tween tween) {
