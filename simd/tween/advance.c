@@ -40,30 +40,26 @@ WIDE_INLINE wi wrap_around(wi position, wi period) {
     return wi_add_if_negative(wi_sub(wi_sub(position, period), wi_mul(wf_truncate(periods), period)), period);
 }
 
-/* A rest lies past the end of its play, or on the way back, before its start. */
-WIDE_INLINE wi place_in_period(wi position, wi duration, wi signed_period) {
-    const wi period = wi_max(signed_period, wi_sub(wi_set(0), signed_period));
-    const wi forwards = wrap_around(position, period);
-    const wi backwards = wi_sub(wi_add(wi_shift_right(period, 1), duration), forwards);
-    return wi_select(wi_is_negative(signed_period), wi_min(forwards, backwards), forwards);
-}
-
 /* Specialised on `any_form` and `every_form`, where they are constants. */
 WIDE_INLINE void place_lanes(const blwi_tween_columns* columns, size_t first, size_t count, const uint32_t* times,
                              uint32_t any_form, uint32_t every_form, placement* placed) {
     const uint32_t* forms = columns->form + first;
     const uint32_t* origins = columns->origin + first;
     const int32_t* durations = columns->duration + first;
-    const int32_t* periods = columns->period + first;
+    const int32_t* rests = columns->rest + first;
     for (size_t i = 0; i < count; i += WIDE) {
         const wi form = wi_load(forms + i);
         const wi duration = wi_load(durations + i);
         wi within = position_at(wi_load(times + i), wi_load(origins + i), form, any_form);
         if ((any_form & BLWI_FORM_LOOPS) != 0) {
             wi looped;
-            if ((any_form & BLWI_FORM_PERIOD) != 0) {
-                looped = place_in_period(within, duration,
-                                         wi_select(has_bit(form, BLWI_FORM_PERIOD), wi_load(periods + i), duration));
+            if ((any_form & (BLWI_FORM_YOYO | BLWI_FORM_RESTS)) != 0) {
+                /* A rest lies past the end of its play, or on the way back, before its start. */
+                const wi turn = (any_form & BLWI_FORM_RESTS) != 0
+                                    ? wi_add(duration, wi_and(wi_load(rests + i), has_bit(form, BLWI_FORM_RESTS)))
+                                    : duration;
+                looped = wrap_around(within, wi_add(turn, wi_and(turn, has_bit(form, BLWI_FORM_YOYO))));
+                looped = wi_min(looped, wi_sub(wi_add(duration, turn), looped));
             } else {
                 looped = wrap_around(within, duration);
             }
@@ -114,7 +110,8 @@ WIDE_INLINE void place_ramps(const blwi_tween_columns* columns, size_t first, si
 
 WIDE_INLINE void place(const blwi_tween_columns* columns, size_t first, size_t count, const uint32_t* times,
                        const blwi_tween_block* block, placement* placed) {
-    const uint32_t options = block->any_form & (BLWI_FORM_LOOPS | BLWI_FORM_PERIOD | BLWI_FORM_BACKWARDS);
+    const uint32_t options =
+        block->any_form & (BLWI_FORM_LOOPS | BLWI_FORM_YOYO | BLWI_FORM_RESTS | BLWI_FORM_BACKWARDS);
     if ((block->every_form & BLWI_FORM_RAMP) != 0) {
         place_ramps(columns, first, count, times, true, placed);
         return;
@@ -123,6 +120,8 @@ WIDE_INLINE void place(const blwi_tween_columns* columns, size_t first, size_t c
         place_lanes(columns, first, count, times, 0, 0, placed);
     } else if (options == BLWI_FORM_LOOPS && (block->every_form & BLWI_FORM_LOOPS) != 0) {
         place_lanes(columns, first, count, times, BLWI_FORM_LOOPS, BLWI_FORM_LOOPS, placed);
+    } else if ((options & BLWI_FORM_RESTS) == 0) {
+        place_lanes(columns, first, count, times, ~(uint32_t)BLWI_FORM_RESTS, 0, placed);
     } else {
         place_lanes(columns, first, count, times, UINT32_MAX, 0, placed);
     }
@@ -278,7 +277,7 @@ static void at_time(const blwi_tween_columns* columns, const blwi_tween_easings*
     evaluate(columns, easings, first, count, times, block);
 }
 
-static void select_lanes(const blwi_tween_columns* columns, size_t first, size_t count, int32_t form, int32_t left,
+static void select_lanes(const blwi_tween_columns* columns, size_t first, size_t count, uint32_t form, int32_t left,
                          blwi_lane_set* set) {
     const uint32_t* forms = columns->form + first;
     const int32_t* lefts = columns->left + first;

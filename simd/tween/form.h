@@ -5,8 +5,8 @@
 #include "simd/tween/kernels.h"
 #include "simd/wide.h"
 
-WIDE_INLINE wi has_bit(wi form, int32_t bit) {
-    return wi_equal(wi_and(form, wi_set(bit)), wi_set(bit));
+WIDE_INLINE wi has_bit(wi form, uint32_t bit) {
+    return wi_equal(wi_and(form, wi_set((int32_t)bit)), wi_set((int32_t)bit));
 }
 
 #endif

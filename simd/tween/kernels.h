@@ -52,15 +52,17 @@ enum {
     BLWI_FORM_SCALED = 1 << 21,                       /* The same, if its speed is not 1. */
     BLWI_FORM_FOLLOWS = 1 << 22,                      /* It has the time of the lane before. */
     BLWI_FORM_LOOPS = 1 << 23,
-    BLWI_FORM_PERIOD = 1 << 24,    /* It loops, and turns round or rests, so its period is not its duration. */
+    BLWI_FORM_YOYO = 1 << 24,
     BLWI_FORM_BACKWARDS = 1 << 25, /* Its position falls as the time rises. */
     BLWI_FORM_RAMP = 1 << 26,      /* Its position is the time along its ramp. */
     BLWI_FORM_ROTATION = 1 << 27,
     BLWI_FORM_INT = 1 << 28, /* Each end is the sum of its first two floats. */
     BLWI_FORM_MOTION = 1 << 29,
-    BLWI_FORM_RESOLVED = 1 << 30
+    BLWI_FORM_RESTS = 1 << 30 /* It loops, and waits after each play. */
 };
-#define BLWI_FORM_LAYERED UINT32_C(0x80000000)
+
+/* It has a resolver or a layer, or writes a float and not one before it. */
+#define BLWI_FORM_INDIRECT UINT32_C(0x80000000)
 
 /* A value is from + (to - from) * progress + swing * sway. A lane with no motion has its easing for the progress, and
  * no sway. */
@@ -84,7 +86,7 @@ typedef struct blwi_tween_columns {
 
     uint32_t* origin;  /* The position is this plus the time, or plus its complement if it runs backwards. */
     int32_t* duration; /* Above 0. */
-    int32_t* period;   /* A play and its rest. For a yoyo two of each, and negative. */
+    int32_t* rest;
 
     /* For a play that 32 bits cannot count, or an item with a speed: the time within the play is
      * base + trunc((elapsed + position) * scale), and is strictly between its ends. */
@@ -135,7 +137,7 @@ typedef struct blwi_tween_kernels {
                     uint32_t time, blwi_tween_block* block);
 
     /* Those that have the bit in their form, and at most `left` ticks left. */
-    void (*select)(const blwi_tween_columns* columns, size_t first, size_t count, int32_t form, int32_t left,
+    void (*select)(const blwi_tween_columns* columns, size_t first, size_t count, uint32_t form, int32_t left,
                    blwi_lane_set* set);
 
     /* Takes the step for those that are running, none of which reaches an event. */

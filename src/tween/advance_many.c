@@ -70,7 +70,7 @@ static bool evaluate_ahead(blw_tween_pool* pool, uint32_t first, int32_t step) {
     }
     blwi_lookahead* ahead = &lanes->ahead;
     /* The block before is the best guess. */
-    if (((ahead->block.any_form ^ ahead->block.every_form) & BLWI_FORM_RESOLVED) != 0) {
+    if (((ahead->block.any_form ^ ahead->block.every_form) & BLWI_FORM_INDIRECT) != 0) {
         blwi_prefetch_sites(pool, first, end);
     }
     pool->kernels->after_step(&lanes->columns, &pool->curves.easings, first, end - first, step, &ahead->block);

@@ -32,7 +32,7 @@ static void lay_out(blwi_lanes* lanes, blwi_layout* layout, uint32_t slot_count)
     TAKE_COLUMN(columns->time_base, 0, false);
     TAKE_COLUMN(columns->origin, 0, false);
     TAKE_COLUMN(columns->duration, 0, false);
-    TAKE_COLUMN(columns->period, BLWI_FORM_PERIOD, false);
+    TAKE_COLUMN(columns->rest, BLWI_FORM_RESTS, false);
     TAKE_COLUMN(columns->ramp_base, BLWI_FORM_RAMP, false);
     TAKE_COLUMN(columns->ramp_elapsed, BLWI_FORM_RAMP, false);
     TAKE_COLUMN(columns->ramp_scale, BLWI_FORM_RAMP, false);
@@ -49,7 +49,7 @@ static void lay_out(blwi_lanes* lanes, blwi_layout* layout, uint32_t slot_count)
     TAKE_COLUMN(columns->seed, BLWI_FORM_MOTION, false);
     TAKE_COLUMN(lanes->handles, 0, false);
     TAKE_COLUMN(lanes->addresses, 0, false);
-    TAKE_COLUMN(lanes->sites, BLWI_FORM_RESOLVED, false);
+    TAKE_COLUMN(lanes->sites, BLWI_FORM_INDIRECT, false);
     TAKE_COLUMN(lanes->ends_quietly, 0, false);
     TAKE_COLUMN(lanes->rows, 0, false);
     lanes->first_of = blwi_layout_take(layout, slot_count, sizeof *lanes->first_of);
@@ -129,8 +129,8 @@ static void gather(blwi_lanes* lanes, const uint32_t* sources, uint32_t count, u
         } else if (column->size == sizeof(blwi_lane_row)) {
             gather_column(column->data, sizeof(blwi_lane_row), sources, count, to);
         } else {
-            BLWI_ASSERT(column->size == sizeof(blwi_channel_site));
-            gather_column(column->data, sizeof(blwi_channel_site), sources, count, to);
+            BLWI_ASSERT(column->size == sizeof(blwi_lane_site));
+            gather_column(column->data, sizeof(blwi_lane_site), sources, count, to);
         }
     }
 }

@@ -32,6 +32,13 @@ typedef struct blwi_lane_row {
     uint32_t channel; /* The one of that head's chain that the lane shows. */
 } blwi_lane_row;
 
+/* Where an indirect lane writes. */
+typedef struct blwi_lane_site {
+    blw_destination destination;
+    uint32_t offset;
+    uint32_t layered_head; /* The row's first if there is a layer over any of its floats, or else BLW_NONE. */
+} blwi_lane_site;
+
 /* Of a stretch of one root's lanes, while its callbacks fire. */
 typedef struct blwi_lane_summary {
     blw_time valid_until;
@@ -71,8 +78,8 @@ typedef struct blwi_lane_column {
 typedef struct blwi_lanes {
     blwi_tween_columns columns;
     uint64_t* handles;
-    float** addresses;        /* The sink if it writes nothing, or has a resolver. */
-    blwi_channel_site* sites; /* Only with a resolver. */
+    float** addresses;     /* The sink if it writes nothing. It means nothing for an indirect lane, */
+    blwi_lane_site* sites; /* which has this instead. */
     blwi_lane_row* rows;
 
     /* The root's next event is its end and release, with nobody to tell, and its lanes hold past that. */
@@ -155,10 +162,15 @@ static inline uint32_t blwi_lane_set_next(const blwi_lane_set* set, uint32_t lan
     return BLWI_TWEEN_BLOCK;
 }
 
+/* Whether a row, with a bit for each float that it writes, leaves one out before its last. */
+static inline bool blwi_has_gap(uint32_t writes) {
+    return (writes & (writes + 1)) != 0;
+}
+
 static inline uint32_t blwi_site_form(const blwi_channel_site* site) {
     static const uint32_t by_kind[] = {
         [BLWI_CHANNEL_FLOAT] = 0, [BLWI_CHANNEL_INT] = BLWI_FORM_INT, [BLWI_CHANNEL_ROTATION] = BLWI_FORM_ROTATION};
-    return by_kind[site->kind] | (site->destination.resolve != NULL ? BLWI_FORM_RESOLVED : 0U);
+    return by_kind[site->kind];
 }
 
 static inline blwi_window blwi_window_overlap(blwi_window a, blwi_window b) {

@@ -77,11 +77,11 @@ static inline void write_layer(blw_tween_pool* pool, blwi_tween_channel* head, f
 }
 
 void blwi_layers_write_row(blw_tween_pool* pool, uint32_t lane, uint32_t writes, const float* row, float* address) {
-    const blwi_lane_row* rows = pool->lanes.rows;
-    if (lane + LANES_AHEAD < pool->lanes.used && rows[lane + LANES_AHEAD].head != BLW_NONE) {
-        BLWI_PREFETCH(pool->channels[rows[lane + LANES_AHEAD].head]);
+    const blwi_lane_site* site = &pool->lanes.sites[lane];
+    if (lane + LANES_AHEAD < pool->lanes.used && site[LANES_AHEAD].layered_head != BLW_NONE) {
+        BLWI_PREFETCH(pool->channels[site[LANES_AHEAD].layered_head]);
     }
-    for (uint32_t index = rows[lane].head; writes != 0; writes >>= 1, row++, address++) {
+    for (uint32_t index = site->layered_head; writes != 0; writes >>= 1, row++, address++) {
         blwi_tween_channel* head = &pool->channels[index];
         if ((writes & 1U) != 0 && head->layer != BLW_NONE) {
             write_layer(pool, head, *row, address);

@@ -246,7 +246,7 @@ void blwi_prefetch_events(blw_tween_pool* pool, uint32_t first, uint32_t end, in
 /* For a walk through the slots in order, which is at this one. */
 void blwi_prefetch_slots(const blw_tween_pool* pool, uint32_t slot);
 
-/* For the lanes that have a resolver, which may be too few for the CPU to foresee. */
+/* For the indirect lanes, which may be too few for the CPU to foresee. */
 void blwi_prefetch_sites(const blw_tween_pool* pool, uint32_t first, uint32_t end);
 
 /* advance.c */

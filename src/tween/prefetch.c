@@ -60,7 +60,7 @@ void blwi_prefetch_slots(const blw_tween_pool* pool, uint32_t slot) {
 
 void blwi_prefetch_sites(const blw_tween_pool* pool, uint32_t first, uint32_t end) {
     blwi_lane_set resolved;
-    pool->kernels->select(&pool->lanes.columns, first, end - first, BLWI_FORM_RESOLVED, INT32_MAX, &resolved);
+    pool->kernels->select(&pool->lanes.columns, first, end - first, BLWI_FORM_INDIRECT, INT32_MAX, &resolved);
     for (size_t word = 0; word < BLWI_TWEEN_BLOCK / 64; word++) {
         for (uint64_t bits = resolved.words[word]; bits != 0; bits &= bits - 1) {
             BLWI_PREFETCH(pool->lanes.sites[first + 64 * word + blwi_lowest_bit(bits)]);

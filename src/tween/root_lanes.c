@@ -16,9 +16,6 @@ void blwi_root_take_lanes(blw_tween_pool* pool, uint32_t root) {
         const uint32_t lane = first + head->row;
         lanes->columns.form[lane] = blwi_site_form(&head->site) | (lane > first ? BLWI_FORM_FOLLOWS : 0U);
         lanes->rows[lane] = (blwi_lane_row){BLWI_EMPTY_WINDOW, i, i};
-        if (head->site.destination.resolve != NULL) {
-            lanes->sites[lane] = head->site;
-        }
         lanes->has_wide_rows |= head->row_width > 1 || head->site.kind != BLWI_CHANNEL_FLOAT;
     }
     tween->has_lanes = true;
@@ -37,11 +34,21 @@ void blwi_root_give_back_lanes(blw_tween_pool* pool, uint32_t root) {
 
 void blwi_root_set_writes(blw_tween_pool* pool, uint32_t lane, uint32_t heads, bool layered) {
     blwi_lanes* lanes = &pool->lanes;
-    const uint32_t form = lanes->columns.form[lane] & ~(BLWI_FORM_WRITES | BLWI_FORM_LAYERED);
-    const uint32_t floats = heads != 0 && (form & BLWI_FORM_ROTATION) != 0 ? (1U << BLWI_ROW_FLOATS) - 1 : heads;
-    lanes->columns.form[lane] = form | floats << BLWI_FORM_WRITES_SHIFT | (layered ? BLWI_FORM_LAYERED : 0);
-    const bool has_address = heads != 0 && (form & BLWI_FORM_RESOLVED) == 0;
-    lanes->addresses[lane] = has_address ? pool->channels[lanes->rows[lane].head].site.destination.data : lanes->sink;
+    uint32_t* form = &lanes->columns.form[lane];
+    *form &= ~(BLWI_FORM_WRITES | BLWI_FORM_INDIRECT);
+    if (heads == 0) {
+        lanes->addresses[lane] = lanes->sink;
+        return;
+    }
+    const uint32_t head = lanes->rows[lane].head;
+    const blwi_channel_site* site = &pool->channels[head].site;
+    const uint32_t floats = site->kind == BLWI_CHANNEL_ROTATION ? (1U << BLWI_ROW_FLOATS) - 1 : heads;
+    *form |= floats << BLWI_FORM_WRITES_SHIFT;
+    lanes->addresses[lane] = site->destination.data;
+    if (site->destination.resolve != NULL || layered || blwi_has_gap(floats)) {
+        *form |= BLWI_FORM_INDIRECT;
+        lanes->sites[lane] = (blwi_lane_site){site->destination, site->offset, layered ? head : BLW_NONE};
+    }
 }
 
 static void follow_claims(blw_tween_pool* pool, uint32_t lane, bool is_running) {

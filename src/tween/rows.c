@@ -5,8 +5,8 @@
 
 enum {
     LOW_BITS_OF_INT = 0xFFFF,
-    FILLED_FORM =
-        BLWI_FORM_EASING | BLWI_FORM_LOOPS | BLWI_FORM_PERIOD | BLWI_FORM_BACKWARDS | BLWI_FORM_RAMP | BLWI_FORM_MOTION
+    FILLED_FORM = BLWI_FORM_EASING | BLWI_FORM_LOOPS | BLWI_FORM_YOYO | BLWI_FORM_RESTS | BLWI_FORM_BACKWARDS |
+                  BLWI_FORM_RAMP | BLWI_FORM_MOTION
 };
 
 /* The channel of a chain that shows at one time. */
@@ -84,9 +84,10 @@ static line looping(blwi_span* span, const blwi_timing* timing, const blwi_tween
     const blw_time position = span->time - blwi_timing_play_start(timing, place.pass - place.backwards);
     const blw_time limit = period * BLWI_LANE_PERIODS < INT32_MAX ? period * BLWI_LANE_PERIODS : INT32_MAX;
     blwi_span_narrow(span, span->time - position, timing->length != BLWI_NEVER ? timing->length - 1 : INT64_MAX);
-    columns->period[lane] = (int32_t)(timing->yoyo ? -period : period);
-    return (line){BLWI_FORM_LOOPS | (period != timing->duration ? BLWI_FORM_PERIOD : 0U), (int32_t)position,
-                  (int32_t)timing->duration, span->direction, (int32_t)(limit - 1 - position)};
+    const uint32_t form =
+        BLWI_FORM_LOOPS | (timing->yoyo ? BLWI_FORM_YOYO : 0U) | (timing->repeat_delay > 0 ? BLWI_FORM_RESTS : 0U);
+    columns->rest[lane] = (int32_t)timing->repeat_delay;
+    return (line){form, (int32_t)position, (int32_t)timing->duration, span->direction, (int32_t)(limit - 1 - position)};
 }
 
 static line ramping(blwi_span* span, blw_time duration, const blwi_tween_columns* columns, uint32_t lane) {

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define INDIRECT (BLWI_FORM_RESOLVED | BLWI_FORM_LAYERED)
-
 enum {
     STORES_AT_ONCE = 8
 };
@@ -27,21 +25,21 @@ static void lose_row(blw_tween_pool* pool, uint32_t lane) {
 
 /* The rows of one value ask its resolver once between them. */
 typedef struct resolution {
-    uint32_t next_lane; /* After the last that was resolved. */
+    const blwi_lane_site* site; /* The last that was resolved. */
     char* found;
 } resolution;
 
-/* NULL if the lane is not to be written. */
-static inline float* resolve(blw_tween_pool* pool, const blwi_channel_site* site, uint32_t lane, uint32_t form,
-                             resolution* last) {
-    if (writes_of(form) == 0) {
-        return NULL;
+/* NULL if the value is gone. */
+static inline float* find_address(blw_tween_pool* pool, const blwi_lane_site* site, uint32_t lane, uint32_t form,
+                                  resolution* last) {
+    if (site->destination.resolve == NULL) {
+        return site->destination.data;
     }
-    if ((form & BLWI_FORM_FOLLOWS) == 0 || lane != last->next_lane ||
+    if ((form & BLWI_FORM_FOLLOWS) == 0 || site - 1 != last->site ||
         !blwi_destination_equal(&site[-1].destination, &site->destination)) {
         last->found = site->destination.resolve(site->destination.data, site->destination.key);
     }
-    last->next_lane = lane + 1;
+    last->site = site;
     if (last->found == NULL) {
         lose_row(pool, lane);
         return NULL;
@@ -69,14 +67,20 @@ static inline void write_whole_rows(float* const* addresses, const float* values
     }
 }
 
-/* Always four stores, since a branch on the width would often be mispredicted. A float that is not to be written is
- * replaced by one that is. */
-static inline void write_row(float* address, uint32_t writes, const float* row) {
-    static const uint8_t stored[1 << BLWI_ROW_FLOATS][BLWI_ROW_FLOATS] = {
-        {0, 0, 0, 0}, {0, 0, 0, 0}, {1, 1, 1, 1}, {0, 1, 1, 1}, {2, 2, 2, 2}, {0, 2, 2, 2}, {1, 2, 2, 2}, {0, 1, 2, 2},
-        {3, 3, 3, 3}, {0, 3, 3, 3}, {1, 3, 3, 3}, {0, 1, 3, 3}, {2, 3, 3, 3}, {0, 2, 3, 3}, {1, 2, 3, 3}, {0, 1, 2, 3}};
+/* For a row with no gap. Three stores whatever its width, since a branch on that would often be mispredicted: the first
+ * two floats, the last two, and the first. A single float's pairs go to the sink. */
+static inline void write_row(float* address, uint32_t writes, const float* row, float* sink) {
+    static const uint8_t last_pairs[1 << BLWI_ROW_FLOATS] = {[0x7] = 1, [0xF] = 2};
+    const size_t last_pair = last_pairs[writes];
+    float* pairs = writes > 1 ? address : sink;
+    memcpy(pairs, row, 2 * sizeof(float));
+    memcpy(pairs + last_pair, row + last_pair, 2 * sizeof(float));
+    memcpy(address, row, sizeof(float));
+}
+
+static inline void write_round_gaps(float* address, uint32_t writes, const float* row, float* sink) {
     for (size_t k = 0; k < BLWI_ROW_FLOATS; k++) {
-        memcpy(&address[stored[writes][k]], &row[stored[writes][k]], sizeof(float));
+        memcpy((writes >> k & 1U) != 0 ? address + k : sink, row + k, sizeof(float));
     }
 }
 
@@ -84,26 +88,30 @@ static inline void write_row(float* address, uint32_t writes, const float* row) 
 static inline void write_each(blw_tween_pool* pool, uint32_t first, uint32_t end, const float* values, size_t stride) {
     float* const* addresses = pool->lanes.addresses;
     const uint32_t* forms = pool->lanes.columns.form;
-    const blwi_channel_site* sites = pool->lanes.sites;
-    resolution last = {.next_lane = BLW_NONE};
+    const blwi_lane_site* sites = pool->lanes.sites;
+    resolution last = {0};
     for (size_t lane = first; lane < end; lane++, values += stride) {
         const uint32_t form = forms[lane];
         float* address = addresses[lane];
-        if ((form & INDIRECT) != 0) {
-            address =
-                (form & BLWI_FORM_RESOLVED) != 0 ? resolve(pool, &sites[lane], (uint32_t)lane, form, &last) : address;
+        if ((form & BLWI_FORM_INDIRECT) != 0) {
+            const blwi_lane_site* site = &sites[lane];
+            address = find_address(pool, site, (uint32_t)lane, form, &last);
             if (address == NULL) {
                 continue;
             }
-            if ((form & BLWI_FORM_LAYERED) != 0) {
+            if (site->layered_head != BLW_NONE) {
                 blwi_layers_write_row(pool, (uint32_t)lane, writes_of(form), values, address);
+                continue;
+            }
+            if (stride > 1 && blwi_has_gap(writes_of(form))) {
+                write_round_gaps(address, writes_of(form), values, pool->lanes.sink);
                 continue;
             }
         }
         if (stride == 1) {
             memcpy(address, values, sizeof(float));
         } else {
-            write_row(address, writes_of(form), values);
+            write_row(address, writes_of(form), values, pool->lanes.sink);
         }
     }
 }
@@ -114,7 +122,7 @@ void blwi_lanes_write(blw_tween_pool* pool, const blwi_tween_block* block, uint3
     const bool is_wide = blwi_tween_block_is_wide(block);
     const float* values = block->values + (size_t)(first - block_first) * (is_wide ? BLWI_ROW_FLOATS : 1);
     float* const* addresses = pool->lanes.addresses + first;
-    const bool is_direct = (block->any_form & INDIRECT) == 0;
+    const bool is_direct = (block->any_form & BLWI_FORM_INDIRECT) == 0;
     const uint32_t shared =
         is_direct && writes_of(block->any_form ^ block->every_form) == 0 ? writes_of(block->any_form) : 0;
     if (!is_wide) {
