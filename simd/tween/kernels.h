@@ -86,7 +86,7 @@ typedef struct blwi_tween_columns {
 
     uint32_t* origin;  /* The position is this plus the time, or plus its complement if it runs backwards. */
     int32_t* duration; /* Above 0. */
-    int32_t* rest;
+    int32_t* rest;     /* After each play, in a lane that rests. */
 
     /* For a play that 32 bits cannot count, or an item with a speed: the time within the play is
      * base + trunc((elapsed + position) * scale), and is strictly between its ends. */

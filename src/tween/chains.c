@@ -165,8 +165,7 @@ static void number_rows(blw_tween_pool* pool, blwi_tween* root) {
     root->row_count = count > 0 ? count : 1;
 }
 
-/* One target's channels are floats side by side, or a single one, so each is a head and all rows but the last are full.
- */
+/* One target's channels lie side by side, so each is a head, and all rows but the last are full. */
 static uint32_t build_for_one_target(blw_tween_pool* pool, blwi_tween* root) {
     blwi_tween_channel* leader = &pool->channels[root->first_channel];
     uint32_t count = 0;

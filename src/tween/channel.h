@@ -119,7 +119,7 @@ static inline blwi_channel_site blwi_site_beside(blwi_channel_site site) {
     return site;
 }
 
-/* For a record of one to two cache lines. GCC clears one that is given whole with a string instruction, which is slow.
+/* For a record of one to two cache lines. Given it whole, GCC would use a string instruction, which is slow.
  */
 static inline void blwi_record_clear(void* record, size_t size) {
     memset(record, 0, BLWI_ALIGNMENT);

@@ -227,6 +227,7 @@ void blwi_lanes_sort(blwi_lanes* lanes, blwi_lane_order* order) {
 void blwi_lanes_clear(blwi_lanes* lanes) {
     make_holes(lanes, 0, lanes->used, 0);
     lanes->used = 0;
+    lanes->hole_cost = 0;
     lanes->holes = 0;
     forget_positions(lanes);
 }

@@ -90,7 +90,7 @@ typedef struct blwi_lanes {
     uint32_t capacity; /* The lane at this index is for sampling one channel. */
     uint32_t used;
     uint32_t holes;
-    uint64_t hole_cost; /* About how many have been evaluated since the last compaction, times `used`. */
+    uint64_t hole_cost; /* Holes evaluated since the last compaction, roughly, times `used`. */
     uint32_t moves;     /* Changes whenever lanes are moved. */
     bool has_wide_rows;
     float sink[BLWI_ROW_FLOATS];

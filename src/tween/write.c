@@ -78,7 +78,7 @@ static inline void write_row(float* address, uint32_t writes, const float* row, 
     memcpy(address, row, sizeof(float));
 }
 
-static inline void write_round_gaps(float* address, uint32_t writes, const float* row, float* sink) {
+static inline void write_around_gaps(float* address, uint32_t writes, const float* row, float* sink) {
     for (size_t k = 0; k < BLWI_ROW_FLOATS; k++) {
         memcpy((writes >> k & 1U) != 0 ? address + k : sink, row + k, sizeof(float));
     }
@@ -104,7 +104,7 @@ static inline void write_each(blw_tween_pool* pool, uint32_t first, uint32_t end
                 continue;
             }
             if (stride > 1 && blwi_has_gap(writes_of(form))) {
-                write_round_gaps(address, writes_of(form), values, pool->lanes.sink);
+                write_around_gaps(address, writes_of(form), values, pool->lanes.sink);
                 continue;
             }
         }
