@@ -119,8 +119,7 @@ static inline blwi_channel_site blwi_site_beside(blwi_channel_site site) {
     return site;
 }
 
-/* For a record of one to two cache lines. Given it whole, GCC would use a string instruction, which is slow.
- */
+/* For a record of one to two cache lines. Given it whole, GCC would use a slow string instruction. */
 static inline void blwi_record_clear(void* record, size_t size) {
     memset(record, 0, BLWI_ALIGNMENT);
     memset((char*)record + BLWI_ALIGNMENT, 0, size - BLWI_ALIGNMENT);
