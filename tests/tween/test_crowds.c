@@ -144,9 +144,9 @@ static void run_widths(harness_run* run) {
     const crowd own = open_crowd(run);
     for (size_t i = 0; i < run->count; i++) {
         const blw_destination row = i / 16 % 2 == 0 ? blw_address(own.rows[i]) : blw_resolved(find_row, own.rows, i);
-        start_in(&own,
-                 (blw_tween_desc){.target = {row, BLW_TYPE_FLOAT_ARRAY, width_of(i) * sizeof(float), ends, zeroes},
-                                  .duration = 4 * FRAME});
+        start_in(&own, (blw_tween_desc){.target = {row, BLW_TYPE_FLOAT_ARRAY, width_of(i) * sizeof(float), .to = ends,
+                                                   .from = zeroes},
+                                        .duration = 4 * FRAME});
         for (size_t k = 0; k < ROW; k++) {
             own.rows[i][k] = UNTOUCHED;
             if (k < width_of(i) && is_taken(i, k)) {
