@@ -114,7 +114,7 @@ typedef struct blwi_tween_waker {
 
 enum {
     BLWI_FETCHES = 128,
-    BLWI_BLOCKS_AFTER_EVENT = 24
+    BLWI_BLOCKS_AFTER_EVENT = 8
 };
 
 /* A lane, or after that a channel, that has been prefetched and is to be read for what it links to. */
