@@ -107,6 +107,7 @@ static blw_result check_targets(const blw_tween_pool* pool, const blw_tween_desc
         }
         const blwi_channel_site site = blwi_target_site(target, 0);
         blwi_prefetch_bucket(&pool->claims, blwi_site_hash(&site));
+        blwi_prefetch(site.destination.data, sizeof(float));
         channels += blwi_target_channel_count(target);
         layers += blwi_target_is_additive(target, desc->motion) ? count_new_layers(pool, target) : 0;
     }
@@ -126,16 +127,16 @@ blw_result blwi_tween_check_room(const blw_tween_pool* pool, blw_error* error) {
 
 void blwi_tween_make(blw_tween_pool* pool, uint32_t slot, blwi_tween_kind kind, const blwi_timing* timing,
                      const blw_sequence_desc* options) {
-    static const blwi_tween idle = {.next_callback = BLWI_NEVER,
-                                    .parent = BLW_NONE,
-                                    .first_channel = BLW_NONE,
-                                    .curve = BLW_NONE,
-                                    .first_head = BLW_NONE,
-                                    .first_deferred = BLW_NONE,
-                                    .first_pending = BLW_NONE,
-                                    .state = BLW_PLAYER_IDLE};
     blwi_tween* tween = &pool->tweens[slot];
-    *tween = idle;
+    blwi_record_clear(tween, sizeof *tween);
+    tween->next_callback = BLWI_NEVER;
+    tween->parent = BLW_NONE;
+    tween->first_channel = BLW_NONE;
+    tween->curve = BLW_NONE;
+    tween->first_head = BLW_NONE;
+    tween->first_deferred = BLW_NONE;
+    tween->first_pending = BLW_NONE;
+    tween->state = BLW_PLAYER_IDLE;
     tween->timing = *timing;
     tween->on_complete = options->on_complete;
     tween->user = options->user;
@@ -186,6 +187,7 @@ static void add_channels(blw_tween_pool* pool, uint32_t slot, target_list target
             blwi_tween_channel* channel = &pool->channels[*link];
             blwi_target_channel(&targets.items[i], motion, component, channel);
             blwi_tween_adopt(pool, slot, *link, added++);
+            blwi_claims_prefetch(pool, *link);
             link = &channel->next;
         }
     }

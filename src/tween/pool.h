@@ -69,6 +69,9 @@ blwi_window blwi_rows_prepare(blw_tween_pool* pool, uint32_t root, uint32_t firs
 /* The claimed channel at a site, or BLW_NONE. */
 uint32_t blwi_claims_find(const blw_tween_pool* pool, const blwi_channel_site* site);
 
+/* The first channel that the claim of this one will be compared with. */
+void blwi_claims_prefetch(const blw_tween_pool* pool, uint32_t index);
+
 /* The layer over a site, or BLW_NONE. */
 uint32_t blwi_claims_find_layer(const blw_tween_pool* pool, const blwi_channel_site* site);
 
@@ -91,8 +94,8 @@ uint32_t blwi_layer_make(blw_tween_pool* pool, const blwi_channel_site* site);
 void blwi_layer_join(blw_tween_pool* pool, uint32_t index);
 void blwi_layer_leave(blw_tween_pool* pool, uint32_t index);
 
-/* Writes a head's value, or its offset, at a site that has a layer. */
-void blwi_layer_write(blw_tween_pool* pool, blwi_tween_channel* head, float value, float* address);
+/* Writes a lane that has a layer over some float, by a bit for each. An additive head's value is its offset. */
+void blwi_layers_write_row(blw_tween_pool* pool, uint32_t lane, uint32_t writes, const float* row, float* address);
 
 /* What a site holds, less the offsets over it. */
 const void* blwi_layer_base(const blw_tween_pool* pool, const blwi_channel_site* site, const void* address);
@@ -243,7 +246,7 @@ void blwi_prefetch_events(blw_tween_pool* pool, uint32_t first, uint32_t end, in
 /* For a walk through the slots in order, which is at this one. */
 void blwi_prefetch_slots(const blw_tween_pool* pool, uint32_t slot);
 
-/* For the lanes that have a resolver, which may be too few for the CPU to foresee. */
+/* For the indirect lanes, which may be too few for the CPU to foresee. */
 void blwi_prefetch_sites(const blw_tween_pool* pool, uint32_t first, uint32_t end);
 
 /* advance.c */

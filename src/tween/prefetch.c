@@ -20,16 +20,9 @@ static uint32_t fetch_round_channel(const blw_tween_pool* pool, uint32_t index) 
     return channel->later;
 }
 
-/* None if the event is surely the root's end, which reads no channel. */
-static uint32_t channel_to_refill(const blw_tween_pool* pool, uint32_t lane) {
-    const uint64_t handle = pool->lanes.handles[lane];
-    if (handle == BLWI_NO_HANDLE) {
-        return BLW_NONE;
-    }
-    const blwi_tween* root = &pool->tweens[(uint32_t)handle];
-    const bool ends =
-        root->kind == BLWI_KIND_TWEEN && root->timing.plays == 1 && pool->lanes.columns.duration[lane] > 1;
-    return ends ? BLW_NONE : pool->lanes.rows[lane].channel;
+/* An end does not read it, but the start that reuses the slot soon will. */
+static uint32_t shown_channel(const blwi_lanes* lanes, uint32_t lane) {
+    return lanes->handles[lane] != BLWI_NO_HANDLE ? lanes->rows[lane].channel : BLW_NONE;
 }
 
 /* A lane or a channel may have been given back meanwhile, but what it names is still within the pool. */
@@ -39,26 +32,13 @@ static void follow_links(blw_tween_pool* pool) {
     for (uint32_t i = 0; i < fetches->count; i++) {
         const blwi_fetch fetch = fetches->list[i];
         const uint32_t next =
-            fetch.links == 0 ? channel_to_refill(pool, fetch.index) : fetch_round_channel(pool, fetch.index);
+            fetch.links == 0 ? shown_channel(&pool->lanes, fetch.index) : fetch_round_channel(pool, fetch.index);
         if (next != BLW_NONE && fetch.links < MOST_LINKS) {
             BLWI_PREFETCH(pool->channels[next]);
             fetches->list[kept++] = (blwi_fetch){next, fetch.links + 1};
         }
     }
     fetches->count = kept;
-}
-
-/* Events come between a block's passes, and the CPU then loses track of so many columns. */
-static void fetch_columns(const blwi_lanes* lanes, size_t first, size_t count, uint32_t any_form) {
-    for (const blwi_lane_column* column = lanes->all_columns; column < lanes->all_columns + lanes->column_count;
-         column++) {
-        if (column->is_streamed && blwi_lanes_use(lanes, column, any_form)) {
-            blwi_prefetch((const char*)column->data + first * column->size, count * column->size);
-        }
-    }
-    if ((any_form & BLWI_FORM_SCALED) != 0) {
-        blwi_prefetch(lanes->columns.deadline + first, count * sizeof *lanes->columns.deadline);
-    }
 }
 
 /* The nearer a slot is, the later the channel of it that is fetched. */
@@ -80,7 +60,7 @@ void blwi_prefetch_slots(const blw_tween_pool* pool, uint32_t slot) {
 
 void blwi_prefetch_sites(const blw_tween_pool* pool, uint32_t first, uint32_t end) {
     blwi_lane_set resolved;
-    pool->kernels->select(&pool->lanes.columns, first, end - first, BLWI_FORM_RESOLVED, INT32_MAX, &resolved);
+    pool->kernels->select(&pool->lanes.columns, first, end - first, BLWI_FORM_INDIRECT, INT32_MAX, &resolved);
     for (size_t word = 0; word < BLWI_TWEEN_BLOCK / 64; word++) {
         for (uint64_t bits = resolved.words[word]; bits != 0; bits &= bits - 1) {
             BLWI_PREFETCH(pool->lanes.sites[first + 64 * word + blwi_lowest_bit(bits)]);
@@ -111,9 +91,6 @@ void blwi_prefetch_events(blw_tween_pool* pool, uint32_t first, uint32_t end, in
         return;
     }
     fetches->blocks_left--;
-    if (last + BLWI_TWEEN_BLOCK <= pool->lanes.used) {
-        fetch_columns(&pool->lanes, last, end - first, pool->lanes.ahead.block.any_form);
-    }
     follow_links(pool);
     if (first + LANES_AHEAD >= last) {
         return;
