@@ -42,7 +42,7 @@ typedef struct blw_tween {
 /* Why a tween has ended. The first two leave it finished, and the others stopped. */
 typedef enum blw_tween_end {
     BLW_TWEEN_COMPLETED = 0,
-    BLW_TWEEN_REVERSED, /* It has run back to its start. */
+    BLW_TWEEN_REWOUND,  /* It has run back to its start. */
     BLW_TWEEN_STOPPED,  /* Or released. */
     BLW_TWEEN_REPLACED, /* With end_when_lost: another tween has claimed the last of its destinations. */
     BLW_TWEEN_GONE      /* With end_when_lost: the resolver of the last has given NULL. */
@@ -199,22 +199,22 @@ BLW_API blw_result blw_tween_seek(blw_tween_pool* pool, blw_tween tween, blw_tim
 /* Goes on from the same place at another speed: 0, or from 1e-6 to 1e6. */
 BLW_API blw_result blw_tween_set_speed(blw_tween_pool* pool, blw_tween tween, float speed, blw_error* error);
 
-/* Makes it run back to its start, or forward again, from where it is. One that is finished or stopped runs again and
- * claims anew, and an idle one is played if it is to go forward. Giving the direction that it has changes nothing, so
- * this can be called every frame. Going back fires no marker, skips the delay, and ends with on_end alone. A spring is
- * refused: retarget it instead.
+/* Makes it run back to its start, or forward again, from where it is. Giving the direction that it has changes nothing,
+ * even if it is finished or stopped, so this can be called every frame. Given the other, such a tween runs again and
+ * claims anew. An idle one is played if it is to go forward. Going back fires no marker, skips the delay, and ends with
+ * on_end alone. A spring is refused: retarget it instead.
  *
  * This and the next track the tween if they set it running. `driver` may be NULL. */
 BLW_API blw_result blw_tween_set_reversed(blw_tween_pool* pool, blw_driver* driver, blw_tween tween, bool reversed,
                                           blw_error* error);
 
 /* Gives a tween of one play new end values: those of all its targets, one after another, and never relative. The same
- * values again change nothing, so this can be called every frame.
+ * values again change nothing, even if it is finished or stopped, so this can be called every frame.
  *
  * In flight, the value and its velocity carry on unbroken, and the play starts again from there: as the spring that it
  * is, or else along the cubic that comes to rest on the new end, which replaces the easing. That takes the duration, or
  * less if it would overshoot far. A later restart or reversal goes back to this new start. A finished or stopped tween
- * runs again from what its destinations hold. One that has not begun only takes the new ends. */
+ * runs again from what its destinations hold. One that is idle, or has not begun, only takes the new ends. */
 BLW_API blw_result blw_tween_retarget(blw_tween_pool* pool, blw_driver* driver, blw_tween tween, const void* to,
                                       blw_error* error);
 

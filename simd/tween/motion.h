@@ -103,8 +103,8 @@ WIDE_INLINE void move_shakes(const blwi_tween_columns* columns, size_t first, co
 }
 
 /* Sets the sways, and replaces the eased progress where a motion has its own. */
-static void apply_motions(const blwi_tween_columns* columns, size_t first, size_t count, const float* xs,
-                               size_t width, blwi_tween_block* block, sways* swaying) {
+static void apply_motions(const blwi_tween_columns* columns, size_t first, size_t count, const float* xs, size_t width,
+                          blwi_tween_block* block, sways* swaying) {
     _Alignas(64) float cycles[BLWI_TWEEN_BLOCK];
     _Alignas(64) float fades[BLWI_TWEEN_BLOCK];
     vector_list springs;

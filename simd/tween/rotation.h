@@ -127,7 +127,7 @@ WIDE_INLINE void slerp(const blwi_tween_columns* columns, size_t first, size_t c
 
 /* The block is wide, and the rows of all its other lanes are there. `sway` is NULL if it has no motion. */
 static void blend_rotations(const blwi_tween_columns* columns, size_t first, size_t count, const int32_t* withins,
-                                 const float* sway, blwi_tween_block* block) {
+                            const float* sway, blwi_tween_block* block) {
     if (sway != NULL) {
         slerp(columns, first, count, NULL, withins, sway, block);
         return;

@@ -62,7 +62,7 @@ static void finish(const advancing* run, blw_time time, blw_time beyond) {
     set_instant(run, beyond, tween->timing.speed);
     if (!end_if_lost(pool, run->root)) {
         tween->leftover = beyond;
-        blwi_tween_end(pool, run->root, tween->reversed ? BLW_TWEEN_REVERSED : BLW_TWEEN_COMPLETED);
+        blwi_tween_end(pool, run->root, tween->reversed ? BLW_TWEEN_REWOUND : BLW_TWEEN_COMPLETED);
     }
 }
 

@@ -48,7 +48,7 @@ static bool call_back(blw_tween_pool* pool, uint32_t root, blw_tween_end why, bo
 void blwi_tween_end(blw_tween_pool* pool, uint32_t root, blw_tween_end why) {
     blwi_tween* tween = &pool->tweens[root];
     const bool was_under_way = blwi_tween_is_under_way(tween);
-    const bool finishes = why == BLW_TWEEN_COMPLETED || why == BLW_TWEEN_REVERSED;
+    const bool finishes = why == BLW_TWEEN_COMPLETED || why == BLW_TWEEN_REWOUND;
     tween->state = finishes ? BLW_PLAYER_FINISHED : BLW_PLAYER_STOPPED;
     if (!finishes) {
         tween->revision++;

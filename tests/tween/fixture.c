@@ -94,12 +94,11 @@ void log_callback(blw_tween_pool* pool, blw_tween tween, void* text) {
 
 void log_end(blw_tween_pool* pool, blw_tween tween, blw_tween_end why, void* user) {
     static const char* const initials[] = {[BLW_TWEEN_COMPLETED] = "C",
-                                           [BLW_TWEEN_REVERSED] = "B",
+                                           [BLW_TWEEN_REWOUND] = "B",
                                            [BLW_TWEEN_STOPPED] = "S",
                                            [BLW_TWEEN_REPLACED] = "R",
                                            [BLW_TWEEN_GONE] = "G"};
     (void)user;
-    assert_int_equal(blw_tween_state(pool, tween),
-                     why <= BLW_TWEEN_REVERSED ? BLW_PLAYER_FINISHED : BLW_PLAYER_STOPPED);
+    assert_int_equal(blw_tween_state(pool, tween), why <= BLW_TWEEN_REWOUND ? BLW_PLAYER_FINISHED : BLW_PLAYER_STOPPED);
     log_text(initials[why]);
 }
