@@ -6,7 +6,10 @@
 namespace bench {
 namespace {
 
-constexpr int lead_in = 30; // Frames, after which attacks and transitions are under way and the history is full.
+// Frames that are played first. After the many, attacks and cheers are as common as they will stay. The few only get
+// them under way, and keep the gate short.
+constexpr int many_frames = 300;
+constexpr int few_frames = 30;
 
 class Game final : public Engine {
 public:
@@ -22,7 +25,7 @@ public:
         require(character_open(desc.context, path.empty() ? nullptr : path.c_str(), &model_, &error), error);
         desc.model = &model_;
         require(game_create(&desc, &army_, &error), error);
-        for (int i = 0; i < lead_in; i++) {
+        for (int i = 0; i < (path.empty() ? few_frames : many_frames); i++) {
             iterate();
         }
     }
