@@ -91,7 +91,7 @@ target_windows() {
     local file seen
     local lacking='__(attribute|builtin|int128|typeof|asm|extension|auto_type|thread|alignof|atomic|sync)|_Atomic|_Complex'
     lacking+='|\[static |aligned_alloc|max_align_t|<(stdatomic|threads|complex|unistd|strings|pthread|alloca|sys/\w+)\.h>'
-    find include simd src tools/scenes -name '*.[ch]' ! -path 'src/import/*' | while read -r file; do
+    find include simd src tools/scenes examples/walker.h -name '*.[ch]' ! -path 'src/import/*' | while read -r file; do
         seen=$(unifdef -x2 -k -D_MSC_VER=1930 -D_WIN32 -DBLW_SHARED -U__GNUC__ -U__clang__ "$file" |
             gcc -xc -E -fpreprocessed -dD -P -w -) # Without its comments.
         ! grep -E "$lacking" <<<"$seen" || fail "$file uses what MSVC lacks"
