@@ -16,7 +16,7 @@
  * `position`. Stopping or releasing frees a tween's claims, and finishing does not. An address and a resolver that
  * leads to it count as different destinations. An additive target claims nothing.
  *
- * Every call here that takes a blw_tween takes a sequence too. */
+ * Every call here that takes a blw_tween takes a sequence too, except blw_tween_retarget. */
 #ifndef BILLOW_TWEEN_H
 #define BILLOW_TWEEN_H
 

@@ -115,7 +115,6 @@ TEST(the_reference_game_can_be_filmed) {
     output_of(run_program(FILM_COMMAND, NULL, (const char* const[]){"film", path, "--entities=4", "--frames=2", NULL}));
     assert_int_equal(read_film(path).pictures, 2);
     const char* const baked = WORK("no_meshes.blw");
-    const char* const arm = DATA("arm.gltf");
     output_of(BILLOW("bake", arm, "-o", baked));
     assert_refused(run_program(FILM_COMMAND, NULL, (const char* const[]){"film", path, baked, NULL}), 1, "no meshes");
 }
