@@ -31,7 +31,7 @@ typedef struct blw_baked_item {
     const char* name; /* NULL is the empty name. */
 
     /* The rest is private. */
-    const struct blw_baked_type* type;
+    const struct blwi_baked_type* type;
     const void* object;
     const void* options;
     size_t size;

@@ -8,7 +8,7 @@
 #include "baked/writer.h"
 #include "billow/baked.h"
 
-typedef struct blw_baked_type {
+typedef struct blwi_baked_type {
     const char* kind; /* Up to 15 characters. It never changes. */
     uint32_t version; /* The one that is written, from 1. The owner goes on reading every earlier one. */
 

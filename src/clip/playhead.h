@@ -69,10 +69,8 @@ blw_result blwi_batch_check(const blw_batch* batch, uint32_t clip_count, blw_err
 
 /* Checks an output that has an element for each of the batch's entities. */
 static inline blw_result blwi_batch_check_array(const blw_batch* batch, blwi_strided array, blw_error* error) {
-    if (batch->indices != NULL) {
-        return blwi_strided_check(array, 0, batch->count > 0 ? batch->entity_count : 0, error);
-    }
-    return blwi_strided_check(array, batch->first, batch->count, error);
+    const blwi_reach reach = blwi_reach_of(batch->indices, batch->entity_count, batch->first, batch->count);
+    return blwi_strided_check(array, reach.first, reach.count, error);
 }
 
 /* The entity at a place in the batch's range. */

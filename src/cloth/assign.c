@@ -30,7 +30,7 @@ static bool take(const assignment* job, uint32_t entity) {
     return place != BLW_NONE;
 }
 
-static blw_result index_elements(const assignment* job, blw_error* error) {
+static blw_result index_entities(const assignment* job, blw_error* error) {
     for (uint32_t i = 0; i < job->count; i++) {
         if (find(job, job->entities[i]) != BLW_NONE) {
             for (uint32_t k = 0; k < i; k++) {
@@ -78,7 +78,7 @@ blw_result blw_cloth_batch_assign(blw_cloth_batch* batch, const uint32_t* entiti
                          batch->capacity);
     }
     const assignment job = {batch, entities, count, indices};
-    BLWI_TRY(index_elements(&job, error));
+    BLWI_TRY(index_entities(&job, error));
     keep_listed(&job);
     for (size_t i = 0, gap = 0; i < count; i++) {
         if (take(&job, entities[i])) {

@@ -180,8 +180,7 @@ static blw_result check_query(const blw_crowd* crowd, blw_time since, blw_joint 
                               blw_error* error) {
     BLWI_TRY(blwi_crowd_check(crowd, error));
     BLWI_REQUIRE(since <= crowd->now, error, "since is after crowd.now; to go backwards, use a negative speed");
-    BLWI_REQUIRE(joint == BLW_NONE || joint < crowd->skeleton->joint_count, error,
-                 "joint is %u, which is out of range: the skeleton has %u joints", joint, crowd->skeleton->joint_count);
+    BLWI_TRY(joint != BLW_NONE ? blwi_joint_check("joint", joint, crowd->skeleton->joint_count, error) : BLW_OK);
     BLWI_REQUIRE(list != NULL, error, "the event list is NULL");
     BLWI_REQUIRE(list->events != NULL || list->capacity == 0, error, "list.events is NULL, and its capacity is not 0");
     bool has_any = false;
