@@ -40,14 +40,16 @@ blw_result character_cut_cape(const blw_context* context, character* self, blw_e
     fit_limbs(self, girth);
 
     uint32_t corners[6 * CAPE_POINTS];
-    uint32_t collar[CAPE_ACROSS];
     size_t count = 0;
     for (uint32_t at = 0; at < CAPE_POINTS - CAPE_ACROSS; at++) {
         const uint32_t quad[6] = {at, at + 1, at + CAPE_ACROSS, at + 1, at + CAPE_ACROSS + 1, at + CAPE_ACROSS};
         for (size_t i = 0; i < 6 && (at + 1) % CAPE_ACROSS != 0; i++) {
             corners[count++] = quad[i];
         }
-        collar[at % CAPE_ACROSS] = at % CAPE_ACROSS;
+    }
+    uint32_t collar[CAPE_ACROSS];
+    for (uint32_t at = 0; at < CAPE_ACROSS; at++) {
+        collar[at] = at;
     }
     const uint32_t chest = SOCKET_CHEST;
     const blw_cloth_mesh mesh = {self->cape_points, 0, CAPE_POINTS, corners, count / 3, 0};

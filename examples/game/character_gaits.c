@@ -39,8 +39,8 @@ static int landing_of(const stride* cycle, float sign) {
     return landing;
 }
 
-static float ground_speed(const stride* cycle) {
-    const int landing = landing_of(cycle, 1);
+/* From the left foot, which lands at this sample. */
+static float ground_speed(const stride* cycle, int landing) {
     int passing = landing + 1;
     while (passing < landing + SAMPLES && left_lead(cycle, passing) > 0) {
         passing++;
@@ -54,10 +54,11 @@ static blw_result measure_gait(character* self, size_t gait, blw_timeline_builde
     const blw_clip clip = self->roles[gait];
     stride cycle;
     GAME_TRY(sample_stride(self, clip, &cycle, error));
-    const bool is_stepping = landing_of(&cycle, 1) != landing_of(&cycle, -1);
-    if (is_stepping && clip != self->roles[gait - 1]) {
-        blw_add_event(footsteps, clip, cycle.length * landing_of(&cycle, 1) / SAMPLES, 0);
-        blw_add_event(footsteps, clip, cycle.length * landing_of(&cycle, -1) / SAMPLES, 1);
+    const int left = landing_of(&cycle, 1);
+    const int right = landing_of(&cycle, -1);
+    if (left != right && clip != self->roles[gait - 1]) {
+        blw_add_event(footsteps, clip, cycle.length * left / SAMPLES, 0);
+        blw_add_event(footsteps, clip, cycle.length * right / SAMPLES, 1);
     }
 
     const blw_time start = 0;
@@ -67,7 +68,8 @@ static blw_result measure_gait(character* self, size_t gait, blw_timeline_builde
     one.now = cycle.length;
     GAME_TRY(blw_crowd_root_motion(&one, start, &motion, 0, error));
     const float carried = cycle.length > 0 ? motion.translation.z / (float)blw_to_seconds(cycle.length) : 0;
-    self->slides[gait] = carried > ground_speed(&cycle) / 10 ? 0 : ground_speed(&cycle);
+    const float stepped = ground_speed(&cycle, left);
+    self->slides[gait] = carried > stepped / 10 ? 0 : stepped;
     self->speeds[gait] = carried + self->slides[gait];
     return BLW_OK;
 }

@@ -31,12 +31,17 @@ static bool read_count(const char* text, uint32_t* count) {
 }
 
 static bool read_option(const char* name, const char* value, options* given) {
-    if (strcmp(name, "--load") == 0 || strcmp(name, "--save") == 0) {
-        *(name[2] == 'l' ? &given->load : &given->save) = value;
-        return true;
+    if (strcmp(name, "--actors") == 0) {
+        return read_count(value, &given->actors);
     }
-    return strcmp(name, "--actors") == 0 ? read_count(value, &given->actors)
-                                         : strcmp(name, "--frames") == 0 && read_count(value, &given->frames);
+    if (strcmp(name, "--frames") == 0) {
+        return read_count(value, &given->frames);
+    }
+    const char** path = strcmp(name, "--load") == 0 ? &given->load : strcmp(name, "--save") == 0 ? &given->save : NULL;
+    if (path != NULL) {
+        *path = value;
+    }
+    return path != NULL;
 }
 
 static bool read_options(char** arguments, options* given) {
@@ -76,9 +81,13 @@ static void print_cast(const character* model) {
            model->speeds[CLIP_RUN] * model->unit);
 }
 
+static bool horn_sounds(const game* army) {
+    return army->state->frame % HORN_PERIOD == HORN_PERIOD / 2;
+}
+
 static blw_result step(game* army, bool knows_of_horn, blw_error* error) {
     game_input input = world_usual_input(army);
-    input.horn = knows_of_horn && army->state->frame % HORN_PERIOD == HORN_PERIOD / 2;
+    input.horn = knows_of_horn && horn_sounds(army);
     return game_step(army, input, error);
 }
 
@@ -87,7 +96,7 @@ static blw_result play(game* army, const options* given, blw_error* error) {
     uint32_t unheard = 0; /* The frames since a horn that the game has not heard of. */
     uint32_t rollbacks = 0;
     for (uint32_t left = given->frames; left > 0; left--) {
-        unheard += given->has_lag && (unheard > 0 || army->state->frame % HORN_PERIOD == HORN_PERIOD / 2);
+        unheard += given->has_lag && (unheard > 0 || horn_sounds(army));
         GAME_TRY(step(army, !given->has_lag, error));
         if (unheard == GAME_HISTORY || (unheard > 0 && left == 1)) {
             GAME_TRY(game_rewind(army, unheard, error));

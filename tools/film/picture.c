@@ -121,8 +121,11 @@ static void draw_cape(picture* self, const game* army, uint32_t index) {
     const blw_cloth_shape_info* shape = blw_cloth_shape_get_info(army->model->cape);
     blw_vec3 stiff[CAPE_POINTS];
     blw_vec3 normals[CAPE_POINTS];
-    hang_stiffly(army->model, &army->sockets[index][SOCKET_CHEST], stiff);
-    const blw_vec3* points = army->actors[index].level == LEVEL_NEAR ? army->cape_points[index] : stiff;
+    const blw_vec3* points = army->cape_points[index];
+    if (army->actors[index].level != LEVEL_NEAR) {
+        hang_stiffly(army->model, &army->sockets[index][SOCKET_CHEST], stiff);
+        points = stiff;
+    }
     smooth_normals(points, CAPE_POINTS, shape->indices, 3 * shape->triangle_count, normals);
     const blw_primitive cloth = {.vertices.vertex_count = CAPE_POINTS,
                                  .indices = shape->indices,
