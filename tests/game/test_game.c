@@ -195,6 +195,30 @@ TEST(heads_turn_to_the_viewer) {
     finish(test);
 }
 
+/* The mannequin's walk was keyed to go 1.3 m in a cycle, and its run 2.8. */
+TEST(root_motion_carries_an_actor_as_far_as_its_gaits_go_in_uneven_frames) {
+    fixture* test = start(NULL, (game_desc){.count = 1});
+    actor* one = test->army.actors;
+    keep_from_deciding(test);
+    one->placement.translation.z -= 2;
+    play(test, 1, false);
+    blw_time shortest = INT64_MAX;
+    blw_time longest = 0;
+    for (int frame = 0; frame < 40; frame++) {
+        const actor was = *one;
+        const blw_time since = test->army.state->now;
+        play(test, 1, false);
+        const blw_vec3 moved = blwi_vec3_sub(one->placement.translation, was.placement.translation);
+        const double stride = one->placement.scale.z * (1.3 + (2.8 - 1.3) * (one->pace - CLIP_WALK));
+        assert_near(hypotf(moved.x, moved.z), stride * (one->gait.phase - was.gait.phase), 1e-3);
+        const blw_time elapsed = test->army.state->now - since;
+        shortest = elapsed < shortest ? elapsed : shortest;
+        longest = elapsed > longest ? elapsed : longest;
+    }
+    assert_true(longest > 2 * shortest);
+    finish(test);
+}
+
 TEST(each_step_of_a_blend_of_gaits_sounds_once) {
     fixture* test = start(NULL, (game_desc){.count = 4});
     keep_from_deciding(test);
@@ -360,6 +384,7 @@ int main(void) {
         cmocka_unit_test(detail_follows_distance_and_never_changes_the_course_of_the_game),
         cmocka_unit_test(feet_stay_as_high_over_the_hills_as_over_a_floor),
         cmocka_unit_test(heads_turn_to_the_viewer),
+        cmocka_unit_test(root_motion_carries_an_actor_as_far_as_its_gaits_go_in_uneven_frames),
         cmocka_unit_test(each_step_of_a_blend_of_gaits_sounds_once),
         cmocka_unit_test(an_attack_shows_once_its_transition_is_over_and_then_ends),
         cmocka_unit_test(a_cheer_takes_the_arm_and_leaves_the_legs_walking),
